@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+namespace clgemm {
+namespace detail {
+
+template <class To, class From>
+To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// bits / 2^count, to the nearest whole number, ties to even.
+constexpr std::uint32_t shift_rounding(std::uint32_t bits, std::uint32_t count) {
+  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1U)) >> count;
+}
+
+inline constexpr std::uint32_t float_infinity = 0x7F800000;
+
+struct HalfEncoding {
+  static constexpr std::uint32_t infinity = 0x7C00;
+  static constexpr std::uint32_t bias_gap = (127 - 15) << 23;
+
+  static std::uint32_t narrow(std::uint32_t magnitude) {
+    const std::uint32_t exponent = magnitude >> 23;
+    if (magnitude > float_infinity) return infinity | 0x200;
+    if (exponent >= 127 + 16) return infinity;
+    if (exponent >= 127 - 14) return shift_rounding(magnitude - bias_gap, 13);
+    if (exponent < 127 - 25) return 0;
+    return shift_rounding((magnitude & 0x7FFFFF) | 0x800000, 126 - exponent);  // subnormal
+  }
+
+  static std::uint32_t widen(std::uint32_t magnitude) {
+    if (magnitude >= infinity) return float_infinity | magnitude << 13;
+    if (magnitude >= 0x400) return (magnitude << 13) + bias_gap;
+    return same_bits<std::uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);  // subnormal
+  }
+};
+
+struct BfloatEncoding {
+  static std::uint32_t narrow(std::uint32_t magnitude) {
+    return magnitude > float_infinity ? 0x7FC0 : shift_rounding(magnitude, 16);
+  }
+
+  static std::uint32_t widen(std::uint32_t magnitude) { return magnitude << 16; }
+};
+
+/// A number stored in 16 bits. It has no arithmetic of its own: it converts to float for that.
+template <class Encoding>
+class Float16 {
+ public:
+  Float16() = default;
+
+  /// Rounds to the nearest value, ties to even.
+  explicit Float16(float value) {
+    const auto wide = same_bits<std::uint32_t>(value);
+    bits_ = static_cast<std::uint16_t>((wide >> 16 & sign) | Encoding::narrow(wide & 0x7FFFFFFF));
+  }
+
+  operator float() const {
+    return same_bits<float>((bits_ & sign) << 16 | Encoding::widen(bits_ & ~sign));
+  }
+
+  static constexpr Float16 from_bits(std::uint16_t bits) {
+    Float16 number{};
+    number.bits_ = bits;
+    return number;
+  }
+
+  constexpr std::uint16_t bits() const { return bits_; }
+
+ private:
+  static constexpr std::uint32_t sign = 0x8000;
+
+  std::uint16_t bits_;
+};
+
+}  // namespace detail
+
+/// IEEE 754 binary16: 11 significant bits, up to 65504.
+using half = detail::Float16<detail::HalfEncoding>;
+
+/// The upper half of a float: 8 significant bits, and float's range.
+using bfloat16 = detail::Float16<detail::BfloatEncoding>;
+
+}  // namespace clgemm

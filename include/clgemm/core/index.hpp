@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace clgemm {
+
+/// Sizes, strides and offsets, in elements. Signed, so that a negative size can be refused.
+using Index = std::int64_t;
+
+namespace detail {
+
+// The parentheses keep out the `max` macro of <windows.h>.
+inline constexpr Index largest_index = (std::numeric_limits<Index>::max)();
+
+constexpr Index smaller(Index a, Index b) { return b < a ? b : a; }
+constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
+constexpr Index ceil_div(Index value, Index step) {
+  return value / step + (value % step > 0 ? 1 : 0);
+}
+constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
+constexpr bool divides(Index divisor, Index value) { return divisor > 0 && value % divisor == 0; }
+
+/// start + count * stride, for values of at least zero; `largest_index` where that overflows.
+constexpr Index advanced(Index start, Index count, Index stride) {
+  return stride != 0 && count > (largest_index - start) / stride ? largest_index
+                                                                 : start + count * stride;
+}
+
+}  // namespace detail
+}  // namespace clgemm

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <utility>
+
+#include "error.hpp"
+#include "index.hpp"
+#include "opencl.hpp"
+#include "vector.hpp"
+
+namespace clgemm {
+namespace detail {
+
+/// Where a matrix's elements lie in its buffer. A line is a run of adjacent elements: a column, or
+/// a row if `row_major`.
+struct Geometry {
+  Index rows = 0;
+  Index cols = 0;
+  Index ld = 1;
+  Index offset = 0;
+  bool row_major = false;
+  bool conjugated = false;
+
+  bool empty() const { return rows == 0 || cols == 0; }
+  Index lines() const { return row_major ? rows : cols; }
+  Index line_length() const { return row_major ? cols : rows; }
+  Index row_stride() const { return row_major ? ld : 1; }
+  Index col_stride() const { return row_major ? 1 : ld; }
+
+  Geometry transposed() const { return {cols, rows, ld, offset, !row_major, conjugated}; }
+
+  Geometry block(Index row, Index col, Index height, Index width) const {
+    const Index first = advanced(advanced(offset, row, row_stride()), col, col_stride());
+    return {height, width, ld, first, row_major, conjugated};
+  }
+
+  std::string description() const {
+    return text({rows, " x ", cols, ", ld ", ld, ", offset ", offset});
+  }
+
+  void check(const char* name) const {
+    if (rows < 0 || cols < 0) fail({name, " has a negative size (", description(), ")"});
+    if (offset < 0) fail({name, " has a negative offset (", description(), ")"});
+    if (ld < line_length()) {
+      fail({name, " needs an ld of at least ", line_length(), ", the length of a ",
+            row_major ? "row" : "column", " (", description(), ")"});
+    }
+  }
+
+  Geometry checked_block(const char* view, Index row, Index col, Index height, Index width) const {
+    check(text({view, ": the matrix"}).c_str());
+    if (row < 0 || col < 0 || height < 0 || width < 0 || height > rows - row ||
+        width > cols - col) {
+      fail({view, ": ", height, " x ", width, " at (", row, ", ", col, ") is not inside a ", rows,
+            " x ", cols, " matrix"});
+    }
+    return block(row, col, height, width);
+  }
+};
+
+struct MatrixAccess;
+
+}  // namespace detail
+
+/// A matrix inside a buffer, made by `col_major` or `row_major`. The view keeps the buffer alive
+/// and copies no data. The routine that receives it checks it against the buffer.
+template <class T>
+class Matrix {
+ public:
+  const cl::Buffer& buffer() const { return buffer_; }
+  Index rows() const { return geometry_.rows; }
+  Index cols() const { return geometry_.cols; }
+
+  /// Element (i, j) is the buffer's element `offset() + i * row_stride() + j * col_stride()`.
+  Index offset() const { return geometry_.offset; }
+  Index row_stride() const { return geometry_.row_stride(); }
+  Index col_stride() const { return geometry_.col_stride(); }
+  bool is_conjugated() const { return geometry_.conjugated; }
+
+  /// The `height` x `width` elements whose first is (first_row, first_col).
+  Matrix block(Index first_row, Index first_col, Index height, Index width) const {
+    return {buffer_, geometry_.checked_block("block", first_row, first_col, height, width)};
+  }
+
+  Vector<T> row(Index index) const {
+    return vector(cols(), col_stride(), geometry_.checked_block("row", index, 0, 1, cols()).offset);
+  }
+
+  Vector<T> col(Index index) const {
+    return vector(rows(), row_stride(), geometry_.checked_block("col", 0, index, rows(), 1).offset);
+  }
+
+  Vector<T> diagonal() const {
+    geometry_.check("diagonal: the matrix");
+    return vector(detail::smaller(rows(), cols()), detail::advanced(1, 1, geometry_.ld), offset());
+  }
+
+ private:
+  friend struct detail::MatrixAccess;
+
+  Matrix(cl::Buffer buffer, const detail::Geometry& geometry)
+      : buffer_(std::move(buffer)), geometry_(geometry) {}
+
+  Vector<T> vector(Index size, Index increment, Index first) const {
+    const Vector<T> elements(buffer_, size, increment, first);
+    return is_conjugated() ? conjugated(elements) : elements;
+  }
+
+  cl::Buffer buffer_;
+  detail::Geometry geometry_;
+};
+
+namespace detail {
+
+/// Keeps `Geometry` out of the public interface.
+struct MatrixAccess {
+  template <class T>
+  static Matrix<T> make(cl::Buffer buffer, const Geometry& geometry) {
+    return {std::move(buffer), geometry};
+  }
+
+  template <class T>
+  static const Geometry& geometry(const Matrix<T>& matrix) {
+    return matrix.geometry_;
+  }
+};
+
+}  // namespace detail
+
+/// A matrix whose columns start `ld` elements apart.
+template <class T>
+Matrix<T> col_major(detail::Retained<cl::Buffer> buffer, Index rows, Index cols, Index ld,
+                    Index offset = 0) {
+  return detail::MatrixAccess::make<T>(std::move(buffer.object), {rows, cols, ld, offset, false});
+}
+
+template <class T>
+Matrix<T> col_major(detail::Retained<cl::Buffer> buffer, Index rows, Index cols) {
+  return col_major<T>(std::move(buffer), rows, cols, detail::larger(rows, 1));
+}
+
+/// A matrix whose rows start `ld` elements apart.
+template <class T>
+Matrix<T> row_major(detail::Retained<cl::Buffer> buffer, Index rows, Index cols, Index ld,
+                    Index offset = 0) {
+  return detail::MatrixAccess::make<T>(std::move(buffer.object), {rows, cols, ld, offset, true});
+}
+
+template <class T>
+Matrix<T> row_major(detail::Retained<cl::Buffer> buffer, Index rows, Index cols) {
+  return row_major<T>(std::move(buffer), rows, cols, detail::larger(cols, 1));
+}
+
+template <class T>
+Matrix<T> transposed(const Matrix<T>& matrix) {
+  return detail::MatrixAccess::make<T>(matrix.buffer(),
+                                       detail::MatrixAccess::geometry(matrix).transposed());
+}
+
+/// The same elements, read and written as their complex conjugates.
+template <class T>
+Matrix<T> conjugated(const Matrix<T>& matrix) {
+  detail::Geometry geometry = detail::MatrixAccess::geometry(matrix);
+  geometry.conjugated = !geometry.conjugated;
+  return detail::MatrixAccess::make<T>(matrix.buffer(), geometry);
+}
+
+/// The conjugate transpose.
+template <class T>
+Matrix<T> adjoint(const Matrix<T>& matrix) {
+  return conjugated(transposed(matrix));
+}
+
+}  // namespace clgemm

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "../core/precision.hpp"
+#include "gemm_direct.hpp"
+#include "gemm_reshaped.hpp"
+
+namespace clgemm {
+namespace detail {
+
+/// A CPU's register tile: `vectors` vectors of rows by `columns` real numbers.
+constexpr params::GemmReshaped cpu_tile(int vector_bits, const Format& format, int vectors,
+                                        int columns) {
+  params::GemmReshaped p;
+  p.block_m = vectors * vector_bits / 8 / format.sum_bytes();
+  p.block_n = static_cast<int>(ceil_div(columns, format.parts));
+  p.block_k = 1;
+  p.transpose_a = true;
+  p.group_m = p.group_n = 1;
+  p.unroll_k = 4;
+  return p;
+}
+
+/// The tile fills the 16 vector registers, or the 32 that come with 512 bits. An item's block of A
+/// fills about half of the second cache of such processors.
+constexpr params::GemmReshaped cpu_preset(int vector_bits, const Format& format) {
+  const bool wide = vector_bits == 512;
+  params::GemmReshaped p =
+      wide ? cpu_tile(vector_bits, format, 4, 6) : cpu_tile(vector_bits, format, 3, 4);
+  p.cache_k = format.sum_bytes() == 4 ? 384 : 256;
+  p.cache_m = (wide ? 384 : 192) * 1024 / (p.cache_k * format.sum_bytes()) / p.block_m * p.block_m;
+  p.cache_n = 264;
+  return p;
+}
+
+/// A GPU's tile, given for float. Wider elements get a smaller one, in about as many registers.
+constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile_n, int tile_k,
+                                      int group_m, int group_n, int group_k) {
+  for (int bytes = 4; bytes < format.sum_bytes(); bytes *= 2) {
+    (tile_m / group_m >= tile_n / group_n ? tile_m : tile_n) /= 2;
+    if (tile_k > 8 && tile_k > 2 * group_k) tile_k /= 2;
+  }
+  params::GemmDirect p;
+  p.tile_m = tile_m;
+  p.tile_n = tile_n;
+  p.tile_k = p.unroll_k = tile_k;
+  p.group_m = group_m;
+  p.group_n = group_n;
+  p.group_k = group_k;
+  p.vector_a = p.vector_b = p.pad_a = 16 / format.sum_bytes();
+  p.pad_b = tile_n > p.vector_b ? p.vector_b : 0;
+  return p;
+}
+
+template <class T, int VectorBits>
+struct CpuPreset : params::GemmReshaped {
+  constexpr CpuPreset() : GemmReshaped(cpu_preset(VectorBits, format_of<T>())) {}
+};
+
+template <class T, int... TileAndGroup>
+struct GpuPreset : params::GemmDirect {
+  constexpr GpuPreset() : GemmDirect(gpu_tile(format_of<T>(), TileAndGroup...)) {}
+};
+
+}  // namespace detail
+
+// What `Auto` starts from, for users to derive from too. Their values follow our measurements.
+namespace params {
+
+/// For CPUs, by the width of their vectors.
+template <class T>
+struct GemmCpu128 : detail::CpuPreset<T, 128> {};
+template <class T>
+struct GemmCpu256 : detail::CpuPreset<T, 256> {};
+template <class T>
+struct GemmCpu512 : detail::CpuPreset<T, 512> {};
+
+/// For large products on GPUs that give an item 255 registers, as NVIDIA's do.
+template <class T>
+struct GemmGpuLarge : detail::GpuPreset<T, 128, 128, 8, 8, 16, 1> {};
+/// For large products on other GPUs, and middling ones on NVIDIA's.
+template <class T>
+struct GemmGpuMedium : detail::GpuPreset<T, 128, 64, 16, 16, 8, 1> {};
+/// For a tall C of about 16 columns.
+template <class T>
+struct GemmGpuSkinny : detail::GpuPreset<T, 32, 16, 64, 8, 2, 8> {};
+
+/// For GPUs without local memory of their own, such as Mali.
+struct GemmMobile : GemmReshaped {
+  constexpr GemmMobile() {
+    panels_a = panels_b = 4;
+    interleave_a = interleave_b = transpose_b = true;
+  }
+};
+
+/// Runs anywhere: a work-group of one, no local memory and no scratch.
+struct GemmMinimal : GemmReshaped {
+  constexpr GemmMinimal() {
+    block_k = group_m = group_n = 1;
+    reshape_a = reshape_b = false;
+  }
+};
+
+}  // namespace params
+}  // namespace clgemm

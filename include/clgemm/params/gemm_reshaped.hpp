@@ -1,0 +1,121 @@
+#pragma once
+
+#include "../core/index.hpp"
+#include "schema.hpp"
+
+namespace clgemm {
+namespace params {
+
+/// GEMM in registers, on operands that may first be packed. The kernel for CPUs and mobile GPUs.
+struct GemmReshaped {
+  /// An item's register tile is block_m x block_n results, block_k products at a time.
+  int block_m = 4;
+  int block_n = 4;
+  int block_k = 4;
+
+  /// Whether the operand is packed into scratch memory first, or read where it lies.
+  bool reshape_a = true;
+  bool reshape_b = true;
+
+  /// How many blocks along m (for B, n) share one row of the packed operand.
+  int panels_a = 1;
+  int panels_b = 1;
+
+  /// Whether those blocks alternate line by line, or follow one another.
+  bool interleave_a = false;
+  bool interleave_b = false;
+
+  /// The lines of a block of A run along k, or along m if transposed. The lines of a block of B run
+  /// along n, or along k if transposed.
+  bool transpose_a = false;
+  bool transpose_b = false;
+
+  /// The work-group.
+  int group_m = 8;
+  int group_n = 8;
+
+  /// Cache blocking: an item computes up to cache_m x cache_n results, cache_k products at a time,
+  /// and keeps their sums in local memory meanwhile. Each is rounded up to whole blocks. With 0, an
+  /// item has one block along m or n, and takes all of k at once.
+  int cache_m = 0;
+  int cache_n = 0;
+  int cache_k = 0;
+
+  /// Blocks of k in one unrolled stretch.
+  int unroll_k = 1;
+
+  /// Multiply with `fma`, or else with `mad`, for devices that emulate `fma`.
+  bool fused = true;
+};
+
+}  // namespace params
+
+namespace detail {
+
+constexpr Index group_items(const params::GemmReshaped& p) { return Index{p.group_m} * p.group_n; }
+
+/// The most register tiles that one item computes along m, and along n.
+constexpr Index item_tiles_m(const params::GemmReshaped& p) {
+  return larger(1, ceil_div(p.cache_m, p.block_m));
+}
+constexpr Index item_tiles_n(const params::GemmReshaped& p) {
+  return larger(1, ceil_div(p.cache_n, p.block_n));
+}
+
+constexpr Index local_elements(const params::GemmReshaped& p) {
+  if (p.cache_k == 0) return 0;
+  return group_items(p) * item_tiles_m(p) * p.block_m * item_tiles_n(p) * p.block_n;
+}
+
+#define CLGEMM_DETAIL_RULES(RULE)                                                            \
+  RULE(all_within(1, 64, {p.block_m}), "block_m must be 1 to 64")                            \
+  RULE(all_within(1, 32, {p.block_n}), "block_n must be 1 to 32")                            \
+  RULE(all_within(1, 16, {p.block_k}), "block_k must be 1 to 16")                            \
+  RULE(all_within(1, 64, {p.panels_a, p.panels_b}), "panels_a and panels_b must be 1 to 64") \
+  RULE(all_within(1, 1024, {p.group_m, p.group_n}), "group_m and group_n must be 1 to 1024") \
+  RULE(all_within(0, 16384, {p.cache_m, p.cache_n, p.cache_k}),                              \
+       "cache_m, cache_n and cache_k must be 0 to 16384")                                    \
+  RULE(all_within(1, 16, {p.unroll_k}), "unroll_k must be 1 to 16")
+
+template <>
+struct Schema<params::GemmReshaped> {
+  static constexpr const char* name = "GemmReshaped";
+
+  template <class Visitor, class... Structs>
+  static constexpr void visit(Visitor visitor, Structs&... p) {
+    visitor("block_m", p.block_m...);
+    visitor("block_n", p.block_n...);
+    visitor("block_k", p.block_k...);
+    visitor("reshape_a", p.reshape_a...);
+    visitor("reshape_b", p.reshape_b...);
+    visitor("panels_a", p.panels_a...);
+    visitor("panels_b", p.panels_b...);
+    visitor("interleave_a", p.interleave_a...);
+    visitor("interleave_b", p.interleave_b...);
+    visitor("transpose_a", p.transpose_a...);
+    visitor("transpose_b", p.transpose_b...);
+    visitor("group_m", p.group_m...);
+    visitor("group_n", p.group_n...);
+    visitor("cache_m", p.cache_m...);
+    visitor("cache_n", p.cache_n...);
+    visitor("cache_k", p.cache_k...);
+    visitor("unroll_k", p.unroll_k...);
+    visitor("fused", p.fused...);
+  }
+
+  static constexpr const char* broken_rule(const params::GemmReshaped& p) {
+    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
+    return nullptr;
+  }
+
+  template <class Custom>
+  static constexpr void assert_rules() {
+    constexpr auto p = values_of<params::GemmReshaped, Custom>();
+    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
+  }
+};
+
+#undef CLGEMM_DETAIL_RULES
+
+}  // namespace detail
+}  // namespace clgemm
