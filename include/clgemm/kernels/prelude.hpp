@@ -1,0 +1,111 @@
+#pragma once
+
+namespace clgemm::detail::kernels {
+
+/// Opens every program: number types, conversions and arithmetic.
+/// Needs INPUT and OUTPUT (a Storage each) and PARTS.
+inline constexpr const char* prelude = R"CL(
+#define BINARY32 0
+#define BINARY64 1
+#define BINARY16 2
+#define BRAIN16 3
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#define PRAGMA(words) _Pragma(#words)
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define CEIL_DIV(value, step) (((value) + (step) - 1) / (step))
+#define POWER_OF_TWO_IN(value) ((value) & -(value))
+
+// Helpers take their constants as arguments, and private arrays stay in registers only when indexed
+// by constants. So every helper is inlined, and every loop over such an array is unrolled.
+#define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__  // plain `unroll` would do so in part, before inlining has made the count known
+#define UNROLLED(i, count) PRAGMA(clang loop unroll(full)) for (int i = 0; i < (count); ++i)
+#else
+#define UNROLLED(i, count) PRAGMA(unroll) for (int i = 0; i < (count); ++i)
+#endif
+#define UNROLL_BY(factor) PRAGMA(unroll factor)
+
+// ---- Types. Memory is addressed in real numbers, PARTS of them to an element. ----
+
+#if INPUT == BINARY64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#else
+#define REAL float
+#endif
+#if INPUT >= BINARY16
+#define INPUT_TYPE ushort
+#else
+#define INPUT_TYPE REAL
+#endif
+#if OUTPUT >= BINARY16
+#define OUTPUT_TYPE ushort
+#else
+#define OUTPUT_TYPE REAL
+#endif
+
+typedef REAL real;  // what sums are made of
+typedef INPUT_TYPE input;
+typedef OUTPUT_TYPE output;
+#if PARTS == 2
+typedef JOIN(REAL, 2) value;
+#else
+typedef real value;
+#endif
+
+// ---- Conversions. None needs cl_khr_fp16. ----
+
+#if INPUT == BINARY16
+INLINE real widen(ushort bits) { return vload_half(0, (const half*)&bits); }
+#elif INPUT == BRAIN16
+INLINE real widen(ushort bits) { return as_float((uint)bits << 16); }
+#else
+INLINE real widen(real number) { return number; }
+#endif
+
+#if PARTS == 2
+INLINE value value_at(const real* from) { return (value)(from[0], from[1]); }
+INLINE value load_output(global const output* from) { return vload2(0, from); }
+INLINE void store_output(global output* to, value x) { vstore2(x, 0, to); }
+#else
+INLINE value value_at(const real* from) { return *from; }
+#if OUTPUT == BINARY16
+INLINE value load_output(global const output* from) {
+  return vload_half(0, (global const half*)from);
+}
+INLINE void store_output(global output* to, value x) { vstore_half_rte(x, 0, (global half*)to); }
+#elif OUTPUT == BRAIN16
+INLINE value load_output(global const output* from) { return as_float((uint)*from << 16); }
+INLINE void store_output(global output* to, value x) {
+  const uint bits = as_uint(x);
+  *to = isnan(x) ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;  // ties to even
+}
+#else
+INLINE value load_output(global const output* from) { return *from; }
+INLINE void store_output(global output* to, value x) { *to = x; }
+#endif
+#endif
+
+// ---- Arithmetic ----
+
+#if !defined(FUSED) || FUSED
+#define MULTIPLY_ADD fma
+#else
+#define MULTIPLY_ADD mad
+#endif
+
+#if PARTS == 2
+INLINE bool is_zero(value x) { return x.x == 0 && x.y == 0; }
+// A real factor stays real, so that 1 * (Inf + 2i) does not turn into NaN.
+INLINE value times(value factor, value x) {
+  return factor.y == 0 ? factor.x * x : factor.x * x + factor.y * (value)(-x.y, x.x);
+}
+#else
+INLINE bool is_zero(value x) { return x == 0; }
+INLINE value times(value factor, value x) { return factor * x; }
+#endif
+)CL";
+
+}  // namespace clgemm::detail::kernels

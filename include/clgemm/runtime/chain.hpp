@@ -1,0 +1,67 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "kernel.hpp"
+#include "status.hpp"
+
+namespace clgemm::detail {
+
+/// The kernels of one call. The first waits for the caller's events and each other for the one
+/// before it, so the last one's event covers them all, on any kind of queue.
+class Chain {
+ public:
+  Chain(cl_command_queue queue, bool in_order, const Events& after)
+      : queue_(queue), in_order_(in_order) {
+    for (const cl::Event& event : after) wait_for(event);
+  }
+
+  cl_command_queue queue() const { return queue_; }
+  bool in_order() const { return in_order_; }
+  bool started() const { return started_; }
+
+  /// Holds back the next kernel. The event must live until that is launched.
+  void wait_for(const cl::Event& event) {
+    if (event() != nullptr) waits_.push_back(event());
+  }
+
+  /// Whether the next kernel waits for a user event that is not yet set.
+  bool waits_for_host() const {
+    bool waits = false;
+    for (cl_event event : waits_) {
+      waits = waits || (info<cl_command_type>(event, CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER &&
+                        info<cl_int>(event, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE);
+    }
+    return waits;
+  }
+
+  /// Events cost time, and on an in-order queue only the last kernel needs one.
+  void launch(Kernel& kernel, const Grid& grid, Arguments arguments, bool is_last) {
+    cl::Event done;
+    kernel.enqueue(queue_, grid, arguments, waits_, is_last || !in_order_ ? &done() : nullptr);
+    started_ = true;
+    last_ = std::move(done);
+    waits_.clear();
+    if (!in_order_) wait_for(last_);
+  }
+
+  /// An event for all that was launched, or for the caller's events if nothing was.
+  cl::Event& finish() {
+    if (last_() == nullptr) {
+      check(clEnqueueMarkerWithWaitList(queue_, static_cast<cl_uint>(waits_.size()),
+                                        waits_.empty() ? nullptr : waits_.data(), &last_()),
+            "clEnqueueMarkerWithWaitList");
+    }
+    return last_;
+  }
+
+ private:
+  cl_command_queue queue_;
+  bool in_order_;
+  bool started_ = false;
+  std::vector<cl_event> waits_;
+  cl::Event last_;
+};
+
+}  // namespace clgemm::detail

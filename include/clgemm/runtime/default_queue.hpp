@@ -1,0 +1,123 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "log.hpp"
+#include "status.hpp"
+
+namespace clgemm {
+namespace detail {
+
+struct ListedDevice {
+  cl_device_id id = nullptr;
+  std::string name;
+  std::string platform;
+  cl_device_type type = 0;
+  bool shares_host_memory = false;
+};
+
+/// Every device of every platform. A platform that has none, or a broken driver, is passed over.
+inline std::vector<ListedDevice> list_devices() {
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+
+  std::vector<ListedDevice> devices;
+  for (cl_platform_id platform : platforms) {
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
+    std::vector<cl_device_id> ids(count);
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS)
+      continue;
+    for (cl_device_id id : ids) {
+      devices.push_back({id, info<std::string>(id, CL_DEVICE_NAME),
+                         info<std::string>(platform, CL_PLATFORM_NAME),
+                         info<cl_device_type>(id, CL_DEVICE_TYPE),
+                         info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE});
+    }
+  }
+  return devices;
+}
+
+inline int preference(const ListedDevice& device) {
+  if ((device.type & CL_DEVICE_TYPE_GPU) == 0) return 0;
+  return device.shares_host_memory ? 1 : 2;
+}
+
+/// The index of the device that `wanted` names; see `default_queue`.
+inline std::size_t choose_device(const std::vector<ListedDevice>& devices,
+                                 std::string_view wanted) {
+  if (devices.empty()) {
+    fail<DeviceError>({"no OpenCL device was found: install a GPU's driver, or PoCL for the CPU"});
+  }
+  // A longer number, such as 4090, is part of a name.
+  const bool is_index = !wanted.empty() && wanted.size() <= 2 &&
+                        wanted.find_first_not_of("0123456789") == std::string_view::npos;
+  const std::string part = in_capitals(wanted);
+
+  std::size_t best = devices.size();
+  std::string listing;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    const ListedDevice& device = devices[index];
+    const std::string title = text({device.name, " (", device.platform, ")"});
+    const bool matches =
+        is_index ? std::stoul(part) == index : in_capitals(title).find(part) != std::string::npos;
+    if (matches && (best == devices.size() || preference(device) > preference(devices[best]))) {
+      best = index;
+    }
+    listing += text({"\n  ", index, ": ", title});
+  }
+  if (best == devices.size()) {
+    fail<DeviceError>({"CLGEMM_DEVICE is \"", wanted, "\", which matches none of:", listing});
+  }
+  return best;
+}
+
+/// An in-order queue in a new context.
+inline cl::CommandQueue make_queue(cl_device_id device) {
+  cl_int status = CL_SUCCESS;
+  const cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+  check(status, "clCreateContext");
+  // Which function makes a queue depends on the OpenCL version, and the bindings know how to tell.
+#ifdef CL_HPP_ENABLE_EXCEPTIONS
+  try {
+    return {context, cl::Device(device, true)};
+  } catch (const cl::Error& error) {
+    fail_with(error.err(), "clCreateCommandQueue");
+  }
+#else
+  cl::CommandQueue queue(context, cl::Device(device, true), 0, &status);
+  check(status, "clCreateCommandQueue");
+  return queue;
+#endif
+}
+
+}  // namespace detail
+
+/// An in-order queue on the best device: a GPU where there is one, a discrete one first.
+/// `CLGEMM_DEVICE` picks another, by its index in `clgemm devices` or by part of its name or its
+/// platform's. Every call for one device returns the same queue.
+inline cl::CommandQueue default_queue() {
+  struct Queues {
+    std::mutex mutex;
+    std::map<cl_device_id, cl::CommandQueue> by_device;
+  };
+  static Queues& queues = *new Queues;  // never destroyed: the driver may be gone by then
+
+  const std::lock_guard<std::mutex> lock(queues.mutex);
+  const auto devices = detail::list_devices();
+  const auto& device =
+      devices[detail::choose_device(devices, detail::environment("CLGEMM_DEVICE"))];
+  cl::CommandQueue& queue = queues.by_device[device.id];
+  if (queue() == nullptr) {
+    queue = detail::make_queue(device.id);
+    if (detail::logging()) detail::log_line({"the default queue is on ", device.name});
+  }
+  return queue;
+}
+
+}  // namespace clgemm

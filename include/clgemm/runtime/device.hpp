@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "../core/index.hpp"
+#include "status.hpp"
+
+namespace clgemm::detail {
+
+/// What planning needs to know of a device. A plain value, so that tests can make up others.
+struct DeviceFacts {
+  bool is_cpu = false;
+  bool has_double = false;
+  bool has_fma = false;
+  bool has_local_memory = false;  // of its own, rather than a part of global memory
+  int compute_units = 1;
+  int vector_bits = 32;
+  int nvidia_capability = 0;  // 90 for Hopper, and 0 for other makers' devices
+  Index max_group_items = 1;
+  Index max_group_height = 1;  // items along the second dimension
+  Index local_bytes = 0;
+  Index max_buffer_bytes = 0;
+};
+
+inline int nvidia_capability(cl_device_id device, const std::string& extensions) {
+  constexpr cl_uint major = 0x4000;
+  constexpr cl_uint minor = 0x4001;
+  if (extensions.find("cl_nv_device_attribute_query") == std::string::npos) return 0;
+  return static_cast<int>(10 * info<cl_uint>(device, major) + info<cl_uint>(device, minor));
+}
+
+inline DeviceFacts facts_of(cl_device_id device) {
+  const auto extensions = info<std::string>(device, CL_DEVICE_EXTENSIONS);
+  const auto item_limits = info<std::array<std::size_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+
+  DeviceFacts facts;
+  facts.is_cpu = (info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+  facts.has_double = extensions.find("cl_khr_fp64") != std::string::npos;
+  facts.has_fma = (info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
+  facts.has_local_memory = info<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
+  facts.compute_units = static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  facts.vector_bits =
+      32 * static_cast<int>(info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
+  facts.nvidia_capability = nvidia_capability(device, extensions);
+  facts.max_group_items =
+      smaller(static_cast<Index>(info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+              static_cast<Index>(item_limits[0]));
+  facts.max_group_height = static_cast<Index>(item_limits[1]);
+  facts.local_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+  facts.max_buffer_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+
+  // Hopper reports 48 KB, but that binds only local memory passed as an argument.
+  if (facts.nvidia_capability == 90) facts.local_bytes = Index{224} * 1024;
+  return facts;
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "../core/text.hpp"
+
+namespace clgemm::detail {
+
+/// Empty where the variable is not set.
+inline std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+inline bool logging() {
+  const std::string_view setting = environment("CLGEMM_LOG");
+  return !setting.empty() && setting != "0";
+}
+
+/// One write a line, so that the lines of threads do not mix.
+inline void log_line(Pieces message) {
+  std::fputs(text({"clgemm: ", text(message), "\n"}).c_str(), stderr);
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+
+#include "../core/matrix.hpp"
+#include "../core/precision.hpp"
+#include "status.hpp"
+
+namespace clgemm::detail {
+
+enum class Access { read, write, read_write };
+
+struct BufferFacts {
+  Index bytes = 0;
+  bool readable = true;
+  /// `address` counts bytes within `space`: a sub-buffer's parent, or null for the host's memory.
+  cl_mem space = nullptr;
+  Index address = 0;
+};
+
+inline BufferFacts check_buffer(const char* name, cl_mem buffer, cl_context context,
+                                Access access) {
+  if (buffer == nullptr) fail({name, " has a null buffer"});
+  if (info<cl_context>(buffer, CL_MEM_CONTEXT) != context) {
+    fail({name, " is in a buffer of another context than the queue"});
+  }
+  const auto flags = info<cl_mem_flags>(buffer, CL_MEM_FLAGS);
+  const bool readable = (flags & CL_MEM_WRITE_ONLY) == 0;
+  if (access != Access::write && !readable) {
+    fail({name, " is read, but its buffer is CL_MEM_WRITE_ONLY"});
+  }
+  if (access != Access::read && (flags & CL_MEM_READ_ONLY) != 0) {
+    fail({name, " is written, but its buffer is CL_MEM_READ_ONLY"});
+  }
+
+  BufferFacts facts{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
+  if (cl_mem parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    facts.space = parent;
+    facts.address = static_cast<Index>(info<std::size_t>(buffer, CL_MEM_OFFSET));
+  }
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    const auto host = reinterpret_cast<std::uintptr_t>(info<void*>(facts.space, CL_MEM_HOST_PTR));
+    facts.space = nullptr;
+    facts.address += static_cast<Index>(host);
+  }
+  return facts;
+}
+
+/// A matrix view without its type, as the engines take it. It does not own its buffer.
+struct Operand : Geometry {
+  cl_mem buffer = nullptr;
+  Format format{};
+  BufferFacts memory;  // filled in by `check_operand`
+
+  Operand with(const Geometry& geometry) const { return {geometry, buffer, format, memory}; }
+  Operand transposed() const { return with(Geometry::transposed()); }
+  Operand block(Index row, Index col, Index height, Index width) const {
+    return with(Geometry::block(row, col, height, width));
+  }
+
+  /// Whether every line starts at a multiple of that many bytes.
+  bool aligned_to(Index bytes) const {
+    return (memory.address + offset * format.bytes()) % bytes == 0 &&
+           ld * format.bytes() % bytes == 0;
+  }
+};
+
+template <class T>
+Operand operand_of(const Matrix<T>& matrix) {
+  return {MatrixAccess::geometry(matrix), matrix.buffer()(), format_of<T>(), {}};
+}
+
+/// Checks that the operand lies inside a buffer that kernels can use this way. An empty operand
+/// needs no buffer.
+inline void check_operand(const char* name, Operand& operand, cl_context context, Access access) {
+  operand.check(name);
+  if (operand.empty()) return;
+  operand.memory = check_buffer(name, operand.buffer, context, access);
+
+  const Index last_line = advanced(operand.offset, operand.lines() - 1, operand.ld);
+  const Index needed = advanced(last_line, operand.line_length(), 1);
+  const Index held = operand.memory.bytes / operand.format.bytes();
+  if (needed == largest_index) {
+    fail({name, " needs more elements than 64 bits can count (", operand.description(), ")"});
+  }
+  if (needed > held) {
+    fail({name, " needs ", needed, " elements (", operand.description(), ") but its buffer holds ",
+          held});
+  }
+  // A single line's ld is never used, and could overflow the arithmetic to come.
+  if (operand.lines() == 1) operand.ld = round_up(operand.line_length(), 16);
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "../core/index.hpp"
+#include "operand.hpp"
+
+namespace clgemm::detail {
+
+/// The bytes that an operand occupies: `count` lines of `length`, `pitch` apart.
+struct Footprint {
+  cl_mem space;
+  Index first, length, pitch, count;
+
+  Index end() const { return first + (count - 1) * pitch + length; }
+
+  /// The first line that ends after `byte`, were there no limit to their count.
+  Index line_reaching(Index byte) const {
+    return byte < first + length ? 0 : (byte - first - length) / pitch + 1;
+  }
+
+  bool touches(Index from, Index to) const {
+    const Index line = line_reaching(from);
+    return line < count && first + line * pitch < to;
+  }
+};
+
+inline Footprint footprint_of(const BufferFacts& buffer) {
+  return {buffer.space, buffer.address, buffer.bytes, buffer.bytes, 1};
+}
+
+inline Footprint footprint_of(const Operand& x) {
+  const Index size = x.format.bytes();
+  return {x.memory.space, x.memory.address + x.offset * size, x.line_length() * size, x.ld * size,
+          x.empty() ? 0 : x.lines()};
+}
+
+/// Exact, so that blocks of one matrix whose lines alternate in memory count as disjoint.
+inline bool overlap(const Footprint& x, const Footprint& y) {
+  if (x.space != y.space || x.count == 0 || y.count == 0) return false;
+  const Footprint& few = x.count < y.count ? x : y;
+  const Footprint& many = x.count < y.count ? y : x;
+
+  // With equal pitches the pattern repeats, and two lines show all of it.
+  const Index first = few.line_reaching(many.first);
+  const Index end = few.pitch == many.pitch ? smaller(few.count, first + 2) : few.count;
+  for (Index line = first; line < end; ++line) {
+    const Index from = few.first + line * few.pitch;
+    if (from >= many.end()) break;
+    if (many.touches(from, from + few.length)) return true;
+  }
+  return false;
+}
+
+inline void check_apart(const char* written, const Footprint& output, const char* name,
+                        const Operand& other) {
+  if (overlap(output, footprint_of(other))) {
+    fail({written, " overlaps ", name, " (", other.description(), ")"});
+  }
+}
+
+}  // namespace clgemm::detail

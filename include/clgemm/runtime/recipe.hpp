@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <initializer_list>
+#include <string>
+
+#include "../core/index.hpp"
+#include "../core/precision.hpp"
+#include "../core/text.hpp"
+#include "../kernels/prelude.hpp"
+#include "../params/schema.hpp"
+
+namespace clgemm::detail {
+
+/// A program of one kernel, as its defines and the sources that follow them. It allocates nothing,
+/// so a call can describe its programs and find them in the cache without building a string.
+class Recipe {
+  static constexpr std::size_t most_defines = 32;
+
+ public:
+  /// Stands for the source: a kernel always has the same parts, and the same defines in one order.
+  struct Key {
+    std::array<char, 24> kernel{};
+    std::array<int, most_defines> values{};
+
+    bool operator<(const Key& other) const { return std::memcmp(this, &other, sizeof(Key)) < 0; }
+  };
+
+  Recipe(const char* kernel, std::initializer_list<const char*> parts) {
+    std::string_view(kernel).copy(key_.kernel.data(), key_.kernel.size() - 1);
+    std::size_t count = 0;
+    for (const char* part : parts) parts_.at(count++) = part;
+  }
+
+  /// The name is put in capitals.
+  template <class Integer>
+  Recipe& define(const char* name, Integer value) {
+    names_.at(count_) = name;
+    key_.values[count_++] = static_cast<int>(value);
+    return *this;
+  }
+
+  template <class Params>
+  Recipe& define_fields(const Params& params) {
+    Schema<Params>::visit([this](const char* name, auto value) { define(name, value); }, params);
+    return *this;
+  }
+
+  /// What the prelude needs.
+  Recipe& define_formats(const Format& input, const Format& output) {
+    return define("input", input.storage)
+        .define("output", output.storage)
+        .define("parts", input.parts);
+  }
+
+  const Key& key() const { return key_; }
+  const char* kernel() const { return key_.kernel.data(); }
+
+  std::string source() const {
+    std::string joined = defines("#define ", " ", "\n") + kernels::prelude;
+    for (const char* part : parts_) joined += part != nullptr ? part : "";
+    return joined;
+  }
+
+  std::string description() const { return kernel() + defines(" ", "=", ""); }
+
+ private:
+  std::string defines(const char* before, const char* between, const char* after) const {
+    std::string joined;
+    for (std::size_t i = 0; i < count_; ++i) {
+      joined += text({before, in_capitals(names_[i]), between, key_.values[i], after});
+    }
+    return joined;
+  }
+
+  Key key_;
+  std::array<const char*, most_defines> names_{};
+  std::array<const char*, 6> parts_{};
+  std::size_t count_ = 0;
+};
+
+}  // namespace clgemm::detail

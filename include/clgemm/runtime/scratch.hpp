@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "../core/index.hpp"
+#include "chain.hpp"
+#include "status.hpp"
+
+namespace clgemm::detail {
+
+/// The most scratch that one call takes. Larger work is done in passes.
+inline constexpr Index most_scratch_bytes = Index{64} << 20;
+
+/// Lends buffers to calls, and sees that two calls in flight never use one at the same time.
+class ScratchPool {
+ public:
+  /// The library's own pool: a fixed set of slots, 232 MiB in all, each allocated on first need.
+  explicit ScratchPool(cl_context context) : context_(context) {
+    constexpr std::array<std::size_t, 5> counts = {32, 16, 8, 3, 2};
+    Index bytes = most_scratch_bytes >> 8;
+    for (const std::size_t count : counts) {
+      slots_.insert(slots_.end(), count, Slot{bytes});
+      bytes *= 4;
+    }
+  }
+
+  /// A pool of just the caller's buffer.
+  ScratchPool(cl::Buffer buffer, Index bytes) : slots_{Slot{bytes, std::move(buffer)}} {}
+
+  /// The caller's buffer, if that is what the pool holds.
+  cl_mem callers_buffer() const { return context_ == nullptr ? slots_[0].buffer() : nullptr; }
+  Index most_bytes() const { return slots_.back().bytes; }
+
+  /// Calls `launch(buffer)`, which adds kernels to the chain, and finishes the chain. Returns
+  /// false, with nothing enqueued, if no buffer of that size can be had.
+  template <class Launch>
+  bool lend(Index bytes, Chain& chain, Launch launch) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    Slot* slot = find(bytes, chain);
+    if (slot == nullptr || !allocate(*slot)) return false;
+
+    const bool busy = is_busy(*slot);
+    if (busy && !follows_in_order(*slot, chain)) chain.wait_for(slot->last_use);
+    const bool held_by_host = (busy && slot->held_by_host) || chain.waits_for_host();
+    try {
+      launch(slot->buffer());
+      slot->last_use = chain.finish();
+      check(clFlush(chain.queue()), "clFlush");  // or another queue could not wait for that event
+    } catch (const OpenClError& error) {
+      // Kernels that were enqueued keep the buffer alive, and no later call may share it.
+      if (context_ != nullptr) *slot = Slot{slot->bytes};
+      // Some drivers allocate only when a kernel first uses a buffer.
+      if (!chain.started() && is_out_of_memory(error.status())) return false;
+      throw;
+    }
+    slot->queue = chain.queue();
+    slot->held_by_host = held_by_host;
+    return true;
+  }
+
+ private:
+  struct Slot {
+    Index bytes;
+    cl::Buffer buffer{};
+    cl::Event last_use{};
+    cl_command_queue queue = nullptr;
+    bool held_by_host = false;  // its last use waits for a user event
+  };
+
+  static bool is_busy(const Slot& slot) {
+    return slot.last_use() != nullptr &&
+           info<cl_int>(slot.last_use(), CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE;
+  }
+
+  static bool follows_in_order(const Slot& slot, const Chain& chain) {
+    return chain.in_order() && slot.queue == chain.queue();
+  }
+
+  /// Among the smallest slots that suffice: a free one, or else a busy one to wait for. Never one
+  /// held by the host, which may set its event only after this call is complete.
+  Slot* find(Index bytes, const Chain& chain) {
+    Slot* to_wait_for = nullptr;
+    for (Slot& slot : slots_) {
+      if (slot.bytes < bytes) continue;
+      if (to_wait_for != nullptr && slot.bytes > to_wait_for->bytes) break;
+      if (follows_in_order(slot, chain) || !is_busy(slot)) return &slot;
+      if (to_wait_for == nullptr && !slot.held_by_host) to_wait_for = &slot;
+    }
+    return to_wait_for;
+  }
+
+  bool allocate(Slot& slot) const {
+    if (slot.buffer() == nullptr) {
+      slot.buffer() = clCreateBuffer(context_, CL_MEM_READ_WRITE,
+                                     static_cast<std::size_t>(slot.bytes), nullptr, nullptr);
+    }
+    return slot.buffer() != nullptr;
+  }
+
+  std::mutex mutex_;
+  cl_context context_ = nullptr;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace clgemm::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "../core/error.hpp"
+#include "../core/opencl.hpp"
+
+// The library calls OpenCL's C functions and uses `cl::` objects only to own handles, so that it
+// behaves alike whether or not the user enables the bindings' exceptions.
+
+namespace clgemm::detail {
+
+inline const char* status_name(cl_int status) {
+#define CLGEMM_DETAIL_NAME(code) \
+  if (status == (code)) return #code;
+  CLGEMM_DETAIL_NAME(CL_DEVICE_NOT_AVAILABLE)
+  CLGEMM_DETAIL_NAME(CL_COMPILER_NOT_AVAILABLE)
+  CLGEMM_DETAIL_NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE)
+  CLGEMM_DETAIL_NAME(CL_OUT_OF_RESOURCES)
+  CLGEMM_DETAIL_NAME(CL_OUT_OF_HOST_MEMORY)
+  CLGEMM_DETAIL_NAME(CL_BUILD_PROGRAM_FAILURE)
+  CLGEMM_DETAIL_NAME(CL_INVALID_VALUE)
+  CLGEMM_DETAIL_NAME(CL_INVALID_DEVICE)
+  CLGEMM_DETAIL_NAME(CL_INVALID_CONTEXT)
+  CLGEMM_DETAIL_NAME(CL_INVALID_COMMAND_QUEUE)
+  CLGEMM_DETAIL_NAME(CL_INVALID_MEM_OBJECT)
+  CLGEMM_DETAIL_NAME(CL_INVALID_WORK_GROUP_SIZE)
+  CLGEMM_DETAIL_NAME(CL_INVALID_EVENT_WAIT_LIST)
+  CLGEMM_DETAIL_NAME(CL_INVALID_EVENT)
+  CLGEMM_DETAIL_NAME(CL_INVALID_BUFFER_SIZE)
+#undef CLGEMM_DETAIL_NAME
+  return "an OpenCL error";
+}
+
+[[noreturn]] inline void fail_with(cl_int status, const char* function) {
+  throw OpenClError(text({function, " returned ", status_name(status), " (", status, ")"}), status);
+}
+
+inline void check(cl_int status, const char* function) {
+  if (status != CL_SUCCESS) fail_with(status, function);
+}
+
+constexpr bool is_out_of_memory(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+         status == CL_OUT_OF_HOST_MEMORY;
+}
+
+/// One fact from a `clGet...Info` function; `subject` is its arguments up to the fact's name.
+template <class Fact, class Function, class... Subject>
+Fact query(const char* function_name, Function function, Subject... subject) {
+  if constexpr (std::is_same_v<Fact, std::string>) {
+    std::size_t size = 0;
+    check(function(subject..., 0, nullptr, &size), function_name);
+    std::string words(size + 1, '\0');
+    check(function(subject..., words.size(), words.data(), nullptr), function_name);
+    words.resize(words.find('\0'));
+    return words;
+  } else {
+    Fact fact{};
+    check(function(subject..., sizeof(Fact), &fact, nullptr), function_name);
+    return fact;
+  }
+}
+
+template <class Fact>
+Fact info(cl_platform_id platform, cl_uint name) {
+  return query<Fact>("clGetPlatformInfo", clGetPlatformInfo, platform, name);
+}
+
+template <class Fact>
+Fact info(cl_device_id device, cl_uint name) {
+  return query<Fact>("clGetDeviceInfo", clGetDeviceInfo, device, name);
+}
+
+template <class Fact>
+Fact info(cl_command_queue queue, cl_uint name) {
+  return query<Fact>("clGetCommandQueueInfo", clGetCommandQueueInfo, queue, name);
+}
+
+template <class Fact>
+Fact info(cl_mem buffer, cl_uint name) {
+  return query<Fact>("clGetMemObjectInfo", clGetMemObjectInfo, buffer, name);
+}
+
+template <class Fact>
+Fact info(cl_event event, cl_uint name) {
+  return query<Fact>("clGetEventInfo", clGetEventInfo, event, name);
+}
+
+}  // namespace clgemm::detail

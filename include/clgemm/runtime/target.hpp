@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "chain.hpp"
+#include "device_state.hpp"
+#include "operand.hpp"
+#include "scratch.hpp"
+
+namespace clgemm::detail {
+
+/// Where a routine object's calls go: a queue, its device's state, and a source of scratch memory.
+class Target {
+ public:
+  explicit Target(cl::CommandQueue queue) : queue_(std::move(queue)) {
+    if (queue_() == nullptr) fail({"the command queue is null"});
+    in_order_ = (info<cl_command_queue_properties>(queue_(), CL_QUEUE_PROPERTIES) &
+                 CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+    state_ = Registry::instance().find(info<cl_context>(queue_(), CL_QUEUE_CONTEXT),
+                                       info<cl_device_id>(queue_(), CL_QUEUE_DEVICE));
+  }
+
+  /// A null buffer means no scratch at all.
+  void use_scratch(cl::Buffer buffer) {
+    Index bytes = 0;
+    if (buffer() != nullptr) {
+      const BufferFacts facts = check_buffer("scratch", buffer(), context(), Access::read_write);
+      if (facts.address % scratch_alignment != 0) {
+        fail({"scratch must be aligned to ", scratch_alignment, " bytes"});
+      }
+      bytes = facts.bytes;
+    }
+    callers_scratch_ = std::make_shared<ScratchPool>(std::move(buffer), bytes);
+  }
+
+  cl_context context() const { return state_->context(); }
+  const DeviceFacts& facts() const { return state_->facts(); }
+  Kernel& kernel(const Recipe& recipe) const { return state_->kernel(recipe); }
+  ScratchPool& scratch() const { return callers_scratch_ ? *callers_scratch_ : state_->scratch(); }
+
+  void check_supports(const Format& format) const {
+    if (format.is_double() && !facts().has_double) {
+      fail<DeviceError>({info<std::string>(state_->device(), CL_DEVICE_NAME),
+                         " has no double precision (cl_khr_fp64)"});
+    }
+  }
+
+  Chain chain(const Events& after) const {
+    for (const cl::Event& event : after) {
+      if (event() != nullptr && info<cl_context>(event(), CL_EVENT_CONTEXT) != context()) {
+        fail({"event ", &event - after.data(),
+              " of the wait list is from another context than the queue"});
+      }
+    }
+    return {queue_(), in_order_, after};
+  }
+
+ private:
+  static constexpr Index scratch_alignment = 16;
+
+  cl::CommandQueue queue_;
+  bool in_order_ = true;
+  std::shared_ptr<DeviceState> state_;
+  std::shared_ptr<ScratchPool> callers_scratch_;
+};
+
+}  // namespace clgemm::detail
