@@ -1,0 +1,114 @@
+#pragma once
+
+#include "../../params/gemm_presets.hpp"
+#include "choice.hpp"
+#include "problem.hpp"
+
+namespace clgemm::detail {
+
+/// Packing pays only for an operand that is used many times over. So the choice on a CPU is mostly
+/// which operand to pack, and which one to load as vectors rather than element by element.
+class CpuChooser {
+ public:
+  CpuChooser(const DeviceFacts& device, const GemmProblem& problem)
+      : device_(device),
+        problem_(problem),
+        format_(problem.format()),
+        vector_bits_(device.vector_bits >= 512   ? 512
+                     : device.vector_bits >= 256 ? 256
+                                                 : 128) {}
+
+  GemmChoice choose(bool with_scratch) const {
+    GemmChoice choice = with_scratch ? by_shape() : unpacked();
+    auto& p = std::get<params::GemmReshaped>(choice.params);
+    while (choice.local_bytes(format_) > device_.local_bytes && p.cache_m + p.cache_n > 0) {
+      (p.cache_m > p.cache_n ? p.cache_m : p.cache_n) /= 2;
+    }
+    if (with_scratch) choice.slices = slices(p, choice.transposed);
+    return choice;
+  }
+
+ private:
+  /// Below this many multiplications, a launch to pack costs more than it gains.
+  static constexpr double small_work = 4e6;
+
+  GemmChoice by_shape() const {
+    const bool tall = problem_.m() >= problem_.n();
+    const Index narrow = tall ? problem_.n() : problem_.m();
+    const Index uses = narrow * format_.parts;  // of each number of the larger operand
+    const bool larger_is_k_fast = tall ? problem_.a_is_k_fast() : problem_.b_is_k_fast();
+    // Widening 16-bit numbers one at a time is slow, and a transposed C is stored one at a time.
+    const bool can_broadcast =
+        larger_is_k_fast && !format_.is_16_bit() && (!tall || problem_.k() >= 64);
+    const bool has_vector_operand = !problem_.a_is_k_fast() || !problem_.b_is_k_fast();
+
+    if (!larger_is_k_fast && uses <= 48) return {streaming(narrow), 1, !tall};
+    if (can_broadcast && uses <= 256 &&
+        (work() > small_work || !has_vector_operand || narrow < 32)) {
+      return {broadcasting(narrow), 1, tall};
+    }
+    if (work() <= small_work && has_vector_operand && !format_.is_16_bit()) return unpacked();
+
+    params::GemmReshaped p = cpu_preset(vector_bits_, format_);
+    p.reshape_b = !problem_.b_is_k_fast() || problem_.m() > 1024 || format_.is_16_bit();
+    return {p};
+  }
+
+  /// The large operand is loaded as vectors, where it lies. A short stretch of k means few lines in
+  /// use at once, which the processor then fetches ahead.
+  params::GemmReshaped streaming(Index narrow) const {
+    params::GemmReshaped p =
+        narrow == 1 ? cpu_tile(vector_bits_, format_, 4, 1) : cpu_tile(vector_bits_, format_, 3, 4);
+    p.reshape_a = false;
+    p.reshape_b = format_.is_16_bit();
+    p.cache_m = (narrow <= 4 ? 8192 : 4096) / format_.sum_bytes();
+    p.cache_n = narrow <= 4 ? 4 : 48;
+    p.cache_k = narrow <= 4 ? 8 : 16;
+    return p;
+  }
+
+  /// The large operand is read along k, where it lies, against the small one packed.
+  params::GemmReshaped broadcasting(Index narrow) const {
+    const bool one_vector = narrow * format_.sum_bytes() * 8 <= vector_bits_;
+    params::GemmReshaped p = one_vector
+                                 ? cpu_tile(vector_bits_, format_, 1, 8)
+                                 : cpu_tile(vector_bits_, format_, 2, vector_bits_ == 512 ? 8 : 6);
+    p.reshape_b = false;
+    p.cache_m = 1024 / format_.sum_bytes();
+    p.cache_n = 96;
+    p.cache_k = 1024;
+    return p;
+  }
+
+  /// One launch and no scratch.
+  GemmChoice unpacked() const {
+    params::GemmReshaped p = cpu_tile(vector_bits_, format_, 2, 6);
+    p.reshape_a = p.reshape_b = false;
+    p.cache_m = 512 / format_.sum_bytes();
+    p.cache_n = 192;
+    p.cache_k = 128;
+    return {p, 1, problem_.a_is_k_fast() && !problem_.b_is_k_fast()};
+  }
+
+  /// A long k is split where C has fewer cache blocks than there are cores.
+  Index slices(const params::GemmReshaped& p, bool transposed) const {
+    const Index m = transposed ? problem_.n() : problem_.m();
+    const Index n = transposed ? problem_.m() : problem_.n();
+    const Index blocks =
+        ceil_div(m, item_tiles_m(p) * p.block_m) * ceil_div(n, item_tiles_n(p) * p.block_n);
+    if (work() <= small_work) return 1;
+    return larger(1, smaller(device_.compute_units / blocks, problem_.k() / 2048));
+  }
+
+  double work() const {
+    return static_cast<double>(problem_.m() * problem_.n()) * static_cast<double>(problem_.k()) *
+           format_.parts * format_.sum_bytes() / 4;
+  }
+
+  const DeviceFacts& device_;
+  const GemmProblem& problem_;
+  Format format_;
+  int vector_bits_;
+};
+
+}  // namespace clgemm::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <limits>
+
+#include "../../params/gemm_presets.hpp"
+#include "../../runtime/scratch.hpp"
+#include "choice.hpp"
+#include "gpu_model.hpp"
+#include "problem.hpp"
+
+namespace clgemm::detail {
+
+/// The tiles that `Auto` chooses among, for a C that is no wider than tall. Small products take the
+/// first that is fast enough, so most of them share one program.
+template <class T>
+inline constexpr std::array<params::GemmDirect, 12> gpu_tiles = {
+    params::GemmGpuSkinny<T>(),
+    GpuPreset<T, 32, 4, 256, 8, 1, 32>(),
+    GpuPreset<T, 64, 32, 32, 8, 4, 4>(),
+    GpuPreset<T, 32, 8, 128, 8, 1, 32>(),
+    GpuPreset<T, 16, 16, 128, 4, 4, 16>(),
+    GpuPreset<T, 32, 32, 64, 4, 4, 8>(),
+    GpuPreset<T, 64, 16, 64, 16, 2, 8>(),
+    GpuPreset<T, 128, 4, 32, 32, 1, 8>(),
+    GpuPreset<T, 128, 16, 16, 32, 4, 1>(),
+    GpuPreset<T, 64, 64, 8, 8, 8, 1>(),
+    params::GemmGpuMedium<T>(),
+    params::GemmGpuLarge<T>()};
+
+/// Tiles depend only on the size of the sums.
+inline const auto& gpu_tiles_for(const Format& format) {
+  if (format.sum_bytes() == 4) return gpu_tiles<float>;
+  return format.sum_bytes() == 8 ? gpu_tiles<double> : gpu_tiles<std::complex<double>>;
+}
+
+/// The tile for a wide C. Those that are not narrow serve both ways as they are.
+constexpr params::GemmDirect mirrored(const params::GemmDirect& tall) {
+  params::GemmDirect wide = tall;
+  if (tall.tile_n > 32 || tall.tile_m <= tall.tile_n) return wide;
+  wide.tile_m = tall.tile_n;
+  wide.tile_n = tall.tile_m;
+  wide.group_m = tall.group_n;
+  wide.group_n = tall.group_m;
+  wide.pad_a = tall.pad_b;
+  wide.pad_b = tall.pad_a;
+  return wide;
+}
+
+struct TimedChoice {
+  GemmChoice choice{params::GemmMinimal()};
+  float cycles = std::numeric_limits<float>::infinity();
+};
+
+/// The tile and the split of k that the model expects to be fastest.
+inline TimedChoice choose_gpu_tile(const DeviceFacts& device, const GemmProblem& problem,
+                                   bool with_scratch) {
+  const Format& format = problem.format();
+  const GpuModel model(device, problem);
+  const Index most_sums = device.nvidia_capability > 0 ? 128 : 64;  // floats in an item's registers
+  const Index most_slices =
+      with_scratch ? most_scratch_bytes / format.sum_bytes() / (problem.m() * problem.n()) : 1;
+
+  TimedChoice best;
+  for (const params::GemmDirect& tall : gpu_tiles_for(format)) {
+    params::GemmDirect p = problem.m() < problem.n() ? mirrored(tall) : tall;
+    p.fused = device.has_fma || format.is_double();
+    const auto consider = [&](Index slices) {
+      const float cycles = model.cycles(p, slices);
+      if (cycles < best.cycles) best = {{p, slices}, cycles};
+    };
+    if (Index{p.tile_m} * p.tile_n * format.sum_bytes() > 4 * most_sums * p.group_m * p.group_n ||
+        !GemmChoice{p}.fits(device, format)) {
+      continue;
+    }
+    consider(1);
+    if (best.cycles <= GpuModel::one_launch) break;
+    if (best.cycles <= GpuModel::two_launches) continue;
+
+    // Splits worth trying give every compute unit the same number of work-groups.
+    const auto tiles = static_cast<Index>(model.tiles(p));
+    for (const Index groups_per_unit : {1, 2, 3, 4, 6, 8, 12}) {
+      const Index slices = groups_per_unit * device.compute_units / tiles;
+      if (slices > most_slices || slices * larger(64, 2 * Index{p.tile_k}) > problem.k()) break;
+      if (slices > 1) consider(slices);
+    }
+  }
+  return best;
+}
+
+}  // namespace clgemm::detail

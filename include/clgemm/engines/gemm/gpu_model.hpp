@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "../../params/gemm_direct.hpp"
+#include "problem.hpp"
+
+namespace clgemm::detail {
+
+/// Estimates the direct kernel's time, in cycles. The constants were fitted to timings of some 30
+/// tiles on 175 shapes on an H200. Other GPUs differ in scale, but only the ranking matters.
+class GpuModel {
+ public:
+  /// However fast its kernels, a call takes this long to enqueue.
+  static constexpr float one_launch = 18000;
+  static constexpr float two_launches = 28500;
+
+  GpuModel(const DeviceFacts& device, const GemmProblem& problem)
+      : units_(static_cast<float>(device.compute_units)),
+        m_(static_cast<float>(problem.m())),
+        n_(static_cast<float>(problem.n())),
+        k_(static_cast<float>(problem.k())),
+        words_(static_cast<float>(problem.format().sum_bytes()) / 4),
+        cycles_per_product_(words_ * static_cast<float>(problem.format().parts) / lanes),
+        memory_cycles_((m_ * k_ + k_ * n_ + m_ * n_) *
+                       static_cast<float>(problem.format().bytes()) / (units_ * bytes_per_cycle)) {}
+
+  float tiles(const params::GemmDirect& p) const {
+    return whole(m_ / static_cast<float>(p.tile_m)) * whole(n_ / static_cast<float>(p.tile_n));
+  }
+
+  float cycles(const params::GemmDirect& p, Index slice_count) const {
+    const auto slices = static_cast<float>(slice_count);
+    const auto items = static_cast<float>(group_items(p));
+    const auto results = static_cast<float>(p.tile_m * p.tile_n);
+    const auto loads = static_cast<float>((p.tile_m + p.tile_n) * p.tile_k);
+    const auto depth = static_cast<float>(p.tile_k);
+
+    // A compute unit runs its work-groups in waves of as many as its registers hold. A full wave is
+    // bound by arithmetic, and a thin one by the latency of each step.
+    const float steps = whole(k_ / (slices * depth));
+    const float step = results * depth * cycles_per_product_ + loads * words_ * cycles_per_load;
+    const float lone_step = load_latency + 0.45F * step * (std::max)(1.F, lanes / items);
+    const float ending = results * static_cast<float>(p.group_k) * words_ * cycles_per_result;
+    const auto wave = [&](float groups) {
+      return steps * std::sqrt(groups * groups * step * step + lone_step * lone_step) +
+             groups * ending + wave_start;
+    };
+    const float groups = whole(tiles(p) * slices / units_);
+    const float resident = resident_groups(p, items, loads);
+    const float full_waves = whole(groups / resident) - 1;
+    const float compute = full_waves * wave(resident) + wave(groups - full_waves * resident);
+
+    // The lesser of arithmetic and memory is not quite hidden by the greater.
+    const float greater = (std::max)(compute, memory_cycles_);
+    const float ratio = (std::min)(compute, memory_cycles_) / greater;
+    const float kernel = kernel_start + greater * (1 + 0.26F * ratio * ratio * ratio);
+    if (slice_count == 1) return kernel;
+    return (std::max)(two_launches,
+                      kernel + combine_start + slices * m_ * n_ * words_ * cycles_per_sum / units_);
+  }
+
+ private:
+  // Of one compute unit.
+  static constexpr float lanes = 128;
+  static constexpr float registers = 65536;
+  static constexpr float bytes_per_cycle = 15.8F;
+
+  static constexpr float cycles_per_load = 0.103F;
+  static constexpr float cycles_per_result = 0.066F;
+  static constexpr float cycles_per_sum = 0.38F;
+  static constexpr float load_latency = 410;
+  static constexpr float wave_start = 1670;
+  static constexpr float kernel_start = 8300;
+  static constexpr float combine_start = 7250;
+
+  static float whole(float count) { return std::ceil(count); }
+
+  float resident_groups(const params::GemmDirect& p, float items, float loads) const {
+    const int work_m = p.tile_m / p.group_m;
+    const int work_n = p.tile_n / p.group_n;
+    const auto elements = static_cast<float>(work_m * work_n + 2 * (work_m + work_n));
+    const float per_item = (std::min)(255.F, (elements + loads / items) * words_ + 48);
+    return std::floor(registers / (items * per_item));
+  }
+
+  float units_;
+  float m_;
+  float n_;
+  float k_;
+  float words_;
+  float cycles_per_product_;
+  float memory_cycles_;
+};
+
+}  // namespace clgemm::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "../../kernels/gemm_pack.hpp"
+#include "../../kernels/packed_layout.hpp"
+#include "../../params/gemm_reshaped.hpp"
+#include "../../runtime/chain.hpp"
+#include "../../runtime/device.hpp"
+#include "../../runtime/operand.hpp"
+
+namespace clgemm::detail {
+
+/// The reshaped layout of one operand. p is A's row or B's column.
+struct PackedLayout {
+  int block_p;
+  int block_k;
+  int panels;
+  bool interleave;
+  bool k_fast;
+
+  Index rows(Index extent) const { return ceil_div(extent, Index{block_p} * panels); }
+
+  /// Elements from one packed row to the next.
+  Index pitch(Index depth) const { return round_up(depth, block_k) * block_p * panels; }
+
+  Index elements(Index extent, Index depth) const { return rows(extent) * pitch(depth); }
+};
+
+inline PackedLayout layout_of_a(const params::GemmReshaped& p) {
+  return {p.block_m, p.block_k, p.panels_a, p.interleave_a, !p.transpose_a};
+}
+
+inline PackedLayout layout_of_b(const params::GemmReshaped& p) {
+  return {p.block_n, p.block_k, p.panels_b, p.interleave_b, p.transpose_b};
+}
+
+/// Packs p x k operands: A as it is, and B transposed.
+class Packer {
+ public:
+  Packer(const DeviceFacts& device, const PackedLayout& layout, const Operand& source)
+      : layout_(layout), format_(source.format), source_k_fast_(source.row_major) {
+    if (device.is_cpu) {
+      // An item is a thread's turn, so it reads long runs of a few lines.
+      item_panels_ = source_k_fast_ ? 1 : ceil_div(1024, layout.block_p);
+      item_blocks_ = ceil_div(source_k_fast_ ? 1024 : 16, layout.block_k);
+    } else {
+      group_items_ = smaller(64, device.max_group_items);
+    }
+  }
+
+  Index group_items() const { return group_items_; }
+
+  Recipe recipe() const {
+    return Recipe("gemm_pack", {kernels::packed_layout, kernels::gemm_pack})
+        .define("block_p", layout_.block_p)
+        .define("block_k", layout_.block_k)
+        .define("panels", layout_.panels)
+        .define("interleave", layout_.interleave)
+        .define("packed_k_fast", layout_.k_fast)
+        .define("k_fast", source_k_fast_)
+        .define("group_size", group_items_)
+        .define("item_panels", item_panels_)
+        .define("item_blocks", item_blocks_)
+        .define_formats(format_, format_.sum());
+  }
+
+  /// Returns the packed operand, whose ld is the pitch. `offset` counts packed elements.
+  Operand launch(Chain& chain, Kernel& kernel, const Operand& source, cl_mem scratch,
+                 Index offset) const {
+    Operand packed = source;
+    packed.buffer = scratch;
+    packed.offset = offset;
+    packed.ld = layout_.pitch(source.cols);
+
+    const Index items = ceil_div(layout_.rows(source.rows) * layout_.panels, item_panels_) *
+                        ceil_div(source.cols, item_blocks_ * layout_.block_k);
+    chain.launch(kernel, {{ceil_div(items, group_items_), 1, 1}, {group_items_, 1, 1}},
+                 {static_cast<int>(source.rows), static_cast<int>(source.cols), source.buffer,
+                  source.offset, source.ld, scratch, offset, packed.ld},
+                 false);
+    return packed;
+  }
+
+ private:
+  PackedLayout layout_;
+  Format format_;
+  bool source_k_fast_;
+  Index group_items_ = 1;
+  Index item_panels_ = 1;
+  Index item_blocks_ = 1;
+};
+
+}  // namespace clgemm::detail

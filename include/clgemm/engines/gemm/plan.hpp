@@ -1,0 +1,125 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+
+#include "choice.hpp"
+#include "packing.hpp"
+#include "problem.hpp"
+
+namespace clgemm::detail {
+
+/// A choice made concrete: the problem cut into passes whose scratch fits a limit, and whose
+/// extents fit the kernels' 32-bit indices.
+struct GemmPlan {
+  GemmProblem problem;
+  GemmChoice choice;
+  Index pass_m = 0;
+  Index pass_n = 0;
+  Index pass_k = 0;
+
+  /// Whole tiles or blocks, so that slices start aligned.
+  Index slice_depth() const {
+    const int step =
+        choice.direct() != nullptr ? choice.direct()->tile_k : choice.reshaped()->block_k;
+    return round_up(ceil_div(pass_k, choice.slices), step);
+  }
+
+  Index slices() const {
+    return choice.slices == 1 || pass_k == 0 ? smaller(pass_k, 1) : ceil_div(pass_k, slice_depth());
+  }
+
+  /// Whether the sums are gathered in scratch rather than in C. Passes along k add to C itself,
+  /// unless that would round them to 16 bits or C cannot be read.
+  bool gathers_sums() const {
+    const bool c_can_gather = !problem.c.format.is_16_bit() && problem.c.memory.readable;
+    return slices() > 1 || (pass_k < problem.k() && !c_can_gather);
+  }
+
+  bool packs_a() const {
+    return pass_k > 0 && choice.reshaped() != nullptr && choice.reshaped()->reshape_a;
+  }
+  bool packs_b() const {
+    return pass_k > 0 && choice.reshaped() != nullptr && choice.reshaped()->reshape_b;
+  }
+
+  /// Scratch holds the sums, then packed A, then packed B. Places count elements of the sums' type.
+  Index packed_a_offset() const { return gathers_sums() ? spaced(slices() * pass_m * pass_n) : 0; }
+
+  Index packed_b_offset() const {
+    return packed_a_offset() +
+           (packs_a() ? spaced(layout_of_a(*choice.reshaped()).elements(pass_m, pass_k)) : 0);
+  }
+
+  Index scratch_bytes() const {
+    const Index packed_b = packs_b() ? layout_of_b(*choice.reshaped()).elements(pass_n, pass_k) : 0;
+    return (packed_b_offset() + packed_b) * problem.format().sum_bytes();
+  }
+
+  std::string description() const {
+    return text({problem.format().name,
+                 " ",
+                 problem.m(),
+                 "x",
+                 problem.n(),
+                 "x",
+                 problem.k(),
+                 " ",
+                 problem.a_is_k_fast() ? "T" : "N",
+                 problem.b_is_k_fast() ? "N" : "T",
+                 choice.transposed ? " (transposed)" : "",
+                 ": ",
+                 pass_k == 0 ? "scaling C" : choice.description(),
+                 "; slices=",
+                 slices(),
+                 " pass=",
+                 pass_m,
+                 "x",
+                 pass_n,
+                 "x",
+                 pass_k,
+                 " scratch=",
+                 scratch_bytes()});
+  }
+
+ private:
+  static Index spaced(Index elements) { return round_up(elements, 32); }
+};
+
+/// A multiple of 64, so that later passes are aligned like the first.
+inline Index halved_pass(Index extent) { return round_up(ceil_div(extent, 2), 64); }
+
+/// Halves the longest extent that saves scratch. Returns false if none does.
+inline bool shrink_pass(GemmPlan& plan) {
+  constexpr Index shortest_worth_halving = 256;
+  const Index bytes = plan.scratch_bytes();
+  Index* longest = nullptr;
+  for (Index* extent : {&plan.pass_k, &plan.pass_m, &plan.pass_n}) {
+    const Index whole = *extent;
+    if (whole < shortest_worth_halving || (longest != nullptr && whole <= *longest)) continue;
+    *extent = halved_pass(whole);
+    if (plan.scratch_bytes() < bytes) longest = extent;
+    *extent = whole;
+  }
+  if (longest != nullptr) *longest = halved_pass(*longest);
+  return longest != nullptr;
+}
+
+/// The plan's scratch exceeds the limit only where even the smallest passes do.
+inline GemmPlan plan_passes(const GemmProblem& given, const GemmChoice& choice,
+                            Index scratch_limit) {
+  constexpr Index most_results = Index{1} << 30;
+  constexpr Index longest_side = Index{1} << 24;
+  const GemmProblem problem = choice.transposed ? given.transposed() : given;
+  GemmPlan plan{problem, choice, smaller(problem.m(), longest_side),
+                smaller(problem.n(), longest_side), smaller(problem.k(), most_results)};
+  while (plan.pass_m * plan.pass_n > most_results) {
+    Index& longer = plan.pass_m > plan.pass_n ? plan.pass_m : plan.pass_n;
+    longer = halved_pass(longer);
+  }
+  while (plan.scratch_bytes() > scratch_limit && shrink_pass(plan)) {
+  }
+  return plan;
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <numeric>
+
+#include "../../kernels/gemm_reshaped.hpp"
+#include "../../kernels/gemm_result.hpp"
+#include "../../kernels/lanes.hpp"
+#include "../../kernels/packed_layout.hpp"
+#include "../../params/gemm_reshaped.hpp"
+#include "../../runtime/chain.hpp"
+#include "../../runtime/device.hpp"
+#include "problem.hpp"
+
+namespace clgemm::detail {
+
+inline Recipe reshaped_recipe(const params::GemmReshaped& p, const GemmProblem& problem,
+                              const Format& output) {
+  // What packing hides is left out of the defines, so that more calls share a program.
+  const Format input = p.reshape_a && p.reshape_b ? problem.format().sum() : problem.format();
+  return Recipe("gemm_reshaped", {kernels::lanes, kernels::packed_layout, kernels::gemm_result,
+                                  kernels::gemm_reshaped})
+      .define_fields(p)
+      .define("lanes", std::gcd(p.block_m * input.parts, input.is_double() ? 8 : 16))
+      .define("item_tiles_m", item_tiles_m(p))
+      .define("item_tiles_n", item_tiles_n(p))
+      .define("k_fast_a", !p.reshape_a && problem.a_is_k_fast())
+      .define("k_fast_b", !p.reshape_b && problem.b_is_k_fast())
+      .define_formats(input, output);
+}
+
+/// The items share the register tiles evenly. Where cache blocks would leave compute units idle in
+/// the last round, they are made smaller.
+inline Grid reshaped_grid(const params::GemmReshaped& p, const DeviceFacts& device, Index m,
+                          Index n, Index slices) {
+  const Index tiles_m = ceil_div(m, p.block_m);
+  const Index tiles_n = ceil_div(n, p.block_n);
+  Index groups_m = ceil_div(tiles_m, item_tiles_m(p) * p.group_m);
+  Index groups_n = ceil_div(tiles_n, item_tiles_n(p) * p.group_n);
+  for (;;) {
+    const Index groups = groups_m * groups_n * slices;
+    if (round_up(groups, device.compute_units) - groups <= groups / 32) break;
+    const bool can_cut_m = (groups_m + 1) * p.group_m <= tiles_m;
+    const bool can_cut_n = (groups_n + 1) * p.group_n <= tiles_n;
+    if (!can_cut_m && !can_cut_n) break;
+    const bool m_is_longer = m * groups_n > n * groups_m;
+    ++(can_cut_m && (m_is_longer || !can_cut_n) ? groups_m : groups_n);
+  }
+  return {{groups_m, groups_n, slices}, {p.group_m, p.group_n, 1}};
+}
+
+}  // namespace clgemm::detail

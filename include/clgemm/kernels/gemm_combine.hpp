@@ -1,0 +1,39 @@
+#pragma once
+
+namespace clgemm::detail::kernels {
+
+/// Ends a split product by adding its slices, always in the same order. With no slices it is
+/// C = beta * C. Needs LAYERS, the items that share one result, and GROUP_SIZE, a multiple of it.
+inline constexpr const char* gemm_combine = R"CL(
+#define RESULTS (GROUP_SIZE / LAYERS)
+
+// Each slice is a tight column-major m x n matrix.
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+void gemm_combine(int m, int n, int slices, global const value* restrict sums, RESULT_PARAMETERS) {
+  const int layer = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
+  const int index = get_group_id(0) * RESULTS + place, count = m * n;
+
+  value sum = 0;
+  if (index < count) {
+    UNROLL_BY(4)
+    for (int slice = layer; slice < slices; slice += LAYERS) sum += sums[slice * count + index];
+  }
+#if LAYERS > 1
+  local value layers[LAYERS][RESULTS];
+  layers[layer][place] = sum;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (layer == 0) UNROLLED(other, LAYERS - 1) sum += layers[other + 1][place];
+#endif
+
+  if (layer == 0 && index < count) {
+    const Result result = RESULT_OF_SLICE(0);
+    global output* at = result_at(&result, index % m, index / m);
+    if (slices > 0)
+      finish(&result, at, sum);
+    else
+      store_output(at, is_zero(beta) ? sum : times(beta, load_output(at)));
+  }
+}
+)CL";
+
+}  // namespace clgemm::detail::kernels

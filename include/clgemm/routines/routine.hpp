@@ -1,0 +1,50 @@
+#pragma once
+
+#include <utility>
+
+#include "../core/error.hpp"
+#include "../runtime/target.hpp"
+
+namespace clgemm::detail {
+
+/// What every routine class shares. `Self` is that class, and names itself in `Self::name`.
+template <class Self>
+class Routine {
+ public:
+  explicit Routine(cl::CommandQueue queue)
+      : target_(named([&] { return Target(std::move(queue)); })) {}
+
+  explicit Routine(cl_command_queue queue) : Routine(cl::CommandQueue(queue, true)) {}
+
+  /// A copy that takes its scratch memory from this buffer, and allocates none itself.
+  [[nodiscard]] Self with_scratch(Retained<cl::Buffer> buffer) const {
+    Self copy = static_cast<const Self&>(*this);
+    named([&] { static_cast<Routine&>(copy).target_.use_scratch(std::move(buffer.object)); });
+    return copy;
+  }
+
+  /// A copy that uses no scratch memory, at some cost in speed.
+  [[nodiscard]] Self without_scratch() const { return with_scratch(cl::Buffer()); }
+
+ protected:
+  /// Calls `engine(target, arguments...)`.
+  template <class Engine, class... Arguments>
+  auto run(Engine engine, const Arguments&... arguments) const {
+    return named([&] { return engine(target_, arguments...); });
+  }
+
+ private:
+  template <class Work>
+  static auto named(Work work) {
+    try {
+      return work();
+    } catch (Error& error) {
+      name_routine(error, Self::name);
+      throw;
+    }
+  }
+
+  Target target_;
+};
+
+}  // namespace clgemm::detail
