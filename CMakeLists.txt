@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+project(clgemm VERSION 0.1.0 DESCRIPTION "A header-only BLAS for OpenCL" LANGUAGES CXX)
+
+option(CLGEMM_BUILD_TOOLS "Build the clgemm command" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(clgemm INTERFACE)
+add_library(clgemm::clgemm ALIAS clgemm)
+target_include_directories(clgemm INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_features(clgemm INTERFACE cxx_std_17)
+target_link_libraries(clgemm INTERFACE OpenCL::OpenCL Threads::Threads)
+
+# The rest concerns only this project's own programs.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+endif()
+
+if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
+  add_subdirectory(tools/cli)
+endif()
+if(CLGEMM_BUILD_EXAMPLES OR CLGEMM_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(CLGEMM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+#include "device.hpp"
+
+namespace test {
+
+const cl::CommandQueue& queue() {
+  static const cl::CommandQueue& shared = *new cl::CommandQueue(clgemm::default_queue());
+  return shared;
+}
+
+cl::Device device() { return queue().getInfo<CL_QUEUE_DEVICE>(); }
+
+const clgemm::detail::DeviceFacts& facts() {
+  static const auto known = clgemm::detail::facts_of(device()());
+  return known;
+}
+
+cl::Context context_of(const cl::CommandQueue& queue) { return queue.getInfo<CL_QUEUE_CONTEXT>(); }
+
+cl::CommandQueue cold_queue() { return clgemm::detail::make_queue(device()()); }
+
+cl::CommandQueue sibling_of(const cl::CommandQueue& queue, cl_command_queue_properties properties) {
+  return {context_of(queue), device(), properties};
+}
+
+}  // namespace test

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <clgemm/clgemm.hpp>
+#include <complex>
+#include <vector>
+
+namespace test {
+
+using clgemm::Index;
+using ComplexFloat = std::complex<float>;
+using ComplexDouble = std::complex<double>;
+
+#define ALL_PRECISIONS \
+  float, double, test::ComplexFloat, test::ComplexDouble, clgemm::half, clgemm::bfloat16
+
+/// The queue on the device under test, which `CLGEMM_DEVICE` picks.
+const cl::CommandQueue& queue();
+cl::Device device();
+const clgemm::detail::DeviceFacts& facts();
+cl::Context context_of(const cl::CommandQueue& queue);
+
+/// A queue in a new context, for which nothing is cached.
+cl::CommandQueue cold_queue();
+
+/// Another queue in the same context. Null if the device lacks those properties.
+cl::CommandQueue sibling_of(const cl::CommandQueue& queue,
+                            cl_command_queue_properties properties = 0);
+
+template <class T>
+bool supports() {
+  return !clgemm::detail::format_of<T>().is_double() || facts().has_double;
+}
+
+template <class T>
+cl::Buffer upload(std::vector<T> values, const cl::CommandQueue& on = queue(),
+                  cl_mem_flags flags = CL_MEM_READ_WRITE) {
+  return {context_of(on), flags | CL_MEM_COPY_HOST_PTR, values.size() * sizeof(T), values.data()};
+}
+
+template <class T>
+std::vector<T> download(const cl::Buffer& buffer, const cl::CommandQueue& on = queue()) {
+  std::vector<T> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(T));
+  clgemm::detail::check(
+      on.enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(T), values.data()),
+      "clEnqueueReadBuffer");
+  return values;
+}
+
+/// A tight column-major matrix with every element the same.
+template <class T>
+clgemm::Matrix<T> filled(Index rows, Index cols, T value, const cl::CommandQueue& on = queue()) {
+  const auto count = static_cast<std::size_t>(rows * cols);
+  return clgemm::col_major<T>(upload(std::vector<T>(count, value), on), rows, cols);
+}
+
+template <class T>
+bool holds_only(const clgemm::Matrix<T>& matrix, T value, const cl::CommandQueue& on = queue()) {
+  const std::vector<T> values = download<T>(matrix.buffer(), on);
+  return values == std::vector<T>(values.size(), value);
+}
+
+}  // namespace test

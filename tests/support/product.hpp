@@ -1,0 +1,81 @@
+#pragma once
+
+#include <clgemm/clgemm.hpp>
+#include <functional>
+#include <initializer_list>
+#include <random>
+#include <string>
+
+#include "device.hpp"
+
+namespace test {
+
+/// Seeded, and the same with every standard library.
+class Random {
+ public:
+  explicit Random(unsigned seed) : engine_(seed) {}
+
+  int between(int least, int most) {
+    return least + static_cast<int>(engine_() % static_cast<unsigned>(most - least + 1));
+  }
+  bool flip() { return between(0, 1) == 1; }
+  int one_of(std::initializer_list<int> values) {
+    return values.begin()[between(0, static_cast<int>(values.size()) - 1)];
+  }
+
+ private:
+  std::mt19937 engine_;
+};
+
+/// How one operand is stored. All of its buffer that it does not occupy holds NaN.
+struct Placement {
+  bool row_major = false;
+  bool conjugated = false;
+  Index gap = 0;  // between lines
+  Index offset = 0;
+  Index guard = 8;  // after the last element
+};
+
+struct Product {
+  Index m = 1;
+  Index n = 1;
+  Index k = 1;
+  Placement a{};
+  Placement b{};
+  Placement c{};
+  ComplexDouble alpha = 1;  // real precisions take the real part
+  ComplexDouble beta = 0;
+  /// Small integers, whose product must be exact; or else fractions, within rounding.
+  bool integers = true;
+};
+
+/// The same operands' layouts, with random gaps, offsets, conjugation and scalars.
+Product scattered(Product product, Random& random);
+
+template <class T>
+using Multiply =
+    std::function<cl::Event(clgemm::Scalar<T>, const clgemm::Matrix<T>&, const clgemm::Matrix<T>&,
+                            clgemm::Scalar<T>, const clgemm::Matrix<T>&)>;
+
+/// Compares with a product computed on the host, and checks that nothing else was written. Returns
+/// "none", or the first fault and the case. What must not be read holds NaN.
+template <class T>
+std::string fault_in(const Multiply<T>& multiply, const Product& product);
+
+/// Multiplies with parameters known only at run time, as a tuner would.
+template <class T>
+Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice, Index scratch_bytes = 0) {
+  namespace detail = clgemm::detail;
+  detail::Target target(queue());
+  if (scratch_bytes > 0) {
+    const auto count = static_cast<std::size_t>(scratch_bytes);
+    target.use_scratch(upload(std::vector<unsigned char>(count, 0xFF)));  // NaN
+  }
+  return [=](auto alpha, const auto& a, const auto& b, auto beta, const auto& c) {
+    const detail::GemmProblem problem{alpha, detail::operand_of(a), detail::operand_of(b), beta,
+                                      detail::operand_of(c)};
+    return detail::gemm(target, problem, choice, {});
+  };
+}
+
+}  // namespace test

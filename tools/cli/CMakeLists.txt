@@ -1,0 +1,10 @@
+# What the tests call directly.
+add_library(clgemm_cli_parts STATIC options.cpp report.cpp shapes.cpp workload.cpp)
+target_include_directories(clgemm_cli_parts PUBLIC ..)
+target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm)
+
+add_executable(clgemm_cli main.cpp bench.cpp cublas.cpp openblas.cpp opencl_contenders.cpp)
+target_link_libraries(clgemm_cli PRIVATE clgemm_cli_parts ${CMAKE_DL_LIBS})
+set_target_properties(clgemm_cli PROPERTIES
+  OUTPUT_NAME clgemm
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

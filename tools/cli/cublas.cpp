@@ -1,0 +1,131 @@
+#include <array>
+#include <clgemm/runtime/device.hpp>
+#include <cstdint>
+
+#include "contender.hpp"
+#include "shared_library.hpp"
+
+namespace cli {
+namespace {
+
+using clgemm::detail::text;
+
+/// cuBLAS in its default mode, in which float stays float. Its memory is freed when the process
+/// ends.
+class CuBlas : public Contender {
+ public:
+  CuBlas(const std::string& device_name, const Workload& workload) : workload_(workload) {
+    void* context = nullptr;
+    driver("cuInit", 0U);
+    driver("cuDevicePrimaryCtxRetain", &context, device_named(device_name));
+    driver("cuCtxSetCurrent", context);
+    check(call(blas_.symbol("cublasCreate_v2"), &handle_), "cublasCreate");
+    a_ = allocate(workload.a);
+    b_ = allocate(workload.b);
+    c_ = allocate(workload.c);
+    driver("cuMemcpyHtoD_v2", a_, workload.a.data(), workload.a.bytes());
+    driver("cuMemcpyHtoD_v2", b_, workload.b.data(), workload.b.bytes());
+  }
+
+  std::string details() const override {
+    int version = 0;
+    check(call(blas_.symbol("cublasGetVersion_v2"), handle_, &version), "cublasGetVersion");
+    return text({"version ", version / 10000, ".", version / 100 % 100, ".", version % 100});
+  }
+
+  void fill_result_with_nan(const Shape& shape) override {
+    driver("cuMemsetD8_v2", c_, nan_byte, workload_.result_bytes(shape));
+  }
+
+  void multiply(const Shape& shape) override {
+    if (workload_.format.is_double()) {
+      multiply_in<double>(shape);
+    } else {
+      multiply_in<float>(shape);
+    }
+  }
+
+  void wait() override { driver("cuCtxSynchronize"); }
+
+  void fetch_result(const Shape& shape) override {
+    driver("cuMemcpyDtoH_v2", workload_.c.data(), c_, workload_.result_bytes(shape));
+  }
+
+ private:
+  using Address = std::uint64_t;
+
+  static void check(int status, const char* function) {
+    if (status != 0) throw Unavailable(text({function, " returned ", status}));
+  }
+
+  template <class... Arguments>
+  void driver(const char* function, Arguments... arguments) const {
+    check(call(driver_.symbol(function), arguments...), function);
+  }
+
+  int device_named(const std::string& wanted) const {
+    int count = 0;
+    driver("cuDeviceGetCount", &count);
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      int device = 0;
+      std::array<char, 256> name{};
+      driver("cuDeviceGet", &device, ordinal);
+      driver("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
+      if (wanted == name.data()) return device;
+    }
+    throw Unavailable("CUDA has no device named " + wanted);
+  }
+
+  Address allocate(const HostMemory& like) const {
+    Address address = 0;
+    driver("cuMemAlloc_v2", &address, like.bytes());
+    return address;
+  }
+
+  template <class Real>
+  void multiply_in(const Shape& s) const {
+    const std::complex<Real> one = 1;
+    const std::complex<Real> zero = 0;
+    const auto size = [](Index value) { return static_cast<int>(value); };
+    const auto gemm = [&](auto... operands) {
+      check(call(gemm_, handle_, s.trans_a ? 1 : 0, s.trans_b ? 1 : 0, size(s.m), size(s.n),
+                 size(s.k), &one, operands...),
+            "cuBLAS's GEMM");
+    };
+    if (workload_.format.is_16_bit()) {
+      // CUDA_R_16F or CUDA_R_16BF, CUBLAS_COMPUTE_32F and CUBLAS_GEMM_DEFAULT.
+      const int type = workload_.format.storage == clgemm::detail::Storage::binary16 ? 2 : 14;
+      gemm(a_, type, size(s.lda()), b_, type, size(s.ldb()), &zero, c_, type, size(s.m), 68, -1);
+    } else {
+      gemm(a_, size(s.lda()), b_, size(s.ldb()), &zero, c_, size(s.m));
+    }
+  }
+
+  static std::string gemm_name(const Format& format) {
+    if (format.is_16_bit()) return "cublasGemmEx";
+    return "cublas" + clgemm::detail::in_capitals(std::string(1, blas_letter(format))) + "gemm_v2";
+  }
+
+  const Workload& workload_;
+  SharedLibrary driver_{"libcuda.so.1"};
+  SharedLibrary blas_{"libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
+                      "/usr/local/cuda/lib64/libcublas.so"};
+  void* gemm_ = blas_.symbol(gemm_name(workload_.format));
+  void* handle_ = nullptr;
+  Address a_ = 0;
+  Address b_ = 0;
+  Address c_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Contender> make_cublas(const cl::CommandQueue& queue, const Workload& workload) {
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  if (clgemm::detail::facts_of(device()).nvidia_capability == 0) {
+    throw Unavailable("the device is not NVIDIA's");
+  }
+  return std::make_unique<CuBlas>(clgemm::detail::info<std::string>(device(), CL_DEVICE_NAME),
+                                  workload);
+}
+
+}  // namespace cli

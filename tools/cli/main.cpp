@@ -1,0 +1,79 @@
+#include <clgemm/runtime/default_queue.hpp>
+#include <clgemm/runtime/device.hpp>
+#include <exception>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "bench.hpp"
+#include "options.hpp"
+
+namespace {
+
+constexpr const char* usage = R"(Usage: clgemm devices
+       clgemm bench (--shape MxNxK | --shapes FILE.csv)... [options]
+
+devices  lists the OpenCL devices. CLGEMM_DEVICE picks one, by index or by part of its name.
+bench    checks and times GEMM, beside the other libraries that it finds.
+
+  --shape MxNxK      C is M x N, and K is the inner size. One number is a cube.
+  --shapes FILE.csv  a table with the columns m, n, k, and optionally trans_a and trans_b
+  --trans LIST       for --shape: any of NN,NT,TN,TT, or all (default NN)
+  --precision NAME   float (default), double, complex-float, complex-double, half or bfloat16
+  --peers LIST       any of openblas,clblast,cublas, or none (default: all that are found)
+  --rounds COUNT     timed rounds for each library, of which the median counts (default 5)
+  --max-gflop SIZE   leaves out shapes with more work than this
+  --csv              prints CSV rather than a table
+)";
+
+void print_devices() {
+  namespace detail = clgemm::detail;
+  const auto devices = detail::list_devices();
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    const detail::ListedDevice& device = devices[index];
+    const detail::DeviceFacts facts = detail::facts_of(device.id);
+    const char* kind = (device.type & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "accelerator";
+    std::cout << index << ": " << device.name << " (" << device.platform << ")\n   "
+              << (facts.is_cpu ? "CPU" : kind) << ", " << facts.compute_units << " compute units, "
+              << (detail::info<cl_ulong>(device.id, CL_DEVICE_GLOBAL_MEM_SIZE) >> 20) << " MiB, "
+              << (facts.has_double ? "with" : "without") << " double, driver "
+              << detail::info<std::string>(device.id, CL_DRIVER_VERSION) << "\n";
+  }
+  const std::size_t chosen = detail::choose_device(devices, detail::environment("CLGEMM_DEVICE"));
+  std::cout << "default: " << chosen << "\n";
+}
+
+void run(const std::vector<std::string>& words) {
+  for (const std::string& word : words) {
+    if (word == "--help" || word == "-h") {
+      std::cout << usage;
+      return;
+    }
+  }
+  if (words.empty()) throw cli::UsageError("name a command: devices or bench");
+  if (words[0] == "bench") {
+    cli::bench(cli::parse_bench_options({words.begin() + 1, words.end()}));
+  } else if (words[0] != "devices") {
+    throw cli::UsageError("unknown command '" + words[0] + "': there are devices and bench");
+  } else if (words.size() > 1) {
+    throw cli::UsageError("devices takes no arguments");
+  } else {
+    print_devices();
+  }
+  if (!std::cout.flush()) throw std::runtime_error("could not write the output");
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  try {
+    run({words + 1, words + count});
+    return 0;
+  } catch (const cli::UsageError& error) {
+    std::cerr << "clgemm: " << error.what() << "\nSee 'clgemm --help'.\n";
+    return 2;
+  } catch (const std::exception& error) {
+    std::cerr << "clgemm: " << error.what() << "\n";
+    return 1;
+  }
+}

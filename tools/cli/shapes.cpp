@@ -1,0 +1,175 @@
+#include "shapes.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <clgemm/core/text.hpp>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <optional>
+#include <stdexcept>
+
+namespace cli {
+namespace {
+
+using clgemm::detail::in_capitals;
+using clgemm::detail::text;
+
+std::string trimmed(const std::string& cell) {
+  const std::size_t first = cell.find_first_not_of(" \t");
+  if (first == std::string::npos) return "";
+  return cell.substr(first, cell.find_last_not_of(" \t") - first + 1);
+}
+
+/// The table's lines, whatever their ends, without a byte-order mark. Only ASCII matters to us, so
+/// UTF-16 needs no more than its zero bytes dropped.
+std::vector<std::string> lines_of(std::istream& table) {
+  std::string all(std::istreambuf_iterator<char>(table), {});
+  if (all.rfind("\xFF\xFE", 0) == 0 || all.rfind("\xFE\xFF", 0) == 0) {
+    all.erase(0, 2);
+    all.erase(std::remove(all.begin(), all.end(), '\0'), all.end());
+  } else if (all.rfind("\xEF\xBB\xBF", 0) == 0) {
+    all.erase(0, 3);
+  }
+  std::vector<std::string> lines(1);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i] != '\r' && all[i] != '\n') {
+      lines.back() += all[i];
+    } else if (all[i] == '\n' || all[i + 1] != '\n') {
+      lines.emplace_back();
+    }
+  }
+  return lines;
+}
+
+class Header {
+ public:
+  static std::optional<Header> of(const std::string& line) {
+    for (const char separator : {',', ';', '\t', '|'}) {
+      const Header header(line, separator);
+      if (header.has("m") && header.has("n") && header.has("k")) return header;
+    }
+    return std::nullopt;
+  }
+
+  /// None for a row of empty cells.
+  std::optional<Shape> read(const std::string& line) const {
+    std::vector<std::string> cells = split(line, separator_);
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (cells.empty()) return std::nullopt;
+    if (cells.size() > names_.size()) {
+      throw std::runtime_error(text({cells.size(), " cells, but the header has ", names_.size()}));
+    }
+    cells.resize(names_.size());
+    const auto size = [&](const char* name) { return parse_count(cells[column(name)], name); };
+    const auto flag = [&](const char* name) {
+      return has(name) && is_transposed(cells[column(name)], name);
+    };
+    return Shape{size("m"), size("n"), size("k"), flag("trans_a"), flag("trans_b")};
+  }
+
+ private:
+  Header(const std::string& line, char separator) : separator_(separator) {
+    for (const std::string& name : split(line, separator)) names_.push_back(plain(name));
+  }
+
+  /// "Trans A", "transa" and "trans_a" are one name.
+  static std::string plain(std::string name) {
+    const auto is_filler = [](char letter) { return std::strchr(" _-", letter) != nullptr; };
+    name.erase(std::remove_if(name.begin(), name.end(), is_filler), name.end());
+    return in_capitals(name);
+  }
+
+  static bool is_transposed(const std::string& cell, const char* name) {
+    const std::string word = in_capitals(cell);
+    if (word == "T" || word == "TRUE" || word == "1") return true;
+    if (word == "N" || word == "FALSE" || word == "0") return false;
+    throw std::runtime_error(text({name, " is '", cell, "', but must be N or T"}));
+  }
+
+  std::size_t column(const char* name) const {
+    if (std::count(names_.begin(), names_.end(), plain(name)) > 1) {
+      throw std::runtime_error(text({"two columns are named ", name}));
+    }
+    return static_cast<std::size_t>(std::find(names_.begin(), names_.end(), plain(name)) -
+                                    names_.begin());
+  }
+
+  bool has(const char* name) const { return column(name) < names_.size(); }
+
+  char separator_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+std::string Shape::name() const {
+  return text({m, "x", n, "x", k, " ", trans_a ? "T" : "N", trans_b ? "T" : "N"});
+}
+
+std::vector<std::string> split(const std::string& line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (const char letter : line) {
+    if (letter == '"') {
+      quoted = !quoted;
+    } else if (letter == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += letter;
+    }
+  }
+  std::transform(cells.begin(), cells.end(), cells.begin(), trimmed);
+  return cells;
+}
+
+Index parse_count(const std::string& text, const std::string& what) {
+  std::int32_t count = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, count);
+  if (error != std::errc() || stop != end || count < 1) {
+    throw std::runtime_error(what + " is '" + text +
+                             "', but must be a whole number from 1 to 2147483647, in plain digits");
+  }
+  return count;
+}
+
+Shape parse_shape(const std::string& text) {
+  std::vector<std::string> sizes = split(in_capitals(text), 'X');
+  if (sizes.size() == 1) sizes.resize(3, sizes[0]);
+  if (sizes.size() != 3) throw std::runtime_error("'" + text + "' is not of the form MxNxK");
+  return {parse_count(sizes[0], "m"), parse_count(sizes[1], "n"), parse_count(sizes[2], "k")};
+}
+
+std::vector<Shape> read_shapes(std::istream& table, const std::string& source) {
+  std::optional<Header> header;
+  std::vector<Shape> shapes;
+  int number = 0;
+  for (const std::string& line : lines_of(table)) {
+    ++number;
+    if (line.rfind('#', 0) == 0) continue;
+    try {
+      if (const auto found = Header::of(line)) {
+        header = found;
+      } else if (const auto shape = header ? header->read(line) : std::nullopt) {
+        shapes.push_back(*shape);
+      }
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(text({source, ", line ", number, ": ", error.what()}));
+    }
+  }
+  if (!header) throw std::runtime_error(source + " has no header with the columns m, n and k");
+  if (shapes.empty()) throw std::runtime_error(source + " lists no shapes");
+  return shapes;
+}
+
+std::vector<Shape> read_shapes(const std::string& path) {
+  if (std::filesystem::is_directory(path)) throw std::runtime_error(path + " is a folder");
+  std::ifstream table(path, std::ios::binary);
+  if (!table) throw std::runtime_error("cannot open " + path + ": " + std::strerror(errno));
+  return read_shapes(table, path);
+}
+
+}  // namespace cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <utility>
+#include <vector>
+
+namespace cli {
+
+/// Times calls by the wall clock, in rounds of back-to-back calls that end with one wait.
+class Timer {
+ public:
+  /// Makes a few calls, to learn how many fill a round.
+  Timer(std::function<void()> call, std::function<void()> wait)
+      : call_(std::move(call)), wait_(std::move(wait)) {
+    while (calls_ < most_calls && seconds_per_call(calls_) * calls_ < round_seconds / 2)
+      calls_ *= 4;
+  }
+
+  void run_round() {
+    if (calls_ > 1) seconds_per_call(calls_ / 4);  // wakes threads and warms caches
+    rounds_.push_back(seconds_per_call(calls_));
+  }
+
+  double median_seconds() const {
+    std::vector<double> sorted = rounds_;
+    std::sort(sorted.begin(), sorted.end());
+    return (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
+  }
+
+ private:
+  static constexpr double round_seconds = 0.01;
+  static constexpr int most_calls = 1024;
+
+  double seconds_per_call(int calls) const {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < calls; ++i) call_();
+    wait_();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+  }
+
+  std::function<void()> call_;
+  std::function<void()> wait_;
+  int calls_ = 1;
+  std::vector<double> rounds_;
+};
+
+}  // namespace cli
