@@ -59,7 +59,7 @@ double empty_launch_seconds(const cl::CommandQueue& queue) {
 }
 
 Timer checked_timer(Contender& contender, const Shape& shape, const ResultCheck& check) {
-  contender.fill_result_with_nan(shape);
+  contender.prepare(shape);
   contender.multiply(shape);
   contender.fetch_result(shape);
   if (!check.passes()) throw std::runtime_error("its result is wrong");

@@ -16,7 +16,8 @@ class Contender {
 
   /// Its version and settings.
   virtual std::string details() const = 0;
-  virtual void fill_result_with_nan(const Shape& shape) = 0;
+  /// Comes before the calls on a shape, and fills C with NaN.
+  virtual void prepare(const Shape& shape) = 0;
   /// May return before the work is done.
   virtual void multiply(const Shape& shape) = 0;
   virtual void wait() = 0;

@@ -33,7 +33,7 @@ class CuBlas : public Contender {
     return text({"version ", version / 10000, ".", version / 100 % 100, ".", version % 100});
   }
 
-  void fill_result_with_nan(const Shape& shape) override {
+  void prepare(const Shape& shape) override {
     driver("cuMemsetD8_v2", c_, nan_byte, workload_.result_bytes(shape));
   }
 

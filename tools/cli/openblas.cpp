@@ -23,7 +23,7 @@ class OpenBlas : public Contender {
                                  " threads"});
   }
 
-  void fill_result_with_nan(const Shape& shape) override {
+  void prepare(const Shape& shape) override {
     std::memset(workload_.c.data(), nan_byte, workload_.result_bytes(shape));
   }
 

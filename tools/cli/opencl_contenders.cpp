@@ -19,7 +19,7 @@ class OpenClContender : public Contender {
         b_(buffer_like(workload.b, CL_MEM_COPY_HOST_PTR)),
         c_(buffer_like(workload.c, 0)) {}
 
-  void fill_result_with_nan(const Shape& shape) override {
+  void prepare(const Shape& shape) override {
     const cl_ushort pattern = nan_byte << 8 | nan_byte;
     check(queue_.enqueueFillBuffer(c_, pattern, 0, workload_.result_bytes(shape)),
           "clEnqueueFillBuffer");
@@ -57,10 +57,13 @@ class Clgemm : public OpenClContender {
 
   std::string details() const override { return "params::Auto"; }
 
-  void multiply(const Shape& s) override {
-    gemm_(1, view(a_, s.m, s.k, s.trans_a), view(b_, s.k, s.n, s.trans_b), 0,
-          view(c_, s.m, s.n, false));
+  void prepare(const Shape& s) override {
+    OpenClContender::prepare(s);
+    views_ = {view(a_, s.m, s.k, s.trans_a), view(b_, s.k, s.n, s.trans_b),
+              view(c_, s.m, s.n, false)};
   }
+
+  void multiply(const Shape& /*shape*/) override { gemm_(1, views_[0], views_[1], 0, views_[2]); }
 
  private:
   static clgemm::Matrix<T> view(const cl::Buffer& buffer, Index rows, Index cols, bool transposed) {
@@ -69,6 +72,7 @@ class Clgemm : public OpenClContender {
   }
 
   clgemm::Gemm<T> gemm_{queue_};
+  std::vector<clgemm::Matrix<T>> views_;
 };
 
 template <class T>

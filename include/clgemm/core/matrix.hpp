@@ -37,17 +37,17 @@ struct Geometry {
     return text({rows, " x ", cols, ", ld ", ld, ", offset ", offset});
   }
 
-  void check(const char* name) const {
-    if (rows < 0 || cols < 0) fail({name, " has a negative size (", description(), ")"});
-    if (offset < 0) fail({name, " has a negative offset (", description(), ")"});
+  void check(Pieces name) const {
+    if (rows < 0 || cols < 0) fail({text(name), " has a negative size (", description(), ")"});
+    if (offset < 0) fail({text(name), " has a negative offset (", description(), ")"});
     if (ld < line_length()) {
-      fail({name, " needs an ld of at least ", line_length(), ", the length of a ",
+      fail({text(name), " needs an ld of at least ", line_length(), ", the length of a ",
             row_major ? "row" : "column", " (", description(), ")"});
     }
   }
 
   Geometry checked_block(const char* view, Index row, Index col, Index height, Index width) const {
-    check(text({view, ": the matrix"}).c_str());
+    check({view, ": the matrix"});
     if (row < 0 || col < 0 || height < 0 || width < 0 || height > rows - row ||
         width > cols - col) {
       fail({view, ": ", height, " x ", width, " at (", row, ", ", col, ") is not inside a ", rows,
@@ -90,7 +90,7 @@ class Matrix {
   }
 
   Vector<T> diagonal() const {
-    geometry_.check("diagonal: the matrix");
+    geometry_.check({"diagonal: the matrix"});
     return vector(detail::smaller(rows(), cols()), detail::advanced(1, 1, geometry_.ld), offset());
   }
 

@@ -2,51 +2,16 @@
 
 #include <array>
 #include <chrono>
-#include <cstring>
-#include <initializer_list>
 #include <mutex>
 #include <string>
 #include <vector>
 
-#include "../core/precision.hpp"
+#include "argument.hpp"
 #include "log.hpp"
 #include "recipe.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
-
-/// One kernel argument, copied.
-class Argument {
- public:
-  Argument(int number) { hold(cl_int{number}); }
-  Argument(Index number) { hold(cl_long{number}); }
-  Argument(cl_mem buffer) { hold(buffer); }
-
-  /// A scalar as the kernels' `value` type.
-  Argument(AnyScalar scalar, const Format& format) {
-    if (format.is_double()) {
-      hold(scalar);
-    } else {
-      hold(std::complex<float>(scalar));
-    }
-    size_ = static_cast<std::size_t>(format.sum_bytes());
-  }
-
-  std::size_t size() const { return size_; }
-  const void* data() const { return bytes_.data(); }
-
- private:
-  template <class T>
-  void hold(T value) {
-    size_ = sizeof(T);
-    std::memcpy(bytes_.data(), &value, size_);
-  }
-
-  alignas(16) std::array<unsigned char, 16> bytes_{};
-  std::size_t size_ = 0;
-};
-
-using Arguments = std::initializer_list<Argument>;
 
 struct Grid {
   std::array<Index, 3> groups;
@@ -91,10 +56,7 @@ class Kernel {
     }
 
     const std::lock_guard<std::mutex> lock(mutex_);
-    cl_uint index = 0;
-    for (const Argument& argument : arguments) {
-      check(clSetKernelArg(kernel_(), index++, argument.size(), argument.data()), "clSetKernelArg");
-    }
+    set(arguments);
     check(clEnqueueNDRangeKernel(queue, kernel_(), 3, nullptr, global.data(), local.data(),
                                  static_cast<cl_uint>(after.size()),
                                  after.empty() ? nullptr : after.data(), done),
@@ -102,6 +64,20 @@ class Kernel {
   }
 
  private:
+  /// The kernel object keeps its arguments, and each one set costs time.
+  void set(Arguments arguments) {
+    arguments_.resize(arguments.size());
+    cl_uint index = 0;
+    for (const Argument& argument : arguments) {
+      if (!argument.repeats(arguments_[index])) {
+        arguments_[index] = {};
+        check(clSetKernelArg(kernel_(), index, argument.size(), argument.data()), "clSetKernelArg");
+        arguments_[index] = argument;
+      }
+      ++index;
+    }
+  }
+
   static cl::Program build_program(cl_context context, cl_device_id device, const Recipe& recipe) {
     const std::string source = recipe.source();
     const char* characters = source.c_str();
@@ -122,6 +98,7 @@ class Kernel {
 
   std::mutex mutex_;
   cl::Kernel kernel_;
+  std::vector<Argument> arguments_;
   Index max_group_items_ = 0;
 };
 

@@ -58,9 +58,10 @@ struct Operand : Geometry {
     return with(Geometry::block(row, col, height, width));
   }
 
-  /// Whether every line starts at a multiple of that many bytes.
+  /// Whether every line starts at a multiple of that many bytes, both in the host's memory and in a
+  /// device's copy of it.
   bool aligned_to(Index bytes) const {
-    return (memory.address + offset * format.bytes()) % bytes == 0 &&
+    return memory.address % bytes == 0 && offset * format.bytes() % bytes == 0 &&
            ld * format.bytes() % bytes == 0;
   }
 };
@@ -73,7 +74,7 @@ Operand operand_of(const Matrix<T>& matrix) {
 /// Checks that the operand lies inside a buffer that kernels can use this way. An empty operand
 /// needs no buffer.
 inline void check_operand(const char* name, Operand& operand, cl_context context, Access access) {
-  operand.check(name);
+  operand.check({name});
   if (operand.empty()) return;
   operand.memory = check_buffer(name, operand.buffer, context, access);
 
