@@ -4,6 +4,7 @@ project(clgemm VERSION 0.1.0 DESCRIPTION "A header-only BLAS for OpenCL" LANGUAG
 option(CLGEMM_BUILD_TOOLS "Build the clgemm command" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_WARNINGS_AS_ERRORS "Fail on warnings in this project's own programs" OFF)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
@@ -22,6 +23,9 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+  if(CLGEMM_WARNINGS_AS_ERRORS)
+    add_compile_options(-Werror)
+  endif()
 endif()
 
 if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
