@@ -116,10 +116,10 @@ void bench(const BenchOptions& options) {
   std::ostream& notes = options.csv ? std::cerr : std::cout;
   const cl::CommandQueue queue = clgemm::default_queue();
   const detail::Target target(queue);
-  target.check_supports(options.format);
-  const Workload workload(options.format, options.shapes, target.facts().max_buffer_bytes);
+  target.check_supports(options.precision.input);
+  const Workload workload(options.precision, options.shapes, target.facts().max_buffer_bytes);
 
-  notes << options.format.name << " on "
+  notes << options.precision.name() << " on "
         << detail::info<std::string>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_NAME) << ", "
         << target.facts().compute_units << " compute units; an empty launch takes "
         << std::round(empty_launch_seconds(queue) * 1e8) / 100 << " us\n";
@@ -127,7 +127,7 @@ void bench(const BenchOptions& options) {
 
   std::vector<std::string> peers;
   for (std::size_t i = 1; i < entries.size(); ++i) peers.push_back(entries[i].name);
-  Report report(std::cout, options.csv, options.format, peers);
+  Report report(std::cout, options.csv, options.precision, peers);
   for (std::size_t done = 0; done < options.shapes.size(); ++done) {
     const Shape& shape = options.shapes[done];
     report.add(shape, [&] {

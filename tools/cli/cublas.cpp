@@ -8,10 +8,11 @@
 namespace cli {
 namespace {
 
+using clgemm::detail::Products;
 using clgemm::detail::text;
 
-/// cuBLAS in its default mode, in which float stays float. Its memory is freed when the process
-/// ends.
+/// cuBLAS in its default mode, in which float stays float. That is also the peer of SplitFloat. Its
+/// memory is freed when the process ends.
 class CuBlas : public Contender {
  public:
   CuBlas(const std::string& device_name, const Workload& workload) : workload_(workload) {
@@ -38,8 +39,10 @@ class CuBlas : public Contender {
   }
 
   void multiply(const Shape& shape) override {
-    if (workload_.format.is_double()) {
+    if (precision_.input.is_double()) {
       multiply_in<double>(shape);
+    } else if (precision_.input.is_integer()) {
+      multiply_in<std::int32_t>(shape);
     } else {
       multiply_in<float>(shape);
     }
@@ -84,33 +87,47 @@ class CuBlas : public Contender {
 
   template <class Real>
   void multiply_in(const Shape& s) const {
-    const std::complex<Real> one = 1;
-    const std::complex<Real> zero = 0;
+    const std::array<Real, 2> one = {1, 0};
+    const std::array<Real, 2> zero = {0, 0};
     const auto size = [](Index value) { return static_cast<int>(value); };
     const auto gemm = [&](auto... operands) {
       check(call(gemm_, handle_, s.trans_a ? 1 : 0, s.trans_b ? 1 : 0, size(s.m), size(s.n),
                  size(s.k), &one, operands...),
             "cuBLAS's GEMM");
     };
-    if (workload_.format.is_16_bit()) {
-      // CUDA_R_16F or CUDA_R_16BF, CUBLAS_COMPUTE_32F and CUBLAS_GEMM_DEFAULT.
-      const int type = workload_.format.storage == clgemm::detail::Storage::binary16 ? 2 : 14;
-      gemm(a_, type, size(s.lda()), b_, type, size(s.ldb()), &zero, c_, type, size(s.m), 68, -1);
+    if (is_extended()) {
+      // CUBLAS_COMPUTE_32I, CUBLAS_COMPUTE_32F_FAST_TF32 or CUBLAS_COMPUTE_32F.
+      const int in_float = precision_.products == Products::tf32 ? 77 : 68;
+      const int compute = precision_.input.is_integer() ? 72 : in_float;
+      const int input = data_type(precision_.input);
+      gemm(a_, input, size(s.lda()), b_, input, size(s.ldb()), &zero, c_,
+           data_type(precision_.output), size(s.m), compute, -1);
     } else {
       gemm(a_, size(s.lda()), b_, size(s.ldb()), &zero, c_, size(s.m));
     }
   }
 
-  static std::string gemm_name(const Format& format) {
-    if (format.is_16_bit()) return "cublasGemmEx";
-    return "cublas" + clgemm::detail::in_capitals(std::string(1, blas_letter(format))) + "gemm_v2";
+  /// Its cudaDataType, for each Storage.
+  static int data_type(const Format& format) {
+    return std::array{0, 1, 2, 14, 3, 10}.at(static_cast<std::size_t>(format.storage));
+  }
+
+  bool is_extended() const {
+    return precision_.input.is_narrow() || precision_.products == Products::tf32;
+  }
+
+  std::string gemm_name() const {
+    if (is_extended()) return "cublasGemmEx";
+    return "cublas" + clgemm::detail::in_capitals(std::string(1, blas_letter(precision_.input))) +
+           "gemm_v2";
   }
 
   const Workload& workload_;
+  const Arithmetic& precision_ = workload_.precision;
   SharedLibrary driver_{"libcuda.so.1"};
   SharedLibrary blas_{"libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
                       "/usr/local/cuda/lib64/libcublas.so"};
-  void* gemm_ = blas_.symbol(gemm_name(workload_.format));
+  void* gemm_ = blas_.symbol(gemm_name());
   void* handle_ = nullptr;
   Address a_ = 0;
   Address b_ = 0;

@@ -19,7 +19,8 @@ bench    checks and times GEMM, beside the other libraries that it finds.
   --shape MxNxK      C is M x N, and K is the inner size. One number is a cube.
   --shapes FILE.csv  a table with the columns m, n, k, and optionally trans_a and trans_b
   --trans LIST       for --shape: any of NN,NT,TN,TT, or all (default NN)
-  --precision NAME   float (default), double, complex-float, complex-double, half or bfloat16
+  --precision NAME   float (default), double, complex-float, complex-double, half, bfloat16,
+                     half-float, bfloat16-float, int8-int32, tf32 or split-float
   --peers LIST       any of openblas,clblast,cublas, or none (default: all that are found)
   --rounds COUNT     timed rounds for each library, of which the median counts (default 5)
   --max-gflop SIZE   leaves out shapes with more work than this

@@ -14,7 +14,8 @@ class OpenBlas : public Contender {
  public:
   explicit OpenBlas(const Workload& workload)
       : workload_(workload),
-        gemm_(library_.symbol(std::string("cblas_") + blas_letter(workload.format) + "gemm")) {}
+        gemm_(library_.symbol(std::string("cblas_") + blas_letter(workload.precision.input) +
+                              "gemm")) {}
 
   std::string details() const override {
     return clgemm::detail::text({call<const char*>(library_.symbol("openblas_get_config")), "; ",
@@ -28,7 +29,7 @@ class OpenBlas : public Contender {
   }
 
   void multiply(const Shape& shape) override {
-    if (workload_.format.is_double()) {
+    if (workload_.precision.input.is_double()) {
       multiply_in<double>(shape);
     } else {
       multiply_in<float>(shape);
@@ -52,7 +53,7 @@ class OpenBlas : public Contender {
     };
     const std::complex<Real> one = 1;
     const std::complex<Real> zero = 0;
-    if (workload_.format.parts == 2) {
+    if (workload_.precision.input.parts == 2) {
       run(&one, &zero);
     } else {
       run(one.real(), zero.real());
@@ -70,8 +71,8 @@ std::unique_ptr<Contender> make_openblas(const cl::CommandQueue& queue, const Wo
   if (!clgemm::detail::facts_of(queue.getInfo<CL_QUEUE_DEVICE>()()).is_cpu) {
     throw Unavailable("the device is not a CPU");
   }
-  if (workload.format.is_16_bit())
-    throw Unavailable(std::string("it has no ") + workload.format.name);
+  if (workload.precision.input.is_narrow())
+    throw Unavailable(std::string("it has no ") + workload.precision.name());
   // These would hold it to kernels other than its best for this processor.
   unsetenv("OPENBLAS_CORETYPE");
   unsetenv("OPENBLAS_L2_SIZE");

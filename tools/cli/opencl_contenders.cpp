@@ -1,5 +1,6 @@
 #include <clgemm/clgemm.hpp>
 #include <filesystem>
+#include <optional>
 
 #include "contender.hpp"
 #include "shared_library.hpp"
@@ -50,7 +51,7 @@ class OpenClContender : public Contender {
   }
 };
 
-template <class T>
+template <class Precision>
 class Clgemm : public OpenClContender {
  public:
   using OpenClContender::OpenClContender;
@@ -59,20 +60,27 @@ class Clgemm : public OpenClContender {
 
   void prepare(const Shape& s) override {
     OpenClContender::prepare(s);
-    views_ = {view(a_, s.m, s.k, s.trans_a), view(b_, s.k, s.n, s.trans_b),
-              view(c_, s.m, s.n, false)};
+    a_view_ = view<Input>(a_, s.m, s.k, s.trans_a);
+    b_view_ = view<Input>(b_, s.k, s.n, s.trans_b);
+    c_view_ = view<Output>(c_, s.m, s.n, false);
   }
 
-  void multiply(const Shape& /*shape*/) override { gemm_(1, views_[0], views_[1], 0, views_[2]); }
+  void multiply(const Shape& /*shape*/) override { gemm_(1, *a_view_, *b_view_, 0, *c_view_); }
 
  private:
+  using Input = clgemm::detail::InputOf<Precision>;
+  using Output = clgemm::detail::OutputOf<Precision>;
+
+  template <class T>
   static clgemm::Matrix<T> view(const cl::Buffer& buffer, Index rows, Index cols, bool transposed) {
     return transposed ? clgemm::row_major<T>(buffer, rows, cols)
                       : clgemm::col_major<T>(buffer, rows, cols);
   }
 
-  clgemm::Gemm<T> gemm_{queue_};
-  std::vector<clgemm::Matrix<T>> views_;
+  clgemm::Gemm<Precision> gemm_{queue_};
+  std::optional<clgemm::Matrix<Input>> a_view_;
+  std::optional<clgemm::Matrix<Input>> b_view_;
+  std::optional<clgemm::Matrix<Output>> c_view_;
 };
 
 template <class T>
@@ -106,41 +114,41 @@ class Clblast : public OpenClContender {
     } else if constexpr (clgemm::detail::format_of<T>().is_16_bit()) {
       return T(value).bits();
     } else {
-      return T(value);
+      return static_cast<T>(value);
     }
   }
 
   void* gemm_;
 };
 
-template <template <class> class Library, class... Arguments>
-std::unique_ptr<Contender> make(const Format& format, const Arguments&... arguments) {
+}  // namespace
+
+std::unique_ptr<Contender> make_clgemm(const cl::CommandQueue& queue, const Workload& workload) {
   std::unique_ptr<Contender> made;
-  visit_precision(format.name, [&](auto zero) {
-    made = std::make_unique<Library<decltype(zero)>>(arguments...);
+  visit_precision(workload.precision.name(), [&](auto precision) {
+    made = std::make_unique<Clgemm<decltype(precision)>>(queue, workload);
   });
   return made;
 }
 
-}  // namespace
-
-std::unique_ptr<Contender> make_clgemm(const cl::CommandQueue& queue, const Workload& workload) {
-  return make<Clgemm>(workload.format, queue, workload);
-}
-
 std::unique_ptr<Contender> make_clblast(const cl::CommandQueue& queue, const Workload& workload) {
-  const Format& format = workload.format;
+  const Format& format = workload.precision.input;
   const auto extensions =
       info<std::string>(info<cl_device_id>(queue(), CL_QUEUE_DEVICE), CL_DEVICE_EXTENSIONS);
-  const bool has_half = format.storage == clgemm::detail::Storage::binary16 &&
+  const bool has_half = workload.precision.output.storage == clgemm::detail::Storage::binary16 &&
                         extensions.find("cl_khr_fp16") != std::string::npos;
-  if (format.is_16_bit() && !has_half) {
-    throw Unavailable(std::string("it has no ") + format.name + " on this device");
+  if (format.is_narrow() && !has_half) {
+    throw Unavailable(std::string("it has no ") + workload.precision.name() + " on this device");
   }
   const std::string letter =
       clgemm::detail::in_capitals(std::string(1, has_half ? 'h' : blas_letter(format)));
   const SharedLibrary library{"libclblast.so.1", "libclblast.so"};
-  return make<Clblast>(format, queue, workload, library.symbol("CLBlast" + letter + "gemm"));
+  void* gemm = library.symbol("CLBlast" + letter + "gemm");
+  std::unique_ptr<Contender> made;
+  visit_element(format, [&](auto zero) {
+    made = std::make_unique<Clblast<decltype(zero)>>(queue, workload, gemm);
+  });
+  return made;
 }
 
 }  // namespace cli

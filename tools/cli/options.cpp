@@ -24,13 +24,13 @@ Words parse_list(const std::string& list, const Words& known) {
   return chosen;
 }
 
-Format parse_precision(const std::string& name) {
-  Format format{};
+Arithmetic parse_precision(const std::string& name) {
+  Arithmetic precision{};
   if (!visit_precision(
-          name, [&](auto value) { format = clgemm::detail::format_of<decltype(value)>(); })) {
+          name, [&](auto value) { precision = clgemm::detail::arithmetic_of<decltype(value)>; })) {
     throw std::runtime_error("there is no precision '" + name + "'");
   }
-  return format;
+  return precision;
 }
 
 double parse_positive(const std::string& text) {
@@ -78,7 +78,7 @@ BenchOptions parse_bench_options(const Words& words) {
       {"--shapes", [&](auto& value) { files.push_back(value); }},
       {"--trans",
        [&](auto& value) { trans = value == "all" ? every_trans : parse_list(value, every_trans); }},
-      {"--precision", [&](auto& value) { options.format = parse_precision(value); }},
+      {"--precision", [&](auto& value) { options.precision = parse_precision(value); }},
       {"--peers",
        [&](auto& value) {
          options.peers =
@@ -94,7 +94,8 @@ BenchOptions parse_bench_options(const Words& words) {
   }
 
   const auto add = [&](const Shape& shape) {
-    if (shape.flop(options.format.parts) <= max_gflop * 1e9) options.shapes.push_back(shape);
+    if (shape.flop(options.precision.input.parts) <= max_gflop * 1e9)
+      options.shapes.push_back(shape);
   };
   for (const Shape& size : sizes) {
     for (const std::string& pair : trans.empty() ? Words{"NN"} : trans) {

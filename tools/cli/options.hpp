@@ -18,7 +18,7 @@ class UsageError : public std::runtime_error {
 
 struct BenchOptions {
   std::vector<Shape> shapes;
-  Format format = clgemm::detail::format_of<float>();
+  Arithmetic precision = clgemm::detail::arithmetic_of<float>;
   /// The peers that must run; without a list, all that can.
   std::optional<std::vector<std::string>> peers;
   Index rounds = 5;

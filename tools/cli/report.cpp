@@ -26,8 +26,13 @@ std::string in_lower_case(std::string words) {
 
 }  // namespace
 
-Report::Report(std::ostream& out, bool csv, const Format& format, std::vector<std::string> peers)
-    : out_(out), csv_(csv), format_(format), peers_(std::move(peers)), ratios_(peers_.size()) {
+Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
+               std::vector<std::string> peers)
+    : out_(out),
+      csv_(csv),
+      precision_(precision),
+      peers_(std::move(peers)),
+      ratios_(peers_.size()) {
   std::vector<std::string> cells = {"shape", "time, us", "GFLOP/s"};
   if (csv_) cells = {"precision,m,n,k,trans_a,trans_b", "clgemm_us", "clgemm_gflops"};
   for (const std::string& peer : peers_) {
@@ -38,11 +43,11 @@ Report::Report(std::ostream& out, bool csv, const Format& format, std::vector<st
 }
 
 void Report::add(const Shape& shape, const Timings& seconds) {
-  const double gflop = shape.flop(format_.parts) / 1e9;
+  const double gflop = shape.flop(precision_.input.parts) / 1e9;
   const double ours = seconds[0].value();
   std::vector<std::string> cells = {shape.name(), figure(ours * 1e6), figure(gflop / ours)};
   if (csv_) {
-    cells[0] = clgemm::detail::text({format_.name, ",", shape.m, ",", shape.n, ",", shape.k,
+    cells[0] = clgemm::detail::text({precision_.name(), ",", shape.m, ",", shape.n, ",", shape.k,
                                      shape.trans_a ? ",T" : ",N", shape.trans_b ? ",T" : ",N"});
   }
   for (std::size_t peer = 0; peer < peers_.size(); ++peer) {

@@ -16,7 +16,7 @@ using Timings = std::vector<std::optional<double>>;
 /// Prints a row for each shape as it is measured. A ratio is clgemm's rate over the peer's.
 class Report {
  public:
-  Report(std::ostream& out, bool csv, const Format& format, std::vector<std::string> peers);
+  Report(std::ostream& out, bool csv, const Arithmetic& precision, std::vector<std::string> peers);
 
   void add(const Shape& shape, const Timings& seconds);
 
@@ -33,7 +33,7 @@ class Report {
 
   std::ostream& out_;
   bool csv_;
-  Format format_;
+  Arithmetic precision_;
   std::vector<std::string> peers_;
   std::vector<std::vector<Ratio>> ratios_;
 };

@@ -19,13 +19,15 @@ double random_at(std::uint64_t index) {
 }
 
 void fill_randomly(const HostMemory& memory, const Format& format, std::uint64_t start) {
-  visit_precision(format.name, [&](auto zero) {
+  visit_element(format, [&](auto zero) {
     using T = decltype(zero);
     T* elements = static_cast<T*>(memory.data());
     for (std::size_t i = 0; i < memory.bytes() / sizeof(T); ++i) {
       if constexpr (clgemm::detail::format_of<T>().parts == 2) {
         elements[i] =
             T(std::complex<double>(random_at(start + 2 * i), random_at(start + 2 * i + 1)));
+      } else if constexpr (std::is_integral_v<T>) {
+        elements[i] = static_cast<T>(std::floor(128 * random_at(start + i)));
       } else {
         elements[i] = T(static_cast<clgemm::Scalar<T>>(random_at(start + i)));
       }
@@ -51,7 +53,7 @@ std::size_t largest_bytes(const std::vector<Shape>& shapes, Index Shape::*rows, 
 Column times(const HostMemory& matrix, const Format& format, bool transposed, Index rows,
              const Column& x) {
   Column y(static_cast<std::size_t>(rows));
-  visit_precision(format.name, [&](auto zero) {
+  visit_element(format, [&](auto zero) {
     using T = decltype(zero);
     const T* next = static_cast<const T*>(matrix.data());
     const auto product = [](T element, std::complex<double> factor) {
@@ -89,31 +91,35 @@ HostMemory::HostMemory(std::size_t bytes)
   if (!data_) throw std::runtime_error(text({"cannot allocate ", bytes, " bytes on the host"}));
 }
 
-Workload::Workload(const Format& element, const std::vector<Shape>& shapes, Index max_buffer_bytes)
-    : format(element),
-      a(largest_bytes(shapes, &Shape::m, &Shape::k, format, max_buffer_bytes)),
-      b(largest_bytes(shapes, &Shape::k, &Shape::n, format, max_buffer_bytes)),
-      c(largest_bytes(shapes, &Shape::m, &Shape::n, format, max_buffer_bytes)) {
-  fill_randomly(a, format, std::uint64_t{1} << 60);
-  fill_randomly(b, format, std::uint64_t{2} << 60);
+Workload::Workload(const Arithmetic& arithmetic, const std::vector<Shape>& shapes,
+                   Index max_buffer_bytes)
+    : precision(arithmetic),
+      a(largest_bytes(shapes, &Shape::m, &Shape::k, precision.input, max_buffer_bytes)),
+      b(largest_bytes(shapes, &Shape::k, &Shape::n, precision.input, max_buffer_bytes)),
+      c(largest_bytes(shapes, &Shape::m, &Shape::n, precision.output, max_buffer_bytes)) {
+  fill_randomly(a, precision.input, std::uint64_t{1} << 60);
+  fill_randomly(b, precision.input, std::uint64_t{2} << 60);
 }
 
 ResultCheck::ResultCheck(const Workload& workload, const Shape& shape)
     : workload_(workload), shape_(shape), x_(static_cast<std::size_t>(shape.n)) {
   for (std::size_t i = 0; i < x_.size(); ++i) x_[i] = random_at(i + 1) < 0 ? -1 : 1;
-  const Column bx = times(workload.b, workload.format, shape.trans_b, shape.k, x_);
-  expected_ = times(workload.a, workload.format, shape.trans_a, shape.m, bx);
+  const Column bx = times(workload.b, workload.precision.input, shape.trans_b, shape.k, x_);
+  expected_ = times(workload.a, workload.precision.input, shape.trans_a, shape.m, bx);
 }
 
 bool ResultCheck::passes() const {
-  const Format& format = workload_.format;
+  const Format& format = workload_.precision.output;
   const Column found = times(workload_.c, format, false, shape_.m, x_);
+  if (format.is_integer()) return found == expected_;
   // An element of C x is about as large as the root of its count of terms. Sums drift by the root
   // of their length, and the result is rounded once.
   const auto n = static_cast<double>(shape_.n);
   const auto k = static_cast<double>(shape_.k);
   const double drift = epsilon(format.sum()) * std::sqrt(k) + 0x1p-52 * std::sqrt(n);
-  const double tolerance = 2 * format.parts * std::sqrt(n * k) * (epsilon(format) + drift);
+  const bool rounds_inputs = workload_.precision.products == clgemm::detail::Products::tf32;
+  const double rounding = rounds_inputs ? 0x1p-10 : epsilon(format);
+  const double tolerance = 2 * format.parts * std::sqrt(n * k) * (rounding + drift);
   return std::equal(found.begin(), found.end(), expected_.begin(),
                     [&](auto x, auto y) { return std::abs(x - y) <= tolerance; });
 }

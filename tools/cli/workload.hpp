@@ -27,13 +27,13 @@ class HostMemory {
 /// Random inputs that are large enough for every shape, and room for a result. Each shape uses the
 /// first elements of each.
 struct Workload {
-  Workload(const Format& element, const std::vector<Shape>& shapes, Index max_buffer_bytes);
+  Workload(const Arithmetic& arithmetic, const std::vector<Shape>& shapes, Index max_buffer_bytes);
 
   std::size_t result_bytes(const Shape& shape) const {
-    return static_cast<std::size_t>(shape.m * shape.n * format.bytes());
+    return static_cast<std::size_t>(shape.m * shape.n * precision.output.bytes());
   }
 
-  Format format;
+  Arithmetic precision;
   HostMemory a;
   HostMemory b;
   HostMemory c;

@@ -21,6 +21,8 @@ constexpr Index ceil_div(Index value, Index step) {
 constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
 constexpr bool divides(Index divisor, Index value) { return divisor > 0 && value % divisor == 0; }
 
+constexpr bool is_power_of_two(Index value) { return value > 0 && (value & (value - 1)) == 0; }
+
 /// start + count * stride, for values of at least zero; `largest_index` where that overflows.
 constexpr Index advanced(Index start, Index count, Index stride) {
   return stride != 0 && count > (largest_index - start) / stride ? largest_index

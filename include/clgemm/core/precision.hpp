@@ -1,15 +1,28 @@
 #pragma once
 
 #include <complex>
+#include <cstdint>
 #include <type_traits>
 
 #include "float16.hpp"
 
 namespace clgemm {
+
+/// A precision whose inputs are narrower than its output: half or bfloat16 with float, or
+/// `std::int8_t` with `std::int32_t`, which is exact and wraps on overflow.
+template <class In, class Out>
+struct Mixed {};
+
+/// Float in and out. Where matrix units run it, the inputs are rounded to 11 significant bits.
+struct Tf32 {};
+
+/// Float in and out, as accurate as plain float. Matrix units compute it from 16-bit pieces.
+struct SplitFloat {};
+
 namespace detail {
 
 /// How one real number is stored. The kernels' prelude repeats these values.
-enum class Storage { binary32, binary64, binary16, brain16 };
+enum class Storage { binary32, binary64, binary16, brain16, int8, int32 };
 
 /// An element type as a value, for the layers that are not templates.
 struct Format {
@@ -18,13 +31,26 @@ struct Format {
   int parts;  // 2 for complex numbers
 
   constexpr bool is_double() const { return storage == Storage::binary64; }
-  constexpr bool is_16_bit() const { return storage != Storage::binary32 && !is_double(); }
-  constexpr int bytes() const { return is_16_bit() ? 2 : sum_bytes(); }
+  constexpr bool is_integer() const {
+    return storage == Storage::int8 || storage == Storage::int32;
+  }
+  constexpr bool is_16_bit() const {
+    return storage == Storage::binary16 || storage == Storage::brain16;
+  }
+
+  /// Whether it has fewer bits than the sums of its products.
+  constexpr bool is_narrow() const { return is_16_bit() || storage == Storage::int8; }
+
   constexpr int sum_bytes() const { return parts * (is_double() ? 8 : 4); }
+  constexpr int bytes() const {
+    if (!is_narrow()) return sum_bytes();
+    return is_16_bit() ? 2 : 1;
+  }
 
   /// The format in which products of this one are summed.
   constexpr Format sum() const {
-    return is_16_bit() ? Format{"float", Storage::binary32, 1} : *this;
+    if (!is_narrow()) return *this;
+    return is_16_bit() ? Format{"float", Storage::binary32, 1} : Format{"int32", Storage::int32, 1};
   }
 };
 
@@ -40,21 +66,81 @@ constexpr Format format_of() {
     return {"complex-double", Storage::binary64, 2};
   } else if constexpr (std::is_same_v<T, half>) {
     return {"half", Storage::binary16, 1};
-  } else {
-    static_assert(std::is_same_v<T, bfloat16>,
-                  "clgemm: the precision must be float, double, std::complex<float>, "
-                  "std::complex<double>, clgemm::half or clgemm::bfloat16");
+  } else if constexpr (std::is_same_v<T, bfloat16>) {
     return {"bfloat16", Storage::brain16, 1};
+  } else if constexpr (std::is_same_v<T, std::int8_t>) {
+    return {"int8", Storage::int8, 1};
+  } else {
+    static_assert(std::is_same_v<T, std::int32_t>, "clgemm: there is no such element type");
+    return {"int32", Storage::int32, 1};
   }
 }
+
+/// How matrix units may multiply floats.
+enum class Products { plain, tf32, split };
+
+/// A precision as a value.
+struct Arithmetic {
+  Format input;
+  Format output;
+  Products products = Products::plain;
+
+  constexpr const char* name() const {
+    if (products != Products::plain) return products == Products::tf32 ? "tf32" : "split-float";
+    if (input.storage == output.storage) return input.name;
+    if (input.is_integer()) return "int8-int32";
+    return input.storage == Storage::binary16 ? "half-float" : "bfloat16-float";
+  }
+};
+
+template <class T, class... Choices>
+inline constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
+
+template <class In, class Out, Products How = Products::plain>
+struct ElementTypes {
+  using Input = In;
+  using Output = Out;
+  static constexpr Arithmetic arithmetic{format_of<In>(), format_of<Out>(), How};
+};
+
+template <class Precision>
+struct Traits : ElementTypes<Precision, Precision> {
+  static_assert(is_one_of<Precision, float, double, std::complex<float>, std::complex<double>, half,
+                          bfloat16>,
+                "clgemm: the precision must be float, double, std::complex<float>, "
+                "std::complex<double>, or clgemm's half, bfloat16, Mixed, Tf32 or SplitFloat");
+};
+
+template <class In, class Out>
+struct Traits<Mixed<In, Out>> : ElementTypes<In, Out> {
+  static_assert(is_one_of<Mixed<In, Out>, Mixed<half, float>, Mixed<bfloat16, float>,
+                          Mixed<std::int8_t, std::int32_t>>,
+                "clgemm: Mixed takes <half, float>, <bfloat16, float> or <int8_t, int32_t>");
+};
+
+template <>
+struct Traits<Tf32> : ElementTypes<float, float, Products::tf32> {};
+
+template <>
+struct Traits<SplitFloat> : ElementTypes<float, float, Products::split> {};
+
+template <class Precision>
+using InputOf = typename Traits<Precision>::Input;
+
+template <class Precision>
+using OutputOf = typename Traits<Precision>::Output;
+
+template <class Precision>
+inline constexpr Arithmetic arithmetic_of = Traits<Precision>::arithmetic;
 
 /// Holds a scalar of any precision exactly.
 using AnyScalar = std::complex<double>;
 
 }  // namespace detail
 
-/// The type of alpha and beta: float for the 16-bit precisions, otherwise the precision itself.
+/// The type of alpha and beta: the output's type, or float if that has 16 bits.
 template <class Precision>
-using Scalar = std::conditional_t<detail::format_of<Precision>().is_16_bit(), float, Precision>;
+using Scalar = std::conditional_t<detail::arithmetic_of<Precision>.output.is_16_bit(), float,
+                                  detail::OutputOf<Precision>>;
 
 }  // namespace clgemm

@@ -7,9 +7,10 @@ namespace clgemm::detail::kernels {
 inline constexpr const char* gemm_combine = R"CL(
 #define RESULTS (GROUP_SIZE / LAYERS)
 
-// Each slice is a tight column-major m x n matrix.
+// Each slice is a tight column-major m x n matrix, and k counts them.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void gemm_combine(int m, int n, int slices, global const value* restrict sums, RESULT_PARAMETERS) {
+void gemm_combine(global const value* restrict sums, RESULT_PARAMETERS) {
+  const int m = size.m, n = size.n, slices = size.k;
   const int layer = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
   const int index = get_group_id(0) * RESULTS + place, count = m * n;
 

@@ -2,15 +2,14 @@
 
 namespace clgemm::detail::kernels {
 
-/// The direct main loop. Needs GemmDirect's fields, LOCAL_ELEMENTS, and for each operand K_FAST,
-/// ALIGNED and ACROSS (see Tiling). C is column-major.
+/// The direct main loop. Needs GemmDirect's fields, ITEMS, LOCAL_ELEMENTS, and for each operand
+/// K_FAST, ALIGNED and ACROSS (see Tiling). C is column-major.
 inline constexpr const char* gemm_direct = R"CL(
 #define WORK_M (TILE_M / GROUP_M)
 #define WORK_N (TILE_N / GROUP_N)
 #define STEPS (TILE_K / GROUP_K)
 #define PITCH_A (TILE_M + PAD_A)
 #define PITCH_B (TILE_N + PAD_B)
-#define BAND 8
 
 // An item's rows come in runs that one move can read, and the items' runs alternate. So do columns.
 #define RUN_M (MOVE_WIDTH(WORK_M * PARTS) / PARTS)
@@ -27,14 +26,6 @@ typedef struct {
 } Fragment;
 
 typedef real Sums[WORK_N][WORK_M * PARTS];
-
-// Work-groups walk C in bands of tile rows, so that those in flight share operands in the cache.
-INLINE int2 tile_origin(int m, int n) {
-  const uint down = CEIL_DIV((uint)m, TILE_M), per_band = BAND * CEIL_DIV((uint)n, TILE_N);
-  const uint tile = get_group_id(0), first = tile / per_band * BAND, rest = tile % per_band;
-  const uint height = min((uint)BAND, down - first);
-  return (int2)((first + rest % height) * TILE_M, rest / height * TILE_N);
-}
 
 // This item's first row and column within the tile.
 INLINE int2 item_origin(void) {
@@ -73,7 +64,7 @@ INLINE void multiply(Sums sums, const Fragment* x) {
 // `first` is the item's first result, and `room` the distance from there to C's edges.
 INLINE void store_sums(const Result* result, Sums sums, global output* first, int2 room) {
   if (room.x <= 0) return;
-#if OUTPUT < BINARY16 && PARTS == 1
+#if !IS_16_BIT(OUTPUT) && PARTS == 1
   if (room.x > OWN_ROW(WORK_M - 1) && room.y > OWN_COL(WORK_N - 1) &&
       ((size_t)first / sizeof(real) | result->col_stride) % RUN_M == 0) {
     UNROLLED(j, WORK_N) UNROLLED(i, WORK_M / RUN_M) {
@@ -96,7 +87,7 @@ INLINE void store_sums(const Result* result, Sums sums, global output* first, in
     UNROLLED(i, WORK_M) x[i] = times(result->alpha, value_at(sums[j] + i * PARTS));
     // All loads come first, so that they overlap. A row past the edge reads the item's first.
     if (!is_zero(result->beta)) UNROLLED(i, WORK_M)
-      x[i] += times(result->beta, load_output(column + (OWN_ROW(i) < room.x ? OWN_ROW(i) : 0) * PARTS));
+      x[i] += times(result->beta, load_output(column + (OWN_ROW(i) < room.x) * OWN_ROW(i) * PARTS));
     UNROLLED(i, WORK_M) if (OWN_ROW(i) < room.x) store_output(column + OWN_ROW(i) * PARTS, x[i]);
   }
 }
@@ -122,25 +113,24 @@ INLINE void store_layers(const Result* result, Sums sums, local real* memory, in
 // While one fragment is multiplied, the next travels from local memory and the next tile from
 // global memory. Local memory holds two tiles of each operand, so one barrier a tile is enough.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
-void gemm_direct(int m, int n, int k, int slice_depth,
-                 global const input* restrict a, long a_offset, long lda, int a_sign,
-                 global const input* restrict b, long b_offset, long ldb, int b_sign,
+void gemm_direct(global const input* restrict a, global const input* restrict b,
                  RESULT_PARAMETERS) {
+  const int m = size.m, n = size.n, k = size.k, slice_depth = size.slice_depth;
   local real memory[LOCAL_ELEMENTS * PARTS] __attribute__((aligned(16)));
   const int size_a = TILE_K * PITCH_A * PARTS, size_b = TILE_K * PITCH_B * PARTS;
   local real* const tiles_a = memory;
   local real* const tiles_b = memory + CEIL_DIV(2 * size_a, 4 * PARTS) * 4 * PARTS;
 
-  const Tiling tiling_a = {SHAPE_A, PITCH_A, K_FAST_A, ALIGNED_A};
-  const Tiling tiling_b = {SHAPE_B, PITCH_B, K_FAST_B, ALIGNED_B};
-  const int2 tile = tile_origin(m, n), own = item_origin();
+  const Tiling tiling_a = {SHAPE_A, NEAR(ACROSS_A, K_FAST_A), PITCH_A, K_FAST_A, ALIGNED_A};
+  const Tiling tiling_b = {SHAPE_B, NEAR(ACROSS_B, K_FAST_B), PITCH_B, K_FAST_B, ALIGNED_B};
+  const int2 tile = tile_origin(get_group_id(0), m, n), own = item_origin();
   const int layer = GROUP_K == 1 ? 0 : (uint)get_local_id(0) / (GROUP_M * GROUP_N);
   const int slice = get_group_id(1), first_k = slice * slice_depth;
   local const real* const own_a = tiles_a + (layer * STEPS * PITCH_A + own.x) * PARTS;
   local const real* const own_b = tiles_b + (layer * STEPS * PITCH_B + own.y) * PARTS;
 
-  Stream stream_a = open_stream(tiling_a, a, a_offset, lda, m, tile.x, first_k);
-  Stream stream_b = open_stream(tiling_b, b, b_offset, ldb, n, tile.y, first_k);
+  Stream stream_a = open_stream(tiling_a, a, size.a_offset, size.lda, m, tile.x, first_k);
+  Stream stream_b = open_stream(tiling_b, b, size.b_offset, size.ldb, n, tile.y, first_k);
   input held_a[HELD(SHAPE_A) * VECTOR_A * PARTS], held_b[HELD(SHAPE_B) * VECTOR_B * PARTS];
   Fragment fragment, next;
   Sums sums;
@@ -149,8 +139,8 @@ void gemm_direct(int m, int n, int k, int slice_depth,
   int k_left = min(slice_depth, k - first_k), side = 0;
   fetch(tiling_a, held_a, &stream_a, k_left);
   fetch(tiling_b, held_b, &stream_b, k_left);
-  stage(tiling_a, tiles_a, held_a, a_sign);
-  stage(tiling_b, tiles_b, held_b, b_sign);
+  stage(tiling_a, tiles_a, held_a, size.a_sign);
+  stage(tiling_b, tiles_b, held_b, size.b_sign);
   barrier(CLK_LOCAL_MEM_FENCE);
   read_fragment(&next, own_a, own_b, 0);
 
@@ -165,8 +155,8 @@ void gemm_direct(int m, int n, int k, int slice_depth,
       multiply(sums, &fragment);
     }
     side ^= 1;
-    stage(tiling_a, tiles_a + side * size_a, held_a, a_sign);
-    stage(tiling_b, tiles_b + side * size_b, held_b, b_sign);
+    stage(tiling_a, tiles_a + side * size_a, held_a, size.a_sign);
+    stage(tiling_b, tiles_b + side * size_b, held_b, size.b_sign);
     barrier(CLK_LOCAL_MEM_FENCE);
     fragment = next;
     read_fragment(&next, own_a + side * size_a, own_b + side * size_b, 0);

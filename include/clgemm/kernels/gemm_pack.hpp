@@ -2,7 +2,7 @@
 
 namespace clgemm::detail::kernels {
 
-/// Packs one operand into the reshaped layout, widening 16-bit elements to float. Needs the Layout
+/// Packs one operand into the reshaped layout, widening narrow elements to sums. Needs the Layout
 /// (BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST), the source's K_FAST, and GROUP_SIZE. An
 /// item packs ITEM_PANELS x ITEM_BLOCKS blocks.
 inline constexpr const char* gemm_pack = R"CL(
@@ -35,7 +35,8 @@ INLINE void pack_run(Layout layout, global real* restrict to, global const input
 }
 
 // Elements beyond `room`, the distance to the operand's edges, become zero.
-INLINE void pack_edge(Layout layout, global real* to, global const input* from, long ld, int2 room) {
+INLINE void pack_edge(Layout layout, global real* to, global const input* from, long ld,
+                      int2 room) {
   UNROLL_BY(1)
   for (int index = 0; index < BLOCK_K * BLOCK_P; ++index) {
     const int k = index / BLOCK_P, p = index % BLOCK_P;
@@ -52,7 +53,8 @@ void gemm_pack(int extent, int depth, global const input* restrict source, long 
 
   // Neighbouring items read neighbouring memory.
   const int item = get_global_id(0);
-  const int items_p = CEIL_DIV(panels, ITEM_PANELS), items_k = CEIL_DIV(depth, ITEM_BLOCKS * BLOCK_K);
+  const int items_p = CEIL_DIV(panels, ITEM_PANELS);
+  const int items_k = CEIL_DIV(depth, ITEM_BLOCKS * BLOCK_K);
   if (item >= items_p * items_k) return;
   const int first_panel = (K_FAST ? item / items_k : item % items_p) * ITEM_PANELS;
   const int first_k = (K_FAST ? item % items_k : item / items_p) * ITEM_BLOCKS * BLOCK_K;

@@ -88,7 +88,7 @@ INLINE lanes product(Sums sums, int i, int j, real a_sign, real b_sign) {
 // Stores all but the first `skipped` rows. `room` is the distance from (row, col) to C's edges.
 INLINE void store_tile(const Result* result, lanes tile[BLOCK_N][VECTORS], int row, int col,
                        int skipped, int2 room) {
-#if OUTPUT < BINARY16
+#if !IS_16_BIT(OUTPUT)
   if (skipped == 0 && room.x >= BLOCK_M && room.y >= BLOCK_N && result->row_stride == 1) {
     UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) {
       global real* at = result_at(result, row, col + j) + i * LANES;
@@ -117,10 +117,9 @@ INLINE int2 own_tiles(int dimension, int tiles, int most) {
   (global const real*)data + offset * PARTS, (global const input*)data + offset * PARTS
 
 kernel __attribute__((reqd_work_group_size(GROUP_M, GROUP_N, 1)))
-void gemm_reshaped(int m, int n, int k, int slice_depth,
-                   global const void* restrict a, long a_offset, long lda, int a_sign,
-                   global const void* restrict b, long b_offset, long ldb, int b_sign,
+void gemm_reshaped(global const void* restrict a, global const void* restrict b,
                    RESULT_PARAMETERS) {
+  const int m = size.m, n = size.n, k = size.k, slice_depth = size.slice_depth;
 #if CACHE_K
   local lanes all_kept[GROUP_N][GROUP_M][ITEM_TILES_N * ITEM_TILES_M * BLOCK_N * VECTORS];
 #endif
@@ -131,9 +130,9 @@ void gemm_reshaped(int m, int n, int k, int slice_depth,
   const int stretch = CACHE_K ? CEIL_DIV(CACHE_K, BLOCK_K) * BLOCK_K : slice_depth;
 
   const Panel whole_a = {{BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
-                         RESHAPE_A, K_FAST_A, OPERAND(a, a_offset), lda, m};
+                         RESHAPE_A, K_FAST_A, OPERAND(a, size.a_offset), size.lda, m};
   const Panel whole_b = {{BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
-                         RESHAPE_B, K_FAST_B, OPERAND(b, b_offset), ldb, n};
+                         RESHAPE_B, K_FAST_B, OPERAND(b, size.b_offset), size.ldb, n};
   const Result result = RESULT_OF_SLICE(slice);
 
   // A stretch of one panel of B stays in the first cache, and of all the item's A in the second.
@@ -156,7 +155,8 @@ void gemm_reshaped(int m, int n, int k, int slice_depth,
           multiply(sums, panel_a, panel_b, depth, true);
 
         lanes tile[BLOCK_N][VECTORS];
-        UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) tile[j][i] = product(sums, i, j, a_sign, b_sign);
+        UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS)
+          tile[j][i] = product(sums, i, j, size.a_sign, size.b_sign);
 #if CACHE_K
         local lanes* const earlier = kept;
         kept += BLOCK_N * VECTORS;

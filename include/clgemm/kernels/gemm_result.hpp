@@ -2,14 +2,19 @@
 
 namespace clgemm::detail::kernels {
 
-/// The epilogue that all GEMM kernels share: C = alpha * sum + beta * C.
+/// What all GEMM kernels share: their arguments, and the epilogue C = alpha * sum + beta * C.
 inline constexpr const char* gemm_result = R"CL(
-// Each slice of a split k has a result of its own, slice_stride elements after the last.
-#define RESULT_PARAMETERS                                                                         \
-  global output* restrict c, long c_offset, long row_stride, long col_stride, long slice_stride, \
-      value alpha, value beta
-#define RESULT_OF_SLICE(slice) \
-  {c + (c_offset + (slice) * slice_stride) * PARTS, row_stride, col_stride, alpha, beta}
+// One argument, as each costs the host time. k is cut into slices of slice_depth, and each of those
+// has an m x n result of its own. The signs are those of the operands' imaginary parts.
+typedef struct {
+  long a_offset, lda, b_offset, ldb, c_offset, row_stride, col_stride, maps_offset;
+  int m, n, k, slice_depth, a_sign, b_sign;
+} Sizes;
+
+#define RESULT_PARAMETERS global output* restrict c, Sizes size, value alpha, value beta
+#define RESULT_OF_SLICE(slice)                                      \
+  {c + (size.c_offset + (long)(slice) * (size.m * size.n)) * PARTS, \
+   size.row_stride, size.col_stride, alpha, beta}
 
 typedef struct {
   global output* first;

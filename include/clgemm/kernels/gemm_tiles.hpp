@@ -2,15 +2,14 @@
 
 namespace clgemm::detail::kernels {
 
-/// Carries an operand's tiles from global memory, through registers, to local memory. A and B look
-/// alike here: p is A's row or B's column, and the local tile is TILE_K lines along p.
+/// How a work-group's ITEMS items share the loading of an operand's tiles. A and B look alike here:
+/// p is A's row or B's column.
 inline constexpr const char* gemm_tiles = R"CL(
-#define ITEMS (GROUP_M * GROUP_N * GROUP_K)
-
 // Constants only. In global memory a tile is `lines` lines of `length` adjacent elements. The items
-// cover it in rounds, `across` of them side by side, each with `vector` elements.
+// cover it in rounds, `across` of them side by side, each with `vector` elements, and `near` of
+// those with consecutive numbers. In local memory, lines are `pitch` elements apart.
 typedef struct {
-  int lines, length, across, vector, pitch;
+  int lines, length, across, vector, near, pitch;
   bool k_fast, aligned;
 } Tiling;
 
@@ -23,9 +22,7 @@ INLINE int rounds(Tiling t) { return ROUNDS(t.lines, t.length, t.across, t.vecto
 
 // Places in a tile are (element within the line, line).
 INLINE int2 own_place(Tiling t) {
-  const uint item = get_local_id(0);
-  // Items along k write to the same banks of local memory, so only four of them are neighbours.
-  const uint near = t.k_fast && t.across % 4 == 0 ? 4 : t.across, down = ITEMS / t.across;
+  const uint item = get_local_id(0), near = t.near, down = ITEMS / t.across;
   const uint place = near == t.across ? item % near : item / near / down * near + item % near;
   return (int2)(place * t.vector, item / near % down);
 }
@@ -54,47 +51,17 @@ INLINE Stream open_stream(Tiling t, global const input* operand, long offset, lo
   return stream;
 }
 
-// Starts the loads of the next tile. What lies beyond the operand becomes zero.
-INLINE void fetch(Tiling t, input* held, Stream* stream, int k_left) {
-  const int2 own = own_place(t);
-  const int2 edge = t.k_fast ? (int2)(k_left, stream->p_left) : (int2)(stream->p_left, k_left);
-  const int count = t.vector * PARTS;
-  if (edge.x >= t.length && edge.y >= t.lines) {
-    UNROLLED(round, rounds(t)) {
-      const int2 step = round_place(t, round);
-      if (in_tile(t, own + step))
-        read_input(held + round * count, stream->next + (step.x + step.y * stream->ld) * PARTS,
-                   count, t.aligned ? MOVE_WIDTH(count) : 1);
-    }
-  } else {
-    const int2 room = min(edge, (int2)(t.length, t.lines)) - own;
-    UNROLLED(round, rounds(t)) {
-      const int2 step = round_place(t, round);
-      global const input* from = stream->next + (step.x + step.y * stream->ld) * PARTS;
-      UNROLLED(i, count)
-        held[round * count + i] = step.y < room.y && step.x + i / PARTS < room.x ? from[i] : 0;
-    }
-  }
-  stream->next += (t.k_fast ? TILE_K : TILE_K * stream->ld) * PARTS;
+// From the next tile's first element to the operand's edges.
+INLINE int2 edge_of(Tiling t, const Stream* stream, int k_left) {
+  return t.k_fast ? (int2)(k_left, stream->p_left) : (int2)(stream->p_left, k_left);
 }
 
-// Writes the fetched elements to the local tile, with their imaginary parts times `sign`.
-INLINE void stage(Tiling t, local real* tile, const input* held, real sign) {
-  const int2 own = own_place(t);
-  const int run = t.k_fast ? 1 : t.vector;  // elements that stay adjacent
-  tile += (t.k_fast ? own.x * t.pitch + own.y : own.y * t.pitch + own.x) * PARTS;
-  UNROLLED(round, rounds(t)) {
-    const int2 step = round_place(t, round);
-    if (!in_tile(t, own + step)) continue;
-    real wide[16 * PARTS];
-    UNROLLED(i, t.vector * PARTS)
-      wide[i] = widen(held[round * t.vector * PARTS + i]) * (i % PARTS == 1 ? sign : 1);
-    UNROLLED(i, t.vector / run) {
-      const int at = t.k_fast ? (step.x + i) * t.pitch + step.y : step.y * t.pitch + step.x;
-      write_local(tile + at * PARTS, wide + i * PARTS, run * PARTS,
-                  MOVE_WIDTH((run | t.pitch) * PARTS));
-    }
-  }
+INLINE global const input* element_at(const Stream* stream, int2 step) {
+  return stream->next + (step.x + step.y * stream->ld) * PARTS;
+}
+
+INLINE void advance(Tiling t, Stream* stream) {
+  stream->next += (t.k_fast ? TILE_K : TILE_K * stream->ld) * PARTS;
 }
 )CL";
 

@@ -9,11 +9,15 @@ inline constexpr const char* prelude = R"CL(
 #define BINARY64 1
 #define BINARY16 2
 #define BRAIN16 3
+#define INT8 4
+#define INT32 5
+#define IS_16_BIT(storage) ((storage) == BINARY16 || (storage) == BRAIN16)
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 #define PRAGMA(words) _Pragma(#words)
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) < (b) ? (b) : (a))
 #define CEIL_DIV(value, step) (((value) + (step) - 1) / (step))
 #define POWER_OF_TWO_IN(value) ((value) & -(value))
 
@@ -32,15 +36,19 @@ inline constexpr const char* prelude = R"CL(
 #if INPUT == BINARY64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define REAL double
+#elif INPUT >= INT8
+#define REAL uint  // which wraps, where an int's overflow is undefined
 #else
 #define REAL float
 #endif
-#if INPUT >= BINARY16
+#if IS_16_BIT(INPUT)
 #define INPUT_TYPE ushort
+#elif INPUT == INT8
+#define INPUT_TYPE char
 #else
 #define INPUT_TYPE REAL
 #endif
-#if OUTPUT >= BINARY16
+#if IS_16_BIT(OUTPUT)
 #define OUTPUT_TYPE ushort
 #else
 #define OUTPUT_TYPE REAL
@@ -57,12 +65,17 @@ typedef real value;
 
 // ---- Conversions. None needs cl_khr_fp16. ----
 
+INLINE ushort brain16_bits(float x) {
+  const uint bits = as_uint(x);
+  return isnan(x) ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;  // ties to even
+}
+
 #if INPUT == BINARY16
 INLINE real widen(ushort bits) { return vload_half(0, (const half*)&bits); }
 #elif INPUT == BRAIN16
 INLINE real widen(ushort bits) { return as_float((uint)bits << 16); }
 #else
-INLINE real widen(real number) { return number; }
+INLINE real widen(input number) { return number; }
 #endif
 
 #if PARTS == 2
@@ -78,10 +91,7 @@ INLINE value load_output(global const output* from) {
 INLINE void store_output(global output* to, value x) { vstore_half_rte(x, 0, (global half*)to); }
 #elif OUTPUT == BRAIN16
 INLINE value load_output(global const output* from) { return as_float((uint)*from << 16); }
-INLINE void store_output(global output* to, value x) {
-  const uint bits = as_uint(x);
-  *to = isnan(x) ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;  // ties to even
-}
+INLINE void store_output(global output* to, value x) { *to = brain16_bits(x); }
 #else
 INLINE value load_output(global const output* from) { return *from; }
 INLINE void store_output(global output* to, value x) { *to = x; }
@@ -90,7 +100,9 @@ INLINE void store_output(global output* to, value x) { *to = x; }
 
 // ---- Arithmetic ----
 
-#if !defined(FUSED) || FUSED
+#if INPUT >= INT8
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#elif !defined(FUSED) || FUSED
 #define MULTIPLY_ADD fma
 #else
 #define MULTIPLY_ADD mad

@@ -9,30 +9,31 @@ inline constexpr const char* runs = R"CL(
 #define MOVE_WIDTH(alignment) MIN(POWER_OF_TWO_IN(alignment), WIDEST_MOVE)
 
 // OpenCL C 1.2 has no generic address space, so the one body for all of them is a macro.
-#define READ_RUN(space, type, to, from, count, width)                            \
-  UNROLLED(move, (count) / (width)) {                                            \
-    const int spot = move * (width);                                             \
-    if ((width) == 4) {                                                          \
-      const JOIN(type, 4) moved = *(space const JOIN(type, 4)*)((from) + spot);        \
-      (to)[spot] = moved.s0, (to)[spot + 1] = moved.s1, (to)[spot + 2] = moved.s2, (to)[spot + 3] = moved.s3; \
-    } else if ((width) == 2) {                                                   \
-      const JOIN(type, 2) moved = *(space const JOIN(type, 2)*)((from) + spot);        \
-      (to)[spot] = moved.s0, (to)[spot + 1] = moved.s1;                                      \
-    } else {                                                                     \
-      (to)[spot] = (from)[spot];                                                     \
-    }                                                                            \
+#define READ_RUN(space, type, to, from, count, width)                                \
+  UNROLLED(move, (count) / (width)) {                                                \
+    type* const out = (to) + move * (width);                                         \
+    space const type* const in = (from) + move * (width);                            \
+    if ((width) == 4) {                                                              \
+      const JOIN(type, 4) moved = *(space const JOIN(type, 4)*)in;                   \
+      out[0] = moved.s0, out[1] = moved.s1, out[2] = moved.s2, out[3] = moved.s3;    \
+    } else if ((width) == 2) {                                                       \
+      const JOIN(type, 2) moved = *(space const JOIN(type, 2)*)in;                   \
+      out[0] = moved.s0, out[1] = moved.s1;                                          \
+    } else {                                                                         \
+      *out = *in;                                                                    \
+    }                                                                                \
   }
 
-#define WRITE_RUN(space, type, to, from, count, width)                                       \
-  UNROLLED(move, (count) / (width)) {                                                        \
-    const int spot = move * (width);                                                         \
-    if ((width) == 4)                                                                        \
-      *(space JOIN(type, 4)*)((to) + spot) =                                                   \
-          (JOIN(type, 4))((from)[spot], (from)[spot + 1], (from)[spot + 2], (from)[spot + 3]);       \
-    else if ((width) == 2)                                                                   \
-      *(space JOIN(type, 2)*)((to) + spot) = (JOIN(type, 2))((from)[spot], (from)[spot + 1]);      \
-    else                                                                                     \
-      (to)[spot] = (from)[spot];                                                                 \
+#define WRITE_RUN(space, type, to, from, count, width)                               \
+  UNROLLED(move, (count) / (width)) {                                                \
+    space type* const out = (to) + move * (width);                                   \
+    const type* const in = (from) + move * (width);                                  \
+    if ((width) == 4)                                                                \
+      *(space JOIN(type, 4)*)out = (JOIN(type, 4))(in[0], in[1], in[2], in[3]);      \
+    else if ((width) == 2)                                                           \
+      *(space JOIN(type, 2)*)out = (JOIN(type, 2))(in[0], in[1]);                    \
+    else                                                                             \
+      *out = *in;                                                                    \
   }
 
 INLINE void read_input(input* to, global const input* from, int count, int width) {

@@ -101,7 +101,7 @@ struct Schema<params::GemmDirect> {
     return nullptr;
   }
 
-  template <class Custom>
+  template <class Custom, class Precision>
   static constexpr void assert_rules() {
     constexpr auto p = values_of<params::GemmDirect, Custom>();
     CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)

@@ -53,12 +53,12 @@ constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile
 
 template <class T, int VectorBits>
 struct CpuPreset : params::GemmReshaped {
-  constexpr CpuPreset() : GemmReshaped(cpu_preset(VectorBits, format_of<T>())) {}
+  constexpr CpuPreset() : GemmReshaped(cpu_preset(VectorBits, arithmetic_of<T>.input)) {}
 };
 
 template <class T, int... TileAndGroup>
 struct GpuPreset : params::GemmDirect {
-  constexpr GpuPreset() : GemmDirect(gpu_tile(format_of<T>(), TileAndGroup...)) {}
+  constexpr GpuPreset() : GemmDirect(gpu_tile(arithmetic_of<T>.input, TileAndGroup...)) {}
 };
 
 }  // namespace detail

@@ -108,7 +108,7 @@ struct Schema<params::GemmReshaped> {
     return nullptr;
   }
 
-  template <class Custom>
+  template <class Custom, class Precision>
   static constexpr void assert_rules() {
     constexpr auto p = values_of<params::GemmReshaped, Custom>();
     CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)

@@ -11,8 +11,10 @@ namespace clgemm::detail {
 /// - `name`;
 /// - `visit(visitor, structs...)`, which calls `visitor(field's name, that field of each
 /// struct...)`;
-/// - `broken_rule(values)`, the first rule that the values break, or null;
-/// - `assert_rules<Custom>()`, the same rules as `static_assert`s.
+/// - `broken_rule(values)`, the first rule that the values break, or null; it takes the
+/// `Arithmetic`
+///   too where the rules depend on that;
+/// - `assert_rules<Custom, Precision>()`, the same rules as `static_assert`s.
 template <class Base>
 struct Schema;
 
@@ -26,13 +28,13 @@ constexpr Base values_of() {
 }
 
 /// `Params` as the values of whichever base it derives from, which must keep that base's rules.
-template <class Params, class Base, class... Others>
+template <class Params, class Precision, class Base, class... Others>
 constexpr auto checked_values() {
   if constexpr (std::is_base_of_v<Base, Params>) {
-    Schema<Base>::template assert_rules<Params>();
+    Schema<Base>::template assert_rules<Params, Precision>();
     return values_of<Base, Params>();
   } else if constexpr (sizeof...(Others) > 0) {
-    return checked_values<Params, Others...>();
+    return checked_values<Params, Precision, Others...>();
   } else {
     static_assert(std::is_same_v<Params, params::Auto>,
                   "clgemm: the parameters must be params::Auto, or derive from one of this "

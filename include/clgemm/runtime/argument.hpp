@@ -11,44 +11,66 @@
 
 namespace clgemm::detail {
 
-/// One kernel argument, copied.
+/// One kernel argument.
 class Argument {
  public:
   Argument() = default;
   Argument(int number) { hold(cl_int{number}); }
   Argument(Index number) { hold(cl_long{number}); }
-  Argument(cl_mem buffer) : is_buffer_(true) { hold(buffer); }
+  Argument(cl_mem buffer) { hold(buffer); }
 
   /// A scalar as the kernels' `value` type.
   Argument(AnyScalar scalar, const Format& format) {
     if (format.is_double()) {
       hold(scalar);
+    } else if (format.is_integer()) {
+      hold(static_cast<cl_int>(scalar.real()));
     } else {
       hold(std::complex<float>(scalar));
     }
     size_ = static_cast<std::size_t>(format.sum_bytes());
   }
 
-  std::size_t size() const { return size_; }
-  const void* data() const { return bytes_.data(); }
-
-  /// Never for a buffer, whose handle may since have been recycled.
-  bool repeats(const Argument& earlier) const {
-    return !is_buffer_ && size_ == earlier.size_ && bytes_ == earlier.bytes_;
+  /// A struct is not copied, so it must live until the launch.
+  template <class Struct>
+  static Argument of_struct(const Struct& fields) {
+    Argument argument;
+    argument.size_ = sizeof fields;
+    argument.outside_ = &fields;
+    return argument;
   }
+
+  std::size_t size() const { return size_; }
+  const void* data() const { return outside_ != nullptr ? outside_ : bytes_.data(); }
 
  private:
   template <class T>
   void hold(T value) {
-    size_ = sizeof(T);
+    size_ = sizeof(T);  // NOLINT(bugprone-sizeof-expression): a buffer is passed as its handle
     std::memcpy(bytes_.data(), &value, size_);
   }
 
   alignas(16) std::array<unsigned char, 16> bytes_{};
   std::size_t size_ = 0;
-  bool is_buffer_ = false;
+  const void* outside_ = nullptr;
 };
 
-using Arguments = std::initializer_list<Argument>;
+/// A kernel's arguments, in order. It allocates nothing.
+class Arguments {
+ public:
+  Arguments(std::initializer_list<Argument> arguments) { add(arguments); }
+
+  void add(std::initializer_list<Argument> arguments) {
+    for (const Argument& argument : arguments) held_.at(size_++) = argument;
+  }
+
+  std::size_t size() const { return size_; }
+  const Argument* begin() const { return held_.data(); }
+  const Argument* end() const { return held_.data() + size_; }
+
+ private:
+  std::array<Argument, 8> held_;
+  std::size_t size_ = 0;
+};
 
 }  // namespace clgemm::detail

@@ -37,7 +37,7 @@ class Chain {
   }
 
   /// Events cost time, and on an in-order queue only the last kernel needs one.
-  void launch(Kernel& kernel, const Grid& grid, Arguments arguments, bool is_last) {
+  void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments, bool is_last) {
     cl::Event done;
     kernel.enqueue(queue_, grid, arguments, waits_, is_last || !in_order_ ? &done() : nullptr);
     started_ = true;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "log.hpp"
+#include "queue.hpp"
 #include "status.hpp"
 
 namespace clgemm {
@@ -82,18 +83,7 @@ inline cl::CommandQueue make_queue(cl_device_id device) {
   cl_int status = CL_SUCCESS;
   const cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
   check(status, "clCreateContext");
-  // Which function makes a queue depends on the OpenCL version, and the bindings know how to tell.
-#ifdef CL_HPP_ENABLE_EXCEPTIONS
-  try {
-    return {context, cl::Device(device, true)};
-  } catch (const cl::Error& error) {
-    fail_with(error.err(), "clCreateCommandQueue");
-  }
-#else
-  cl::CommandQueue queue(context, cl::Device(device, true), 0, &status);
-  check(status, "clCreateCommandQueue");
-  return queue;
-#endif
+  return make_queue(context, device);
 }
 
 }  // namespace detail

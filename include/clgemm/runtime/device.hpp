@@ -8,6 +8,9 @@
 
 namespace clgemm::detail {
 
+/// The loops on matrix units that a device can run. Each includes those before it.
+enum class MatrixUnits { none, mma, wgmma };
+
 /// What planning needs to know of a device. A plain value, so that tests can make up others.
 struct DeviceFacts {
   bool is_cpu = false;
@@ -21,6 +24,7 @@ struct DeviceFacts {
   Index max_group_height = 1;  // items along the second dimension
   Index local_bytes = 0;
   Index max_buffer_bytes = 0;
+  MatrixUnits matrix_units = MatrixUnits::none;
 };
 
 inline int nvidia_capability(cl_device_id device, const std::string& extensions) {
@@ -50,8 +54,12 @@ inline DeviceFacts facts_of(cl_device_id device) {
   facts.local_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
   facts.max_buffer_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
 
-  // Hopper reports 48 KB, but that binds only local memory passed as an argument.
-  if (facts.nvidia_capability == 90) facts.local_bytes = Index{224} * 1024;
+  if (facts.nvidia_capability >= 80) facts.matrix_units = MatrixUnits::mma;
+  if (facts.nvidia_capability == 90) {
+    facts.matrix_units = MatrixUnits::wgmma;
+    // Hopper reports 48 KB, but that binds only local memory passed as an argument.
+    facts.local_bytes = Index{224} * 1024;
+  }
   return facts;
 }
 

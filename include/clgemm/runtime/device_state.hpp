@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <map>
 #include <memory>
@@ -7,6 +8,7 @@
 
 #include "device.hpp"
 #include "kernel.hpp"
+#include "memo.hpp"
 #include "recipe.hpp"
 #include "scratch.hpp"
 
@@ -27,6 +29,15 @@ class DeviceState {
   cl_device_id device() const { return device_(); }
   const DeviceFacts& facts() const { return facts_; }
   ScratchPool& scratch() { return scratch_; }
+  Memo& plans() { return plans_; }
+
+  /// The best loop on matrix units that has not failed here.
+  MatrixUnits trusted_units() const { return trusted_units_; }
+  void trust_only(MatrixUnits units) {
+    MatrixUnits before = trusted_units_;
+    while (units < before && !trusted_units_.compare_exchange_weak(before, units)) {
+    }
+  }
 
   /// The program cache. A build holds up only the threads that want the same kernel.
   Kernel& kernel(const Recipe& recipe) {
@@ -42,8 +53,10 @@ class DeviceState {
   cl::Device device_;
   DeviceFacts facts_;
   ScratchPool scratch_;
+  std::atomic<MatrixUnits> trusted_units_{facts_.matrix_units};
   std::mutex mutex_;
   std::map<Recipe::Key, Kernel> kernels_;
+  Memo plans_;
 };
 
 /// Lets a new routine object find the state that earlier ones left.

@@ -8,6 +8,7 @@
 
 #include "argument.hpp"
 #include "log.hpp"
+#include "program.hpp"
 #include "recipe.hpp"
 #include "status.hpp"
 
@@ -27,7 +28,7 @@ class Kernel {
     if (kernel_() != nullptr) return;
 
     const auto start = std::chrono::steady_clock::now();
-    const cl::Program program = build_program(context, device, recipe);
+    const cl::Program program = ProgramBuilder(context, device, recipe).build();
     cl_int status = CL_SUCCESS;
     cl::Kernel kernel(clCreateKernel(program(), recipe.kernel(), &status));
     check(status, "clCreateKernel");
@@ -42,11 +43,19 @@ class Kernel {
     }
   }
 
+  /// Calls `examine`, which may enqueue this kernel, until it has once returned without throwing.
+  template <class Examine>
+  void examine_once(Examine examine) {
+    const std::lock_guard<std::mutex> lock(examining_);
+    if (!trusted_) examine();
+    trusted_ = true;
+  }
+
   /// The kernel's own limit, which can lie below the device's.
   Index max_group_items() const { return max_group_items_; }
 
   /// Arguments belong to the kernel object, so setting them and enqueueing is one locked step.
-  void enqueue(cl_command_queue queue, const Grid& grid, Arguments arguments,
+  void enqueue(cl_command_queue queue, const Grid& grid, const Arguments& arguments,
                const std::vector<cl_event>& after, cl_event* done) {
     std::array<std::size_t, 3> global{};
     std::array<std::size_t, 3> local{};
@@ -56,7 +65,10 @@ class Kernel {
     }
 
     const std::lock_guard<std::mutex> lock(mutex_);
-    set(arguments);
+    cl_uint index = 0;
+    for (const Argument& argument : arguments) {
+      check(clSetKernelArg(kernel_(), index++, argument.size(), argument.data()), "clSetKernelArg");
+    }
     check(clEnqueueNDRangeKernel(queue, kernel_(), 3, nullptr, global.data(), local.data(),
                                  static_cast<cl_uint>(after.size()),
                                  after.empty() ? nullptr : after.data(), done),
@@ -64,42 +76,12 @@ class Kernel {
   }
 
  private:
-  /// The kernel object keeps its arguments, and each one set costs time.
-  void set(Arguments arguments) {
-    arguments_.resize(arguments.size());
-    cl_uint index = 0;
-    for (const Argument& argument : arguments) {
-      if (!argument.repeats(arguments_[index])) {
-        arguments_[index] = {};
-        check(clSetKernelArg(kernel_(), index, argument.size(), argument.data()), "clSetKernelArg");
-        arguments_[index] = argument;
-      }
-      ++index;
-    }
-  }
-
-  static cl::Program build_program(cl_context context, cl_device_id device, const Recipe& recipe) {
-    const std::string source = recipe.source();
-    const char* characters = source.c_str();
-    cl_int status = CL_SUCCESS;
-    cl::Program program(clCreateProgramWithSource(context, 1, &characters, nullptr, &status));
-    check(status, "clCreateProgramWithSource");
-
-    // Some drivers print their compiler's warnings to the user's terminal.
-    status = clBuildProgram(program(), 1, &device, "-w", nullptr, nullptr);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
-      const auto build_log = query<std::string>("clGetProgramBuildInfo", clGetProgramBuildInfo,
-                                                program(), device, cl_uint{CL_PROGRAM_BUILD_LOG});
-      throw BuildError(text({"could not build ", recipe.description(), "\n", build_log}), status);
-    }
-    check(status, "clBuildProgram");
-    return program;
-  }
-
   std::mutex mutex_;
   cl::Kernel kernel_;
-  std::vector<Argument> arguments_;
+
   Index max_group_items_ = 0;
+  std::mutex examining_;
+  bool trusted_ = false;
 };
 
 }  // namespace clgemm::detail

@@ -34,7 +34,7 @@ inline BufferFacts check_buffer(const char* name, cl_mem buffer, cl_context cont
   }
 
   BufferFacts facts{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
-  if (cl_mem parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+  if (auto* parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
     facts.space = parent;
     facts.address = static_cast<Index>(info<std::size_t>(buffer, CL_MEM_OFFSET));
   }
@@ -51,6 +51,8 @@ struct Operand : Geometry {
   cl_mem buffer = nullptr;
   Format format{};
   BufferFacts memory;  // filled in by `check_operand`
+
+  Index bytes() const { return rows * cols * format.bytes(); }
 
   Operand with(const Geometry& geometry) const { return {geometry, buffer, format, memory}; }
   Operand transposed() const { return with(Geometry::transposed()); }

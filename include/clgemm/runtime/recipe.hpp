@@ -44,7 +44,7 @@ class Recipe {
 
   template <class Params>
   Recipe& define_fields(const Params& params) {
-    Schema<Params>::visit([this](const char* name, auto value) { define(name, value); }, params);
+    Schema<Params>::visit([this](const char* name, int value) { define(name, value); }, params);
     return *this;
   }
 
@@ -55,6 +55,13 @@ class Recipe {
         .define("parts", input.parts);
   }
 
+  /// Says that the source has instructions for sm_90a, written as comments; see `retargeted`.
+  Recipe& for_hopper() {
+    for_hopper_ = true;
+    return *this;
+  }
+
+  bool is_for_hopper() const { return for_hopper_; }
   const Key& key() const { return key_; }
   const char* kernel() const { return key_.kernel.data(); }
 
@@ -77,7 +84,8 @@ class Recipe {
 
   Key key_;
   std::array<const char*, most_defines> names_{};
-  std::array<const char*, 6> parts_{};
+  std::array<const char*, 8> parts_{};
+  bool for_hopper_ = false;
   std::size_t count_ = 0;
 };
 

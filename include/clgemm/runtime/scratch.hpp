@@ -12,13 +12,15 @@
 
 namespace clgemm::detail {
 
-/// The most scratch that one call takes. Larger work is done in passes.
+/// The most scratch that a call takes, unless it runs on matrix units. Larger work is done in
+/// passes.
 inline constexpr Index most_scratch_bytes = Index{64} << 20;
 
 /// Lends buffers to calls, and sees that two calls in flight never use one at the same time.
 class ScratchPool {
  public:
-  /// The library's own pool: a fixed set of slots, 232 MiB in all, each allocated on first need.
+  /// The library's own pool: a fixed set of slots, 232 MiB in all, each allocated on first need,
+  /// and a last one that grows to any larger request.
   explicit ScratchPool(cl_context context) : context_(context) {
     constexpr std::array<std::size_t, 5> counts = {32, 16, 8, 3, 2};
     Index bytes = most_scratch_bytes >> 8;
@@ -26,10 +28,13 @@ class ScratchPool {
       slots_.insert(slots_.end(), count, Slot{bytes});
       bytes *= 4;
     }
+    slots_.push_back({largest_index});
   }
 
   /// A pool of just the caller's buffer.
-  ScratchPool(cl::Buffer buffer, Index bytes) : slots_{Slot{bytes, std::move(buffer)}} {}
+  ScratchPool(cl::Buffer buffer, Index bytes) : slots_{Slot{bytes, std::move(buffer)}} {
+    slots_[0].allocated = bytes;
+  }
 
   /// The caller's buffer, if that is what the pool holds.
   cl_mem callers_buffer() const { return context_ == nullptr ? slots_[0].buffer() : nullptr; }
@@ -41,7 +46,7 @@ class ScratchPool {
   bool lend(Index bytes, Chain& chain, Launch launch) {
     const std::lock_guard<std::mutex> lock(mutex_);
     Slot* slot = find(bytes, chain);
-    if (slot == nullptr || !allocate(*slot)) return false;
+    if (slot == nullptr || !allocate(*slot, bytes)) return false;
 
     const bool busy = is_busy(*slot);
     if (busy && !follows_in_order(*slot, chain)) chain.wait_for(slot->last_use);
@@ -52,7 +57,7 @@ class ScratchPool {
       check(clFlush(chain.queue()), "clFlush");  // or another queue could not wait for that event
     } catch (const OpenClError& error) {
       // Kernels that were enqueued keep the buffer alive, and no later call may share it.
-      if (context_ != nullptr) *slot = Slot{slot->bytes};
+      if (context_ != nullptr) slot->vacate();
       // Some drivers allocate only when a kernel first uses a buffer.
       if (!chain.started() && is_out_of_memory(error.status())) return false;
       throw;
@@ -69,6 +74,14 @@ class ScratchPool {
     cl::Event last_use{};
     cl_command_queue queue = nullptr;
     bool held_by_host = false;  // its last use waits for a user event
+    Index allocated = 0;
+
+    void vacate() {
+      buffer = cl::Buffer();
+      last_use = cl::Event();
+      queue = nullptr;
+      allocated = 0;
+    }
   };
 
   static bool is_busy(const Slot& slot) {
@@ -86,6 +99,7 @@ class ScratchPool {
     Slot* to_wait_for = nullptr;
     for (Slot& slot : slots_) {
       if (slot.bytes < bytes) continue;
+      if (slot.bytes == largest_index && bytes <= most_scratch_bytes) break;
       if (to_wait_for != nullptr && slot.bytes > to_wait_for->bytes) break;
       if (follows_in_order(slot, chain) || !is_busy(slot)) return &slot;
       if (to_wait_for == nullptr && !slot.held_by_host) to_wait_for = &slot;
@@ -93,11 +107,13 @@ class ScratchPool {
     return to_wait_for;
   }
 
-  bool allocate(Slot& slot) const {
-    if (slot.buffer() == nullptr) {
-      slot.buffer() = clCreateBuffer(context_, CL_MEM_READ_WRITE,
-                                     static_cast<std::size_t>(slot.bytes), nullptr, nullptr);
-    }
+  bool allocate(Slot& slot, Index bytes) const {
+    if (slot.allocated >= bytes) return true;
+    const Index size = slot.bytes == largest_index ? bytes : slot.bytes;
+    slot.vacate();
+    slot.buffer() = clCreateBuffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(size),
+                                   nullptr, nullptr);
+    if (slot.buffer() != nullptr) slot.allocated = size;
     return slot.buffer() != nullptr;
   }
 

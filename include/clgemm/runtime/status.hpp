@@ -25,6 +25,7 @@ inline const char* status_name(cl_int status) {
   CLGEMM_DETAIL_NAME(CL_INVALID_CONTEXT)
   CLGEMM_DETAIL_NAME(CL_INVALID_COMMAND_QUEUE)
   CLGEMM_DETAIL_NAME(CL_INVALID_MEM_OBJECT)
+  CLGEMM_DETAIL_NAME(CL_INVALID_BINARY)
   CLGEMM_DETAIL_NAME(CL_INVALID_WORK_GROUP_SIZE)
   CLGEMM_DETAIL_NAME(CL_INVALID_EVENT_WAIT_LIST)
   CLGEMM_DETAIL_NAME(CL_INVALID_EVENT)
@@ -58,6 +59,7 @@ Fact query(const char* function_name, Function function, Subject... subject) {
     return words;
   } else {
     Fact fact{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some facts are handles
     check(function(subject..., sizeof(Fact), &fact, nullptr), function_name);
     return fact;
   }

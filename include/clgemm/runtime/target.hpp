@@ -34,6 +34,7 @@ class Target {
     callers_scratch_ = std::make_shared<ScratchPool>(std::move(buffer), bytes);
   }
 
+  DeviceState& state() const { return *state_; }
   cl_context context() const { return state_->context(); }
   const DeviceFacts& facts() const { return state_->facts(); }
   Kernel& kernel(const Recipe& recipe) const { return state_->kernel(recipe); }

@@ -7,6 +7,8 @@
 #include "choose_cpu.hpp"
 #include "choose_gpu.hpp"
 #include "problem.hpp"
+#include "ranking.hpp"
+#include "units/choose.hpp"
 
 namespace clgemm::detail {
 
@@ -23,36 +25,45 @@ inline bool uses_gpu_tiles(const DeviceFacts& device) {
   return !device.is_cpu && device.has_local_memory;
 }
 
+inline Ranking rank_gpu_tiles(const DeviceFacts& device, const GemmProblem& problem,
+                              bool with_scratch) {
+  Ranking ranking(device, problem, with_scratch);
+  offer_units_tiles(ranking, device, problem, with_scratch);
+  offer_direct_tiles(ranking, device, problem);
+  return ranking;
+}
+
 /// What `params::Auto` means. It depends on nothing but its arguments, so results repeat.
 inline GemmChoice choose_gemm(const DeviceFacts& device, const GemmProblem& problem,
                               bool with_scratch) {
-  const GemmChoice choice = uses_gpu_tiles(device)
-                                ? choose_gpu_tile(device, problem, with_scratch).choice
-                            : device.is_cpu ? CpuChooser(device, problem).choose(with_scratch)
-                                            : choose_mobile(device, problem, with_scratch);
-  return choice.fits(device, problem.format()) ? choice : GemmChoice{params::GemmMinimal()};
+  if (uses_gpu_tiles(device)) return rank_gpu_tiles(device, problem, with_scratch).best();
+  const GemmChoice choice = device.is_cpu ? CpuChooser(device, problem).choose(with_scratch)
+                                          : choose_mobile(device, problem, with_scratch);
+  return choice.fits(device, problem.arithmetic()) ? choice : GemmChoice{params::GemmMinimal()};
 }
 
 /// A few rows or columns past the last whole tile can cost a GPU another wave of work-groups. Where
 /// that is so, they become skinny products of their own.
-inline std::vector<GemmProblem> peel_fringes(const DeviceFacts& device, const GemmProblem& whole) {
+inline std::vector<Region> peel_fringes(const DeviceFacts& device, const GemmProblem& problem) {
   constexpr Index tile = 128;
   const auto body_of = [](Index extent) {
     return extent > 4 * tile && extent % tile <= tile / 4 ? extent - extent % tile : extent;
   };
-  const Index m = body_of(whole.m());
-  const Index n = body_of(whole.n());
-  if (!uses_gpu_tiles(device) || whole.k() < tile || m * n == whole.m() * whole.n()) return {whole};
+  const Region whole{0, 0, problem.m(), problem.n()};
+  const Index m = body_of(whole.height);
+  const Index n = body_of(whole.width);
+  if (!uses_gpu_tiles(device) || problem.k() < tile || (m == whole.height && n == whole.width))
+    return {whole};
 
-  std::vector<GemmProblem> parts = {whole.block(0, 0, m, n)};
-  if (m < whole.m()) parts.push_back(whole.block(m, 0, whole.m() - m, n));
-  if (n < whole.n()) parts.push_back(whole.block(0, n, whole.m(), whole.n() - n));
-  const auto cycles = [&](const GemmProblem& part) {
-    return (std::max)(GpuModel::one_launch, choose_gpu_tile(device, part, true).cycles);
+  std::vector<Region> parts = {{0, 0, m, n}};
+  if (m < whole.height) parts.push_back({m, 0, whole.height - m, n});
+  if (n < whole.width) parts.push_back({0, n, whole.height, whole.width - n});
+  const auto cycles = [&](const Region& part) {
+    return rank_gpu_tiles(device, problem.block(part), true).cycles();
   };
   float gain = cycles(whole);
-  for (const GemmProblem& part : parts) gain -= cycles(part);
-  return gain > 0 ? parts : std::vector<GemmProblem>{whole};
+  for (const Region& part : parts) gain -= cycles(part);
+  return gain > 0 ? parts : std::vector<Region>{whole};
 }
 
 }  // namespace clgemm::detail

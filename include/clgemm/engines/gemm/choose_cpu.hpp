@@ -21,7 +21,8 @@ class CpuChooser {
   GemmChoice choose(bool with_scratch) const {
     GemmChoice choice = with_scratch ? by_shape() : unpacked();
     auto& p = std::get<params::GemmReshaped>(choice.params);
-    while (choice.local_bytes(format_) > device_.local_bytes && p.cache_m + p.cache_n > 0) {
+    while (choice.local_bytes(problem_.arithmetic()) > device_.local_bytes &&
+           p.cache_m + p.cache_n > 0) {
       (p.cache_m > p.cache_n ? p.cache_m : p.cache_n) /= 2;
     }
     if (with_scratch) choice.slices = slices(p, choice.transposed);
@@ -37,9 +38,9 @@ class CpuChooser {
     const Index narrow = tall ? problem_.n() : problem_.m();
     const Index uses = narrow * format_.parts;  // of each number of the larger operand
     const bool larger_is_k_fast = tall ? problem_.a_is_k_fast() : problem_.b_is_k_fast();
-    // Widening 16-bit numbers one at a time is slow, and a transposed C is stored one at a time.
+    // Widening narrow numbers one at a time is slow, and a transposed C is stored one at a time.
     const bool can_broadcast =
-        larger_is_k_fast && !format_.is_16_bit() && (!tall || problem_.k() >= 64);
+        larger_is_k_fast && !format_.is_narrow() && (!tall || problem_.k() >= 64);
     const bool has_vector_operand = !problem_.a_is_k_fast() || !problem_.b_is_k_fast();
 
     if (!larger_is_k_fast && uses <= 48) return {streaming(narrow), 1, !tall};
@@ -47,10 +48,10 @@ class CpuChooser {
         (work() > small_work || !has_vector_operand || narrow < 32)) {
       return {broadcasting(narrow), 1, tall};
     }
-    if (work() <= small_work && has_vector_operand && !format_.is_16_bit()) return unpacked();
+    if (work() <= small_work && has_vector_operand && !format_.is_narrow()) return unpacked();
 
     params::GemmReshaped p = cpu_preset(vector_bits_, format_);
-    p.reshape_b = !problem_.b_is_k_fast() || problem_.m() > 1024 || format_.is_16_bit();
+    p.reshape_b = !problem_.b_is_k_fast() || problem_.m() > 1024 || format_.is_narrow();
     return {p};
   }
 
@@ -60,7 +61,7 @@ class CpuChooser {
     params::GemmReshaped p =
         narrow == 1 ? cpu_tile(vector_bits_, format_, 4, 1) : cpu_tile(vector_bits_, format_, 3, 4);
     p.reshape_a = false;
-    p.reshape_b = format_.is_16_bit();
+    p.reshape_b = format_.is_narrow();
     p.cache_m = (narrow <= 4 ? 8192 : 4096) / format_.sum_bytes();
     p.cache_n = narrow <= 4 ? 4 : 48;
     p.cache_k = narrow <= 4 ? 8 : 16;

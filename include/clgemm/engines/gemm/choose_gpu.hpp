@@ -1,18 +1,15 @@
 #pragma once
 
 #include <array>
-#include <limits>
 
 #include "../../params/gemm_presets.hpp"
-#include "../../runtime/scratch.hpp"
-#include "choice.hpp"
 #include "gpu_model.hpp"
 #include "problem.hpp"
+#include "ranking.hpp"
 
 namespace clgemm::detail {
 
-/// The tiles that `Auto` chooses among, for a C that is no wider than tall. Small products take the
-/// first that is fast enough, so most of them share one program.
+/// The tiles that `Auto` chooses among, for a C that is no wider than tall.
 template <class T>
 inline constexpr std::array<params::GemmDirect, 12> gpu_tiles = {
     params::GemmGpuSkinny<T>(),
@@ -47,45 +44,17 @@ constexpr params::GemmDirect mirrored(const params::GemmDirect& tall) {
   return wide;
 }
 
-struct TimedChoice {
-  GemmChoice choice{params::GemmMinimal()};
-  float cycles = std::numeric_limits<float>::infinity();
-};
-
-/// The tile and the split of k that the model expects to be fastest.
-inline TimedChoice choose_gpu_tile(const DeviceFacts& device, const GemmProblem& problem,
-                                   bool with_scratch) {
+inline void offer_direct_tiles(Ranking& ranking, const DeviceFacts& device,
+                               const GemmProblem& problem) {
   const Format& format = problem.format();
   const GpuModel model(device, problem);
   const Index most_sums = device.nvidia_capability > 0 ? 128 : 64;  // floats in an item's registers
-  const Index most_slices =
-      with_scratch ? most_scratch_bytes / format.sum_bytes() / (problem.m() * problem.n()) : 1;
-
-  TimedChoice best;
   for (const params::GemmDirect& tall : gpu_tiles_for(format)) {
     params::GemmDirect p = problem.m() < problem.n() ? mirrored(tall) : tall;
     p.fused = device.has_fma || format.is_double();
-    const auto consider = [&](Index slices) {
-      const float cycles = model.cycles(p, slices);
-      if (cycles < best.cycles) best = {{p, slices}, cycles};
-    };
-    if (Index{p.tile_m} * p.tile_n * format.sum_bytes() > 4 * most_sums * p.group_m * p.group_n ||
-        !GemmChoice{p}.fits(device, format)) {
-      continue;
-    }
-    consider(1);
-    if (best.cycles <= GpuModel::one_launch) break;
-    if (best.cycles <= GpuModel::two_launches) continue;
-
-    // Splits worth trying give every compute unit the same number of work-groups.
-    const auto tiles = static_cast<Index>(model.tiles(p));
-    for (const Index groups_per_unit : {1, 2, 3, 4, 6, 8, 12}) {
-      const Index slices = groups_per_unit * device.compute_units / tiles;
-      if (slices > most_slices || slices * larger(64, 2 * Index{p.tile_k}) > problem.k()) break;
-      if (slices > 1) consider(slices);
-    }
+    if (Index{p.tile_m} * p.tile_n * format.sum_bytes() <= 4 * most_sums * p.group_m * p.group_n)
+      ranking.offer(p, model);
   }
-  return best;
 }
 
 }  // namespace clgemm::detail

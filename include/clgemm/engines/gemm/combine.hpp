@@ -5,6 +5,7 @@
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
 #include "problem.hpp"
+#include "sizes.hpp"
 
 namespace clgemm::detail {
 
@@ -27,21 +28,17 @@ class Combiner {
         .define_formats(output_.sum(), output_);
   }
 
-  void launch(Chain& chain, Kernel& kernel, AnyScalar alpha, cl_mem sums, AnyScalar beta,
-              const Operand& c, bool is_last) const {
-    const Index groups = ceil_div(c.rows * c.cols, group_items_ / layers_);
+  void launch(Chain& chain, Kernel& kernel, cl_mem sums, const GemmProblem& block,
+              bool is_last) const {
+    const Index groups = ceil_div(block.m() * block.n(), group_items_ / layers_);
+    Sizes sizes = sizes_of(block, 1);
+    sizes.k = static_cast<cl_int>(slices_);
     chain.launch(kernel, {{groups, 1, 1}, {group_items_, 1, 1}},
-                 {static_cast<int>(c.rows),
-                  static_cast<int>(c.cols),
-                  static_cast<int>(slices_),
-                  sums,
-                  c.buffer,
-                  c.offset,
-                  c.row_stride(),
-                  c.col_stride(),
-                  Index{0},
-                  {alpha, output_},
-                  {beta, output_}},
+                 {sums,
+                  block.c.buffer,
+                  Argument::of_struct(sizes),
+                  {block.alpha, output_},
+                  {block.beta, output_}},
                  is_last);
   }
 

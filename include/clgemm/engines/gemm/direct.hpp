@@ -3,7 +3,9 @@
 #include <numeric>
 
 #include "../../kernels/gemm_direct.hpp"
+#include "../../kernels/gemm_order.hpp"
 #include "../../kernels/gemm_result.hpp"
+#include "../../kernels/gemm_staging.hpp"
 #include "../../kernels/gemm_tiles.hpp"
 #include "../../kernels/runs.hpp"
 #include "../../params/gemm_direct.hpp"
@@ -27,9 +29,10 @@ inline Recipe direct_recipe(const params::GemmDirect& p, const GemmProblem& prob
                             const Format& output) {
   const bool k_fast_a = problem.a_is_k_fast();
   const bool k_fast_b = problem.b_is_k_fast();
-  return Recipe("gemm_direct",
-                {kernels::runs, kernels::gemm_result, kernels::gemm_tiles, kernels::gemm_direct})
+  return Recipe("gemm_direct", {kernels::runs, kernels::gemm_result, kernels::gemm_order,
+                                kernels::gemm_tiles, kernels::gemm_staging, kernels::gemm_direct})
       .define_fields(p)
+      .define("items", group_items(p))
       .define("local_elements", local_elements(p))
       .define("k_fast_a", k_fast_a)
       .define("k_fast_b", k_fast_b)

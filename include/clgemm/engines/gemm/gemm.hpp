@@ -1,72 +1,29 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "../../runtime/log.hpp"
 #include "../../runtime/target.hpp"
-#include "choose.hpp"
-#include "execution.hpp"
-#include "plan.hpp"
+#include "planner.hpp"
+#include "preparation.hpp"
 #include "problem.hpp"
 
 namespace clgemm::detail {
 
-/// The user's own parameters, or none for `params::Auto`.
-using CustomGemm = std::optional<GemmChoice>;
-
-inline Index usable_scratch(const DeviceFacts& device, Index offered) {
-  return smaller(smaller(offered, most_scratch_bytes), device.max_buffer_bytes);
-}
-
-inline GemmPlan plan_gemm(const DeviceFacts& device, const GemmProblem& problem,
-                          const CustomGemm& custom, Index scratch_limit) {
-  if (custom) custom->check_fits(device, problem.format());
-  GemmPlan plan =
-      plan_passes(problem, custom ? *custom : choose_gemm(device, problem, true), scratch_limit);
-  if (plan.scratch_bytes() > scratch_limit && !custom) {
-    plan = plan_passes(problem, choose_gemm(device, problem, false), scratch_limit);
+/// If the scratch cannot be had, it lowers that limit and returns false, with nothing enqueued.
+inline bool try_gemm(const Target& target, GemmPlanner& planner, const GemmProblem& problem,
+                     Chain& chain) {
+  const auto prepared = prepare(target, planner, problem);
+  if (logging()) {
+    for (const auto& part : prepared->parts)
+      log_line({"gemm ", part.execution.plan().description()});
   }
-  if (plan.scratch_bytes() > scratch_limit) {
-    fail<DeviceError>({"these parameters need at least ", plan.scratch_bytes(),
-                       " bytes of scratch, but only ", scratch_limit, " can be had"});
-  }
-  return plan;
-}
-
-inline std::vector<GemmProblem> parts_of(const DeviceFacts& device, const GemmProblem& problem,
-                                         const CustomGemm& custom) {
-  return custom ? std::vector<GemmProblem>{problem} : peel_fringes(device, problem);
-}
-
-/// Two things show only on trying: a kernel's own limit on its work-group, and a lack of scratch.
-/// Either lowers that limit and returns false, with nothing enqueued.
-inline bool try_gemm(const Target& target, const GemmProblem& problem, const CustomGemm& custom,
-                     Chain& chain, DeviceFacts& device, Index& scratch_limit) {
-  std::vector<GemmExecution> executions;
-  Index scratch_bytes = 0;
-  for (const GemmProblem& part : parts_of(device, problem, custom)) {
-    const GemmPlan plan = plan_gemm(device, part, custom, scratch_limit);
-    if (logging()) log_line({"gemm ", plan.description()});
-    const Index group_limit = executions.emplace_back(target, device, plan).group_limit();
-    if (group_limit < 1) fail<DeviceError>({"the device lacks the resources to run the kernel"});
-    if (group_limit < device.max_group_items) {
-      device.max_group_items = group_limit;
-      return false;
-    }
-    scratch_bytes = larger(scratch_bytes, plan.scratch_bytes());
-  }
-
-  const auto launch = [&](cl_mem scratch) {
-    for (const auto& execution : executions)
-      execution.launch(chain, scratch, &execution == &executions.back());
-  };
-  if (scratch_bytes == 0) {
+  const auto launch = [&](cl_mem scratch) { prepared->launch(chain, scratch, problem); };
+  if (prepared->scratch_bytes == 0) {
     launch(nullptr);
-  } else if (!target.scratch().lend(scratch_bytes, chain, launch)) {
-    scratch_limit = scratch_bytes / 4;
+  } else if (!target.scratch().lend(prepared->scratch_bytes, chain, launch)) {
+    planner.scratch_limit = prepared->scratch_bytes / 4;
     return false;
   }
   return true;
@@ -77,10 +34,10 @@ inline cl::Event gemm(const Target& target, GemmProblem problem, const CustomGem
   check_problem(problem, target);
   problem = folded(problem);
   Chain chain = target.chain(after);
+  auto planner =
+      GemmPlanner::of(target, problem.arithmetic(), custom, target.scratch().most_bytes());
   if (!problem.c.empty() && (problem.k() > 0 || problem.beta != 1.0)) {
-    DeviceFacts device = target.facts();
-    Index scratch_limit = usable_scratch(device, target.scratch().most_bytes());
-    while (!try_gemm(target, problem, custom, chain, device, scratch_limit)) {
+    while (!try_gemm(target, planner, problem, chain)) {
     }
   }
   return std::move(chain.finish());
@@ -90,24 +47,27 @@ inline Index gemm_scratch_bytes(const Target& target, GemmProblem problem,
                                 const CustomGemm& custom) {
   check_problem(problem, target);
   if (problem.c.empty()) return 0;
-  const DeviceFacts& device = target.facts();
+  const auto planner = GemmPlanner::of(target, problem.arithmetic(), custom, largest_index);
   Index bytes = 0;
-  for (const GemmProblem& part : parts_of(device, folded(problem), custom)) {
-    bytes = larger(
-        bytes,
-        plan_gemm(device, part, custom, usable_scratch(device, largest_index)).scratch_bytes());
+  problem = folded(problem);
+  for (const Region& region : planner.regions(problem)) {
+    bytes = larger(bytes, planner.plan(problem.block(region)).scratch_bytes());
   }
   return bytes;
 }
 
 /// The main loop's source for large, aligned, column-major operands.
-inline std::string gemm_source(const Target& target, const Format& format,
+inline std::string gemm_source(const Target& target, const Arithmetic& arithmetic,
                                const CustomGemm& custom) {
   constexpr Index size = 4096;
-  const Operand square{{size, size, size}, nullptr, format, {}};
-  const GemmProblem problem{1, square, square, 0, square};
-  const GemmChoice choice = custom ? *custom : choose_gemm(target.facts(), problem, true);
-  return main_recipe(plan_passes(problem, choice, largest_index)).source();
+  const Operand input{{size, size, size}, nullptr, arithmetic.input, {}};
+  const Operand output{{size, size, size}, nullptr, arithmetic.output, {}};
+  const GemmProblem problem{1, input, input, 0, output, arithmetic.products};
+  const auto planner = GemmPlanner::of(target, arithmetic, custom, largest_index);
+  const GemmChoice choice =
+      planner.custom ? *planner.custom : choose_gemm(planner.device, problem, true);
+  return main_recipe(planner.device, plan_passes(planner.device, problem, choice, largest_index))
+      .source();
 }
 
 }  // namespace clgemm::detail

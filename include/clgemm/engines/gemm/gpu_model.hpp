@@ -5,6 +5,7 @@
 
 #include "../../params/gemm_direct.hpp"
 #include "problem.hpp"
+#include "ranking.hpp"
 
 namespace clgemm::detail {
 
@@ -12,10 +13,6 @@ namespace clgemm::detail {
 /// tiles on 175 shapes on an H200. Other GPUs differ in scale, but only the ranking matters.
 class GpuModel {
  public:
-  /// However fast its kernels, a call takes this long to enqueue.
-  static constexpr float one_launch = 18000;
-  static constexpr float two_launches = 28500;
-
   GpuModel(const DeviceFacts& device, const GemmProblem& problem)
       : units_(static_cast<float>(device.compute_units)),
         m_(static_cast<float>(problem.m())),
@@ -25,10 +22,6 @@ class GpuModel {
         cycles_per_product_(words_ * static_cast<float>(problem.format().parts) / lanes),
         memory_cycles_((m_ * k_ + k_ * n_ + m_ * n_) *
                        static_cast<float>(problem.format().bytes()) / (units_ * bytes_per_cycle)) {}
-
-  float tiles(const params::GemmDirect& p) const {
-    return whole(m_ / static_cast<float>(p.tile_m)) * whole(n_ / static_cast<float>(p.tile_n));
-  }
 
   float cycles(const params::GemmDirect& p, Index slice_count) const {
     const auto slices = static_cast<float>(slice_count);
@@ -47,17 +40,16 @@ class GpuModel {
       return steps * std::sqrt(groups * groups * step * step + lone_step * lone_step) +
              groups * ending + wave_start;
     };
-    const float groups = whole(tiles(p) * slices / units_);
+    const float tiles =
+        whole(m_ / static_cast<float>(p.tile_m)) * whole(n_ / static_cast<float>(p.tile_n));
+    const float groups = whole(tiles * slices / units_);
     const float resident = resident_groups(p, items, loads);
     const float full_waves = whole(groups / resident) - 1;
     const float compute = full_waves * wave(resident) + wave(groups - full_waves * resident);
 
-    // The lesser of arithmetic and memory is not quite hidden by the greater.
-    const float greater = (std::max)(compute, memory_cycles_);
-    const float ratio = (std::min)(compute, memory_cycles_) / greater;
-    const float kernel = kernel_start + greater * (1 + 0.26F * ratio * ratio * ratio);
-    if (slice_count == 1) return kernel;
-    return (std::max)(two_launches,
+    const float kernel = kernel_start + overlapped(compute, memory_cycles_);
+    if (slice_count == 1) return (std::max)(enqueue_cycles(1), kernel);
+    return (std::max)(enqueue_cycles(2),
                       kernel + combine_start + slices * m_ * n_ * words_ * cycles_per_sum / units_);
   }
 

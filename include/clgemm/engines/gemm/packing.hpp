@@ -63,19 +63,20 @@ class Packer {
         .define_formats(format_, format_.sum());
   }
 
-  /// Returns the packed operand, whose ld is the pitch. `offset` counts packed elements.
+  /// Returns the packed operand, which starts that many bytes into the scratch. Its ld is the
+  /// pitch.
   Operand launch(Chain& chain, Kernel& kernel, const Operand& source, cl_mem scratch,
-                 Index offset) const {
+                 Index start) const {
     Operand packed = source;
     packed.buffer = scratch;
-    packed.offset = offset;
+    packed.offset = start / format_.sum_bytes();
     packed.ld = layout_.pitch(source.cols);
 
     const Index items = ceil_div(layout_.rows(source.rows) * layout_.panels, item_panels_) *
                         ceil_div(source.cols, item_blocks_ * layout_.block_k);
     chain.launch(kernel, {{ceil_div(items, group_items_), 1, 1}, {group_items_, 1, 1}},
                  {static_cast<int>(source.rows), static_cast<int>(source.cols), source.buffer,
-                  source.offset, source.ld, scratch, offset, packed.ld},
+                  source.offset, source.ld, scratch, packed.offset, packed.ld},
                  false);
     return packed;
   }

@@ -6,6 +6,7 @@
 #include "choice.hpp"
 #include "packing.hpp"
 #include "problem.hpp"
+#include "units/loop.hpp"
 
 namespace clgemm::detail {
 
@@ -17,13 +18,10 @@ struct GemmPlan {
   Index pass_m = 0;
   Index pass_n = 0;
   Index pass_k = 0;
+  Index map_bytes = 0;
 
   /// Whole tiles or blocks, so that slices start aligned.
-  Index slice_depth() const {
-    const int step =
-        choice.direct() != nullptr ? choice.direct()->tile_k : choice.reshaped()->block_k;
-    return round_up(ceil_div(pass_k, choice.slices), step);
-  }
+  Index slice_depth() const { return round_up(ceil_div(pass_k, choice.slices), choice.depth()); }
 
   Index slices() const {
     return choice.slices == 1 || pass_k == 0 ? smaller(pass_k, 1) : ceil_div(pass_k, slice_depth());
@@ -36,28 +34,35 @@ struct GemmPlan {
     return slices() > 1 || (pass_k < problem.k() && !c_can_gather);
   }
 
-  bool packs_a() const {
-    return pass_k > 0 && choice.reshaped() != nullptr && choice.reshaped()->reshape_a;
-  }
-  bool packs_b() const {
-    return pass_k > 0 && choice.reshaped() != nullptr && choice.reshaped()->reshape_b;
+  /// Scratch holds the sums, packed A, packed B and the tensor maps. Places count bytes.
+  struct Scratch {
+    Index a, b, maps, end;
+  };
+
+  Scratch scratch() const {
+    const Index sum_bytes = problem.format().sum_bytes();
+    Index a = 0;
+    Index b = 0;
+    if (const auto* p = choice.reshaped()) {
+      a = p->reshape_a ? layout_of_a(*p).elements(pass_m, pass_k) * sum_bytes : 0;
+      b = p->reshape_b ? layout_of_b(*p).elements(pass_n, pass_k) * sum_bytes : 0;
+    } else if (choice.units() != nullptr) {
+      const UnitsLoop loop = units_loop();
+      a = loop.a.bytes(pass_m, pass_k);
+      b = loop.b.bytes(pass_n, pass_k);
+    }
+    const Index start_a = spaced(gathers_sums() ? slices() * pass_m * pass_n * sum_bytes : 0);
+    const Index start_b = start_a + spaced(a);
+    const Index maps = start_b + spaced(b);
+    return {start_a, start_b, maps, pass_k > 0 ? maps + map_bytes : 0};
   }
 
-  /// Scratch holds the sums, then packed A, then packed B. Places count elements of the sums' type.
-  Index packed_a_offset() const { return gathers_sums() ? spaced(slices() * pass_m * pass_n) : 0; }
+  Index scratch_bytes() const { return scratch().end; }
 
-  Index packed_b_offset() const {
-    return packed_a_offset() +
-           (packs_a() ? spaced(layout_of_a(*choice.reshaped()).elements(pass_m, pass_k)) : 0);
-  }
-
-  Index scratch_bytes() const {
-    const Index packed_b = packs_b() ? layout_of_b(*choice.reshaped()).elements(pass_n, pass_k) : 0;
-    return (packed_b_offset() + packed_b) * problem.format().sum_bytes();
-  }
+  UnitsLoop units_loop() const { return UnitsLoop::of(*choice.units(), problem, gathers_sums()); }
 
   std::string description() const {
-    return text({problem.format().name,
+    return text({problem.arithmetic().name(),
                  " ",
                  problem.m(),
                  "x",
@@ -83,7 +88,7 @@ struct GemmPlan {
   }
 
  private:
-  static Index spaced(Index elements) { return round_up(elements, 32); }
+  static Index spaced(Index bytes) { return round_up(bytes, 128); }
 };
 
 /// A multiple of 64, so that later passes are aligned like the first.
@@ -106,13 +111,14 @@ inline bool shrink_pass(GemmPlan& plan) {
 }
 
 /// The plan's scratch exceeds the limit only where even the smallest passes do.
-inline GemmPlan plan_passes(const GemmProblem& given, const GemmChoice& choice,
-                            Index scratch_limit) {
+inline GemmPlan plan_passes(const DeviceFacts& device, const GemmProblem& given,
+                            const GemmChoice& choice, Index scratch_limit) {
   constexpr Index most_results = Index{1} << 30;
   constexpr Index longest_side = Index{1} << 24;
   const GemmProblem problem = choice.transposed ? given.transposed() : given;
   GemmPlan plan{problem, choice, smaller(problem.m(), longest_side),
                 smaller(problem.n(), longest_side), smaller(problem.k(), most_results)};
+  if (choice.units() != nullptr) plan.map_bytes = tensor_map_bytes(*choice.units(), device);
   while (plan.pass_m * plan.pass_n > most_results) {
     Index& longer = plan.pass_m > plan.pass_n ? plan.pass_m : plan.pass_n;
     longer = halved_pass(longer);

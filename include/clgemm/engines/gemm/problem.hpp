@@ -9,6 +9,11 @@
 
 namespace clgemm::detail {
 
+/// A block of C.
+struct Region {
+  Index row, col, height, width;
+};
+
 /// C = alpha * A * B + beta * C.
 struct GemmProblem {
   AnyScalar alpha;
@@ -16,25 +21,28 @@ struct GemmProblem {
   Operand b;
   AnyScalar beta;
   Operand c;
+  Products products = Products::plain;
 
   Index m() const { return c.rows; }
   Index n() const { return c.cols; }
   Index k() const { return a.cols; }
   const Format& format() const { return a.format; }
+  Arithmetic arithmetic() const { return {a.format, c.format, products}; }
 
   /// Whether the operand's adjacent elements run along k.
   bool a_is_k_fast() const { return a.row_major; }
   bool b_is_k_fast() const { return !b.row_major; }
 
   /// The work for one block of C.
-  GemmProblem block(Index row, Index col, Index height, Index width) const {
-    return {alpha, a.block(row, 0, height, k()), b.block(0, col, k(), width), beta,
-            c.block(row, col, height, width)};
+  GemmProblem block(const Region& region) const {
+    const auto [row, col, height, width] = region;
+    return {alpha, a.block(row, 0, height, k()),     b.block(0, col, k(), width),
+            beta,  c.block(row, col, height, width), products};
   }
 
   /// The same work, written as C' = alpha * B' * A' + beta * C'.
   GemmProblem transposed() const {
-    return {alpha, b.transposed(), a.transposed(), beta, c.transposed()};
+    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), products};
   }
 };
 

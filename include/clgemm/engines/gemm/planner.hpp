@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "../../runtime/target.hpp"
+#include "choose.hpp"
+#include "plan.hpp"
+#include "problem.hpp"
+#include "units/setting.hpp"
+
+namespace clgemm::detail {
+
+/// The user's own parameters, or none for `params::Auto`.
+using CustomGemm = std::optional<GemmChoice>;
+
+/// Plans a product within limits, which drop when trying shows that they were too high.
+struct GemmPlanner {
+  DeviceFacts device;
+  CustomGemm custom;
+  Index scratch_limit;
+
+  static GemmPlanner of(const Target& target, const Arithmetic& arithmetic, CustomGemm custom,
+                        Index scratch_bytes) {
+    DeviceFacts device = target.facts();
+    if (custom && custom->units() != nullptr) {
+      custom->params = custom_units(*custom->units(), arithmetic, device);
+    } else if (!custom && device.matrix_units != MatrixUnits::none &&
+               has_matrix_instructions(arithmetic)) {
+      device.matrix_units = (std::min)(target.state().trusted_units(), allowed_units());
+    }
+    return {device, custom, smaller(scratch_bytes, device.max_buffer_bytes)};
+  }
+
+  std::vector<Region> regions(const GemmProblem& problem) const {
+    return custom ? std::vector<Region>{{0, 0, problem.m(), problem.n()}}
+                  : peel_fringes(device, problem);
+  }
+
+  /// All that `Auto`'s plan for this problem depends on, beside the device.
+  Memo::Key key(const GemmProblem& p) const {
+    constexpr Index engine = 1;
+    const auto traits = [](const Operand& x) {
+      return (x.memory.address & 15) | (x.offset & 15) << 4 | (x.ld & 15) << 8 |
+             static_cast<Index>(x.format.storage) << 12 | Index{x.format.parts} << 16 |
+             (x.row_major ? 1 << 18 : 0) | (x.memory.readable ? 1 << 19 : 0);
+    };
+    return {engine,
+            p.m(),
+            p.n(),
+            p.k(),
+            traits(p.a),
+            traits(p.b),
+            traits(p.c),
+            static_cast<Index>(p.products),
+            static_cast<Index>(device.matrix_units),
+            scratch_limit};
+  }
+
+  GemmPlan plan(const GemmProblem& problem) const {
+    if (custom) custom->check_fits(device, problem.arithmetic());
+    GemmPlan plan = plan_with(problem, custom ? *custom : choose_gemm(device, problem, true));
+    if (plan.scratch_bytes() <= scratch_limit) return plan;
+    if (!custom) return plan_with(problem, choose_gemm(device, problem, false));
+    fail<DeviceError>({"these parameters need at least ", plan.scratch_bytes(),
+                       " bytes of scratch, but only ", scratch_limit, " can be had"});
+  }
+
+ private:
+  /// Matrix units are too fast to repeat their packing in passes, so they may take more.
+  GemmPlan plan_with(const GemmProblem& problem, const GemmChoice& choice) const {
+    Index allowance = most_scratch_bytes;
+    if (choice.units() != nullptr) {
+      allowance =
+          larger(allowance, 2 * (problem.a.bytes() + problem.b.bytes() + problem.c.bytes()));
+    }
+    return plan_passes(device, problem, choice, smaller(allowance, scratch_limit));
+  }
+};
+
+}  // namespace clgemm::detail

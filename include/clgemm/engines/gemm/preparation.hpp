@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "../../runtime/log.hpp"
+#include "../../runtime/target.hpp"
+#include "execution.hpp"
+#include "planner.hpp"
+
+namespace clgemm::detail {
+
+/// A whole product, ready to launch.
+struct PreparedGemm {
+  struct Part {
+    Region region;
+    GemmExecution execution;
+  };
+
+  std::vector<Part> parts;
+  Index scratch_bytes = 0;
+
+  void launch(Chain& chain, cl_mem scratch, const GemmProblem& problem) const {
+    for (const Part& part : parts) {
+      part.execution.launch(chain, scratch, problem.block(part.region), &part == &parts.back());
+    }
+  }
+};
+
+/// After a kernel on the matrix units has failed, `Auto` takes the next loop down. It stays there
+/// unless the failure was a passing lack of memory.
+inline void step_down(const Target& target, GemmPlanner& planner, const GemmPlan& failed,
+                      const Error& error) {
+  const bool was_wgmma = failed.choice.units()->wgmma;
+  planner.device.matrix_units = was_wgmma ? MatrixUnits::mma : MatrixUnits::none;
+  const auto* cause = dynamic_cast<const OpenClError*>(&error);
+  if (cause == nullptr || (cause->status() != CL_MEM_OBJECT_ALLOCATION_FAILURE &&
+                           cause->status() != CL_OUT_OF_HOST_MEMORY)) {
+    target.state().trust_only(planner.device.matrix_units);
+  }
+  if (logging())
+    log_line({"gemm goes on without ", was_wgmma ? "wgmma" : "matrix units", ": ", error.what()});
+}
+
+/// Two things show only on trying: a fault of the matrix units, and a kernel's own limit on its
+/// work-group. Either lowers that limit and returns null.
+inline std::shared_ptr<const PreparedGemm> try_to_prepare(const Target& target,
+                                                          GemmPlanner& planner,
+                                                          const GemmProblem& problem) {
+  const auto prepared = std::make_shared<PreparedGemm>();
+  for (const Region& region : planner.regions(problem)) {
+    const GemmPlan plan = planner.plan(problem.block(region));
+    try {
+      prepared->parts.push_back({region, {target, planner.device, plan}});
+    } catch (const Error& error) {
+      if (planner.custom || plan.choice.units() == nullptr) throw;
+      step_down(target, planner, plan, error);
+      return nullptr;
+    }
+    const Index group_limit = prepared->parts.back().execution.group_limit();
+    if (group_limit < 1) fail<DeviceError>({"the device lacks the resources to run the kernel"});
+    if (group_limit < planner.device.max_group_items) {
+      planner.device.max_group_items = group_limit;
+      return nullptr;
+    }
+    prepared->scratch_bytes = larger(prepared->scratch_bytes, plan.scratch_bytes());
+  }
+  return prepared;
+}
+
+inline std::shared_ptr<const PreparedGemm> prepare(const Target& target, GemmPlanner& planner,
+                                                   const GemmProblem& problem) {
+  Memo& plans = target.state().plans();
+  auto prepared = planner.custom ? nullptr : plans.recall<PreparedGemm>(planner.key(problem));
+  if (prepared) return prepared;
+  while (!prepared) prepared = try_to_prepare(target, planner, problem);
+  if (!planner.custom) plans.remember(planner.key(problem), prepared);
+  return prepared;
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <numeric>
+
+#include "../../../kernels/copy_engine.hpp"
+#include "../../../kernels/gemm_mma.hpp"
+#include "../../../kernels/gemm_order.hpp"
+#include "../../../kernels/gemm_result.hpp"
+#include "../../../kernels/gemm_tiles.hpp"
+#include "../../../kernels/gemm_wgmma.hpp"
+#include "../../../kernels/mma_tiles.hpp"
+#include "../../../kernels/ptx.hpp"
+#include "../../../kernels/units_sums.hpp"
+#include "../../../kernels/wgmma.hpp"
+#include "../../../runtime/device.hpp"
+#include "../problem.hpp"
+#include "repacking.hpp"
+
+namespace clgemm::detail {
+
+/// Scratch for the three tensor maps of each work-group.
+inline Index tensor_map_bytes(const params::GemmMatrixUnits& p, const DeviceFacts& device) {
+  return p.wgmma ? Index{3} * 128 * device.compute_units : 0;
+}
+
+inline Grid units_grid(const params::GemmMatrixUnits& p, const DeviceFacts& device, Index m,
+                       Index n, Index slices) {
+  const Index tiles = ceil_div(m, p.tile_m) * ceil_div(n, p.tile_n);
+  Grid grid{{tiles, slices, 1}, {group_items(p), 1, 1}};
+  if (p.wgmma) grid.groups = {smaller(tiles * slices, device.compute_units), 1, 1};
+  return grid;
+}
+
+/// One kernel on the matrix units: all that its program depends on.
+struct UnitsLoop {
+  params::GemmMatrixUnits p;
+  Arithmetic arithmetic;
+  Repacker a;
+  Repacker b;
+  Format output;
+  /// Whether the copy engine writes C, which it does in whole units of 16 bytes.
+  bool copies_out;
+
+  /// With `into_scratch`, its output is slices of sums rather than C.
+  static UnitsLoop of(const params::GemmMatrixUnits& p, const GemmProblem& problem,
+                      bool into_scratch) {
+    const Arithmetic arithmetic = problem.arithmetic();
+    const Operand& c = problem.c;
+    return {p,
+            arithmetic,
+            {p, arithmetic, problem.a},
+            {p, arithmetic, problem.b.transposed()},
+            into_scratch ? c.format.sum() : c.format,
+            !into_scratch && c.aligned_to(16) && c.rows * c.format.bytes() % 16 == 0};
+  }
+
+  Recipe recipe(const DeviceFacts& device) const {
+    return (p.wgmma ? wgmma_recipe() : mma_recipe(device))
+        .define_fields(p)
+        .define("items", group_items(p))
+        .define("local_bytes", local_bytes(p, arithmetic))
+        .define("k_fast_a", a.k_fast())
+        .define("k_fast_b", b.k_fast())
+        .define_formats(piece_format(arithmetic), output);
+  }
+
+ private:
+  Recipe wgmma_recipe() const {
+    return Recipe("gemm_wgmma",
+                  {kernels::gemm_result, kernels::gemm_order, kernels::ptx, kernels::units_sums,
+                   kernels::copy_engine, kernels::wgmma, kernels::gemm_wgmma})
+        .for_hopper()
+        .define("pieces", pieces(arithmetic))
+        .define("copies_out", copies_out)
+        .define("blocks_m", p.tile_m / 8)
+        .define("blocks_n", p.tile_n / consumers(p) / 64)
+        .define("block_stride_n", 64);
+  }
+
+  Recipe mma_recipe(const DeviceFacts& device) const {
+    const auto vector = [&](const Repacker& x) {
+      return x.aligned() ? 16 / arithmetic.input.bytes() : 1;
+    };
+    const auto across = [&](const Repacker& x, int extent) {
+      return std::gcd(group_items(p), (x.k_fast() ? p.tile_k : extent) / vector(x));
+    };
+    return Recipe("gemm_mma",
+                  {kernels::gemm_result, kernels::gemm_order, kernels::ptx, kernels::units_sums,
+                   kernels::gemm_tiles, kernels::mma_tiles, kernels::gemm_mma})
+        .define("capability", device.nvidia_capability)
+        .define("vector_a", vector(a))
+        .define("vector_b", vector(b))
+        .define("across_a", across(a, p.tile_m))
+        .define("across_b", across(b, p.tile_n))
+        .define("blocks_m", p.tile_m / p.warps_m / 8)
+        .define("blocks_n", p.tile_n / p.warps_n / 16)
+        .define("block_stride_n", 16);
+  }
+};
+
+}  // namespace clgemm::detail

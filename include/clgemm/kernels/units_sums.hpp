@@ -1,0 +1,69 @@
+#pragma once
+
+namespace clgemm::detail::kernels {
+
+/// The sums as both kinds of matrix instruction leave them, and their way into a column-major C. A
+/// warp has BLOCKS_M x BLOCKS_N blocks of 8 x 16, which lie BLOCK_STRIDE_N columns apart.
+inline constexpr const char* units_sums = R"CL(
+// The instructions' M is our n, and their N our m. An item's pairs are then adjacent in C: of each
+// block it holds two rows of two columns.
+typedef real Sums[PARTS][BLOCKS_N][BLOCKS_M * 4];
+
+#define COLUMNS (BLOCKS_N * 2)
+#define ROWS (BLOCKS_M * 2)
+#define OWN_ROW(i) ((i) / 2 * 8 + (i) % 2)
+#define OWN_COL(j) ((j) / 2 * BLOCK_STRIDE_N + (j) % 2 * 8)
+#define SUM(part, i, j) sums[part][(j) / 2][(i) / 2 * 4 + (j) % 2 * 2 + (i) % 2]
+#define EACH_SUM(i, j) UNROLLED(j, COLUMNS) UNROLLED(i, ROWS)
+
+// From the warp's first result to this item's.
+INLINE int2 lane_origin(void) { return (int2)(lane() % 4 * 2, lane() / 4); }
+
+INLINE void clear(Sums sums) { UNROLLED(part, PARTS) EACH_SUM(i, j) SUM(part, i, j) = 0; }
+
+#if PARTS == 2
+#define SUM_VALUE(i, j) (value)(SUM(0, i, j), SUM(1, i, j))
+INLINE void set_sum(Sums sums, int i, int j, value x) { SUM(0, i, j) = x.x, SUM(1, i, j) = x.y; }
+#else
+#define SUM_VALUE(i, j) SUM(0, i, j)
+INLINE void set_sum(Sums sums, int i, int j, value x) { SUM(0, i, j) = x; }
+#endif
+
+// Below, `own` is the item's first result, and `room` the distance from there to C's edges.
+
+INLINE global output* column_at(const Result* result, int2 own, int j) {
+  return result->first + (own.x + (own.y + OWN_COL(j)) * result->col_stride) * PARTS;
+}
+
+// Turns sums into results. All loads of C come before any store, so that they overlap.
+INLINE void scale(const Result* result, Sums sums, int2 own, int2 room) {
+  EACH_SUM(i, j) set_sum(sums, i, j, times(result->alpha, SUM_VALUE(i, j)));
+  if (is_zero(result->beta) || room.x <= 0) return;
+  UNROLLED(j, COLUMNS) {
+    if (OWN_COL(j) >= room.y) continue;
+    global const output* column = column_at(result, own, j);
+    UNROLLED(i, ROWS) {
+      const value old = OWN_ROW(i) < room.x ? load_output(column + OWN_ROW(i) * PARTS) : 0;
+      set_sum(sums, i, j, SUM_VALUE(i, j) + times(result->beta, old));
+    }
+  }
+}
+
+INLINE void store_from_registers(const Result* result, Sums sums, int2 own, int2 room) {
+  const bool in_pairs = PARTS == 1 && room.x > OWN_ROW(ROWS - 1) &&
+                        ((size_t)result->first / sizeof(output) | result->col_stride) % 2 == 0;
+  UNROLLED(j, COLUMNS) {
+    if (OWN_COL(j) >= room.y) continue;
+    global output* column = column_at(result, own, j);
+    if (in_pairs) {
+      UNROLLED(i, BLOCKS_M)
+        *(global output_pair*)(column + 8 * i) = pair_of(SUM(0, 2 * i, j), SUM(0, 2 * i + 1, j));
+    } else {
+      UNROLLED(i, ROWS)
+        if (OWN_ROW(i) < room.x) store_output(column + OWN_ROW(i) * PARTS, SUM_VALUE(i, j));
+    }
+  }
+}
+)CL";
+
+}  // namespace clgemm::detail::kernels

@@ -1,0 +1,143 @@
+#pragma once
+
+#include "../core/index.hpp"
+#include "../core/precision.hpp"
+#include "schema.hpp"
+
+namespace clgemm {
+namespace params {
+
+/// GEMM on the matrix units (tensor cores) of NVIDIA GPUs from compute capability 8.0.
+struct GemmMatrixUnits {
+  /// A work-group computes tile_m x tile_n results, tile_k products at a time. A tile_k of 0 is 64
+  /// bytes' worth, or for `wgmma` on whole numbers rather than pieces, 128.
+  int tile_m = 128;
+  int tile_n = 64;
+  int tile_k = 0;
+
+  /// Tiles of each operand that local memory holds, most of them on their way there.
+  int stages = 3;
+
+  /// Use Hopper's `wgmma` instruction where the device, the precision and the tile allow it. If
+  /// not, or elsewhere, the instruction is `mma.sync`.
+  bool wgmma = true;
+
+  /// For `mma.sync`, the work-group in warps of 32 items. Its warps_k layers share out each tile's
+  /// k.
+  int warps_m = 4;
+  int warps_n = 2;
+  int warps_k = 1;
+};
+
+}  // namespace params
+
+namespace detail {
+
+constexpr bool has_matrix_instructions(const Arithmetic& x) {
+  return x.input.storage != Storage::binary32 || x.products != Products::plain;
+}
+
+/// What the units multiply: each number whole, or three pieces of bfloat16.
+constexpr int pieces(const Arithmetic& x) { return x.products == Products::split ? 3 : 1; }
+constexpr Format piece_format(const Arithmetic& x) {
+  return pieces(x) > 1 ? format_of<bfloat16>() : x.input;
+}
+
+/// Elements of k in one instruction.
+constexpr int step_depth(const Arithmetic& x) {
+  return 32 * x.input.parts / piece_format(x).bytes();
+}
+
+/// Warpgroups that multiply, in the `wgmma` loop.
+constexpr int consumers(const params::GemmMatrixUnits& p) { return p.tile_n > 64 ? 2 : 1; }
+
+constexpr bool suits_wgmma(const params::GemmMatrixUnits& p, const Arithmetic& x) {
+  const int most_sums = pieces(x) > 1 ? 64 : 128;
+  return p.wgmma && !x.input.is_double() && p.tile_m % 64 == 0 && is_power_of_two(p.tile_n) &&
+         p.tile_n >= 64 && p.tile_m * p.tile_n <= most_sums * 128 * consumers(p) &&
+         (p.tile_k == 0 || p.tile_k == 2 * step_depth(x) || p.tile_k == 4 * step_depth(x));
+}
+
+/// The same parameters with nothing left open: `wgmma` is true only if it runs, and tile_k is set.
+constexpr params::GemmMatrixUnits resolved(params::GemmMatrixUnits p, const Arithmetic& x,
+                                           bool device_has_wgmma) {
+  p.wgmma = device_has_wgmma && suits_wgmma(p, x);
+  if (p.tile_k == 0) p.tile_k = (p.wgmma && pieces(x) == 1 ? 128 : 64) / piece_format(x).bytes();
+  return p;
+}
+
+// These take resolved parameters.
+
+constexpr Index group_items(const params::GemmMatrixUnits& p) {
+  return p.wgmma ? Index{128} * (1 + consumers(p)) : Index{32} * p.warps_m * p.warps_n * p.warps_k;
+}
+
+constexpr Index stage_bytes(const params::GemmMatrixUnits& p, const Arithmetic& x) {
+  return Index{p.tile_m + p.tile_n} * p.tile_k * pieces(x) * piece_format(x).bytes();
+}
+
+/// Beside the stages, `wgmma` has room for results on their way out. The sums of `mma.sync`'s
+/// layers take over the stages' space at the end.
+constexpr Index local_bytes(const params::GemmMatrixUnits& p, const Arithmetic& x) {
+  const Index tiles = p.stages * stage_bytes(p, x);
+  if (p.wgmma) return tiles + Index{16384} * consumers(p);
+  return larger(tiles, Index{p.warps_k - 1} * p.tile_m * p.tile_n * x.input.sum_bytes());
+}
+
+constexpr bool is_units_tile(int extent) {
+  return all_within(16, 256, {extent}) && (is_power_of_two(extent) || extent == 192);
+}
+
+#define CLGEMM_DETAIL_RULES(RULE)                                                                \
+  RULE(is_units_tile(p.tile_m) && is_units_tile(p.tile_n),                                       \
+       "tile_m and tile_n must be 16, 32, 64, 128, 192 or 256")                                  \
+  RULE(p.tile_k == 0 || (is_power_of_two(p.tile_k) && p.tile_k <= 1024),                         \
+       "tile_k must be 0, or a power of two up to 1024")                                         \
+  RULE(all_within(2, 16, {p.stages}), "stages must be 2 to 16")                                  \
+  RULE(divides(p.warps_m, 16) && divides(p.warps_n, 16) && divides(p.warps_k, 16) &&             \
+           p.warps_m * p.warps_n * p.warps_k <= 16,                                              \
+       "warps_m * warps_n * warps_k must be 1, 2, 4, 8 or 16")                                   \
+  RULE(divides(Index{16} * p.warps_m, p.tile_m), "tile_m must be a multiple of 16 * warps_m")    \
+  RULE(divides(Index{16} * p.warps_n, p.tile_n), "tile_n must be a multiple of 16 * warps_n")    \
+  RULE(has_matrix_instructions(x),                                                               \
+       "matrix units have no plain float arithmetic: use Tf32, SplitFloat or GemmDirect")        \
+  RULE(pieces(x) == 1 || suits_wgmma(p, x),                                                      \
+       "SplitFloat needs a tile that wgmma takes, of at most 128 x 128 or 64 x 256")             \
+  RULE(divides(Index{step_depth(x)} * p.warps_k, resolved(p, x, false).tile_k),                  \
+       "tile_k must be a multiple of warps_k times 32 bytes' worth of real numbers")             \
+  RULE(Index{p.tile_m} * p.tile_n * x.input.sum_bytes() <= Index{16384} * p.warps_m * p.warps_n, \
+       "a warp's sums, tile_m / warps_m * tile_n / warps_n, must fit in 16 KB")
+
+template <>
+struct Schema<params::GemmMatrixUnits> {
+  static constexpr const char* name = "GemmMatrixUnits";
+
+  template <class Visitor, class... Structs>
+  static constexpr void visit(Visitor visitor, Structs&... p) {
+    visitor("tile_m", p.tile_m...);
+    visitor("tile_n", p.tile_n...);
+    visitor("tile_k", p.tile_k...);
+    visitor("stages", p.stages...);
+    visitor("wgmma", p.wgmma...);
+    visitor("warps_m", p.warps_m...);
+    visitor("warps_n", p.warps_n...);
+    visitor("warps_k", p.warps_k...);
+  }
+
+  static constexpr const char* broken_rule(const params::GemmMatrixUnits& p, const Arithmetic& x) {
+    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
+    return nullptr;
+  }
+
+  template <class Custom, class Precision>
+  static constexpr void assert_rules() {
+    constexpr auto p = values_of<params::GemmMatrixUnits, Custom>();
+    constexpr Arithmetic x = arithmetic_of<Precision>;
+    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
+  }
+};
+
+#undef CLGEMM_DETAIL_RULES
+
+}  // namespace detail
+}  // namespace clgemm
