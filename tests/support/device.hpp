@@ -59,4 +59,13 @@ bool holds_only(const clgemm::Matrix<T>& matrix, T value, const cl::CommandQueue
   return values == std::vector<T>(values.size(), value);
 }
 
+/// Multiplies ones into a C of zeros, all on that queue, and says whether the result is right.
+template <class Gemm>
+bool multiplies_ones(const Gemm& gemm, const cl::CommandQueue& on = queue(), Index size = 8) {
+  const auto ones = filled(size, size, 1.F, on);
+  const auto c = filled(size, size, 0.F, on);
+  return gemm(1, ones, ones, 0, c).wait() == CL_SUCCESS &&
+         holds_only(c, static_cast<float>(size), on);
+}
+
 }  // namespace test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <clgemm/clgemm.hpp>
 #include <functional>
 #include <initializer_list>
@@ -49,6 +50,13 @@ struct Product {
   bool integers = true;
 };
 
+/// A product whose A and B are column-major (N) or row-major (T), such as "NT".
+inline Product laid_out(const std::string& layouts, Index m, Index n, Index k) {
+  return {m, n, k, {layouts[0] == 'T'}, {layouts[1] == 'T'}};
+}
+
+inline constexpr std::array<const char*, 4> every_layout = {"NN", "NT", "TN", "TT"};
+
 /// The same operands' layouts, with random gaps, offsets, conjugation and scalars.
 Product scattered(Product product, Random& random);
 
@@ -62,15 +70,21 @@ using Multiply =
 template <class T>
 std::string fault_in(const Multiply<T>& multiply, const Product& product);
 
+/// Takes scratch and several kernels for any product on any device.
+using PackingGemm = clgemm::Gemm<float, clgemm::params::GemmReshaped>;
+
+/// Scratch memory that holds NaN.
+inline cl::Buffer dirty_scratch(std::size_t bytes) {
+  return upload(std::vector<unsigned char>(bytes, 0xFF));
+}
+
 /// Multiplies with parameters known only at run time, as a tuner would.
 template <class T>
-Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice, Index scratch_bytes = 0) {
+Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice,
+                        const cl::Buffer& scratch = cl::Buffer()) {
   namespace detail = clgemm::detail;
   detail::Target target(queue());
-  if (scratch_bytes > 0) {
-    const auto count = static_cast<std::size_t>(scratch_bytes);
-    target.use_scratch(upload(std::vector<unsigned char>(count, 0xFF)));  // NaN
-  }
+  if (scratch() != nullptr) target.use_scratch(scratch);
   return [=](auto alpha, const auto& a, const auto& b, auto beta, const auto& c) {
     const detail::GemmProblem problem{alpha, detail::operand_of(a), detail::operand_of(b), beta,
                                       detail::operand_of(c)};

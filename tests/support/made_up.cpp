@@ -1,0 +1,57 @@
+#include "made_up.hpp"
+
+namespace test {
+namespace {
+
+using clgemm::detail::DeviceFacts;
+
+DeviceFacts gpu(int compute_units, Index group_items, Index local_kilobytes) {
+  DeviceFacts device;
+  device.has_double = device.has_fma = device.has_local_memory = true;
+  device.compute_units = compute_units;
+  device.max_group_items = device.max_group_height = group_items;
+  device.local_bytes = local_kilobytes * 1024;
+  device.max_buffer_bytes = Index{1} << 32;
+  return device;
+}
+
+DeviceFacts nvidia(int capability, int compute_units, Index local_kilobytes) {
+  DeviceFacts device = gpu(compute_units, 1024, local_kilobytes);
+  device.nvidia_capability = capability;
+  return device;
+}
+
+DeviceFacts mali() {
+  DeviceFacts device = gpu(8, 256, 32);
+  device.has_double = device.has_fma = device.has_local_memory = false;
+  device.vector_bits = 128;
+  return device;
+}
+
+DeviceFacts cpu(int vector_bits, int cores, Index local_kilobytes) {
+  DeviceFacts device = gpu(cores, 4096, local_kilobytes);
+  device.is_cpu = true;
+  device.has_local_memory = false;
+  device.vector_bits = vector_bits;
+  return device;
+}
+
+}  // namespace
+
+const std::map<std::string, DeviceFacts>& made_up_devices() {
+  static const std::map<std::string, DeviceFacts> devices = {
+      {"Hopper", nvidia(90, 132, 224)},   {"Turing", nvidia(75, 40, 48)},
+      {"AMD", gpu(60, 256, 64)},          {"Mali", mali()},
+      {"groups of 8", gpu(4, 8, 32)},     {"groups of 1", gpu(1, 1, 32)},
+      {"16 KB local", gpu(12, 256, 16)},  {"128-bit CPU", cpu(128, 4, 32)},
+      {"256-bit CPU", cpu(256, 16, 256)}, {"512-bit CPU", cpu(512, 96, 1024)}};
+  return devices;
+}
+
+std::string broken_rule(const clgemm::detail::GemmChoice& choice) {
+  const char* rule = std::visit(
+      [](auto p) { return clgemm::detail::Schema<decltype(p)>::broken_rule(p); }, choice.params);
+  return rule != nullptr ? rule : "none";
+}
+
+}  // namespace test

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+namespace test {
+
+struct Outcome {
+  int status;  // not zero after a crash either
+  std::string output;
+  std::string errors;
+};
+
+/// The quoted path of a file in the folder of this executable.
+std::string beside_tests(const std::string& name);
+
+/// Runs a line in the shell.
+Outcome run(const std::string& command);
+
+/// Runs the hidden test with that tag in a new process, for settings that are read only at start.
+Outcome run_child(const std::string& environment, const std::string& tag);
+
+}  // namespace test
+
+/// The calling test passes, fails or is skipped as the child is.
+#define PASS_AS_CHILD(environment, tag)                               \
+  do {                                                                \
+    const test::Outcome child = test::run_child(environment, tag);    \
+    if (test::contains(child.output, "SKIPPED:")) SKIP(child.output); \
+    INFO(child.output << child.errors);                               \
+    CHECK(child.status == 0);                                         \
+    CHECK(test::contains(child.output, "All tests passed"));          \
+  } while (false)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <clgemm/clgemm.hpp>
+#include <map>
+#include <string>
+
+namespace test {
+
+/// While one exists, it counts some of this program's OpenCL calls and can make them misbehave. The
+/// shared queue's cache is dropped before and after, so that each spy sees a cold start.
+struct Spy {
+  Spy();
+  Spy(const Spy&) = delete;
+  Spy& operator=(const Spy&) = delete;
+  ~Spy();
+
+  /// Makes the device describe itself so, except that it claims nothing that it lacks.
+  void disguise_as(const clgemm::detail::DeviceFacts& device);
+
+  std::atomic<int> builds{0};
+  std::atomic<int> launches{0};
+  std::atomic<std::size_t> largest_group{0};
+  /// Scratch is any buffer made without host memory to copy.
+  std::atomic<std::size_t> scratch_bytes{0};
+
+  bool refuses_scratch = false;
+  cl_int next_launch_status = CL_SUCCESS;
+  std::size_t kernel_group_limit = 0;  // 0 for the driver's own
+  std::string added_source;
+  std::map<cl_device_info, std::string> device_answers;  // as bytes
+};
+
+}  // namespace test
