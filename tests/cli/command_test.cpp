@@ -1,0 +1,60 @@
+// The whole command, as a user runs it.
+
+#include <algorithm>
+
+#include "../support/catch.hpp"
+#include "../support/process.hpp"
+
+using test::contains;
+
+namespace {
+
+test::Outcome command(const std::string& arguments, const std::string& before = "") {
+  return test::run(before + " " + test::beside_tests("clgemm") + " " + arguments);
+}
+
+}  // namespace
+
+TEST_CASE("clgemm devices lists them and names the default", "[cli]") {
+  const test::Outcome outcome = command("devices", "CLGEMM_DEVICE=0");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output.rfind("0: ", 0) == 0);
+  CHECK(contains(outcome.output, "\ndefault: 0\n"));
+}
+
+TEST_CASE("clgemm bench fails where CLGEMM_DEVICE matches nothing", "[cli]") {
+  const test::Outcome outcome = command("bench --shape 8", "CLGEMM_DEVICE=abacus");
+  CHECK(outcome.status == 1);
+  CHECK(contains(outcome.errors, "CLGEMM_DEVICE is \"abacus\", which matches none of:\n  0: "));
+}
+
+TEST_CASE("clgemm bench prints a table", "[cli]") {
+  const test::Outcome outcome = command("bench --shape 24x16x8 --peers none --rounds 1");
+  INFO(outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.output, "GFLOP/s\n24x16x8 NN "));
+}
+
+TEST_CASE("clgemm bench keeps all but the CSV out of standard output", "[cli]") {
+  const test::Outcome outcome = command("bench --shapes /dev/stdin --peers none --rounds 1 --csv",
+                                        R"(printf 'm,n,k\n24,16,8\n8,8,8\n' |)");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output.rfind("precision,m,n,k,", 0) == 0);
+  CHECK(contains(outcome.output, "\nfloat,24,16,8,N,N,"));
+  CHECK(std::count(outcome.output.begin(), outcome.output.end(), '\n') == 3);
+  CHECK(contains(outcome.errors, "[2/2] 8x8x8 NN"));
+}
+
+TEST_CASE("a wrong command line exits with 2 and points to the help", "[cli]") {
+  for (const char* arguments : {"", "frobnicate", "devices 1", "bench", "bench --shape 8 --fast"}) {
+    const test::Outcome outcome = command(arguments);
+    INFO(arguments);
+    CHECK(outcome.status == 2);
+    CHECK(outcome.output.empty());
+    CHECK(contains(outcome.errors, "clgemm --help"));
+  }
+  const test::Outcome help = command("--help");
+  CHECK(help.status == 0);
+  CHECK(contains(help.output, "Usage: clgemm devices"));
+}

@@ -1,0 +1,91 @@
+// How the command checks a result, and how it reports its times.
+
+#include <cli/report.hpp>
+#include <cli/workload.hpp>
+#include <limits>
+#include <sstream>
+
+#include "../support/catch.hpp"
+
+using clgemm::Index;
+
+namespace {
+
+constexpr Index megabyte = 1 << 20;
+
+template <class T>
+void multiply_on_host(const cli::Workload& workload, const cli::Shape& shape) {
+  using Sum = clgemm::Scalar<T>;
+  const auto at = [](const cli::HostMemory& x, bool transposed, Index ld, Index row, Index col) {
+    return Sum(static_cast<const T*>(x.data())[transposed ? row * ld + col : col * ld + row]);
+  };
+  for (Index index = 0; index < shape.m * shape.n; ++index) {
+    Sum sum = 0;
+    for (Index i = 0; i < shape.k; ++i) {
+      sum += at(workload.a, shape.trans_a, shape.lda(), index % shape.m, i) *
+             at(workload.b, shape.trans_b, shape.ldb(), i, index / shape.m);
+    }
+    static_cast<T*>(workload.c.data())[index] = T(sum);
+  }
+}
+
+/// Two shapes of 2 GFLOP. The first peer is slower on one and faster on the other; the second
+/// fails.
+std::string report_of_two_shapes(bool csv) {
+  std::ostringstream out;
+  cli::Report report(out, csv, clgemm::detail::format_of<float>(), {"OpenBLAS", "CLBlast"});
+  report.add({1000, 1000, 1000}, {0.01, 0.08, 0.02});
+  report.add({500, 2000, 1000, true, false}, {0.04, 0.02, std::nullopt});
+  return out.str() + report.summary();
+}
+
+const std::string summary =
+    "ratio to OpenBLAS: geometric mean 2.00 over 2 shapes, lowest 0.500 at 500x2000x1000 TN\n";
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("the result check takes a right product and no other", "[cli]", float, double,
+                   std::complex<float>, std::complex<double>, clgemm::half, clgemm::bfloat16) {
+  using Scalar = clgemm::Scalar<TestType>;
+  const bool trans_a = GENERATE(false, true);
+  const bool trans_b = GENERATE(false, true);
+  const cli::Shape shape{13, 9, 21, trans_a, trans_b};
+  const cli::Workload workload(clgemm::detail::format_of<TestType>(), {shape}, megabyte);
+  const cli::ResultCheck check(workload, shape);
+
+  multiply_on_host<TestType>(workload, {13, 9, 21, !trans_a, trans_b});
+  CHECK(!check.passes());
+  multiply_on_host<TestType>(workload, shape);
+  CHECK(check.passes());
+
+  TestType& last = static_cast<TestType*>(workload.c.data())[shape.m * shape.n - 1];
+  last = TestType(Scalar(last) + Scalar(1));
+  CHECK(!check.passes());
+  last = TestType(Scalar(std::numeric_limits<float>::quiet_NaN()));
+  CHECK(!check.passes());
+}
+
+TEST_CASE("a shape too large for the device is refused before memory is taken", "[cli]") {
+  CHECK(test::thrown<std::runtime_error>([] {
+          return cli::Workload(clgemm::detail::format_of<float>(), {{1024, 1, 1024}}, megabyte);
+        }) ==
+        "1024x1x1024 NN needs a buffer of 1048576 elements, but the device's largest holds "
+        "262144");
+}
+
+TEST_CASE("the report gives rates and ratios as CSV", "[cli]") {
+  CHECK(report_of_two_shapes(true) ==
+        "precision,m,n,k,trans_a,trans_b,clgemm_us,clgemm_gflops,"
+        "openblas_gflops,openblas_ratio,clblast_gflops,clblast_ratio\n"
+        "float,1000,1000,1000,N,N,10000.0,200.0,25.0,8.00,100.0,2.00\n"
+        "float,500,2000,1000,T,N,40000.0,50.0,100.0,0.500,,\n" +
+            summary);
+}
+
+TEST_CASE("the report gives rates and ratios as a table", "[cli]") {
+  CHECK(report_of_two_shapes(false) ==
+        "shape                   time, us   GFLOP/s  OpenBLAS     ratio   CLBlast     ratio\n"
+        "1000x1000x1000 NN        10000.0     200.0      25.0      8.00     100.0      2.00\n"
+        "500x2000x1000 TN         40000.0      50.0     100.0     0.500         -         -\n" +
+            summary);
+}
