@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <chrono>
+#include <future>
+#include <locale>
+#include <thread>
+
+#include "../support/catch.hpp"
+#include "../support/process.hpp"
+#include "../support/product.hpp"
+#include "../support/spy.hpp"
+
+using clgemm::Gemm;
+using test::contains;
+using test::multiplies_ones;
+
+namespace {
+
+/// Takes exactly one program.
+using MinimalGemm = Gemm<float, clgemm::params::GemmMinimal>;
+
+bool is_held_by_others(const cl::Context& context) {
+  return context.getInfo<CL_CONTEXT_REFERENCE_COUNT>() > 1;
+}
+
+/// A driver's threads may let go of a finished command a little after it completes.
+template <class Condition>
+bool eventually(Condition holds) {
+  for (int attempt = 0; attempt < 2000 && !holds(); ++attempt) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return holds();
+}
+
+/// How many of eight threads, which start together, return true.
+template <class Work>
+int successes_of_8_threads(Work work) {
+  std::atomic<int> ready{0};
+  std::array<std::future<bool>, 8> results;
+  for (auto& result : results) {
+    result = std::async(std::launch::async, [&] {
+      const int index = ready++;
+      while (ready < 8) std::this_thread::yield();
+      return work(index);
+    });
+  }
+  int successes = 0;
+  for (auto& result : results) successes += result.get() ? 1 : 0;
+  return successes;
+}
+
+class CommasAndGrouping : public std::numpunct<char> {
+  char do_decimal_point() const override { return ','; }
+  char do_thousands_sep() const override { return '.'; }
+  std::string do_grouping() const override { return "\1"; }  // so that small numbers show it too
+};
+
+struct InOddLocale {
+  std::locale before = std::locale::global({std::locale::classic(), new CommasAndGrouping});
+
+  ~InOddLocale() { std::locale::global(before); }
+};
+
+}  // namespace
+
+TEST_CASE("temporary routine objects share one build whatever the size", "[cache]") {
+  const test::Spy spy;
+  for (const int size : {8, 8, 3, 50}) {
+    CHECK(multiplies_ones(MinimalGemm(test::queue()), test::queue(), size));
+  }
+  const cl::CommandQueue sibling = test::sibling_of(test::queue());
+  CHECK(multiplies_ones(MinimalGemm(sibling), sibling));
+  CHECK(spy.builds == 1);
+}
+
+TEST_CASE("8 threads on a cold cache cause one build", "[cache][threads]") {
+  const test::Spy spy;
+  CHECK(8 == successes_of_8_threads([](int index) {
+          const cl::CommandQueue queue = test::sibling_of(test::queue());
+          return multiplies_ones(MinimalGemm(queue), queue, 8 + index);
+        }));
+  CHECK(spy.builds == 1);
+}
+
+TEST_CASE("8 threads can share a routine object and its scratch", "[cache][threads]") {
+  const test::PackingGemm pooled(test::queue());
+  for (const auto& gemm : {pooled, pooled.with_scratch(test::dirty_scratch(1 << 16))}) {
+    CHECK(multiplies_ones(gemm));
+    CHECK(8 == successes_of_8_threads([&](int index) {
+            bool right = true;
+            for (int round = 0; round < 50; ++round) {
+              right = right && multiplies_ones(gemm, test::queue(), 8 + index);
+            }
+            return right;
+          }));
+  }
+}
+
+TEST_CASE("release drops the programs but routine objects keep theirs", "[cache]") {
+  const test::Spy spy;
+  const MinimalGemm kept(test::queue());
+  CHECK(multiplies_ones(kept));
+  clgemm::release(test::context_of(test::queue())());
+  CHECK(multiplies_ones(kept));
+  CHECK(spy.builds == 1);
+  CHECK(multiplies_ones(MinimalGemm(test::queue())));
+  CHECK(spy.builds == 2);
+}
+
+TEST_CASE("release lets go of the context", "[cache]") {
+  cl::CommandQueue queue = test::cold_queue();
+  const cl::Context context = test::context_of(queue);
+  CHECK(multiplies_ones(test::PackingGemm(queue), queue));
+  queue = cl::CommandQueue();
+  CHECK(is_held_by_others(context));
+  clgemm::release(context);
+  CHECK(eventually([&] { return !is_held_by_others(context); }));
+}
+
+TEST_CASE("of 1000 dropped contexts only a few are kept", "[cache][contexts]") {
+  // A GPU's context takes a good part of a second and of a gigabyte. Loading a program for every
+  // context would take minutes anywhere, so most only make a routine object.
+  const int count = test::facts().is_cpu ? 1000 : 12;
+  std::vector<cl::Context> held;
+  for (int round = 0; round < count; ++round) {
+    const cl::CommandQueue queue = test::cold_queue();
+    const MinimalGemm gemm(queue);
+    if (round < 12 || round % 50 == 0) REQUIRE(multiplies_ones(gemm, queue));
+    held.push_back(test::context_of(queue));
+    // Freeing the others lets the driver hand out their handles again.
+    REQUIRE(eventually([&] {
+      held.erase(std::partition(held.begin(), held.end(), is_held_by_others), held.end());
+      return held.size() <= 8;
+    }));
+  }
+  for (const cl::Context& context : held) clgemm::release(context);
+}
+
+TEST_CASE("child: two devices", "[.two-devices]") {
+  std::vector<cl::Device> devices;
+  cl::Platform(test::device().getInfo<CL_DEVICE_PLATFORM>())
+      .getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  if (devices.size() < 2) SKIP("the platform has one device");
+  const cl::Context context(devices);
+  for (const cl::Device& device : {devices[0], devices[1], devices[0]}) {
+    const cl::CommandQueue queue(context, device);
+    CHECK(multiplies_ones(test::PackingGemm(queue), queue));
+  }
+}
+
+TEST_CASE("two devices can share a context", "[cache]") {
+  PASS_AS_CHILD("POCL_DEVICES='pthread pthread'", "[two-devices]");
+}
+
+TEST_CASE_METHOD(InOddLocale, "the global locale does not reach a kernel", "[cache]") {
+  const test::Spy spy;
+  CHECK(multiplies_ones(Gemm<float>(test::queue())));
+  CHECK(spy.builds > 0);
+  const std::string source = Gemm<float>(test::queue()).source();
+  std::locale::global(std::locale::classic());
+  CHECK(source == Gemm<float>(test::queue()).source());
+}
+
+TEST_CASE("a failed build carries the log and is tried again", "[cache]") {
+  test::Spy spy;
+  spy.added_source = "\nkernel void spoiled(global int* x) { *x = no_such_name; }\n";
+  const MinimalGemm gemm(test::queue());
+  const std::string message = test::thrown<clgemm::BuildError>([&] { multiplies_ones(gemm); });
+  CHECK(contains(message, "gemm: could not build "));
+  CHECK(contains(message, "no_such_name"));
+  CHECK(spy.launches == 0);
+
+  spy.added_source.clear();
+  CHECK(multiplies_ones(gemm));
+}
+
+TEST_CASE("a failed launch names the function and leaves the routine usable", "[cache]") {
+  test::Spy spy;
+  spy.next_launch_status = CL_INVALID_VALUE;
+  const test::PackingGemm gemm(test::queue());
+  CHECK(test::thrown<clgemm::OpenClError>([&] { multiplies_ones(gemm); }) ==
+        "gemm: clEnqueueNDRangeKernel returned CL_INVALID_VALUE (-30)");
+  CHECK(multiplies_ones(gemm));
+}

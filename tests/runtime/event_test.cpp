@@ -1,0 +1,129 @@
+#include "../support/catch.hpp"
+#include "../support/product.hpp"
+
+using clgemm::Index;
+using test::filled;
+using test::holds_only;
+using test::PackingGemm;
+
+namespace {
+
+constexpr Index size = 200;
+
+/// Runs each test on an in-order queue, and then on an out-of-order one where the device has those.
+cl::CommandQueue queue_of_each_kind() {
+  const bool out_of_order = GENERATE(false, true);
+  return test::sibling_of(test::queue(), out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+}
+
+/// A user event that a failing test does not leave unset, which would hang the next.
+class Gate {
+ public:
+  ~Gate() { open(); }
+
+  const cl::Event& event() const { return event_; }
+  void open() {
+    if (!is_open_) event_.setStatus(CL_COMPLETE);
+    is_open_ = true;
+  }
+
+ private:
+  cl::UserEvent event_{test::context_of(test::queue())};
+  bool is_open_ = false;
+};
+
+bool is_pending(const cl::Event& event) {
+  return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE;
+}
+
+}  // namespace
+
+TEST_CASE("the returned event covers all of a call", "[events]") {
+  const cl::CommandQueue queue = queue_of_each_kind();
+  if (queue() == nullptr) SKIP("no out-of-order queues");
+  // Each is read through another queue, once its event alone is complete.
+  const auto ones = filled(size, size, 1.F);
+  const PackingGemm packing(queue);
+  for (const test::Multiply<float>& gemm :
+       {test::Multiply<float>(clgemm::Gemm<float>(queue)), test::Multiply<float>(packing)}) {
+    const auto c = filled(size, size, 0.F);
+    REQUIRE(gemm(1, ones, ones, 0, c).wait() == CL_SUCCESS);
+    CHECK(holds_only<float>(c, size));
+  }
+  const auto in_passes = packing.with_scratch(test::dirty_scratch(400'000));
+  CHECK(test::fault_in<float>(in_passes, {301, 299, 297}) == "none");
+}
+
+TEST_CASE("a call returns at once and waits for an unset user event", "[events]") {
+  const cl::CommandQueue queue = queue_of_each_kind();
+  if (queue() == nullptr) SKIP("no out-of-order queues");
+  const PackingGemm gemm(queue);
+  const PackingGemm elsewhere(test::queue());
+  REQUIRE(test::multiplies_ones(elsewhere));  // builds now: a driver may not while work is held
+
+  const auto ones = filled(size, size, 1.F);
+  const auto c = filled(size, size, 0.F);
+  const auto other_ones = filled(size, size, 1.F);
+  const auto other_c = filled(size, size, 0.F);
+  Gate gate;
+  const cl::Event done = gemm(1, ones, ones, 0, c, {cl::Event(), gate.event()});
+  const cl::Event empty =
+      gemm(1, ones.block(0, 0, 0, size), ones, 0, c.block(0, 0, 0, size), {gate.event()});
+  // The held call keeps its scratch from this one, which must finish all the same.
+  CHECK(elsewhere(1, other_ones, other_ones, 0, other_c).wait() == CL_SUCCESS);
+  CHECK(is_pending(done));
+  CHECK(is_pending(empty));
+
+  gate.open();
+  CHECK(cl::WaitForEvents({done, empty}) == CL_SUCCESS);
+  CHECK(holds_only<float>(c, size));
+  CHECK(holds_only<float>(other_c, size));
+}
+
+TEST_CASE("the wait list orders calls across queues", "[events]") {
+  const cl::CommandQueue queue = queue_of_each_kind();
+  if (queue() == nullptr) SKIP("no out-of-order queues");
+  const std::array<cl::CommandQueue, 2> queues = {queue, test::sibling_of(test::queue())};
+
+  // Each step doubles the last one's result.
+  const auto doubling = filled(128, 128, 1.F / 64);
+  const std::array<clgemm::Matrix<float>, 2> x = {filled(128, 128, 1.F), filled(128, 128, 0.F)};
+  cl::Event done;
+  for (std::size_t step = 0; step < 20; ++step) {
+    const cl::CommandQueue& next = queues[step / 2 % 2];
+    done = PackingGemm{next}(1, doubling, x[step % 2], 0, x[1 - step % 2], {done});
+    next.flush();
+  }
+  REQUIRE(done.wait() == CL_SUCCESS);
+  CHECK(holds_only(x[0], 0x1p20F));
+}
+
+TEST_CASE("calls in flight never share scratch", "[events]") {
+  const cl::CommandQueue queue = queue_of_each_kind();
+  if (queue() == nullptr) SKIP("no out-of-order queues");
+  const PackingGemm pooled(queue);
+  for (const auto& gemm : {pooled, pooled.with_scratch(test::dirty_scratch(1 << 20))}) {
+    // More calls than the pool has buffers of one size, each with numbers of its own.
+    std::vector<std::array<clgemm::Matrix<float>, 2>> operands;
+    for (int call = 0; call < 40; ++call) {
+      operands.push_back({filled(size, size, static_cast<float>(call)), filled(size, size, -1.F)});
+    }
+    clgemm::Events done;
+    for (const auto& [a, c] : operands) done.push_back(gemm(1, a, a, 0, c));
+    REQUIRE(cl::WaitForEvents(done) == CL_SUCCESS);
+    for (std::size_t call = 0; call < operands.size(); ++call) {
+      CHECK(holds_only(operands[call][1], static_cast<float>(call * call) * size));
+    }
+  }
+}
+
+TEST_CASE("a call in flight outlives its inputs and a release", "[events]") {
+  const auto c = filled(size, size, 0.F);
+  REQUIRE(test::multiplies_ones(PackingGemm(test::queue())));
+  Gate gate;
+  PackingGemm{test::queue()}(1, filled(size, size, 1.F), filled(size, size, 2.F), 0, c,
+                             {gate.event()});
+  clgemm::release(test::context_of(test::queue()));
+  gate.open();
+  CHECK(holds_only<float>(c, 2 * size));
+}

@@ -1,0 +1,53 @@
+// Runs what is built from programs/.
+
+#include "../support/catch.hpp"
+#include "../support/process.hpp"
+
+using test::beside_tests;
+
+namespace {
+
+void check_prints(const std::string& command, const std::string& expected) {
+  const test::Outcome outcome = test::run(command);
+  INFO(outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output == expected);
+}
+
+int count_in(const std::string& whole, const std::string& part) {
+  int count = 0;
+  for (auto at = whole.find(part); at != std::string::npos; at = whole.find(part, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("a program of two translation units can call from a static destructor", "[program]") {
+  check_prints(beside_tests("at_exit"), "right\nright\n");
+}
+
+TEST_CASE("a plugin can be unloaded after a call and loaded again", "[program]") {
+  check_prints(beside_tests("unload") + " " + beside_tests("ones_plugin.so"),
+               "right\nunloaded\nright\nunloaded\n");
+}
+
+TEST_CASE("results and errors are the same with the bindings' exceptions on", "[program]") {
+  check_prints(beside_tests("with_exceptions"), "right\ngemm: A has a null buffer\n");
+}
+
+TEST_CASE("CLGEMM_LOG prints the device and each choice and build", "[program]") {
+  const test::Outcome outcome = test::run("CLGEMM_LOG=1 " + beside_tests("with_exceptions"));
+  INFO(outcome.errors);
+  CHECK(count_in(outcome.errors, "clgemm: the default queue is on ") == 1);
+  CHECK(count_in(outcome.errors, "clgemm: gemm float 8x8x8 NN: Gemm") == 1);
+  CHECK(count_in(outcome.errors, "clgemm: built in ") >= 1);
+  CHECK(count_in(outcome.output, "clgemm: ") == 0);
+}
+
+TEST_CASE("the library prints nothing unless asked", "[program]") {
+  for (const char* setting : {"env -u CLGEMM_LOG ", "CLGEMM_LOG=0 ", "CLGEMM_LOG= "}) {
+    const test::Outcome outcome = test::run(setting + beside_tests("with_exceptions"));
+    CHECK(outcome.status == 0);
+    CHECK(count_in(outcome.errors, "clgemm") == 0);
+  }
+}
