@@ -1,0 +1,43 @@
+set(CLGEMM_CATCH_VERSION "" CACHE STRING "Catch2's major version, 2 or 3; empty for whichever is found")
+find_package(Catch2 ${CLGEMM_CATCH_VERSION} REQUIRED)
+list(APPEND CMAKE_MODULE_PATH "${Catch2_DIR}")
+include(Catch)
+
+# This folder holds all that clgemm_tests needs, so it can be copied to another machine and run there.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
+
+# The time goes into compiling, not into running host code. Only the reference needs to be fast.
+add_compile_options(-O0)
+set_source_files_properties(support/product.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+add_subdirectory(programs)
+add_subdirectory(compile)
+
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(clgemm_tests ${sources}
+  support/device.cpp support/made_up.cpp support/process.cpp support/product.cpp support/spy.cpp)
+target_compile_definitions(clgemm_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_link_libraries(clgemm_tests PRIVATE clgemm::clgemm clgemm_cli_parts ${CMAKE_DL_LIBS})
+# Or the driver's own calls could reach the functions that spy.cpp defines.
+set_target_properties(clgemm_tests PROPERTIES CXX_VISIBILITY_PRESET hidden)
+if(Catch2_VERSION_MAJOR LESS 3)
+  target_sources(clgemm_tests PRIVATE support/main.cpp)
+  target_link_libraries(clgemm_tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(clgemm_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+
+add_custom_target(clgemm_cli_beside_tests
+  COMMAND ${CMAKE_COMMAND} -E make_directory "$<TARGET_FILE_DIR:at_exit>"
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")
+add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit ones_plugin unload with_exceptions)
+
+catch_discover_tests(clgemm_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+
+foreach(example IN ITEMS example_first_gemm example_custom_struct)
+  if(TARGET ${example})
+    add_test(NAME ${example} COMMAND ${example})
+    set_tests_properties(${example} PROPERTIES TIMEOUT 300)
+  endif()
+endforeach()

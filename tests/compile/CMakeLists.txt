@@ -1,0 +1,78 @@
+# Checks on the headers themselves, which need no device.
+
+set(headers_folder "${PROJECT_SOURCE_DIR}/include/clgemm")
+
+foreach(check IN ITEMS layers kernel_sizes)
+  add_test(NAME "headers: ${check}"
+    COMMAND ${CMAKE_COMMAND} "-DFOLDER=${headers_folder}" -P "${CMAKE_CURRENT_SOURCE_DIR}/${check}.cmake")
+  set_tests_properties("headers: ${check}" PROPERTIES LABELS compile TIMEOUT 60)
+endforeach()
+
+# The compiler is run directly, as builds in one tree cannot run side by side.
+function(compiles name code)
+  string(MAKE_C_IDENTIFIER "${name}" stem)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${stem}.cpp")
+  file(WRITE "${source}" "${code}\n")
+  add_test(NAME "${name}"
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -Wall -Wextra -Wpedantic -Werror
+            "-I${PROJECT_SOURCE_DIR}/include" -idirafter "${OpenCL_INCLUDE_DIR}" "${source}")
+  set_tests_properties("${name}" PROPERTIES LABELS compile TIMEOUT 120)
+endfunction()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${headers_folder}" "${headers_folder}/*.hpp")
+foreach(header IN LISTS headers)
+  set(code "#include <clgemm/${header}>\n")
+  if(header MATCHES "^params/")
+    string(APPEND code "#ifdef CL_SUCCESS\n#error parameters must not need OpenCL\n#endif\n")
+  endif()
+  compiles("compiles alone: ${header}" "${code}")
+endforeach()
+
+# Users set any one of these, and the library supplies the rest.
+foreach(setting IN ITEMS "CL_HPP_TARGET_OPENCL_VERSION 300" "CL_TARGET_OPENCL_VERSION 220"
+                         "CL_HPP_MINIMUM_OPENCL_VERSION 200" "CL_HPP_MINIMUM_OPENCL_VERSION 110")
+  compiles("compiles: with ${setting}" "#define ${setting}\n#include <clgemm/clgemm.hpp>")
+endforeach()
+
+set(preamble "#include <clgemm/routines/level3/gemm.hpp>\nusing namespace clgemm;\n")
+
+function(refused name code message)
+  compiles("does not compile: ${name}" "${preamble}${code}")
+  set_tests_properties("does not compile: ${name}" PROPERTIES PASS_REGULAR_EXPRESSION "${message}")
+endfunction()
+
+# Naming the type is enough: no call is needed to get the message.
+set(use_custom "static_assert(sizeof(Gemm<float, Custom>) > 0);")
+
+function(refused_struct base setting message)
+  refused("${base} with ${setting}"
+    "struct Custom : params::${base} { constexpr Custom() { ${setting}; } };\n${use_custom}"
+    "${message}")
+endfunction()
+
+compiles("compiles: a legal struct"
+  "${preamble}struct Custom : params::GemmDirect { constexpr Custom() { tile_n = 128; } };\n${use_custom}")
+
+refused_struct(GemmDirect "tile_m = 60" "clgemm: tile_m must be a multiple of group_m")
+refused_struct(GemmDirect "group_n = 0" "clgemm: tile_n must be a multiple of group_n")
+refused_struct(GemmDirect "vector_a = 3" "clgemm: vector_a must be 1, 2, 4, 8 or 16")
+refused_struct(GemmDirect "tile_nn = 128" "error: [^\n]*tile_nn")
+refused_struct(GemmReshaped "block_k = 17" "clgemm: block_k must be 1 to")
+refused_struct(GemmReshaped "panels_b = 0" "clgemm: panels_a and panels_b must be 1 to")
+refused_struct(GemmReshaped "cache_k = -1" "clgemm: cache_m, cache_n and cache_k must be 0 to")
+
+refused("an illegal value in a shadowing field"
+  "struct Custom : params::GemmDirect { static constexpr int unroll_k = 3; };\n${use_custom}"
+  "clgemm: tile_k must be a multiple of unroll_k")
+refused("a struct that derives from nothing"
+  "struct Custom { int tile_m = 64; };\n${use_custom}"
+  "clgemm: the parameters must be params::Auto, or derive from")
+refused("a precision of int"
+  "static_assert(sizeof(Gemm<int>) > 0);"
+  "clgemm: the precision must be float, double")
+refused("an operand of another precision"
+  "void f(Gemm<half> gemm, Matrix<bfloat16> a, Matrix<half> c) { gemm(1, a, c, 0, c); }"
+  "error: no match[^\n]* call to [^\n]*Gemm")
+refused("a vector for a matrix"
+  "void f(Gemm<float> gemm, Vector<float> x, Matrix<float> c) { gemm(1, c, x, 0, c); }"
+  "error: no match[^\n]* call to [^\n]*Gemm")
