@@ -22,7 +22,7 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 /// Auto, and each main loop by name, since Auto may never pick one of them on this device.
 template <class T>
 std::vector<test::Multiply<T>> every_kernel() {
-  return {Gemm<T>(test::queue()), Gemm<T, clgemm::params::GemmDirect>(test::queue()),
+  return {Gemm<T>(test::queue()), Gemm<T, test::SmallDirect>(test::queue()),
           Gemm<T, clgemm::params::GemmReshaped>(test::queue())};
 }
 

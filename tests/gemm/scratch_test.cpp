@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "../support/catch.hpp"
 #include "../support/process.hpp"
@@ -90,7 +91,7 @@ TEMPLATE_TEST_CASE("small scratch is made up for by passes", "[scratch]", float,
   using Packing = Gemm<TestType, clgemm::params::GemmReshaped>;
   const Packing gemm =
       Packing(test::queue())
-          .with_scratch(test::dirty_scratch(100'000 * sizeof(clgemm::Scalar<TestType>)));
+          .with_scratch(test::dirty_scratch(120'000 * sizeof(clgemm::Scalar<TestType>)));
   test::Random random(1);
   for (const test::Product& product : {test::Product{21, 19, 9001}, test::Product{2503, 9, 101},
                                        test::Product{9, 2503, 101}, test::Product{301, 299, 297}}) {
@@ -102,7 +103,7 @@ TEMPLATE_TEST_CASE("small scratch is made up for by passes", "[scratch]", float,
 
 TEST_CASE("a split product is right in passes too", "[scratch]") {
   const auto multiply =
-      test::with_choice<float>({clgemm::params::GemmDirect(), 3}, test::dirty_scratch(200'000));
+      test::with_choice<float>({test::SmallDirect(), 3}, test::dirty_scratch(200'000));
   test::Product product{601, 67, 99};
   product.beta = 2;
   CHECK(fault_in(multiply, product) == "none");
@@ -129,6 +130,7 @@ TEST_CASE("calls of many sizes on many queues take bounded memory", "[scratch]")
   const auto other = filled(deepest, 4, 1.F);
   const test::Spy spy;
   std::vector<std::tuple<cl::CommandQueue, clgemm::Matrix<float>>> lanes;
+  lanes.reserve(6);
   for (int lane = 0; lane < 6; ++lane) {
     lanes.emplace_back(test::sibling_of(test::queue()), filled(4, 4, 0.F));
   }

@@ -51,7 +51,11 @@ int successes_of_8_threads(Work work) {
 class CommasAndGrouping : public std::numpunct<char> {
   char do_decimal_point() const override { return ','; }
   char do_thousands_sep() const override { return '.'; }
-  std::string do_grouping() const override { return "\1"; }  // so that small numbers show it too
+  std::string do_grouping() const override { return "\3"; }
+};
+
+struct WithFourDigits : clgemm::params::GemmMinimal {
+  constexpr WithFourDigits() { cache_k = 2048; }
 };
 
 struct InOddLocale {
@@ -154,10 +158,10 @@ TEST_CASE("two devices can share a context", "[cache]") {
 TEST_CASE_METHOD(InOddLocale, "the global locale does not reach a kernel", "[cache]") {
   const test::Spy spy;
   CHECK(multiplies_ones(Gemm<float>(test::queue())));
-  CHECK(spy.builds > 0);
-  const std::string source = Gemm<float>(test::queue()).source();
-  std::locale::global(std::locale::classic());
-  CHECK(source == Gemm<float>(test::queue()).source());
+  const Gemm<float, WithFourDigits> gemm(test::queue());
+  CHECK(multiplies_ones(gemm));
+  CHECK(contains(gemm.source(), "#define CACHE_K 2048\n"));
+  CHECK(spy.builds >= 2);
 }
 
 TEST_CASE("a failed build carries the log and is tried again", "[cache]") {

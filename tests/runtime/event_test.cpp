@@ -105,6 +105,7 @@ TEST_CASE("calls in flight never share scratch", "[events]") {
   for (const auto& gemm : {pooled, pooled.with_scratch(test::dirty_scratch(1 << 20))}) {
     // More calls than the pool has buffers of one size, each with numbers of its own.
     std::vector<std::array<clgemm::Matrix<float>, 2>> operands;
+    operands.reserve(40);
     for (int call = 0; call < 40; ++call) {
       operands.push_back({filled(size, size, static_cast<float>(call)), filled(size, size, -1.F)});
     }

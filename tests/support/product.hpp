@@ -70,6 +70,16 @@ using Multiply =
 template <class T>
 std::string fault_in(const Multiply<T>& multiply, const Product& product);
 
+/// A CPU's compiler takes several times as long over the direct kernel's default tile.
+struct SmallDirect : clgemm::params::GemmDirect {
+  constexpr SmallDirect() {
+    tile_m = tile_n = 16;
+    group_m = group_n = 4;
+    tile_k = 4;
+    unroll_k = 1;
+  }
+};
+
 /// Takes scratch and several kernels for any product on any device.
 using PackingGemm = clgemm::Gemm<float, clgemm::params::GemmReshaped>;
 
