@@ -79,7 +79,7 @@ TEST_CASE("a table that cannot be opened is named", "[cli]") {
 TEST_CASE("bench needs only a shape", "[cli]") {
   const cli::BenchOptions options = parsed("--shape 64");
   CHECK(names_of(options.shapes) == Words{"64x64x64 NN"});
-  CHECK(options.format.name == std::string("float"));
+  CHECK(options.precision.name() == std::string("float"));
   CHECK(!options.peers);
   CHECK(!options.csv);
 }
@@ -88,7 +88,7 @@ TEST_CASE("each flag of bench takes effect", "[cli]") {
   const cli::BenchOptions options =
       parsed("--shape=1x2X3 --trans nt,TN --precision half --peers cublas --rounds=2 --csv");
   CHECK(names_of(options.shapes) == Words{"1x2x3 NT", "1x2x3 TN"});
-  CHECK(options.format.name == std::string("half"));
+  CHECK(options.precision.name() == std::string("half"));
   CHECK(options.peers == Words{"cuBLAS"});
   CHECK(options.rounds == 2);
   CHECK(options.csv);

@@ -3,6 +3,7 @@
 #include <cli/report.hpp>
 #include <cli/workload.hpp>
 #include <limits>
+#include <numeric>
 #include <sstream>
 
 #include "../support/catch.hpp"
@@ -33,7 +34,7 @@ void multiply_on_host(const cli::Workload& workload, const cli::Shape& shape) {
 /// fails.
 std::string report_of_two_shapes(bool csv) {
   std::ostringstream out;
-  cli::Report report(out, csv, clgemm::detail::format_of<float>(), {"OpenBLAS", "CLBlast"});
+  cli::Report report(out, csv, clgemm::detail::arithmetic_of<float>, {"OpenBLAS", "CLBlast"});
   report.add({1000, 1000, 1000}, {0.01, 0.08, 0.02});
   report.add({500, 2000, 1000, true, false}, {0.04, 0.02, std::nullopt});
   return out.str() + report.summary();
@@ -50,7 +51,7 @@ TEMPLATE_TEST_CASE("the result check takes a right product and no other", "[cli]
   const bool trans_a = GENERATE(false, true);
   const bool trans_b = GENERATE(false, true);
   const cli::Shape shape{13, 9, 21, trans_a, trans_b};
-  const cli::Workload workload(clgemm::detail::format_of<TestType>(), {shape}, megabyte);
+  const cli::Workload workload(clgemm::detail::arithmetic_of<TestType>, {shape}, megabyte);
   const cli::ResultCheck check(workload, shape);
 
   multiply_on_host<TestType>(workload, {13, 9, 21, !trans_a, trans_b});
@@ -65,9 +66,22 @@ TEMPLATE_TEST_CASE("the result check takes a right product and no other", "[cli]
   CHECK(!check.passes());
 }
 
+TEST_CASE("the result check of integers is exact", "[cli]") {
+  const cli::Shape shape{1, 1, 300};
+  const cli::Workload workload(
+      clgemm::detail::arithmetic_of<clgemm::Mixed<std::int8_t, std::int32_t>>, {shape}, megabyte);
+  const auto* a = static_cast<const std::int8_t*>(workload.a.data());
+  const auto* b = static_cast<const std::int8_t*>(workload.b.data());
+  auto& c = *static_cast<std::int32_t*>(workload.c.data());
+  c = std::inner_product(a, a + shape.k, b, 0);
+  CHECK(cli::ResultCheck(workload, shape).passes());
+  ++c;
+  CHECK(!cli::ResultCheck(workload, shape).passes());
+}
+
 TEST_CASE("a shape too large for the device is refused before memory is taken", "[cli]") {
   CHECK(test::thrown<std::runtime_error>([] {
-          return cli::Workload(clgemm::detail::format_of<float>(), {{1024, 1, 1024}}, megabyte);
+          return cli::Workload(clgemm::detail::arithmetic_of<float>, {{1024, 1, 1024}}, megabyte);
         }) ==
         "1024x1x1024 NN needs a buffer of 1048576 elements, but the device's largest holds "
         "262144");

@@ -61,6 +61,22 @@ refused_struct(GemmReshaped "block_k = 17" "clgemm: block_k must be 1 to")
 refused_struct(GemmReshaped "panels_b = 0" "clgemm: panels_a and panels_b must be 1 to")
 refused_struct(GemmReshaped "cache_k = -1" "clgemm: cache_m, cache_n and cache_k must be 0 to")
 
+function(refused_units precision setting message)
+  refused("GemmMatrixUnits in ${precision} with ${setting}"
+    "struct Custom : params::GemmMatrixUnits { constexpr Custom() { ${setting}; } };
+     static_assert(sizeof(Gemm<${precision}, Custom>) > 0);"
+    "${message}")
+endfunction()
+
+refused_units(half "tile_m = 100" "clgemm: tile_m and tile_n must be 16, 32")
+refused_units(half "tile_k = 8" "clgemm: tile_k must be a multiple of warps_k times")
+refused_units(double "tile_n = 256" "clgemm: a warp.*s sums")
+refused_units(float "stages = 2" "clgemm: matrix units have no plain float arithmetic")
+refused_units(SplitFloat "wgmma = false" "clgemm: SplitFloat needs a tile that wgmma takes")
+
+refused("a mix of half and double"
+  "static_assert(sizeof(Gemm<Mixed<half, double>>) > 0);"
+  "clgemm: Mixed takes")
 refused("an illegal value in a shadowing field"
   "struct Custom : params::GemmDirect { static constexpr int unroll_k = 3; };\n${use_custom}"
   "clgemm: tile_k must be a multiple of unroll_k")

@@ -6,6 +6,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/product.hpp"
+#include "../support/units.hpp"
 
 using clgemm::Gemm;
 using clgemm::half;
@@ -22,8 +23,14 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 /// Auto, and each main loop by name, since Auto may never pick one of them on this device.
 template <class T>
 std::vector<test::Multiply<T>> every_kernel() {
-  return {Gemm<T>(test::queue()), Gemm<T, test::SmallDirect>(test::queue()),
-          Gemm<T, clgemm::params::GemmReshaped>(test::queue())};
+  std::vector<test::Multiply<T>> kernels = {Gemm<T>(test::queue()),
+                                            Gemm<T, test::SmallDirect>(test::queue()),
+                                            Gemm<T, clgemm::params::GemmReshaped>(test::queue())};
+  if constexpr (has_matrix_instructions(clgemm::detail::arithmetic_of<T>)) {
+    if (test::has_mma())
+      kernels.emplace_back(Gemm<T, clgemm::params::GemmMatrixUnits>(test::queue()));
+  }
+  return kernels;
 }
 
 }  // namespace

@@ -24,12 +24,16 @@ test::Product any_shape(test::Random& random) {
 
 std::string fault_in_plan(const detail::DeviceFacts& device, const detail::GemmProblem& problem,
                           Index scratch_limit) {
-  const detail::GemmPlan plan = plan_gemm(device, problem, {}, scratch_limit);
+  const detail::GemmPlan plan = detail::GemmPlanner{device, {}, scratch_limit}.plan(problem);
   const detail::GemmChoice& choice = plan.choice;
-  std::string fault = test::broken_rule(choice);
+  std::string fault = test::broken_rule(choice, problem.arithmetic());
   if (choice.group_items() > device.max_group_items) fault = "too many items";
-  if (choice.local_bytes(problem.format()) > device.local_bytes) fault = "too much local memory";
+  if (choice.local_bytes(problem.arithmetic()) > device.local_bytes)
+    fault = "too much local memory";
   if (plan.scratch_bytes() > scratch_limit) fault = "too much scratch";
+  const Index operands = problem.a.bytes() + problem.b.bytes() + problem.c.bytes();
+  const Index allowance = std::max(Index{64} << 20, choice.units() != nullptr ? 2 * operands : 0);
+  if (plan.scratch_bytes() > allowance) fault = "more scratch than is promised";
   if (plan.pass_m < 1 || plan.pass_n < 1 || plan.pass_k < 1) fault = "an empty pass";
   if (plan.pass_m * plan.pass_n > std::numeric_limits<int>::max()) fault = "a pass past 32 bits";
   return fault == "none" ? fault : fault + " in " + plan.description();
@@ -55,13 +59,14 @@ void check_auto_on_a_few_shapes() {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("every plan is legal and fits its device", "[devices]", ALL_PRECISIONS) {
+TEMPLATE_TEST_CASE("every plan is legal and fits its device", "[devices]", ALL_PRECISIONS,
+                   MIXED_PRECISIONS) {
   test::Random random(1);
   for (const auto& [name, device] : made_up_devices()) {
     INFO(name);
     for (int round = 0; round < 300; ++round) {
       const auto problem = test::problem_of<TestType>(any_shape(random));
-      const Index scratch_limit = random.one_of({0, 1000, 1 << 20, 64 << 20, 64 << 20});
+      const Index scratch_limit = random.one_of({0, 1000, 1 << 20, 64 << 20, 1 << 30});
       REQUIRE(fault_in_plan(device, problem, scratch_limit) == "none");
     }
   }

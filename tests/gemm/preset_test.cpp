@@ -43,7 +43,7 @@ template <class T>
 void check_each(const std::vector<clgemm::detail::GemmChoice>& choices, std::size_t first = 0,
                 std::size_t step = 1) {
   for (std::size_t turn = first; turn < choices.size(); turn += step) {
-    if (choices[turn].fits(test::facts(), clgemm::detail::format_of<T>())) {
+    if (choices[turn].fits(test::facts(), clgemm::detail::arithmetic_of<T>)) {
       check_choice<T>(choices[turn], turn);
     } else {
       WARN("too large for this device: " << choices[turn].description());
@@ -109,7 +109,8 @@ TEMPLATE_TEST_CASE("a sample of presets and GPU tiles is right", "[preset]", dou
 }
 
 TEMPLATE_TEST_CASE("every preset keeps its struct's rules", "[preset]", ALL_PRECISIONS) {
-  for (const auto& choice : presets<TestType>()) CHECK(test::broken_rule(choice) == "none");
+  for (const auto& choice : presets<TestType>())
+    CHECK(test::broken_rule(choice, clgemm::detail::arithmetic_of<TestType>) == "none");
 }
 
 TEST_CASE("tiles of 32 x 64 and 64 x 32 give the exact product", "[preset]") {

@@ -4,11 +4,13 @@
 
 #include "../support/catch.hpp"
 #include "../support/product.hpp"
+#include "../support/units.hpp"
 
 namespace {
 
 using clgemm::detail::GemmChoice;
 using clgemm::params::GemmDirect;
+using clgemm::params::GemmMatrixUnits;
 using clgemm::params::GemmReshaped;
 using test::Random;
 
@@ -65,14 +67,34 @@ GemmChoice draw_reshaped(Random& random) {
 }
 
 template <class T>
+GemmChoice draw_units(Random& random) {
+  constexpr auto arithmetic = clgemm::detail::arithmetic_of<T>;
+  const bool wants_wgmma = random.flip() && test::has_wgmma() && !arithmetic.input.is_double();
+  for (;;) {
+    GemmMatrixUnits p;
+    p.tile_m = random.one_of({16, 32, 64, 128, 192, 256});
+    p.tile_n = random.one_of({16, 32, 64, 128, 192, 256});
+    p.tile_k = random.one_of({0, 4, 8, 16, 32, 64, 128});
+    p.stages = random.between(2, 5);
+    p.wgmma = wants_wgmma || pieces(arithmetic) > 1;
+    p.warps_m = random.one_of({1, 2, 4});
+    p.warps_n = random.one_of({1, 2, 4});
+    p.warps_k = random.one_of({1, 1, 2, 4});
+    if (clgemm::detail::Schema<GemmMatrixUnits>::broken_rule(p, arithmetic) != nullptr) continue;
+    if (suits_wgmma(p, arithmetic) == p.wgmma) return {resolved(p, arithmetic, true)};
+  }
+}
+
+template <class T>
 void sweep(GemmChoice (*draw)(Random&), int rounds) {
-  constexpr auto format = clgemm::detail::format_of<T>();
+  constexpr auto arithmetic = clgemm::detail::arithmetic_of<T>;
+  constexpr auto format = arithmetic.input;
   const int seed = setting("CLGEMM_TEST_SEED", 1);
   Random random(
       static_cast<unsigned>(seed * 100 + static_cast<int>(format.storage) * 2 + format.parts));
   for (int round = setting("CLGEMM_TEST_ROUNDS", rounds); round > 0; --round) {
     GemmChoice choice = draw(random);
-    while (!choice.fits(test::facts(), format)) choice = draw(random);
+    while (!choice.fits(test::facts(), arithmetic)) choice = draw(random);
     test::Product product;
     product.a.row_major = random.flip();
     product.b.row_major = random.flip();
@@ -101,4 +123,16 @@ TEMPLATE_TEST_CASE("the reshaped kernel is right with any legal parameters", "[s
                    ALL_PRECISIONS) {
   if (!test::supports<TestType>()) SKIP("no double precision");
   sweep<TestType>(draw_reshaped, 5);
+}
+
+TEMPLATE_TEST_CASE("both portable kernels are right in a mixed precision", "[sweep]",
+                   test::HalfToFloat, test::BfloatToFloat, test::Int8ToInt32) {
+  sweep<TestType>(draw_direct, 2);
+  sweep<TestType>(draw_reshaped, 3);
+}
+
+TEMPLATE_TEST_CASE("the matrix units are right with any legal parameters", "[sweep][units]",
+                   UNITS_PRECISIONS) {
+  if (!test::has_wgmma()) SKIP("it needs a Hopper GPU");
+  sweep<TestType>(draw_units<TestType>, 6);
 }

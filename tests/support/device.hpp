@@ -13,6 +13,13 @@ using ComplexDouble = std::complex<double>;
 #define ALL_PRECISIONS \
   float, double, test::ComplexFloat, test::ComplexDouble, clgemm::half, clgemm::bfloat16
 
+using HalfToFloat = clgemm::Mixed<clgemm::half, float>;
+using BfloatToFloat = clgemm::Mixed<clgemm::bfloat16, float>;
+using Int8ToInt32 = clgemm::Mixed<std::int8_t, std::int32_t>;
+
+#define MIXED_PRECISIONS \
+  test::HalfToFloat, test::BfloatToFloat, test::Int8ToInt32, clgemm::Tf32, clgemm::SplitFloat
+
 /// The queue on the device under test, which `CLGEMM_DEVICE` picks.
 const cl::CommandQueue& queue();
 cl::Device device();
@@ -28,7 +35,7 @@ cl::CommandQueue sibling_of(const cl::CommandQueue& queue,
 
 template <class T>
 bool supports() {
-  return !clgemm::detail::format_of<T>().is_double() || facts().has_double;
+  return !clgemm::detail::arithmetic_of<T>.input.is_double() || facts().has_double;
 }
 
 template <class T>

@@ -4,6 +4,7 @@ namespace test {
 namespace {
 
 using clgemm::detail::DeviceFacts;
+using clgemm::detail::MatrixUnits;
 
 DeviceFacts gpu(int compute_units, Index group_items, Index local_kilobytes) {
   DeviceFacts device;
@@ -18,6 +19,8 @@ DeviceFacts gpu(int compute_units, Index group_items, Index local_kilobytes) {
 DeviceFacts nvidia(int capability, int compute_units, Index local_kilobytes) {
   DeviceFacts device = gpu(compute_units, 1024, local_kilobytes);
   device.nvidia_capability = capability;
+  if (capability >= 80)
+    device.matrix_units = capability == 90 ? MatrixUnits::wgmma : MatrixUnits::mma;
   return device;
 }
 
@@ -40,7 +43,8 @@ DeviceFacts cpu(int vector_bits, int cores, Index local_kilobytes) {
 
 const std::map<std::string, DeviceFacts>& made_up_devices() {
   static const std::map<std::string, DeviceFacts> devices = {
-      {"Hopper", nvidia(90, 132, 224)},   {"Turing", nvidia(75, 40, 48)},
+      {"Hopper", nvidia(90, 132, 224)},   {"A100", nvidia(80, 108, 48)},
+      {"Ada", nvidia(89, 128, 48)},       {"Turing", nvidia(75, 40, 48)},
       {"AMD", gpu(60, 256, 64)},          {"Mali", mali()},
       {"groups of 8", gpu(4, 8, 32)},     {"groups of 1", gpu(1, 1, 32)},
       {"16 KB local", gpu(12, 256, 16)},  {"128-bit CPU", cpu(128, 4, 32)},
@@ -48,9 +52,15 @@ const std::map<std::string, DeviceFacts>& made_up_devices() {
   return devices;
 }
 
-std::string broken_rule(const clgemm::detail::GemmChoice& choice) {
-  const char* rule = std::visit(
-      [](auto p) { return clgemm::detail::Schema<decltype(p)>::broken_rule(p); }, choice.params);
+std::string broken_rule(const clgemm::detail::GemmChoice& choice,
+                        const clgemm::detail::Arithmetic& arithmetic) {
+  using clgemm::detail::Schema;
+  namespace params = clgemm::params;
+  const char* rule = nullptr;
+  if (const auto* p = choice.direct()) rule = Schema<params::GemmDirect>::broken_rule(*p);
+  if (const auto* p = choice.reshaped()) rule = Schema<params::GemmReshaped>::broken_rule(*p);
+  if (const auto* p = choice.units())
+    rule = Schema<params::GemmMatrixUnits>::broken_rule(*p, arithmetic);
   return rule != nullptr ? rule : "none";
 }
 

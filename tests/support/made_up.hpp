@@ -11,17 +11,20 @@ namespace test {
 const std::map<std::string, clgemm::detail::DeviceFacts>& made_up_devices();
 
 /// The first rule that the choice's parameters break, or "none".
-std::string broken_rule(const clgemm::detail::GemmChoice& choice);
+std::string broken_rule(const clgemm::detail::GemmChoice& choice,
+                        const clgemm::detail::Arithmetic& arithmetic);
 
-/// The product on tight operands without buffers, which is enough to choose and plan for it.
+/// The product on operands without buffers, which is enough to choose and plan for it.
 template <class T>
 clgemm::detail::GemmProblem problem_of(const Product& p) {
-  const auto operand = [](Index rows, Index cols, const Placement& placement) {
-    return clgemm::detail::operand_of(placement.row_major
-                                          ? clgemm::row_major<T>(cl::Buffer(), rows, cols)
-                                          : clgemm::col_major<T>(cl::Buffer(), rows, cols));
+  constexpr auto x = clgemm::detail::arithmetic_of<T>;
+  const auto operand = [](Index rows, Index cols, const Placement& place, const auto& format) {
+    const Index ld = (place.row_major ? cols : rows) + place.gap;
+    return clgemm::detail::Operand{
+        {rows, cols, ld, place.offset, place.row_major}, nullptr, format, {}};
   };
-  return {1, operand(p.m, p.k, p.a), operand(p.k, p.n, p.b), 0, operand(p.m, p.n, p.c)};
+  return {1, operand(p.m, p.k, p.a, x.input),  operand(p.k, p.n, p.b, x.input),
+          0, operand(p.m, p.n, p.c, x.output), x.products};
 }
 
 }  // namespace test

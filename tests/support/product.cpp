@@ -16,6 +16,8 @@ template <class T>
 T narrow(ComplexDouble value) {
   if constexpr (is_complex<T>) {
     return T(value);
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(std::isnan(value.real()) ? 99 : value.real());
   } else {
     return T(static_cast<clgemm::Scalar<T>>(value.real()));
   }
@@ -23,7 +25,11 @@ T narrow(ComplexDouble value) {
 
 template <class T>
 ComplexDouble widen(T value) {
-  return ComplexDouble(static_cast<clgemm::Scalar<T>>(value));
+  if constexpr (is_complex<T>) {
+    return value;
+  } else {
+    return static_cast<double>(value);
+  }
 }
 
 template <class T>
@@ -120,8 +126,8 @@ Product scattered(Product product, Random& random) {
   const auto scatter = [&](Placement& placement, Index rows, Index cols) {
     const Index length = placement.row_major ? cols : rows;
     placement.conjugated = random.flip();
-    placement.gap = aligned ? 8 - length % 8 : random.between(0, 3);
-    placement.offset = Index{random.between(0, 3)} * (aligned ? 8 : 1);
+    placement.gap = aligned ? 16 - length % 16 : random.between(0, 3);
+    placement.offset = Index{random.between(0, 3)} * (aligned ? 16 : 1);
     placement.guard = random.one_of({0, 40});
   };
   scatter(product.a, product.m, product.k);
@@ -133,15 +139,19 @@ Product scattered(Product product, Random& random) {
   return product;
 }
 
-template <class T>
-std::string fault_in(const Multiply<T>& multiply, const Product& p) {
-  using Scalar = clgemm::Scalar<T>;
+template <class Precision>
+std::string fault_in(const Multiply<Precision>& multiply, const Product& p) {
+  using Scalar = clgemm::Scalar<Precision>;
+  using In = clgemm::detail::InputOf<Precision>;
+  using T = clgemm::detail::OutputOf<Precision>;
+  const bool integers = p.integers || std::is_integral_v<T>;
+  const double input_rounding = std::is_same_v<Precision, clgemm::Tf32> ? 0x1p-10 : 0;
   const ComplexDouble alpha = widen(narrow<Scalar>(p.alpha));
   const ComplexDouble beta = widen(narrow<Scalar>(p.beta));
-  const Content content = p.integers ? Content::integers : Content::fractions;
+  const Content content = integers ? Content::integers : Content::fractions;
   Random random(static_cast<unsigned>(p.m * 7 + p.n * 5 + p.k));
-  const Stored<T> a(p.m, p.k, p.a, alpha == 0.0 ? Content::nan : content, random);
-  const Stored<T> b(p.k, p.n, p.b, alpha == 0.0 ? Content::nan : content, random);
+  const Stored<In> a(p.m, p.k, p.a, alpha == 0.0 ? Content::nan : content, random);
+  const Stored<In> b(p.k, p.n, p.b, alpha == 0.0 ? Content::nan : content, random);
   Stored<T> c(p.m, p.n, p.c, beta == 0.0 ? Content::nan : content, random);
   const Stored<T> before = c;
 
@@ -161,8 +171,9 @@ std::string fault_in(const Multiply<T>& multiply, const Product& p) {
         scale += magnitude(term);
       }
       // Rounding errors of the sums grow about as the root of their count; the result rounds once.
-      const double sums = (4 + std::sqrt(static_cast<double>(p.k))) * epsilon<Scalar>() * scale;
-      const double tolerance = p.integers ? 0 : sums + epsilon<T>() * (magnitude(right) + 0x1p-14);
+      const double sums =
+          ((4 + std::sqrt(static_cast<double>(p.k))) * epsilon<Scalar>() + input_rounding) * scale;
+      const double tolerance = integers ? 0 : sums + epsilon<T>() * (magnitude(right) + 0x1p-14);
       if (!(magnitude(c(row, col) - widen(narrow<T>(right))) <= tolerance)) {
         return report(p, "C(", row, ", ", col, ") is ", c(row, col), ", not ", right);
       }
@@ -177,5 +188,10 @@ template std::string fault_in(const Multiply<ComplexFloat>&, const Product&);
 template std::string fault_in(const Multiply<ComplexDouble>&, const Product&);
 template std::string fault_in(const Multiply<clgemm::half>&, const Product&);
 template std::string fault_in(const Multiply<clgemm::bfloat16>&, const Product&);
+template std::string fault_in(const Multiply<HalfToFloat>&, const Product&);
+template std::string fault_in(const Multiply<BfloatToFloat>&, const Product&);
+template std::string fault_in(const Multiply<Int8ToInt32>&, const Product&);
+template std::string fault_in(const Multiply<clgemm::Tf32>&, const Product&);
+template std::string fault_in(const Multiply<clgemm::SplitFloat>&, const Product&);
 
 }  // namespace test

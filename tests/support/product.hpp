@@ -60,13 +60,16 @@ inline constexpr std::array<const char*, 4> every_layout = {"NN", "NT", "TN", "T
 /// The same operands' layouts, with random gaps, offsets, conjugation and scalars.
 Product scattered(Product product, Random& random);
 
-template <class T>
-using Multiply =
-    std::function<cl::Event(clgemm::Scalar<T>, const clgemm::Matrix<T>&, const clgemm::Matrix<T>&,
-                            clgemm::Scalar<T>, const clgemm::Matrix<T>&)>;
+template <class Precision, class In = clgemm::Matrix<clgemm::detail::InputOf<Precision>>,
+          class Out = clgemm::Matrix<clgemm::detail::OutputOf<Precision>>>
+struct Multiply : std::function<cl::Event(clgemm::Scalar<Precision>, const In&, const In&,
+                                          clgemm::Scalar<Precision>, const Out&)> {
+  using Multiply::function::function;
+};
 
 /// Compares with a product computed on the host, and checks that nothing else was written. Returns
-/// "none", or the first fault and the case. What must not be read holds NaN.
+/// "none", or the first fault and the case. What must not be read holds NaN, or if it is an
+/// integer, 99.
 template <class T>
 std::string fault_in(const Multiply<T>& multiply, const Product& product);
 
@@ -96,8 +99,9 @@ Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice,
   detail::Target target(queue());
   if (scratch() != nullptr) target.use_scratch(scratch);
   return [=](auto alpha, const auto& a, const auto& b, auto beta, const auto& c) {
-    const detail::GemmProblem problem{alpha, detail::operand_of(a), detail::operand_of(b), beta,
-                                      detail::operand_of(c)};
+    const detail::GemmProblem problem{
+        alpha, detail::operand_of(a), detail::operand_of(b),
+        beta,  detail::operand_of(c), detail::arithmetic_of<T>.products};
     return detail::gemm(target, problem, choice, {});
   };
 }

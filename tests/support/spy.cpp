@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "device.hpp"
+#include "made_up.hpp"
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
@@ -53,6 +53,13 @@ void Spy::disguise_as(const clgemm::detail::DeviceFacts& device) {
       {CL_DEVICE_MAX_WORK_GROUP_SIZE, bytes_of(static_cast<std::size_t>(group_items))}};
 }
 
+void Spy::disguise_as_hopper() {
+  disguise_as(made_up_devices().at("Hopper"));
+  device_answers[CL_DEVICE_EXTENSIONS] = std::string("cl_nv_device_attribute_query") + '\0';
+  device_answers[0x4000] = bytes_of<cl_uint>(9);  // the compute capability
+  device_answers[0x4001] = bytes_of<cl_uint>(0);
+}
+
 }  // namespace test
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -85,7 +92,10 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   if (spy == nullptr || count != 1 || lengths != nullptr) {
     return REAL(clCreateProgramWithSource)(context, count, strings, lengths, status);
   }
-  const std::string source = strings[0] + spy->added_source;
+  std::string source = strings[0] + spy->added_source;
+  for (const auto& [name, replacement] : spy->replaced_kernels) {
+    if (source.find("void " + name + "(") != std::string::npos) source = replacement;
+  }
   const char* characters = source.c_str();
   return REAL(clCreateProgramWithSource)(context, 1, &characters, nullptr, status);
 }

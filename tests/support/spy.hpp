@@ -18,6 +18,9 @@ struct Spy {
   /// Makes the device describe itself so, except that it claims nothing that it lacks.
   void disguise_as(const clgemm::detail::DeviceFacts& device);
 
+  /// Makes the device pass for a Hopper GPU. Only on a real one can its matrix kernels be built.
+  void disguise_as_hopper();
+
   std::atomic<int> builds{0};
   std::atomic<int> launches{0};
   std::atomic<std::size_t> largest_group{0};
@@ -28,6 +31,8 @@ struct Spy {
   cl_int next_launch_status = CL_SUCCESS;
   std::size_t kernel_group_limit = 0;  // 0 for the driver's own
   std::string added_source;
+  /// By a kernel's name, the source that takes the place of its programs.
+  std::map<std::string, std::string> replaced_kernels;
   std::map<cl_device_info, std::string> device_answers;  // as bytes
 };
 

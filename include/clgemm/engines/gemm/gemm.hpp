@@ -56,18 +56,24 @@ inline Index gemm_scratch_bytes(const Target& target, GemmProblem problem,
   return bytes;
 }
 
-/// The main loop's source for large, aligned, column-major operands.
+/// The main loop's source for large, aligned, column-major operands. Parameters for matrix units
+/// that the device lacks give Hopper's.
 inline std::string gemm_source(const Target& target, const Arithmetic& arithmetic,
                                const CustomGemm& custom) {
   constexpr Index size = 4096;
   const Operand input{{size, size, size}, nullptr, arithmetic.input, {}};
   const Operand output{{size, size, size}, nullptr, arithmetic.output, {}};
   const GemmProblem problem{1, input, input, 0, output, arithmetic.products};
-  const auto planner = GemmPlanner::of(target, arithmetic, custom, largest_index);
-  const GemmChoice choice =
-      planner.custom ? *planner.custom : choose_gemm(planner.device, problem, true);
-  return main_recipe(planner.device, plan_passes(planner.device, problem, choice, largest_index))
-      .source();
+  DeviceFacts device = target.facts();
+  GemmChoice choice;
+  if (custom && custom->units() != nullptr && device.matrix_units == MatrixUnits::none) {
+    device.nvidia_capability = 90;
+    choice = {resolved(*custom->units(), arithmetic, true)};
+  } else {
+    const auto planner = GemmPlanner::of(target, arithmetic, custom, largest_index);
+    choice = planner.custom ? *planner.custom : choose_gemm(planner.device, problem, true);
+  }
+  return main_recipe(device, plan_passes(device, problem, choice, largest_index)).source();
 }
 
 }  // namespace clgemm::detail

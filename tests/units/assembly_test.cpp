@@ -1,0 +1,147 @@
+// Without a GPU, clang and CUDA's assembler show whether the kernels are valid and fit each card.
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "../support/catch.hpp"
+#include "../support/made_up.hpp"
+#include "../support/process.hpp"
+#include "../support/units.hpp"
+
+namespace detail = clgemm::detail;
+using test::contains;
+
+namespace {
+
+const std::string built_ins = "/usr/lib/clc/nvptx64--nvidiacl.bc";
+
+bool can_assemble() {
+  return std::filesystem::exists(built_ins) && test::run("clang --version").status == 0 &&
+         test::run("ptxas --version").status == 0;
+}
+
+class Assembler {
+ public:
+  Assembler() = default;
+  Assembler(const Assembler&) = delete;
+  Assembler& operator=(const Assembler&) = delete;
+  ~Assembler() {
+    std::error_code ignored;
+    std::filesystem::remove(file_, ignored);
+  }
+
+  /// The PTX, as NVIDIA's front end would mark it for Hopper.
+  std::string compile(const detail::Recipe& recipe, clgemm::Index items) const {
+    std::ofstream(file_) << recipe.source();
+    // NVIDIA's front end takes pointers for generic, as OpenCL C 2.0 does.
+    const std::string clang =
+        "clang -x cl -target nvptx64-nvidia-nvcl -cl-no-stdinc -include opencl-c.h '" + file_ +
+        "' ";
+    succeeding(clang + "-cl-std=CL2.0 -fsyntax-only");
+    std::string ptx =
+        succeeding(
+            clang +
+            "-cl-std=CL1.2 -O3 -S -o - -march=sm_80 -Xclang -mlink-builtin-bitcode -Xclang " +
+            built_ins)
+            .output;
+    const std::size_t body = ptx.find("\n{", ptx.find(".entry"));
+    ptx.insert(body, "\n.reqntid " + std::to_string(items));
+    const std::size_t head = ptx.find(".address_size");
+    return ".version 8.3\n.target sm_90\n" + ptx.substr(head);
+  }
+
+  /// The assembler's report.
+  std::string assemble(std::string ptx, const std::string& target) const {
+    const std::size_t place = ptx.find("sm_90");
+    std::ofstream(file_) << ptx.replace(place, ptx.find('\n', place) - place, target);
+    return succeeding("ptxas -v -o /dev/null -arch=" + target + " '" + file_ + "'").errors;
+  }
+
+ private:
+  static test::Outcome succeeding(const std::string& command) {
+    test::Outcome outcome = test::run(command);
+    INFO(command << "\n" << outcome.errors);
+    REQUIRE(outcome.status == 0);
+    return outcome;
+  }
+
+  std::string file_ =
+      std::filesystem::temp_directory_path() / ("clgemm-kernel-" + std::to_string(getpid()));
+};
+
+/// Every `step`th of Auto's kernels for that device, counted from the largest, in changing layouts.
+template <class T>
+std::vector<detail::UnitsLoop> loops_for(const detail::DeviceFacts& device, std::size_t step) {
+  const auto tiles = units_tiles(device, detail::arithmetic_of<T>, false);
+  std::vector<detail::UnitsLoop> loops;
+  for (std::size_t turn = 0; turn * step < tiles.size(); ++turn) {
+    const clgemm::Index size = turn % 3 == 2 ? 1001 : 1024;
+    const auto product = test::laid_out(test::every_layout[turn % 4], size, size, size);
+    loops.push_back(detail::UnitsLoop::of(tiles[tiles.size() - 1 - turn * step],
+                                          test::problem_of<T>(product), turn % 5 == 4));
+  }
+  return loops;
+}
+
+template <class T>
+constexpr std::size_t sample_step = std::is_same_v<T, clgemm::half> ? 1 : 3;
+
+void check_assembles(const detail::UnitsLoop& loop, const detail::DeviceFacts& device,
+                     std::initializer_list<const char*> targets) {
+  const detail::Recipe recipe = loop.recipe(device);
+  INFO(recipe.description());
+  const Assembler assembler;
+  const std::string ptx = assembler.compile(recipe, detail::group_items(loop.p));
+  CHECK(!contains(ptx, "__local_depot"));  // an array that is not in registers
+  for (const char* target : targets) {
+    const std::string report =
+        assembler.assemble(loop.p.wgmma ? detail::retargeted(ptx) : ptx, target);
+    INFO(report);
+    CHECK(contains(report, "registers"));
+    CHECK(!contains(report, "Performance Loss"));  // serialised wgmma, or setmaxnreg ignored
+  }
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("every kernel on matrix units has its source", "[units]", UNITS_PRECISIONS) {
+  const auto& device = test::made_up_devices().at("Hopper");
+  const auto loops = loops_for<TestType>(device, 1);
+  REQUIRE(!loops.empty());
+  for (const auto& loop : loops) {
+    CHECK(contains(loop.recipe(device).source(),
+                   loop.p.wgmma ? "void gemm_wgmma(" : "void gemm_mma("));
+  }
+}
+
+TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly]", UNITS_PRECISIONS) {
+  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  const auto& device = test::made_up_devices().at("Hopper");
+  for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
+    check_assembles(loop, device, {"sm_90a"});
+}
+
+TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly]", double,
+                   test::ComplexDouble, clgemm::half, test::BfloatToFloat, test::Int8ToInt32,
+                   clgemm::Tf32) {
+  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  const auto& device = test::made_up_devices().at("A100");
+  // For these targets the assembler itself refuses more than 48 KB.
+  for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
+    check_assembles(loop, device, {"sm_80", "sm_86", "sm_89"});
+}
+
+TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly]", clgemm::half, test::Int8ToInt32,
+                   clgemm::Tf32, clgemm::SplitFloat) {
+  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  const auto loop =
+      detail::UnitsLoop::of({}, test::problem_of<TestType>({1001, 1001, 1001}), false);
+  const Assembler assembler;
+  for (const detail::Repacker& repacker : {loop.a, loop.b}) {
+    REQUIRE(repacker.is_needed());
+    const std::string ptx = assembler.compile(repacker.recipe(), detail::Repacker::group_items());
+    CHECK(contains(assembler.assemble(ptx, "sm_80"), " 0 bytes stack frame"));
+  }
+}

@@ -1,0 +1,43 @@
+// When Auto takes the matrix units. No device is needed.
+
+#include "../support/catch.hpp"
+#include "../support/made_up.hpp"
+
+namespace {
+
+template <class T>
+std::string loop_for(const char* device, const test::Product& product, bool with_scratch = true) {
+  const auto choice =
+      choose_gemm(test::made_up_devices().at(device), test::problem_of<T>(product), with_scratch);
+  if (choice.units() == nullptr) return "portable";
+  return choice.units()->wgmma ? "wgmma" : "mma.sync";
+}
+
+const test::Product large{4096, 4096, 4096};
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("large products take the best loop that the card has", "[units]", clgemm::half,
+                   clgemm::bfloat16, test::HalfToFloat, test::Int8ToInt32, clgemm::Tf32) {
+  CHECK(loop_for<TestType>("Hopper", large) == "wgmma");
+  CHECK(loop_for<TestType>("Hopper", {4097, 4095, 4099}) == "wgmma");
+  CHECK(loop_for<TestType>("Hopper", test::laid_out("TN", 4096, 4096, 4096), false) == "mma.sync");
+  CHECK(loop_for<TestType>("Ada", large) == "mma.sync");
+  CHECK(loop_for<TestType>("Turing", large) == "portable");
+  CHECK(loop_for<TestType>("AMD", large) == "portable");
+}
+
+TEMPLATE_TEST_CASE("doubles take the units only where those are faster", "[units]", double,
+                   test::ComplexDouble) {
+  CHECK(loop_for<TestType>("Hopper", large) == "mma.sync");
+  CHECK(loop_for<TestType>("A100", large) == "mma.sync");
+  CHECK(loop_for<TestType>("Ada", large) == "portable");
+}
+
+TEST_CASE("plain float never takes the units, and SplitFloat only Hopper's", "[units]") {
+  CHECK(loop_for<float>("Hopper", large) == "portable");
+  CHECK(loop_for<test::ComplexFloat>("Hopper", large) == "portable");
+  CHECK(loop_for<clgemm::SplitFloat>("Hopper", large) == "wgmma");
+  CHECK(loop_for<clgemm::SplitFloat>("Hopper", {4096, 4096, 8}) == "portable");
+  CHECK(loop_for<clgemm::SplitFloat>("A100", large) == "portable");
+}
