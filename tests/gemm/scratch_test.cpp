@@ -145,8 +145,8 @@ TEST_CASE("calls of many sizes on many queues take bounded memory", "[scratch]")
 
 TEST_CASE("child: a full device", "[.full-device]") {
   const auto memory = static_cast<Index>(test::device().getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
-  if (test::device().getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE && memory > Index{2}
-                                                                                          << 30) {
+  const bool is_large = memory > Index{2} << 30;
+  if (test::device().getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE && is_large) {
     SKIP("it would fill the host's memory");
   }
   // No one buffer may be that large, so there are five matrices A of 16% each.
@@ -156,16 +156,21 @@ TEST_CASE("child: a full device", "[.full-device]") {
   const auto bytes = static_cast<std::size_t>(height * depth * 4);
   const auto b = filled(depth, width, 1.F);
   const auto c = filled(height, width, 0.F);
+  const auto column = filled(height, 1, 1.F);
+  const auto row = filled(1, depth, 1.F);
   std::vector<cl::Buffer> buffers;
   for (int i = 0; i < 5; ++i) {
     buffers.emplace_back(test::context_of(test::queue()), CL_MEM_READ_WRITE, bytes);
-    if (test::queue().enqueueFillBuffer(buffers.back(), 1.F, 0, bytes) != CL_SUCCESS ||
+    if (test::queue().enqueueFillBuffer(buffers.back(), 0.F, 0, 4) != CL_SUCCESS ||
         test::queue().finish() != CL_SUCCESS) {
       SKIP("80% of the device's memory is not free");
     }
   }
-  for (const cl::Buffer& a : buffers) {
-    Gemm<float>{test::queue()}(1, clgemm::col_major<float>(a, height, depth), b, 1, c);
+  const Gemm<float> gemm(test::queue());
+  for (const cl::Buffer& buffer : buffers) {
+    const auto a = clgemm::col_major<float>(buffer, height, depth);
+    gemm(1, column, row, 0, a);  // NVIDIA's clEnqueueFillBuffer goes wrong past 4 GB
+    gemm(1, a, b, 1, c);
   }
   CHECK(holds_only<float>(c, 5 * depth));
 }

@@ -2,6 +2,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
+#include "../support/spy.hpp"
 
 using clgemm::detail::ListedDevice;
 
@@ -51,5 +52,12 @@ TEST_CASE("a device that is not there is an error that lists the others", "[core
 }
 
 TEST_CASE("the default queue is the same one each time", "[runtime]") {
+  CHECK(clgemm::default_queue()() == test::queue()());
+}
+
+TEST_CASE("the default queue stays when the driver stops describing its devices", "[runtime]") {
+  test::Spy spy;
+  spy.hides_devices = true;
+  REQUIRE(clgemm::detail::list_devices().empty());
   CHECK(clgemm::default_queue()() == test::queue()());
 }

@@ -3,12 +3,19 @@
 #include <sys/wait.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <stdexcept>
 
 namespace test {
 namespace {
+
+/// Khronos's loader cuts this variable short as it reads it, which would hide drivers from
+/// children.
+constexpr const char* drivers_variable = "OCL_ICD_FILENAMES";
+const std::string drivers =
+    std::getenv(drivers_variable) != nullptr ? std::getenv(drivers_variable) : "";
 
 std::string rest_of(std::FILE* file) {
   std::string text;
@@ -30,6 +37,7 @@ std::string beside_tests(const std::string& name) {
 Outcome run(const std::string& command) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> errors(std::tmpfile(), std::fclose);
   if (!errors) throw std::runtime_error("cannot make a temporary file");
+  if (!drivers.empty()) setenv(drivers_variable, drivers.c_str(), 1);
   const std::string line = command + " 2>/dev/fd/" + std::to_string(fileno(errors.get()));
   std::FILE* pipe = popen(line.c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("cannot run " + command);

@@ -64,6 +64,12 @@ void Spy::disguise_as_hopper() {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                      cl_device_id* devices, cl_uint* count) {
+  if (spy != nullptr && spy->hides_devices) return CL_DEVICE_NOT_FOUND;
+  return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t room, void* value,
                        std::size_t* size) {
   if (spy == nullptr || spy->device_answers.count(name) == 0) {

@@ -27,6 +27,7 @@ struct Spy {
   /// Scratch is any buffer made without host memory to copy.
   std::atomic<std::size_t> scratch_bytes{0};
 
+  bool hides_devices = false;
   bool refuses_scratch = false;
   cl_int next_launch_status = CL_SUCCESS;
   std::size_t kernel_group_limit = 0;  // 0 for the driver's own

@@ -38,6 +38,6 @@ TEST_CASE("plain float never takes the units, and SplitFloat only Hopper's", "[u
   CHECK(loop_for<float>("Hopper", large) == "portable");
   CHECK(loop_for<test::ComplexFloat>("Hopper", large) == "portable");
   CHECK(loop_for<clgemm::SplitFloat>("Hopper", large) == "wgmma");
-  CHECK(loop_for<clgemm::SplitFloat>("Hopper", {4096, 4096, 8}) == "portable");
+  CHECK(loop_for<clgemm::SplitFloat>("Hopper", {4096, 4096, 255}) == "portable");
   CHECK(loop_for<clgemm::SplitFloat>("A100", large) == "portable");
 }

@@ -82,7 +82,7 @@ class Draws {
 
 TEST_CASE("SplitFloat's error is no larger than SGEMM's", "[units]") {
   if (!has_wgmma()) SKIP("it needs a Hopper GPU");
-  const Index k = GENERATE(64, 1000, 4096, 65536);
+  const Index k = GENERATE(256, 1000, 4096, 65536);  // Auto splits from 256
   INFO("k = " << k);
   Draws draw;
   const auto positive = [&](Index, Index) { return draw.positive(); };

@@ -94,12 +94,15 @@ inline cl::CommandQueue make_queue(cl_device_id device) {
 inline cl::CommandQueue default_queue() {
   struct Queues {
     std::mutex mutex;
+    std::vector<detail::ListedDevice> devices;
     std::map<cl_device_id, cl::CommandQueue> by_device;
   };
   static Queues& queues = *new Queues;  // never destroyed: the driver may be gone by then
 
   const std::lock_guard<std::mutex> lock(queues.mutex);
-  const auto devices = detail::list_devices();
+  // Listed once: while a process exits, NVIDIA's driver hides its devices though its queues work.
+  if (queues.devices.empty()) queues.devices = detail::list_devices();
+  const auto& devices = queues.devices;
   const auto& device =
       devices[detail::choose_device(devices, detail::environment("CLGEMM_DEVICE"))];
   cl::CommandQueue& queue = queues.by_device[device.id];

@@ -25,7 +25,7 @@ class ScratchPool {
     constexpr std::array<std::size_t, 5> counts = {32, 16, 8, 3, 2};
     Index bytes = most_scratch_bytes >> 8;
     for (const std::size_t count : counts) {
-      slots_.insert(slots_.end(), count, Slot{bytes});
+      for (std::size_t i = 0; i < count; ++i) slots_.push_back({bytes});
       bytes *= 4;
     }
     slots_.push_back({largest_index});

@@ -86,8 +86,8 @@ inline std::vector<params::GemmMatrixUnits> units_tiles(const DeviceFacts& devic
 inline void offer_units_tiles(Ranking& ranking, const DeviceFacts& device,
                               const GemmProblem& problem, bool with_scratch) {
   const Arithmetic x = problem.arithmetic();
-  // A very short sum in plain float has fewer roundings than one of pieces.
-  if (!has_matrix_instructions(x) || problem.k() < (pieces(x) > 1 ? 64 : 1)) return;
+  // A short sum in plain float rounds too seldom to outweigh the units' truncation.
+  if (!has_matrix_instructions(x) || problem.k() < (pieces(x) > 1 ? 256 : 1)) return;
   // wgmma's narrowest tile would be mostly empty, and mma.sync keeps up with memory.
   const bool is_skinny = smaller(problem.m(), problem.n()) <= 32;
 
