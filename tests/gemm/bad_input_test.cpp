@@ -122,6 +122,12 @@ TEST_CASE_METHOD(Call, "a C that overlaps an input is refused", "[errors]") {
   CHECK(contains(refusal(), "gemm: C overlaps A"));
 }
 
+TEST_CASE_METHOD(Call, "a single column is described with its own ld", "[errors]") {
+  a = c = c.block(0, 0, 4, 1);
+  b = b.block(0, 0, 1, 1);
+  CHECK(refusal() == "gemm: C overlaps A (4 x 1, ld 64, offset 0)");
+}
+
 TEST_CASE_METHOD(Call, "scratch that overlaps an operand is refused", "[errors]") {
   gemm = gemm.with_scratch(c.buffer());
   CHECK(refusal() == "gemm: scratch overlaps C (64 x 64, ld 64, offset 0)");

@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include "../support/catch.hpp"
+#include "../support/made_up.hpp"
 #include "../support/process.hpp"
 #include "../support/product.hpp"
 #include "../support/spy.hpp"
@@ -81,8 +82,30 @@ TEST_CASE("custom parameters that get no scratch are an error", "[scratch]") {
   CHECK(test::contains(test::thrown<clgemm::DeviceError>([&] {
                          PackingGemm(test::queue()).without_scratch()(1, ones, ones, 0, c);
                        }),
-                       "bytes of scratch, but only 0 can be had"));
+                       "bytes of scratch, which is more than can be had"));
   CHECK(holds_only(c, 7.F));
+}
+
+TEST_CASE("a sum too long for one pass into half needs scratch", "[scratch]") {
+  const auto problem = test::problem_of<clgemm::half>({1, 1, (Index{1} << 30) + 1});
+  const auto plan_within = [&](Index limit) {
+    return clgemm::detail::GemmPlanner{test::facts(), {}, limit}.plan(problem);
+  };
+  CHECK(test::contains(test::thrown<clgemm::DeviceError>([&] { plan_within(0); }),
+                       "so long a sum needs at least"));
+  CHECK(plan_within(4096).gathers_sums());
+}
+
+TEST_CASE("the pool's largest buffer grows in few steps", "[scratch]") {
+  const test::Spy spy;
+  clgemm::detail::ScratchPool pool(test::context_of(test::queue())());
+  for (Index megabytes = 65; megabytes <= 100; ++megabytes) {
+    clgemm::detail::Chain chain(test::queue()(), true, {});
+    REQUIRE(pool.lend(megabytes << 20, chain, [&](cl_mem buffer) {
+      CHECK(static_cast<Index>(cl::Buffer(buffer, true).getInfo<CL_MEM_SIZE>()) >= megabytes << 20);
+    }));
+  }
+  CHECK(spy.scratch_bytes < std::size_t{300} << 20);
 }
 
 // Passes along k add to C in float, but must not round to 16 bits between them.

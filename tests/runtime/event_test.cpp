@@ -118,6 +118,32 @@ TEST_CASE("calls in flight never share scratch", "[events]") {
   }
 }
 
+TEST_CASE("calls that wait for the host take turns with the caller's scratch", "[events]") {
+  const cl::CommandQueue queue = queue_of_each_kind();
+  if (queue() == nullptr) SKIP("no out-of-order queues");
+  const auto gemm = PackingGemm(queue).with_scratch(test::dirty_scratch(1 << 20));
+  const auto ones = filled(size, size, 1.F);
+  const auto twos = filled(size, size, 2.F);
+  const auto first = filled(size, size, 0.F);
+  const auto second = filled(size, size, 0.F);
+  Gate gate;
+  const clgemm::Events done = {gemm(1, ones, ones, 0, first, {gate.event()}),
+                               gemm(1, twos, twos, 0, second, {gate.event()})};
+  gate.open();
+  REQUIRE(cl::Event::waitForEvents(done) == CL_SUCCESS);
+  CHECK(holds_only<float>(first, size));
+  CHECK(holds_only<float>(second, 4 * size));
+}
+
+TEST_CASE("a chain keeps alive the events that scratch makes it wait for", "[events]") {
+  Gate gate;
+  const auto references = [&] { return gate.event().getInfo<CL_EVENT_REFERENCE_COUNT>(); };
+  const cl_uint before = references();
+  clgemm::detail::Chain chain(test::queue()(), true, {});
+  chain.wait_for(gate.event());
+  CHECK(references() == before + 1);
+}
+
 TEST_CASE("a call in flight outlives its inputs and a release", "[events]") {
   const auto c = filled(size, size, 0.F);
   REQUIRE(test::multiplies_ones(PackingGemm(test::queue())));

@@ -58,6 +58,7 @@ void Spy::disguise_as_hopper() {
   device_answers[CL_DEVICE_EXTENSIONS] = std::string("cl_nv_device_attribute_query") + '\0';
   device_answers[0x4000] = bytes_of<cl_uint>(9);  // the compute capability
   device_answers[0x4001] = bytes_of<cl_uint>(0);
+  device_answers[CL_DRIVER_VERSION] = std::string("555.42") + '\0';
 }
 
 }  // namespace test

@@ -148,9 +148,17 @@ TEST_CASE("a device without matrix units refuses a struct for them, but shows it
   spy.device_answers[CL_DEVICE_EXTENSIONS] = std::string(1, '\0');
   CHECK(refusal<GemmMatrixUnits, clgemm::DeviceError>() ==
         "gemm: these parameters need the matrix units of an NVIDIA GPU of compute capability 8.0 "
-        "or later, and this device has none");
+        "or later, which this device lacks");
   CHECK(contains(Gemm<half, GemmMatrixUnits>(test::queue()).source(), "void gemm_wgmma("));
   CHECK(contains(Gemm<half, Mma>(test::queue()).source(), "void gemm_mma("));
+}
+
+TEST_CASE("Hopper's wgmma is left alone under a driver before 555", "[units]") {
+  SmallHopper spy;
+  const auto units = [] { return clgemm::detail::facts_of(test::device()()).matrix_units; };
+  CHECK(units() == clgemm::detail::MatrixUnits::wgmma);
+  spy.device_answers[CL_DRIVER_VERSION] = std::string("550.54") + '\0';
+  CHECK(units() == clgemm::detail::MatrixUnits::mma);
 }
 
 TEST_CASE("retargeting uncovers the instructions and changes the target", "[units]") {

@@ -14,17 +14,17 @@ class Chain {
  public:
   Chain(cl_command_queue queue, bool in_order, const Events& after)
       : queue_(queue), in_order_(in_order) {
-    for (const cl::Event& event : after) wait_for(event);
+    for (const cl::Event& event : after) {
+      if (event() != nullptr) waits_.push_back(event());
+    }
   }
 
   cl_command_queue queue() const { return queue_; }
   bool in_order() const { return in_order_; }
   bool started() const { return started_; }
 
-  /// Holds back the next kernel. The event must live until that is launched.
-  void wait_for(const cl::Event& event) {
-    if (event() != nullptr) waits_.push_back(event());
-  }
+  /// Holds back the next kernel.
+  void wait_for(const cl::Event& event) { waits_.push_back(retained_.emplace_back(event)()); }
 
   /// Whether the next kernel waits for a user event that is not yet set.
   bool waits_for_host() const {
@@ -43,7 +43,7 @@ class Chain {
     started_ = true;
     last_ = std::move(done);
     waits_.clear();
-    if (!in_order_) wait_for(last_);
+    if (!in_order_) waits_.push_back(last_());
   }
 
   /// An event for all that was launched, or for the caller's events if nothing was.
@@ -61,6 +61,7 @@ class Chain {
   bool in_order_;
   bool started_ = false;
   std::vector<cl_event> waits_;
+  Events retained_;
   cl::Event last_;
 };
 

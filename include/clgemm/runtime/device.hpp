@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdlib>
 #include <string>
 
 #include "../core/index.hpp"
@@ -56,7 +57,9 @@ inline DeviceFacts facts_of(cl_device_id device) {
 
   if (facts.nvidia_capability >= 80) facts.matrix_units = MatrixUnits::mma;
   if (facts.nvidia_capability == 90) {
-    facts.matrix_units = MatrixUnits::wgmma;
+    // Earlier drivers take a tensor map's strides in other units, which no trial could survive.
+    const auto driver = info<std::string>(device, CL_DRIVER_VERSION);
+    if (std::atoi(driver.c_str()) >= 555) facts.matrix_units = MatrixUnits::wgmma;
     // Hopper reports 48 KB, but that binds only local memory passed as an argument.
     facts.local_bytes = Index{224} * 1024;
   }

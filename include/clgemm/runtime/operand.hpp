@@ -55,6 +55,11 @@ struct Operand : Geometry {
   Index bytes() const { return rows * cols * format.bytes(); }
 
   Operand with(const Geometry& geometry) const { return {geometry, buffer, format, memory}; }
+  /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment.
+  void forget_unused_ld() {
+    if (empty() || lines() == 1) ld = empty() ? 0 : round_up(line_length(), 16);
+  }
+
   Operand transposed() const { return with(Geometry::transposed()); }
   Operand block(Index row, Index col, Index height, Index width) const {
     return with(Geometry::block(row, col, height, width));
@@ -90,8 +95,6 @@ inline void check_operand(const char* name, Operand& operand, cl_context context
     fail({name, " needs ", needed, " elements (", operand.description(), ") but its buffer holds ",
           held});
   }
-  // A single line's ld is never used, and could overflow the arithmetic to come.
-  if (operand.lines() == 1) operand.ld = round_up(operand.line_length(), 16);
 }
 
 }  // namespace clgemm::detail

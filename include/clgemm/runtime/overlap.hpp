@@ -28,9 +28,10 @@ inline Footprint footprint_of(const BufferFacts& buffer) {
 }
 
 inline Footprint footprint_of(const Operand& x) {
+  if (x.empty()) return {};
   const Index size = x.format.bytes();
-  return {x.memory.space, x.memory.address + x.offset * size, x.line_length() * size, x.ld * size,
-          x.empty() ? 0 : x.lines()};
+  return {x.memory.space, x.memory.address + x.offset * size, x.line_length() * size,
+          (x.lines() == 1 ? x.line_length() : x.ld) * size, x.lines()};
 }
 
 /// Exact, so that blocks of one matrix whose lines alternate in memory count as disjoint.

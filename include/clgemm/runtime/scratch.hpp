@@ -37,7 +37,7 @@ class ScratchPool {
   }
 
   /// The caller's buffer, if that is what the pool holds.
-  cl_mem callers_buffer() const { return context_ == nullptr ? slots_[0].buffer() : nullptr; }
+  cl_mem callers_buffer() const { return is_own() ? nullptr : slots_[0].buffer(); }
   Index most_bytes() const { return slots_.back().bytes; }
 
   /// Calls `launch(buffer)`, which adds kernels to the chain, and finishes the chain. Returns
@@ -51,19 +51,26 @@ class ScratchPool {
     const bool busy = is_busy(*slot);
     if (busy && !follows_in_order(*slot, chain)) chain.wait_for(slot->last_use);
     const bool held_by_host = (busy && slot->held_by_host) || chain.waits_for_host();
+    const auto record_use = [&] {
+      slot->last_use = chain.finish();
+      slot->queue = chain.queue();
+      slot->held_by_host = held_by_host;
+      check(clFlush(chain.queue()), "clFlush");  // or another queue could not wait for that event
+    };
     try {
       launch(slot->buffer());
-      slot->last_use = chain.finish();
-      check(clFlush(chain.queue()), "clFlush");  // or another queue could not wait for that event
+      record_use();
     } catch (const OpenClError& error) {
-      // Kernels that were enqueued keep the buffer alive, and no later call may share it.
-      if (context_ != nullptr) slot->vacate();
+      // Kernels that were enqueued keep the buffer alive, and no later call may run beside them.
+      if (is_own()) {
+        slot->vacate();
+      } else if (chain.started()) {
+        record_use();
+      }
       // Some drivers allocate only when a kernel first uses a buffer.
       if (!chain.started() && is_out_of_memory(error.status())) return false;
       throw;
     }
-    slot->queue = chain.queue();
-    slot->held_by_host = held_by_host;
     return true;
   }
 
@@ -93,23 +100,26 @@ class ScratchPool {
     return chain.in_order() && slot.queue == chain.queue();
   }
 
-  /// Among the smallest slots that suffice: a free one, or else a busy one to wait for. Never one
-  /// held by the host, which may set its event only after this call is complete.
+  bool is_own() const { return context_ != nullptr; }
+
+  /// The smallest free slot that suffices, or else a busy one to wait for. Of the library's own,
+  /// never one held by the host, which may set its event only after this call is complete.
   Slot* find(Index bytes, const Chain& chain) {
     Slot* to_wait_for = nullptr;
     for (Slot& slot : slots_) {
       if (slot.bytes < bytes) continue;
       if (slot.bytes == largest_index && bytes <= most_scratch_bytes) break;
-      if (to_wait_for != nullptr && slot.bytes > to_wait_for->bytes) break;
       if (follows_in_order(slot, chain) || !is_busy(slot)) return &slot;
-      if (to_wait_for == nullptr && !slot.held_by_host) to_wait_for = &slot;
+      if (to_wait_for == nullptr && !(slot.held_by_host && is_own())) to_wait_for = &slot;
     }
     return to_wait_for;
   }
 
   bool allocate(Slot& slot, Index bytes) const {
     if (slot.allocated >= bytes) return true;
-    const Index size = slot.bytes == largest_index ? bytes : slot.bytes;
+    // Calls in flight keep outgrown buffers alive. Growing by a quarter bounds the sum of those.
+    const Index size =
+        slot.bytes == largest_index ? larger(bytes, slot.allocated / 4 * 5) : slot.bytes;
     slot.vacate();
     slot.buffer() = clCreateBuffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(size),
                                    nullptr, nullptr);

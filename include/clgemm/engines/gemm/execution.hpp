@@ -37,7 +37,6 @@ class GemmExecution {
 
   /// The device's limit on work-groups, unless a kernel's own is too low for what was planned.
   Index group_limit() const { return group_limit_; }
-  Index scratch_bytes() const { return scratch_.end; }
 
   const GemmPlan& plan() const { return plan_; }
 

@@ -61,10 +61,11 @@ struct GemmPlanner {
   GemmPlan plan(const GemmProblem& problem) const {
     if (custom) custom->check_fits(device, problem.arithmetic());
     GemmPlan plan = plan_with(problem, custom ? *custom : choose_gemm(device, problem, true));
+    if (plan.scratch_bytes() > scratch_limit && !custom)
+      plan = plan_with(problem, choose_gemm(device, problem, false));
     if (plan.scratch_bytes() <= scratch_limit) return plan;
-    if (!custom) return plan_with(problem, choose_gemm(device, problem, false));
-    fail<DeviceError>({"these parameters need at least ", plan.scratch_bytes(),
-                       " bytes of scratch, but only ", scratch_limit, " can be had"});
+    fail<DeviceError>({custom ? "these parameters need" : "so long a sum needs", " at least ",
+                       plan.scratch_bytes(), " bytes of scratch, which is more than can be had"});
   }
 
  private:

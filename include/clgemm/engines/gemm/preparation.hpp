@@ -28,7 +28,8 @@ struct PreparedGemm {
 };
 
 /// After a kernel on the matrix units has failed, `Auto` takes the next loop down. It stays there
-/// unless the failure was a passing lack of memory.
+/// unless the failure was a passing lack of memory. CL_OUT_OF_RESOURCES does not count as that: it
+/// is also how NVIDIA reports a faulty kernel.
 inline void step_down(const Target& target, GemmPlanner& planner, const GemmPlan& failed,
                       const Error& error) {
   const bool was_wgmma = failed.choice.units()->wgmma;

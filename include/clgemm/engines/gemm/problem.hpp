@@ -76,6 +76,7 @@ inline GemmProblem folded(GemmProblem p) {
     p.beta = std::conj(p.beta);
     for (Operand* operand : {&p.a, &p.b, &p.c}) operand->conjugated = !operand->conjugated;
   }
+  for (Operand* operand : {&p.a, &p.b, &p.c}) operand->forget_unused_ld();
   if (p.alpha == 0.0) p.a.cols = p.b.rows = 0;
   return p.c.row_major ? p.transposed() : p;
 }

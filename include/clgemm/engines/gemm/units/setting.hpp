@@ -26,11 +26,12 @@ inline params::GemmMatrixUnits custom_units(const params::GemmMatrixUnits& p,
   const MatrixUnits needed = pieces(arithmetic) > 1 ? MatrixUnits::wgmma : MatrixUnits::mma;
   const char* const what =
       needed == MatrixUnits::wgmma
-          ? "these parameters need the matrix units of an NVIDIA GPU of compute capability 9.0"
+          ? "these parameters need the matrix units of an NVIDIA GPU of compute capability 9.0, "
+            "with driver 555 or later"
           : "these parameters need the matrix units of an NVIDIA GPU of compute capability 8.0 or "
             "later";
+  if (device.matrix_units < needed) fail<DeviceError>({what, ", which this device lacks"});
   if (allowed_units() < needed) fail<DeviceError>({what, ", which CLGEMM_MATRIX_UNITS turns off"});
-  if (device.matrix_units < needed) fail<DeviceError>({what, ", and this device has none"});
   return resolved(p, arithmetic,
                   (std::min)(device.matrix_units, allowed_units()) == MatrixUnits::wgmma);
 }
