@@ -3,8 +3,8 @@
 namespace clgemm::detail::kernels {
 
 /// Packs one operand into the reshaped layout, widening narrow elements to sums. Needs the Layout
-/// (BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST), the source's K_FAST, and GROUP_SIZE. An
-/// item packs ITEM_PANELS x ITEM_BLOCKS blocks.
+/// (BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST), the source's K_FAST, LANES and
+/// GROUP_SIZE. An item packs ITEM_PANELS x ITEM_BLOCKS blocks.
 inline constexpr const char* gemm_pack = R"CL(
 INLINE real read_number(global const input* from, long ld, int p, int k, int part) {
   return widen(from[(K_FAST ? p * ld + k : k * ld + p) * PARTS + part]);
@@ -24,14 +24,45 @@ INLINE void pack_block(Layout layout, global real* restrict to, global const inp
 // each k would evict them, where ld is a power of two.
 #define RUN 16
 #define TRANSPOSES_IN_RUNS (K_FAST && BLOCK_K == 1 && ITEM_BLOCKS >= RUN)
-INLINE void pack_run(Layout layout, global real* restrict to, global const input* restrict from,
-                     long ld) {
-  const int lines = MIN(POWER_OF_TWO_IN(BLOCK_P), 4);
+
+#if LANES >= 4 && PARTS == 1 && !PACKED_K_FAST
+#define RUN_LINES LANES
+
+// Each round rotates the bits of (line, lane) by one place, until the two have changed places.
+INLINE void transpose(lanes* square) {
+  UNROLLED(round, LANES == 16 ? 4 : LANES == 8 ? 3 : 2) {
+    lanes before[LANES];
+    UNROLLED(i, LANES) before[i] = square[i];
+    UNROLLED(i, LANES / 2) {
+      square[i] = (lanes)(before[2 * i].even, before[2 * i + 1].even);
+      square[i + LANES / 2] = (lanes)(before[2 * i].odd, before[2 * i + 1].odd);
+    }
+  }
+}
+
+INLINE void pack_lines(Layout layout, global real* to, global const input* from, long ld) {
+  UNROLLED(side, RUN / LANES) {
+    lanes square[LANES];
+    UNROLLED(p, LANES) square[p] = load_input_lanes(from + p * ld + side * LANES);
+    transpose(square);
+    UNROLLED(k, LANES) STORE_LANES(to + (side * LANES + k) * block_stride(layout), square[k]);
+  }
+}
+#else
+#define RUN_LINES MIN(POWER_OF_TWO_IN(BLOCK_P), 4)
+
+INLINE void pack_lines(Layout layout, global real* restrict to, global const input* restrict from,
+                       long ld) {
+  UNROLLED(k, RUN) UNROLLED(p, RUN_LINES) UNROLLED(part, PARTS)
+    to[(k * block_stride(layout) + within_block(layout, p, 0)) * PARTS + part] =
+        read_number(from, ld, p, k, part);
+}
+#endif
+
+INLINE void pack_run(Layout layout, global real* to, global const input* from, long ld) {
   UNROLL_BY(1)
-  for (int first = 0; first < BLOCK_P; first += lines)
-    UNROLLED(k, RUN) UNROLLED(p, lines) UNROLLED(part, PARTS)
-      to[(k * block_stride(layout) + within_block(layout, first + p, 0)) * PARTS + part] =
-          read_number(from, ld, first + p, k, part);
+  for (int p = 0; p < BLOCK_P; p += RUN_LINES)
+    pack_lines(layout, to + within_block(layout, p, 0) * PARTS, from + p * ld * PARTS, ld);
 }
 
 // Elements beyond `room`, the distance to the operand's edges, become zero.

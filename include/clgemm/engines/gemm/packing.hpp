@@ -1,6 +1,9 @@
 #pragma once
 
+#include <numeric>
+
 #include "../../kernels/gemm_pack.hpp"
+#include "../../kernels/lanes.hpp"
 #include "../../kernels/packed_layout.hpp"
 #include "../../params/gemm_reshaped.hpp"
 #include "../../runtime/chain.hpp"
@@ -8,6 +11,11 @@
 #include "../../runtime/operand.hpp"
 
 namespace clgemm::detail {
+
+/// The real numbers in a vector, for runs of that many elements.
+inline int lanes_for(int elements, const Format& format) {
+  return std::gcd(elements * format.parts, format.is_double() ? 8 : 16);
+}
 
 /// The reshaped layout of one operand. p is A's row or B's column.
 struct PackedLayout {
@@ -50,7 +58,8 @@ class Packer {
   Index group_items() const { return group_items_; }
 
   Recipe recipe() const {
-    return Recipe("gemm_pack", {kernels::packed_layout, kernels::gemm_pack})
+    return Recipe("gemm_pack", {kernels::lanes, kernels::packed_layout, kernels::gemm_pack})
+        .define("lanes", lanes_for(layout_.block_p, format_))
         .define("block_p", layout_.block_p)
         .define("block_k", layout_.block_k)
         .define("panels", layout_.panels)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <numeric>
-
 #include "../../kernels/gemm_reshaped.hpp"
 #include "../../kernels/gemm_result.hpp"
 #include "../../kernels/lanes.hpp"
@@ -9,6 +7,7 @@
 #include "../../params/gemm_reshaped.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
+#include "packing.hpp"
 #include "problem.hpp"
 
 namespace clgemm::detail {
@@ -20,7 +19,7 @@ inline Recipe reshaped_recipe(const params::GemmReshaped& p, const GemmProblem& 
   return Recipe("gemm_reshaped", {kernels::lanes, kernels::packed_layout, kernels::gemm_result,
                                   kernels::gemm_reshaped})
       .define_fields(p)
-      .define("lanes", std::gcd(p.block_m * input.parts, input.is_double() ? 8 : 16))
+      .define("lanes", lanes_for(p.block_m, input))
       .define("item_tiles_m", item_tiles_m(p))
       .define("item_tiles_n", item_tiles_n(p))
       .define("k_fast_a", !p.reshape_a && problem.a_is_k_fast())
