@@ -43,7 +43,8 @@ class CpuChooser {
         larger_is_k_fast && !format_.is_narrow() && (!tall || problem_.k() >= 64);
     const bool has_vector_operand = !problem_.a_is_k_fast() || !problem_.b_is_k_fast();
 
-    if (!larger_is_k_fast && uses <= 48) return {streaming(narrow), 1, !tall};
+    if (!larger_is_k_fast && uses <= (vector_bits_ == 512 ? 32 : 48))
+      return {streaming(narrow), 1, !tall};
     if (can_broadcast && uses <= 256 &&
         (work() > small_work || !has_vector_operand || narrow < 32)) {
       return {broadcasting(narrow), 1, tall};
@@ -58,8 +59,9 @@ class CpuChooser {
   /// The large operand is loaded as vectors, where it lies. A short stretch of k means few lines in
   /// use at once, which the processor then fetches ahead.
   params::GemmReshaped streaming(Index narrow) const {
-    params::GemmReshaped p =
-        narrow == 1 ? cpu_tile(vector_bits_, format_, 4, 1) : cpu_tile(vector_bits_, format_, 3, 4);
+    params::GemmReshaped p = narrow == 1
+                                 ? cpu_tile(vector_bits_, format_, 4, 1)
+                                 : cpu_tile(vector_bits_, format_, vector_bits_ == 512 ? 4 : 3, 4);
     p.reshape_a = false;
     p.reshape_b = format_.is_narrow();
     p.cache_m = (narrow <= 4 ? 8192 : 4096) / format_.sum_bytes();
