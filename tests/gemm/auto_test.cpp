@@ -19,7 +19,7 @@ std::string route_of(const clgemm::detail::GemmChoice& choice, bool in_full) {
   if (const auto* p = choice.reshaped()) {
     route = std::string(p->reshape_a ? "A" : "") + (p->reshape_b ? "B" : "");
   }
-  return route + std::to_string(choice.params.index());
+  return route + choice.description().substr(0, choice.description().find(' '));
 }
 
 /// The first product to take each route. Asking the chooser keeps this true as thresholds move.

@@ -23,8 +23,13 @@ clgemm::detail::GemmProblem problem_of(const Product& p) {
     return clgemm::detail::Operand{
         {rows, cols, ld, place.offset, place.row_major}, nullptr, format, {}};
   };
-  return {1, operand(p.m, p.k, p.a, x.input),  operand(p.k, p.n, p.b, x.input),
-          0, operand(p.m, p.n, p.c, x.output), x.products};
+  return {1,
+          operand(p.m, p.k, p.a, x.input),
+          operand(p.k, p.n, p.b, x.input),
+          0,
+          operand(p.m, p.n, p.c, x.output),
+          x.products,
+          clgemm::detail::units_for<T>};
 }
 
 }  // namespace test

@@ -99,9 +99,13 @@ Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice,
   detail::Target target(queue());
   if (scratch() != nullptr) target.use_scratch(scratch);
   return [=](auto alpha, const auto& a, const auto& b, auto beta, const auto& c) {
-    const detail::GemmProblem problem{
-        alpha, detail::operand_of(a), detail::operand_of(b),
-        beta,  detail::operand_of(c), detail::arithmetic_of<T>.products};
+    const detail::GemmProblem problem{alpha,
+                                      detail::operand_of(a),
+                                      detail::operand_of(b),
+                                      beta,
+                                      detail::operand_of(c),
+                                      detail::arithmetic_of<T>.products,
+                                      detail::units_for<T>};
     return detail::gemm(target, problem, choice, {});
   };
 }

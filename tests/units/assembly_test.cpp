@@ -79,7 +79,7 @@ std::vector<detail::UnitsLoop> loops_for(const detail::DeviceFacts& device, std:
   for (std::size_t turn = 0; turn * step < tiles.size(); ++turn) {
     const clgemm::Index size = turn % 3 == 2 ? 1001 : 1024;
     const auto product = test::laid_out(test::every_layout[turn % 4], size, size, size);
-    loops.push_back(detail::UnitsLoop::of(tiles[tiles.size() - 1 - turn * step],
+    loops.push_back(detail::UnitsLoop::of(*(tiles.end() - 1 - turn * step),
                                           test::problem_of<T>(product), turn % 5 == 4));
   }
   return loops;

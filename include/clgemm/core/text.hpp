@@ -5,6 +5,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "outlined.hpp"
+
 namespace clgemm::detail {
 
 /// Some words or a whole number.
@@ -33,7 +35,7 @@ class Piece {
 using Pieces = std::initializer_list<Piece>;
 
 /// Joins the pieces. Unlike a stream it ignores the locale, whose digit grouping breaks a kernel.
-inline std::string text(Pieces pieces) {
+CLGEMM_DETAIL_OUTLINED inline std::string text(Pieces pieces) {
   std::string joined;
   for (const Piece& piece : pieces) piece.append_to(joined);
   return joined;

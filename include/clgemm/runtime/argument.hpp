@@ -3,8 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
-#include <initializer_list>
 
+#include "../core/few.hpp"
 #include "../core/index.hpp"
 #include "../core/opencl.hpp"
 #include "../core/precision.hpp"
@@ -55,22 +55,6 @@ class Argument {
   const void* outside_ = nullptr;
 };
 
-/// A kernel's arguments, in order. It allocates nothing.
-class Arguments {
- public:
-  Arguments(std::initializer_list<Argument> arguments) { add(arguments); }
-
-  void add(std::initializer_list<Argument> arguments) {
-    for (const Argument& argument : arguments) held_.at(size_++) = argument;
-  }
-
-  std::size_t size() const { return size_; }
-  const Argument* begin() const { return held_.data(); }
-  const Argument* end() const { return held_.data() + size_; }
-
- private:
-  std::array<Argument, 8> held_;
-  std::size_t size_ = 0;
-};
+using Arguments = Few<Argument, 8>;
 
 }  // namespace clgemm::detail

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "../core/outlined.hpp"
 #include "kernel.hpp"
 #include "status.hpp"
 
@@ -23,8 +24,12 @@ class Chain {
   bool in_order() const { return in_order_; }
   bool started() const { return started_; }
 
-  /// Holds back the next kernel.
-  void wait_for(const cl::Event& event) { waits_.push_back(retained_.emplace_back(event)()); }
+  /// Holds back the first kernel for the last user of its scratch, in place of any named before.
+  void wait_for(const cl::Event& event) {
+    if (scratch_user_() != nullptr) waits_.pop_back();
+    scratch_user_ = event;
+    waits_.push_back(event());
+  }
 
   /// Whether the next kernel waits for a user event that is not yet set.
   bool waits_for_host() const {
@@ -37,7 +42,8 @@ class Chain {
   }
 
   /// Events cost time, and on an in-order queue only the last kernel needs one.
-  void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments, bool is_last) {
+  CLGEMM_DETAIL_OUTLINED void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments,
+                                     bool is_last) {
     cl::Event done;
     kernel.enqueue(queue_, grid, arguments, waits_, is_last || !in_order_ ? &done() : nullptr);
     started_ = true;
@@ -61,7 +67,7 @@ class Chain {
   bool in_order_;
   bool started_ = false;
   std::vector<cl_event> waits_;
-  Events retained_;
+  cl::Event scratch_user_;
   cl::Event last_;
 };
 

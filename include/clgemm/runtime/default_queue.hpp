@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -19,6 +18,7 @@ struct ListedDevice {
   std::string platform;
   cl_device_type type = 0;
   bool shares_host_memory = false;
+  cl::CommandQueue default_queue{};  // once asked for
 };
 
 /// Every device of every platform. A platform that has none, or a broken driver, is passed over.
@@ -95,17 +95,15 @@ inline cl::CommandQueue default_queue() {
   struct Queues {
     std::mutex mutex;
     std::vector<detail::ListedDevice> devices;
-    std::map<cl_device_id, cl::CommandQueue> by_device;
   };
   static Queues& queues = *new Queues;  // never destroyed: the driver may be gone by then
 
   const std::lock_guard<std::mutex> lock(queues.mutex);
   // Listed once: while a process exits, NVIDIA's driver hides its devices though its queues work.
   if (queues.devices.empty()) queues.devices = detail::list_devices();
-  const auto& devices = queues.devices;
-  const auto& device =
-      devices[detail::choose_device(devices, detail::environment("CLGEMM_DEVICE"))];
-  cl::CommandQueue& queue = queues.by_device[device.id];
+  auto& devices = queues.devices;
+  auto& device = devices[detail::choose_device(devices, detail::environment("CLGEMM_DEVICE"))];
+  cl::CommandQueue& queue = device.default_queue;
   if (queue() == nullptr) {
     queue = detail::make_queue(device.id);
     if (detail::logging()) detail::log_line({"the default queue is on ", device.name});

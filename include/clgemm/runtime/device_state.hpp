@@ -40,11 +40,11 @@ class DeviceState {
   }
 
   /// The program cache. A build holds up only the threads that want the same kernel.
-  Kernel& kernel(const Recipe& recipe) {
+  Kernel& kernel(const Recipe& recipe, Builder build = build_from_source) {
     std::unique_lock<std::mutex> lock(mutex_);
     Kernel& found = kernels_[recipe.key()];
     lock.unlock();
-    found.build_once(context(), device(), recipe);
+    found.build_once(context(), device(), recipe, build);
     return found;
   }
 

@@ -23,12 +23,12 @@ struct Grid {
 class Kernel {
  public:
   /// Builds unless that is done. Threads that ask meanwhile wait; after a failure the next tries.
-  void build_once(cl_context context, cl_device_id device, const Recipe& recipe) {
+  void build_once(cl_context context, cl_device_id device, const Recipe& recipe, Builder build) {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (kernel_() != nullptr) return;
 
     const auto start = std::chrono::steady_clock::now();
-    const cl::Program program = ProgramBuilder(context, device, recipe).build();
+    const cl::Program program = build(context, device, recipe);
     cl_int status = CL_SUCCESS;
     cl::Kernel kernel(clCreateKernel(program(), recipe.kernel(), &status));
     check(status, "clCreateKernel");

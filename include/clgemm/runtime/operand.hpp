@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "../core/matrix.hpp"
+#include "../core/outlined.hpp"
 #include "../core/precision.hpp"
 #include "status.hpp"
 
@@ -61,13 +62,13 @@ struct Operand : Geometry {
   }
 
   Operand transposed() const { return with(Geometry::transposed()); }
-  Operand block(Index row, Index col, Index height, Index width) const {
+  CLGEMM_DETAIL_OUTLINED Operand block(Index row, Index col, Index height, Index width) const {
     return with(Geometry::block(row, col, height, width));
   }
 
   /// Whether every line starts at a multiple of that many bytes, both in the host's memory and in a
   /// device's copy of it.
-  bool aligned_to(Index bytes) const {
+  CLGEMM_DETAIL_OUTLINED bool aligned_to(Index bytes) const {
     return memory.address % bytes == 0 && offset * format.bytes() % bytes == 0 &&
            ld * format.bytes() % bytes == 0;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../core/index.hpp"
+#include "../core/outlined.hpp"
 #include "operand.hpp"
 
 namespace clgemm::detail {
@@ -51,8 +52,8 @@ inline bool overlap(const Footprint& x, const Footprint& y) {
   return false;
 }
 
-inline void check_apart(const char* written, const Footprint& output, const char* name,
-                        const Operand& other) {
+CLGEMM_DETAIL_OUTLINED inline void check_apart(const char* written, const Footprint& output,
+                                               const char* name, const Operand& other) {
   if (overlap(output, footprint_of(other))) {
     fail({written, " overlaps ", name, " (", other.description(), ")"});
   }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "../core/index.hpp"
+#include "../core/outlined.hpp"
 #include "../core/precision.hpp"
 #include "../core/text.hpp"
 #include "../kernels/prelude.hpp"
@@ -28,7 +29,7 @@ class Recipe {
     bool operator<(const Key& other) const { return std::memcmp(this, &other, sizeof(Key)) < 0; }
   };
 
-  Recipe(const char* kernel, std::initializer_list<const char*> parts) {
+  CLGEMM_DETAIL_OUTLINED Recipe(const char* kernel, std::initializer_list<const char*> parts) {
     std::string_view(kernel).copy(key_.kernel.data(), key_.kernel.size() - 1);
     std::size_t count = 0;
     for (const char* part : parts) parts_.at(count++) = part;
@@ -36,7 +37,7 @@ class Recipe {
 
   /// The name is put in capitals.
   template <class Integer>
-  Recipe& define(const char* name, Integer value) {
+  CLGEMM_DETAIL_OUTLINED Recipe& define(const char* name, Integer value) {
     names_.at(count_) = name;
     key_.values[count_++] = static_cast<int>(value);
     return *this;
@@ -55,13 +56,6 @@ class Recipe {
         .define("parts", input.parts);
   }
 
-  /// Says that the source has instructions for sm_90a, written as comments; see `retargeted`.
-  Recipe& for_hopper() {
-    for_hopper_ = true;
-    return *this;
-  }
-
-  bool is_for_hopper() const { return for_hopper_; }
   const Key& key() const { return key_; }
   const char* kernel() const { return key_.kernel.data(); }
 
@@ -85,7 +79,6 @@ class Recipe {
   Key key_;
   std::array<const char*, most_defines> names_{};
   std::array<const char*, 8> parts_{};
-  bool for_hopper_ = false;
   std::size_t count_ = 0;
 };
 

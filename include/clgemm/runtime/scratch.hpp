@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <mutex>
 #include <utility>
-#include <vector>
 
+#include "../core/few.hpp"
 #include "../core/index.hpp"
 #include "chain.hpp"
 #include "status.hpp"
@@ -25,19 +25,21 @@ class ScratchPool {
     constexpr std::array<std::size_t, 5> counts = {32, 16, 8, 3, 2};
     Index bytes = most_scratch_bytes >> 8;
     for (const std::size_t count : counts) {
-      for (std::size_t i = 0; i < count; ++i) slots_.push_back({bytes});
+      for (std::size_t i = 0; i < count; ++i) slots_.add().bytes = bytes;
       bytes *= 4;
     }
-    slots_.push_back({largest_index});
+    slots_.add().bytes = largest_index;
   }
 
   /// A pool of just the caller's buffer.
-  ScratchPool(cl::Buffer buffer, Index bytes) : slots_{Slot{bytes, std::move(buffer)}} {
-    slots_[0].allocated = bytes;
+  ScratchPool(cl::Buffer buffer, Index bytes) {
+    Slot& slot = slots_.add();
+    slot.buffer = std::move(buffer);
+    slot.bytes = slot.allocated = bytes;
   }
 
   /// The caller's buffer, if that is what the pool holds.
-  cl_mem callers_buffer() const { return is_own() ? nullptr : slots_[0].buffer(); }
+  cl_mem callers_buffer() const { return is_own() ? nullptr : slots_.back().buffer(); }
   Index most_bytes() const { return slots_.back().bytes; }
 
   /// Calls `launch(buffer)`, which adds kernels to the chain, and finishes the chain. Returns
@@ -76,7 +78,7 @@ class ScratchPool {
 
  private:
   struct Slot {
-    Index bytes;
+    Index bytes = 0;
     cl::Buffer buffer{};
     cl::Event last_use{};
     cl_command_queue queue = nullptr;
@@ -129,7 +131,7 @@ class ScratchPool {
 
   std::mutex mutex_;
   cl_context context_ = nullptr;
-  std::vector<Slot> slots_;
+  Few<Slot, 62> slots_;
 };
 
 }  // namespace clgemm::detail

@@ -86,6 +86,11 @@ Fact info(cl_mem buffer, cl_uint name) {
 }
 
 template <class Fact>
+Fact info(cl_program program, cl_uint name) {
+  return query<Fact>("clGetProgramInfo", clGetProgramInfo, program, name);
+}
+
+template <class Fact>
 Fact info(cl_event event, cl_uint name) {
   return query<Fact>("clGetEventInfo", clGetEventInfo, event, name);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string>
-#include <variant>
 
+#include "../../core/outlined.hpp"
 #include "../../core/precision.hpp"
 #include "../../params/gemm_direct.hpp"
 #include "../../params/gemm_matrix_units.hpp"
@@ -11,35 +11,42 @@
 
 namespace clgemm::detail {
 
+CLGEMM_DETAIL_OUTLINED inline void append_field(std::string& words, const char* name, int value) {
+  words += text({" ", name, "=", value});
+}
+
 template <class Params>
 std::string describe(const Params& values) {
   std::string words = Schema<Params>::name;
-  Schema<Params>::visit(
-      [&](const char* name, int value) {
-        words += text({" ", name, "=", value});
-      },
-      values);
+  Schema<Params>::visit([&](const char* name, int value) { append_field(words, name, value); },
+                        values);
   return words;
 }
 
-/// How a product is computed.
-struct GemmChoice {
-  std::variant<params::GemmDirect, params::GemmReshaped, params::GemmMatrixUnits> params;
+/// How a product is computed: one main loop's parameters, and what surrounds it.
+class GemmChoice {
+ public:
+  GemmChoice() = default;
+  GemmChoice(const params::GemmDirect& p, Index split = 1) : slices(split), direct_(p) {}
+  GemmChoice(const params::GemmReshaped& p, Index split = 1, bool transposes = false)
+      : slices(split), transposed(transposes), loop_(Loop::reshaped), reshaped_(p) {}
+  GemmChoice(const params::GemmMatrixUnits& p, Index split = 1)
+      : slices(split), loop_(Loop::units), units_(p) {}
+
   /// k is cut into up to this many slices, whose sums a second kernel adds.
   Index slices = 1;
   /// Whether to work on the transposed problem. Only the reshaped kernel can.
   bool transposed = false;
 
-  const params::GemmDirect* direct() const { return std::get_if<params::GemmDirect>(&params); }
+  const params::GemmDirect* direct() const { return loop_ == Loop::direct ? &direct_ : nullptr; }
   const params::GemmReshaped* reshaped() const {
-    return std::get_if<params::GemmReshaped>(&params);
+    return loop_ == Loop::reshaped ? &reshaped_ : nullptr;
   }
-  const params::GemmMatrixUnits* units() const {
-    return std::get_if<params::GemmMatrixUnits>(&params);
-  }
+  const params::GemmMatrixUnits* units() const { return loop_ == Loop::units ? &units_ : nullptr; }
 
   Index group_items() const {
-    return std::visit([](const auto& p) { return detail::group_items(p); }, params);
+    if (loop_ == Loop::units) return detail::group_items(units_);
+    return loop_ == Loop::direct ? detail::group_items(direct_) : detail::group_items(reshaped_);
   }
 
   Index group_height() const { return reshaped() != nullptr ? reshaped()->group_n : 1; }
@@ -77,8 +84,18 @@ struct GemmChoice {
   }
 
   std::string description() const {
-    return std::visit([](const auto& p) { return describe(p); }, params);
+    if (loop_ == Loop::units) return describe(units_);
+    return loop_ == Loop::direct ? describe(direct_) : describe(reshaped_);
   }
+
+ private:
+  // A std::variant of these would slow the compiling of every user's file.
+  enum class Loop { direct, reshaped, units };
+
+  Loop loop_ = Loop::direct;
+  params::GemmDirect direct_;
+  params::GemmReshaped reshaped_;
+  params::GemmMatrixUnits units_;
 };
 
 }  // namespace clgemm::detail

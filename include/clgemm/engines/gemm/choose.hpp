@@ -1,14 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "../../params/gemm_presets.hpp"
 #include "choice.hpp"
 #include "choose_cpu.hpp"
 #include "choose_gpu.hpp"
 #include "problem.hpp"
 #include "ranking.hpp"
-#include "units/choose.hpp"
 
 namespace clgemm::detail {
 
@@ -28,7 +25,7 @@ inline bool uses_gpu_tiles(const DeviceFacts& device) {
 inline Ranking rank_gpu_tiles(const DeviceFacts& device, const GemmProblem& problem,
                               bool with_scratch) {
   Ranking ranking(device, problem, with_scratch);
-  offer_units_tiles(ranking, device, problem, with_scratch);
+  if (problem.units != nullptr) problem.units->offer_tiles(ranking, device, problem, with_scratch);
   offer_direct_tiles(ranking, device, problem);
   return ranking;
 }
@@ -44,7 +41,7 @@ inline GemmChoice choose_gemm(const DeviceFacts& device, const GemmProblem& prob
 
 /// A few rows or columns past the last whole tile can cost a GPU another wave of work-groups. Where
 /// that is so, they become skinny products of their own.
-inline std::vector<Region> peel_fringes(const DeviceFacts& device, const GemmProblem& problem) {
+inline Regions peel_fringes(const DeviceFacts& device, const GemmProblem& problem) {
   constexpr Index tile = 128;
   const auto body_of = [](Index extent) {
     return extent > 4 * tile && extent % tile <= tile / 4 ? extent - extent % tile : extent;
@@ -55,15 +52,15 @@ inline std::vector<Region> peel_fringes(const DeviceFacts& device, const GemmPro
   if (!uses_gpu_tiles(device) || problem.k() < tile || (m == whole.height && n == whole.width))
     return {whole};
 
-  std::vector<Region> parts = {{0, 0, m, n}};
-  if (m < whole.height) parts.push_back({m, 0, whole.height - m, n});
-  if (n < whole.width) parts.push_back({0, n, whole.height, whole.width - n});
+  Regions parts = {{0, 0, m, n}};
+  if (m < whole.height) parts.add() = {m, 0, whole.height - m, n};
+  if (n < whole.width) parts.add() = {0, n, whole.height, whole.width - n};
   const auto cycles = [&](const Region& part) {
     return rank_gpu_tiles(device, problem.block(part), true).cycles();
   };
   float gain = cycles(whole);
   for (const Region& part : parts) gain -= cycles(part);
-  return gain > 0 ? parts : std::vector<Region>{whole};
+  return gain > 0 ? parts : Regions{whole};
 }
 
 }  // namespace clgemm::detail

@@ -19,14 +19,13 @@ class CpuChooser {
                                                  : 128) {}
 
   GemmChoice choose(bool with_scratch) const {
-    GemmChoice choice = with_scratch ? by_shape() : unpacked();
-    auto& p = std::get<params::GemmReshaped>(choice.params);
-    while (choice.local_bytes(problem_.arithmetic()) > device_.local_bytes &&
+    const GemmChoice choice = with_scratch ? by_shape() : unpacked();
+    params::GemmReshaped p = *choice.reshaped();
+    while (local_elements(p) * format_.sum_bytes() > device_.local_bytes &&
            p.cache_m + p.cache_n > 0) {
       (p.cache_m > p.cache_n ? p.cache_m : p.cache_n) /= 2;
     }
-    if (with_scratch) choice.slices = slices(p, choice.transposed);
-    return choice;
+    return {p, with_scratch ? slices(p, choice.transposed) : 1, choice.transposed};
   }
 
  private:

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <optional>
-
+#include "../../core/outlined.hpp"
 #include "../../runtime/target.hpp"
 #include "combine.hpp"
 #include "direct.hpp"
@@ -9,14 +8,12 @@
 #include "plan.hpp"
 #include "reshaped.hpp"
 #include "sizes.hpp"
-#include "units/examination.hpp"
 #include "units/loop.hpp"
 
 namespace clgemm::detail {
 
-/// The program of a plan's main loop.
-inline Recipe main_recipe(const DeviceFacts& device, const GemmPlan& plan) {
-  if (plan.choice.units() != nullptr) return plan.units_loop().recipe(device);
+/// The program of a plan's main loop, unless that is on matrix units.
+inline Recipe portable_recipe(const GemmPlan& plan) {
   const Format output = plan.gathers_sums() ? plan.problem.format().sum() : plan.problem.c.format;
   return plan.choice.direct() != nullptr
              ? direct_recipe(*plan.choice.direct(), plan.problem, output)
@@ -27,11 +24,13 @@ inline Recipe main_recipe(const DeviceFacts& device, const GemmPlan& plan) {
 /// serves any problem of the same sizes, layouts and alignment as the plan's.
 class GemmExecution {
  public:
+  GemmExecution() = default;
+
   GemmExecution(const Target& target, const DeviceFacts& device, const GemmPlan& plan)
       : device_(device), plan_(plan), scratch_(plan.scratch()) {
     if (plan.problem.k() > 0) prepare_product(target);
     if (plan.problem.k() == 0 || plan.gathers_sums()) {
-      combine_ = step(target, Combiner(device, plan.problem.c.format, plan.slices()));
+      combine_ = &build(target, combiner());
     }
   }
 
@@ -53,41 +52,50 @@ class GemmExecution {
   }
 
  private:
-  template <class Launcher>
-  struct Step {
-    Launcher launcher;
-    Kernel* kernel;
-  };
+  Combiner combiner() const { return {device_, plan_.problem.c.format, plan_.slices()}; }
 
-  /// What happens to a p x k operand before the main loop: at most one of these.
-  struct Packing {
-    std::optional<Step<Packer>> pack;
-    std::optional<Step<Repacker>> repack;
+  // These take a p x k operand: A as it is, or B transposed.
 
-    Operand launch(Chain& chain, const Operand& source, cl_mem scratch, Index start) const {
-      if (pack) return pack->launcher.launch(chain, *pack->kernel, source, scratch, start);
-      if (repack) return repack->launcher.launch(chain, *repack->kernel, source, scratch, start);
-      return source;
+  Packer packer(bool is_a, const Operand& source) const {
+    const auto& p = *plan_.choice.reshaped();
+    return {device_, is_a ? layout_of_a(p) : layout_of_b(p), source};
+  }
+
+  Repacker repacker(const Operand& source) const {
+    return {*plan_.choice.units(), plan_.problem.arithmetic(), source};
+  }
+
+  /// Null if the main loop reads the operand where it lies.
+  CLGEMM_DETAIL_OUTLINED Kernel* build_packing(const Target& target, bool is_a,
+                                               const Operand& source) {
+    if (const auto* p = plan_.choice.reshaped()) {
+      return (is_a ? p->reshape_a : p->reshape_b) ? &build(target, packer(is_a, source)) : nullptr;
     }
-  };
+    const bool repacks = plan_.choice.units() != nullptr && repacker(source).is_needed();
+    return repacks ? &build(target, repacker(source)) : nullptr;
+  }
+
+  CLGEMM_DETAIL_OUTLINED Operand packed(Chain& chain, cl_mem scratch, bool is_a,
+                                        const Operand& source) const {
+    Kernel* kernel = is_a ? pack_a_ : pack_b_;
+    const Index start = is_a ? scratch_.a : scratch_.b;
+    if (kernel == nullptr) return source;
+    return plan_.choice.units() != nullptr
+               ? repacker(source).launch(chain, *kernel, source, scratch, start)
+               : packer(is_a, source).launch(chain, *kernel, source, scratch, start);
+  }
 
   void prepare_product(const Target& target) {
-    multiply_ = &build(target, main_recipe(device_, plan_), plan_.choice.group_items());
-    if (const auto* p = plan_.choice.reshaped()) {
-      if (p->reshape_a) a_.pack = step(target, Packer(device_, layout_of_a(*p), plan_.problem.a));
-      if (p->reshape_b)
-        b_.pack = step(target, Packer(device_, layout_of_b(*p), plan_.problem.b.transposed()));
-    } else if (plan_.choice.units() != nullptr) {
-      const UnitsLoop loop = plan_.units_loop();
-      multiply_->examine_once([&] { Examination(target.state(), loop).run(*multiply_); });
-      if (loop.a.is_needed()) a_.repack = step(target, loop.a);
-      if (loop.b.is_needed()) b_.repack = step(target, loop.b);
-    }
+    multiply_ = plan_.choice.units() != nullptr
+                    ? &plan_.problem.units->trusted_kernel(target.state(), plan_.units_loop())
+                    : &build(target, portable_recipe(plan_), plan_.choice.group_items());
+    pack_a_ = build_packing(target, true, plan_.problem.a);
+    pack_b_ = build_packing(target, false, plan_.problem.b.transposed());
   }
 
   template <class Launcher>
-  Step<Launcher> step(const Target& target, const Launcher& launcher) {
-    return {launcher, &build(target, launcher.recipe(), launcher.group_items())};
+  Kernel& build(const Target& target, const Launcher& launcher) {
+    return build(target, launcher.recipe(), launcher.group_items());
   }
 
   Kernel& build(const Target& target, const Recipe& recipe, Index group_items) {
@@ -103,23 +111,20 @@ class GemmExecution {
   /// One block of C, over all of k.
   void launch_block(Chain& chain, cl_mem scratch, const GemmProblem& block, bool is_last) const {
     GemmProblem pass = block;
-    if (combine_) {
+    if (combine_ != nullptr) {
       pass.alpha = 1;
       pass.beta = 0;
       pass.c = {{block.m(), block.n(), block.m()}, scratch, block.format().sum(), {}};
     }
     for (Index depth = 0; depth < block.k(); depth += plan_.pass_k) {
       const Index k = smaller(plan_.pass_k, block.k() - depth);
-      pass.a = a_.launch(chain, block.a.block(0, depth, block.m(), k), scratch, scratch_.a);
-      pass.b =
-          b_.launch(chain, block.b.block(depth, 0, k, block.n()).transposed(), scratch, scratch_.b)
-              .transposed();
-      launch_pass(chain, scratch, pass, is_last && !combine_ && depth + k == block.k());
+      pass.a = packed(chain, scratch, true, block.a.block(0, depth, block.m(), k));
+      pass.b = packed(chain, scratch, false, block.b.block(depth, 0, k, block.n()).transposed())
+                   .transposed();
+      launch_pass(chain, scratch, pass, is_last && combine_ == nullptr && depth + k == block.k());
       pass.beta = 1;
     }
-    if (combine_) {
-      combine_->launcher.launch(chain, *combine_->kernel, scratch, block, is_last);
-    }
+    if (combine_ != nullptr) combiner().launch(chain, *combine_, scratch, block, is_last);
   }
 
   void launch_pass(Chain& chain, cl_mem scratch, const GemmProblem& pass, bool is_last) const {
@@ -135,18 +140,18 @@ class GemmExecution {
       grid = reshaped_grid(*reshaped, device_, pass.m(), pass.n(), slices);
     } else {
       grid = units_grid(*choice.units(), device_, pass.m(), pass.n(), slices);
-      if (choice.units()->wgmma) arguments.add({scratch});
+      if (choice.units()->wgmma) arguments.add() = scratch;
     }
     chain.launch(*multiply_, grid, arguments, is_last);
   }
 
   DeviceFacts device_;
   GemmPlan plan_;
-  GemmPlan::Scratch scratch_;
-  Packing a_;
-  Packing b_;
+  GemmPlan::Scratch scratch_{};
+  Kernel* pack_a_ = nullptr;
+  Kernel* pack_b_ = nullptr;
   Kernel* multiply_ = nullptr;
-  std::optional<Step<Combiner>> combine_;
+  Kernel* combine_ = nullptr;
   Index group_limit_ = device_.max_group_items;
 };
 

@@ -8,6 +8,7 @@
 #include "planner.hpp"
 #include "preparation.hpp"
 #include "problem.hpp"
+#include "units/units.hpp"
 
 namespace clgemm::detail {
 
@@ -34,8 +35,7 @@ inline cl::Event gemm(const Target& target, GemmProblem problem, const CustomGem
   check_problem(problem, target);
   problem = folded(problem);
   Chain chain = target.chain(after);
-  auto planner =
-      GemmPlanner::of(target, problem.arithmetic(), custom, target.scratch().most_bytes());
+  auto planner = GemmPlanner::of(target, problem, custom, target.scratch().most_bytes());
   if (!problem.c.empty() && (problem.k() > 0 || problem.beta != 1.0)) {
     while (!try_gemm(target, planner, problem, chain)) {
     }
@@ -47,7 +47,7 @@ inline Index gemm_scratch_bytes(const Target& target, GemmProblem problem,
                                 const CustomGemm& custom) {
   check_problem(problem, target);
   if (problem.c.empty()) return 0;
-  const auto planner = GemmPlanner::of(target, problem.arithmetic(), custom, largest_index);
+  const auto planner = GemmPlanner::of(target, problem, custom, largest_index);
   Index bytes = 0;
   problem = folded(problem);
   for (const Region& region : planner.regions(problem)) {
@@ -59,21 +59,23 @@ inline Index gemm_scratch_bytes(const Target& target, GemmProblem problem,
 /// The main loop's source for large, aligned, column-major operands. Parameters for matrix units
 /// that the device lacks give Hopper's.
 inline std::string gemm_source(const Target& target, const Arithmetic& arithmetic,
-                               const CustomGemm& custom) {
+                               const UnitsEntry* units, const CustomGemm& custom) {
   constexpr Index size = 4096;
   const Operand input{{size, size, size}, nullptr, arithmetic.input, {}};
   const Operand output{{size, size, size}, nullptr, arithmetic.output, {}};
-  const GemmProblem problem{1, input, input, 0, output, arithmetic.products};
+  const GemmProblem problem{1, input, input, 0, output, arithmetic.products, units};
   DeviceFacts device = target.facts();
   GemmChoice choice;
   if (custom && custom->units() != nullptr && device.matrix_units == MatrixUnits::none) {
     device.nvidia_capability = 90;
     choice = {resolved(*custom->units(), arithmetic, true)};
   } else {
-    const auto planner = GemmPlanner::of(target, arithmetic, custom, largest_index);
+    const auto planner = GemmPlanner::of(target, problem, custom, largest_index);
     choice = planner.custom ? *planner.custom : choose_gemm(planner.device, problem, true);
   }
-  return main_recipe(device, plan_passes(device, problem, choice, largest_index)).source();
+  const GemmPlan plan = plan_passes(device, problem, choice, largest_index);
+  return (choice.units() != nullptr ? plan.units_loop().recipe(device) : portable_recipe(plan))
+      .source();
 }
 
 }  // namespace clgemm::detail

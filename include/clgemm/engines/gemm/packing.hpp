@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "../../core/outlined.hpp"
 #include "../../kernels/gemm_pack.hpp"
 #include "../../kernels/lanes.hpp"
 #include "../../kernels/packed_layout.hpp"
@@ -30,7 +31,9 @@ struct PackedLayout {
   /// Elements from one packed row to the next.
   Index pitch(Index depth) const { return round_up(depth, block_k) * block_p * panels; }
 
-  Index elements(Index extent, Index depth) const { return rows(extent) * pitch(depth); }
+  CLGEMM_DETAIL_OUTLINED Index elements(Index extent, Index depth) const {
+    return rows(extent) * pitch(depth);
+  }
 };
 
 inline PackedLayout layout_of_a(const params::GemmReshaped& p) {
@@ -44,7 +47,8 @@ inline PackedLayout layout_of_b(const params::GemmReshaped& p) {
 /// Packs p x k operands: A as it is, and B transposed.
 class Packer {
  public:
-  Packer(const DeviceFacts& device, const PackedLayout& layout, const Operand& source)
+  CLGEMM_DETAIL_OUTLINED Packer(const DeviceFacts& device, const PackedLayout& layout,
+                                const Operand& source)
       : layout_(layout), format_(source.format), source_k_fast_(source.row_major) {
     if (device.is_cpu) {
       // An item is a thread's turn, so it reads long runs of a few lines.

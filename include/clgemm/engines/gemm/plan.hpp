@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "../../core/outlined.hpp"
 #include "choice.hpp"
 #include "packing.hpp"
 #include "problem.hpp"
@@ -21,9 +22,11 @@ struct GemmPlan {
   Index map_bytes = 0;
 
   /// Whole tiles or blocks, so that slices start aligned.
-  Index slice_depth() const { return round_up(ceil_div(pass_k, choice.slices), choice.depth()); }
+  CLGEMM_DETAIL_OUTLINED Index slice_depth() const {
+    return round_up(ceil_div(pass_k, choice.slices), choice.depth());
+  }
 
-  Index slices() const {
+  CLGEMM_DETAIL_OUTLINED Index slices() const {
     return choice.slices == 1 || pass_k == 0 ? smaller(pass_k, 1) : ceil_div(pass_k, slice_depth());
   }
 
@@ -39,7 +42,7 @@ struct GemmPlan {
     Index a, b, maps, end;
   };
 
-  Scratch scratch() const {
+  CLGEMM_DETAIL_OUTLINED Scratch scratch() const {
     const Index sum_bytes = problem.format().sum_bytes();
     Index a = 0;
     Index b = 0;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <optional>
-#include <vector>
 
+#include "../../core/outlined.hpp"
 #include "../../runtime/target.hpp"
 #include "choose.hpp"
 #include "plan.hpp"
@@ -21,21 +21,20 @@ struct GemmPlanner {
   CustomGemm custom;
   Index scratch_limit;
 
-  static GemmPlanner of(const Target& target, const Arithmetic& arithmetic, CustomGemm custom,
+  static GemmPlanner of(const Target& target, const GemmProblem& problem, CustomGemm custom,
                         Index scratch_bytes) {
     DeviceFacts device = target.facts();
     if (custom && custom->units() != nullptr) {
-      custom->params = custom_units(*custom->units(), arithmetic, device);
-    } else if (!custom && device.matrix_units != MatrixUnits::none &&
-               has_matrix_instructions(arithmetic)) {
+      *custom = {problem.units->settle_custom(*custom->units(), problem.arithmetic(), device),
+                 custom->slices};
+    } else if (!custom && device.matrix_units != MatrixUnits::none && problem.units != nullptr) {
       device.matrix_units = (std::min)(target.state().trusted_units(), allowed_units());
     }
     return {device, custom, smaller(scratch_bytes, device.max_buffer_bytes)};
   }
 
-  std::vector<Region> regions(const GemmProblem& problem) const {
-    return custom ? std::vector<Region>{{0, 0, problem.m(), problem.n()}}
-                  : peel_fringes(device, problem);
+  Regions regions(const GemmProblem& problem) const {
+    return custom ? Regions{{0, 0, problem.m(), problem.n()}} : peel_fringes(device, problem);
   }
 
   /// All that `Auto`'s plan for this problem depends on, beside the device.
@@ -70,7 +69,8 @@ struct GemmPlanner {
 
  private:
   /// Matrix units are too fast to repeat their packing in passes, so they may take more.
-  GemmPlan plan_with(const GemmProblem& problem, const GemmChoice& choice) const {
+  CLGEMM_DETAIL_OUTLINED GemmPlan plan_with(const GemmProblem& problem,
+                                            const GemmChoice& choice) const {
     Index allowance = most_scratch_bytes;
     if (choice.units() != nullptr) {
       allowance =

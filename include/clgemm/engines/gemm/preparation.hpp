@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "../../runtime/log.hpp"
 #include "../../runtime/target.hpp"
@@ -17,7 +16,7 @@ struct PreparedGemm {
     GemmExecution execution;
   };
 
-  std::vector<Part> parts;
+  Few<Part, most_regions> parts;
   Index scratch_bytes = 0;
 
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& problem) const {
@@ -52,7 +51,7 @@ inline std::shared_ptr<const PreparedGemm> try_to_prepare(const Target& target,
   for (const Region& region : planner.regions(problem)) {
     const GemmPlan plan = planner.plan(problem.block(region));
     try {
-      prepared->parts.push_back({region, {target, planner.device, plan}});
+      prepared->parts.add() = {region, {target, planner.device, plan}};
     } catch (const Error& error) {
       if (planner.custom || plan.choice.units() == nullptr) throw;
       step_down(target, planner, plan, error);

@@ -2,10 +2,12 @@
 
 #include <complex>
 
+#include "../../core/few.hpp"
 #include "../../core/precision.hpp"
 #include "../../runtime/operand.hpp"
 #include "../../runtime/overlap.hpp"
 #include "../../runtime/target.hpp"
+#include "units/entry.hpp"
 
 namespace clgemm::detail {
 
@@ -13,6 +15,10 @@ namespace clgemm::detail {
 struct Region {
   Index row, col, height, width;
 };
+
+/// C whole, or as a body and its fringes.
+inline constexpr std::size_t most_regions = 3;
+using Regions = Few<Region, most_regions>;
 
 /// C = alpha * A * B + beta * C.
 struct GemmProblem {
@@ -22,6 +28,7 @@ struct GemmProblem {
   AnyScalar beta;
   Operand c;
   Products products = Products::plain;
+  const UnitsEntry* units = nullptr;  // null if the precision has no use for matrix units
 
   Index m() const { return c.rows; }
   Index n() const { return c.cols; }
@@ -37,12 +44,13 @@ struct GemmProblem {
   GemmProblem block(const Region& region) const {
     const auto [row, col, height, width] = region;
     return {alpha, a.block(row, 0, height, k()),     b.block(0, col, k(), width),
-            beta,  c.block(row, col, height, width), products};
+            beta,  c.block(row, col, height, width), products,
+            units};
   }
 
   /// The same work, written as C' = alpha * B' * A' + beta * C'.
   GemmProblem transposed() const {
-    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), products};
+    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), products, units};
   }
 };
 

@@ -13,7 +13,9 @@ struct Sizes {
 
 /// A packed operand is given as it lies in the scratch.
 inline Sizes sizes_of(const GemmProblem& pass, Index slice_depth, Index maps_offset = 0) {
-  const auto& [alpha, a, b, beta, c, products] = pass;
+  const Operand& a = pass.a;
+  const Operand& b = pass.b;
+  const Operand& c = pass.c;
   const auto narrow = [](Index size) { return static_cast<cl_int>(size); };
   // clang-format off
   return {a.offset, a.ld, b.offset, b.ld, c.offset, c.row_stride(), c.col_stride(), maps_offset,

@@ -41,7 +41,9 @@ class Gemm : public detail::Routine<Gemm<Precision, Params>> {
   }
 
   /// The defines and OpenCL C of the main kernel, as built for large column-major operands.
-  std::string source() const { return this->run(detail::gemm_source, arithmetic, custom()); }
+  std::string source() const {
+    return this->run(detail::gemm_source, arithmetic, detail::units_for<Precision>, custom());
+  }
 
  private:
   friend Base;
@@ -64,8 +66,13 @@ class Gemm : public detail::Routine<Gemm<Precision, Params>> {
 
   static detail::GemmProblem problem(detail::AnyScalar alpha, const In& a, const In& b,
                                      detail::AnyScalar beta, const Out& c) {
-    return {alpha, detail::operand_of(a), detail::operand_of(b),
-            beta,  detail::operand_of(c), arithmetic.products};
+    return {alpha,
+            detail::operand_of(a),
+            detail::operand_of(b),
+            beta,
+            detail::operand_of(c),
+            arithmetic.products,
+            detail::units_for<Precision>};
   }
 };
 

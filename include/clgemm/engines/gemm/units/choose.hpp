@@ -2,7 +2,6 @@
 
 #include <array>
 #include <utility>
-#include <vector>
 
 #include "../../../params/gemm_matrix_units.hpp"
 #include "../problem.hpp"
@@ -56,18 +55,19 @@ inline params::GemmMatrixUnits wgmma_params(int tile_m, int tile_n, const Arithm
   return p;
 }
 
+using UnitsTiles = Few<params::GemmMatrixUnits, mma_tiles.size() + wgmma_tiles.size()>;
+
 /// Every tile that `Auto` may take on this device.
-inline std::vector<params::GemmMatrixUnits> units_tiles(const DeviceFacts& device,
-                                                        const Arithmetic& x, bool wide) {
+inline UnitsTiles units_tiles(const DeviceFacts& device, const Arithmetic& x, bool wide) {
   // GeForce cards have f64 instructions too, but no faster than their plain arithmetic.
   const bool has_fast_doubles =
       device.nvidia_capability % 10 == 0 && device.nvidia_capability <= 100;
   if (device.matrix_units == MatrixUnits::none || (x.input.is_double() && !has_fast_doubles))
     return {};
 
-  std::vector<params::GemmMatrixUnits> tiles;
+  UnitsTiles tiles;
   const auto add = [&](const params::GemmMatrixUnits& p) {
-    if (Schema<params::GemmMatrixUnits>::broken_rule(p, x) == nullptr) tiles.push_back(p);
+    if (Schema<params::GemmMatrixUnits>::broken_rule(p, x) == nullptr) tiles.add() = p;
   };
   // Without wgmma, Hopper gets the very tiles that other cards do.
   const bool is_hopper = device.matrix_units == MatrixUnits::wgmma;
@@ -87,7 +87,7 @@ inline void offer_units_tiles(Ranking& ranking, const DeviceFacts& device,
                               const GemmProblem& problem, bool with_scratch) {
   const Arithmetic x = problem.arithmetic();
   // A short sum in plain float rounds too seldom to outweigh the units' truncation.
-  if (!has_matrix_instructions(x) || problem.k() < (pieces(x) > 1 ? 256 : 1)) return;
+  if (problem.k() < (pieces(x) > 1 ? 256 : 1)) return;
   // wgmma's narrowest tile would be mostly empty, and mma.sync keeps up with memory.
   const bool is_skinny = smaller(problem.m(), problem.n()) <= 32;
 

@@ -4,7 +4,7 @@
 #include <complex>
 #include <cstdint>
 #include <cstring>
-#include <vector>
+#include <string>
 
 #include "../../../runtime/device_state.hpp"
 #include "../../../runtime/queue.hpp"
@@ -30,12 +30,12 @@ class Examination {
     const Geometry a{m_, k_, loop_.a.k_fast() ? k_ : m_, 0, loop_.a.k_fast()};
     const Geometry b{n_, k_, loop_.b.k_fast() ? k_ : n_, 0, loop_.b.k_fast()};
     const Bytes right = expected();
-    Bytes found(right.size(), 0xFF);
+    Bytes found(right.size(), '\xFF');
     const cl::Buffer a_buffer = upload(operand(a, period_m));
     const cl::Buffer b_buffer = upload(operand(b, period_n));
     const cl::Buffer c_buffer = upload(found);
-    const cl::Buffer maps =
-        upload(Bytes(static_cast<std::size_t>(tensor_map_bytes(loop_.p, state_.facts()) + 1)));
+    const cl::Buffer maps = upload(
+        Bytes(static_cast<std::size_t>(tensor_map_bytes(loop_.p, state_.facts()) + 1), '\0'));
 
     const cl::CommandQueue queue = make_queue(cl::Context(state_.context(), true), state_.device());
     const GemmProblem trial{1,
@@ -45,7 +45,7 @@ class Examination {
                             {{m_, n_, m_}, c_buffer(), loop_.output, {}}};
     const Sizes sizes = sizes_of(trial, k_);
     Arguments arguments = main_arguments(trial, sizes);
-    if (loop_.p.wgmma) arguments.add({maps()});
+    if (loop_.p.wgmma) arguments.add() = maps();
     kernel.enqueue(queue(), units_grid(loop_.p, state_.facts(), m_, n_, 1), arguments, {}, nullptr);
     check(clEnqueueReadBuffer(queue(), c_buffer(), CL_TRUE, 0, found.size(), found.data(), 0,
                               nullptr, nullptr),
@@ -57,7 +57,7 @@ class Examination {
   }
 
  private:
-  using Bytes = std::vector<unsigned char>;
+  using Bytes = std::string;
 
   // Rows of A and columns of B repeat, so the host needs few sums. No tile is a multiple of these.
   static constexpr Index period_m = 7;
@@ -119,8 +119,8 @@ class Examination {
     if (format.storage == Storage::binary32) hold(real);
     if (format.storage == Storage::binary16) hold(half(real));
     if (format.storage == Storage::brain16) hold(bfloat16(real));
-    const auto* first = reinterpret_cast<const unsigned char*>(number.data());
-    bytes.insert(bytes.end(), first, first + format.bytes());
+    bytes.append(reinterpret_cast<const char*>(number.data()),
+                 static_cast<std::size_t>(format.bytes()));
   }
 
   cl::Buffer upload(Bytes bytes) const {

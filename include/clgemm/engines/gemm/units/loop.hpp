@@ -69,7 +69,7 @@ struct UnitsLoop {
     return Recipe("gemm_wgmma",
                   {kernels::gemm_result, kernels::gemm_order, kernels::ptx, kernels::units_sums,
                    kernels::copy_engine, kernels::wgmma, kernels::gemm_wgmma})
-        .for_hopper()
+
         .define("pieces", pieces(arithmetic))
         .define("copies_out", copies_out)
         .define("blocks_m", p.tile_m / 8)

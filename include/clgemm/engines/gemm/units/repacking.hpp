@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../../core/outlined.hpp"
 #include "../../../kernels/gemm_repack.hpp"
 #include "../../../kernels/runs.hpp"
 #include "../../../params/gemm_matrix_units.hpp"
@@ -12,7 +13,8 @@ namespace clgemm::detail {
 /// B transposed.
 class Repacker {
  public:
-  Repacker(const params::GemmMatrixUnits& p, const Arithmetic& arithmetic, const Operand& source)
+  CLGEMM_DETAIL_OUTLINED Repacker(const params::GemmMatrixUnits& p, const Arithmetic& arithmetic,
+                                  const Operand& source)
       : source_format_(source.format),
         format_(piece_format(arithmetic)),
         pieces_(pieces(arithmetic)),
@@ -30,7 +32,7 @@ class Repacker {
   bool k_fast() const { return k_fast_; }
   bool aligned() const { return aligned_ || is_needed_; }
 
-  Index bytes(Index extent, Index depth) const {
+  CLGEMM_DETAIL_OUTLINED Index bytes(Index extent, Index depth) const {
     if (!is_needed_) return 0;
     const Geometry copy = copy_of(extent, depth);
     return pieces_ * copy.lines() * copy.ld * format_.bytes();
