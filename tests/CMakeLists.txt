@@ -33,7 +33,10 @@ add_custom_target(clgemm_cli_beside_tests
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")
 add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit ones_plugin unload with_exceptions)
 
-catch_discover_tests(clgemm_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+set(properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" PROPERTIES ${properties})
+# These take much of the device's memory.
+catch_discover_tests(clgemm_tests TEST_SPEC "[alone]" PROPERTIES ${properties} RUN_SERIAL ON)
 
 foreach(example IN ITEMS example_first_gemm example_custom_struct)
   if(TARGET ${example})

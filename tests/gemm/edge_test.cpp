@@ -121,7 +121,7 @@ TEST_CASE("odd offsets and strides work in buffers of the exact size", "[edge]")
   for (const auto& gemm : every_kernel<half>()) CHECK(fault_in(gemm, product) == "none");
 }
 
-TEST_CASE("indices reach past 32 bits", "[edge]") {
+TEST_CASE("indices reach past 32 bits", "[edge][alone]") {
   // Up to five columns 2^30 apart, of which only the tops are ever touched.
   constexpr Index ld = Index{1} << 30;
   constexpr Index height = 16;

@@ -198,6 +198,6 @@ TEST_CASE("child: a full device", "[.full-device]") {
   CHECK(holds_only<float>(c, 5 * depth));
 }
 
-TEST_CASE("operands may fill 80% of the device", "[scratch]") {
+TEST_CASE("operands may fill 80% of the device", "[scratch][alone]") {
   PASS_AS_CHILD("POCL_MEMORY_LIMIT=1", "[full-device]");
 }
