@@ -16,7 +16,7 @@ const clgemm::detail::DeviceFacts& facts() {
 
 cl::Context context_of(const cl::CommandQueue& queue) { return queue.getInfo<CL_QUEUE_CONTEXT>(); }
 
-cl::CommandQueue cold_queue() { return clgemm::detail::make_queue(device()()); }
+cl::CommandQueue cold_queue() { return {clgemm::detail::make_context(device()()), device()}; }
 
 cl::CommandQueue sibling_of(const cl::CommandQueue& queue, cl_command_queue_properties properties) {
   return {context_of(queue), device(), properties};

@@ -18,7 +18,9 @@ struct ListedDevice {
   std::string platform;
   cl_device_type type = 0;
   bool shares_host_memory = false;
-  cl::CommandQueue default_queue{};  // once asked for
+  // Once asked for. Intel's runtime forgets a context that only a queue holds.
+  cl::Context default_context{};
+  cl::CommandQueue default_queue{};
 };
 
 /// Every device of every platform. A platform that has none, or a broken driver, is passed over.
@@ -78,12 +80,11 @@ inline std::size_t choose_device(const std::vector<ListedDevice>& devices,
   return best;
 }
 
-/// An in-order queue in a new context.
-inline cl::CommandQueue make_queue(cl_device_id device) {
+inline cl::Context make_context(cl_device_id device) {
   cl_int status = CL_SUCCESS;
-  const cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+  cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
   check(status, "clCreateContext");
-  return make_queue(context, device);
+  return context;
 }
 
 }  // namespace detail
@@ -105,7 +106,8 @@ inline cl::CommandQueue default_queue() {
   auto& device = devices[detail::choose_device(devices, detail::environment("CLGEMM_DEVICE"))];
   cl::CommandQueue& queue = device.default_queue;
   if (queue() == nullptr) {
-    queue = detail::make_queue(device.id);
+    device.default_context = detail::make_context(device.id);
+    queue = detail::make_queue(device.default_context, device.id);
     if (detail::logging()) detail::log_line({"the default queue is on ", device.name});
   }
   return queue;
