@@ -11,6 +11,17 @@ inline constexpr const char* gemm_reshaped = R"CL(
 // loop is then the real one, and conjugation is a matter of signs at the end.
 typedef lanes Sums[BLOCK_N * PARTS][VECTORS];
 
+// CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3
+// is the first cache, and 2 the second.
+#if CACHE_K && RESHAPE_A && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(place, bytes_on, locality) \
+  __builtin_prefetch((const void*)((size_t)(place) + (bytes_on)), 0, locality)
+#else
+#define PREFETCH(place, bytes_on, locality) (void)0
+#endif
+#define CACHE_LINE 64
+#define LINES_OF(elements) CEIL_DIV((elements) * PARTS * (int)sizeof(real), CACHE_LINE)
+
 // One register tile's share of an operand, packed or not, at some depth.
 typedef struct {
   Layout layout;
@@ -69,6 +80,9 @@ INLINE void multiply(Sums sums, Panel a, Panel b, int depth, bool a_at_edge) {
   UNROLL_BY(UNROLL_K)
   for (int block = 0; block < depth / BLOCK_K; ++block) {
     UNROLLED(k, BLOCK_K) multiply_step(sums, &a, &b, k, a_at_edge);
+    // The A that follows shortly, and the B of the next column of tiles.
+    UNROLLED(line, LINES_OF(BLOCK_M * BLOCK_K)) PREFETCH(a.blocks, (32 + line) * CACHE_LINE, 3);
+    if (b.packed) PREFETCH(b.blocks + b.ld * PARTS, 0, 2);
     next_block(&a);
     next_block(&b);
   }
@@ -147,6 +161,8 @@ void gemm_reshaped(global const void* restrict a, global const void* restrict b,
         const int row = RESHAPE_A ? tile_m * BLOCK_M : clamp(m - BLOCK_M, 0, tile_m * BLOCK_M);
         const Panel panel_a = panel_of(whole_a, row, from_k);
         const Panel panel_b = panel_of(whole_b, tile_n * BLOCK_N, from_k);
+        if (from_k + depth == last_k) UNROLLED(j, BLOCK_N) UNROLLED(line, LINES_OF(BLOCK_M))
+          PREFETCH(result_at(&result, row, tile_n * BLOCK_N + j), line * CACHE_LINE, 2);
         Sums sums;
         UNROLLED(j, BLOCK_N * PARTS) UNROLLED(i, VECTORS) sums[j][i] = 0;
         if (RESHAPE_A || panel_a.p_left >= BLOCK_M)
