@@ -24,7 +24,7 @@ TEMPLATE_TEST_CASE("Auto is right in a mixed precision", "[precision]", MIXED_PR
 TEST_CASE("a float output keeps what 16 bits would round away", "[precision]") {
   const auto ones = filled(1, 4097, clgemm::half(1));
   const auto c = filled(1, 1, 0.25F);
-  Gemm<test::HalfToFloat>(test::queue())(100, ones, transposed(ones), 1, c);
+  Gemm<test::HalfToFloat>{test::queue()}(100, ones, transposed(ones), 1, c);
   CHECK(holds_only(c, 409700.25F));
 }
 
@@ -46,7 +46,7 @@ TEST_CASE("plain float keeps all 24 bits on any device", "[precision]") {
   const auto c = filled(512, 512, 0.F);
   std::vector<float> identity(std::size_t{512} * 512);
   for (std::size_t i = 0; i < 512; ++i) identity[i * 513] = 1;
-  Gemm<float>(test::queue())(1, filled(512, 512, odd),
+  Gemm<float>{test::queue()}(1, filled(512, 512, odd),
                              clgemm::col_major<float>(test::upload(identity), 512, 512), 0, c);
   CHECK(holds_only(c, odd));
 }

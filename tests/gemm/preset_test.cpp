@@ -62,7 +62,7 @@ constexpr std::size_t sample_start() {
 template <class T>
 std::vector<clgemm::detail::GemmChoice> tall_tiles() {
   std::vector<clgemm::detail::GemmChoice> choices;
-  for (const auto& tile : gpu_tiles_for(clgemm::detail::format_of<T>())) choices.push_back({tile});
+  for (const auto& tile : gpu_tiles_for(clgemm::detail::format_of<T>())) choices.emplace_back(tile);
   return choices;
 }
 
@@ -95,7 +95,7 @@ TEST_CASE("every mirrored GPU tile is right in float", "[preset]") {
   std::vector<clgemm::detail::GemmChoice> choices;
   for (const auto& tall : clgemm::detail::gpu_tiles<float>) {
     const auto wide = clgemm::detail::mirrored(tall);
-    if (wide.tile_m != tall.tile_m) choices.push_back({wide});
+    if (wide.tile_m != tall.tile_m) choices.emplace_back(wide);
   }
   REQUIRE(!choices.empty());
   check_each<float>(choices);

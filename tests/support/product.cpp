@@ -119,6 +119,17 @@ std::string report(const Product& p, const Words&... words) {
 
 double magnitude(ComplexDouble x) { return std::abs(x.real()) + std::abs(x.imag()); }
 
+/// How far a result of fractions may be off, where the magnitudes of its k terms add up to `scale`.
+/// Rounding errors of the sums grow about as the root of their count; the result rounds once.
+template <class Precision>
+double tolerance_for(ComplexDouble right, double scale, Index k) {
+  const double input_rounding = std::is_same_v<Precision, clgemm::Tf32> ? 0x1p-10 : 0;
+  const double sums =
+      (4 + std::sqrt(static_cast<double>(k))) * epsilon<clgemm::Scalar<Precision>>();
+  return (sums + input_rounding) * scale +
+         epsilon<clgemm::detail::OutputOf<Precision>>() * (magnitude(right) + 0x1p-14);
+}
+
 }  // namespace
 
 Product scattered(Product product, Random& random) {
@@ -145,7 +156,6 @@ std::string fault_in(const Multiply<Precision>& multiply, const Product& p) {
   using In = clgemm::detail::InputOf<Precision>;
   using T = clgemm::detail::OutputOf<Precision>;
   const bool integers = p.integers || std::is_integral_v<T>;
-  const double input_rounding = std::is_same_v<Precision, clgemm::Tf32> ? 0x1p-10 : 0;
   const ComplexDouble alpha = widen(narrow<Scalar>(p.alpha));
   const ComplexDouble beta = widen(narrow<Scalar>(p.beta));
   const Content content = integers ? Content::integers : Content::fractions;
@@ -170,10 +180,7 @@ std::string fault_in(const Multiply<Precision>& multiply, const Product& p) {
         right += term;
         scale += magnitude(term);
       }
-      // Rounding errors of the sums grow about as the root of their count; the result rounds once.
-      const double sums =
-          ((4 + std::sqrt(static_cast<double>(p.k))) * epsilon<Scalar>() + input_rounding) * scale;
-      const double tolerance = integers ? 0 : sums + epsilon<T>() * (magnitude(right) + 0x1p-14);
+      const double tolerance = integers ? 0 : tolerance_for<Precision>(right, scale, p.k);
       if (!(magnitude(c(row, col) - widen(narrow<T>(right))) <= tolerance)) {
         return report(p, "C(", row, ", ", col, ") is ", c(row, col), ", not ", right);
       }

@@ -30,7 +30,7 @@ Lines lines_of(Index k, const std::function<double(Index line, Index depth)>& el
 std::vector<float> split_product(const Lines& a, const Lines& b) {
   const Index k = static_cast<Index>(a.size()) / side;
   const auto c = test::filled(side, side, 0.F);
-  clgemm::Gemm<clgemm::SplitFloat, clgemm::params::GemmMatrixUnits>(test::queue())(
+  clgemm::Gemm<clgemm::SplitFloat, clgemm::params::GemmMatrixUnits>{test::queue()}(
       1, clgemm::row_major<float>(test::upload(a), side, k),
       clgemm::col_major<float>(test::upload(b), k, side), 0, c);
   return test::download<float>(c.buffer());

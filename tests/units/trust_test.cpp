@@ -35,7 +35,7 @@ std::string refusal() {
   const auto a = test::filled(64, 64, half(1));
   const auto c = test::filled(64, 64, 7.F);
   std::string message =
-      test::thrown<Kind>([&] { Gemm<test::HalfToFloat, Params>(test::queue())(1, a, a, 0, c); });
+      test::thrown<Kind>([&] { Gemm<test::HalfToFloat, Params>{test::queue()}(1, a, a, 0, c); });
   CHECK(test::holds_only(c, 7.F));
   return message;
 }
@@ -44,7 +44,7 @@ std::string refusal() {
 bool auto_is_right() {
   const auto a = test::filled(512, 512, half(1));
   const auto c = test::filled(512, 512, 0.F);
-  Gemm<test::HalfToFloat>(test::queue())(1, a, a, 0, c);
+  Gemm<test::HalfToFloat>{test::queue()}(1, a, a, 0, c);
   return test::holds_only(c, 512.F);
 }
 

@@ -1,6 +1,7 @@
 #include <clgemm/clgemm.hpp>
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "contender.hpp"
 #include "shared_library.hpp"
@@ -13,9 +14,9 @@ using clgemm::detail::info;
 
 class OpenClContender : public Contender {
  public:
-  OpenClContender(const cl::CommandQueue& queue, const Workload& workload)
+  OpenClContender(cl::CommandQueue queue, const Workload& workload)
       : workload_(workload),
-        queue_(queue),
+        queue_(std::move(queue)),
         a_(buffer_like(workload.a, CL_MEM_COPY_HOST_PTR)),
         b_(buffer_like(workload.b, CL_MEM_COPY_HOST_PTR)),
         c_(buffer_like(workload.c, 0)) {}
