@@ -57,6 +57,9 @@ TEST_CASE("a table is read however a spreadsheet saved it", "[cli]") {
 
 TEST_CASE("a fault in a table names its line", "[cli]") {
   CHECK(contains(table_error("m,n,k\r\n1,2,3\r\n1,x,3\r\n"), "table, line 3: n is 'x'"));
+  for (const std::string lost : {"#N/A", "#DIV/0!", "#NAME?"}) {  // no comments, these
+    CHECK(contains(table_error("m,n,k\n1,2,3\n" + lost + ",2,3"), "line 3: m is '" + lost));
+  }
   for (const std::string size : {"0", "-1", "1.5", "1e3", "2147483648", ""}) {
     CHECK(contains(table_error("m,n,k\n1,2," + size), "line 2: k is '" + size + "', but must be"));
   }

@@ -44,6 +44,14 @@ std::vector<std::string> lines_of(std::istream& table) {
   return lines;
 }
 
+/// A spreadsheet's errors, such as #N/A and #REF!, start like a comment but stand for a lost value.
+bool is_comment(const std::string& line) {
+  if (line.rfind('#', 0) != 0) return false;
+  const std::size_t end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+  const bool ends_in_mark = end > 1 && end < line.size() && (line[end] == '!' || line[end] == '?');
+  return !ends_in_mark && line.rfind("#N/A", 0) != 0;
+}
+
 class Header {
  public:
   static std::optional<Header> of(const std::string& line) {
@@ -149,7 +157,7 @@ std::vector<Shape> read_shapes(std::istream& table, const std::string& source) {
   int number = 0;
   for (const std::string& line : lines_of(table)) {
     ++number;
-    if (line.rfind('#', 0) == 0) continue;
+    if (is_comment(line)) continue;
     try {
       if (const auto found = Header::of(line)) {
         header = found;
