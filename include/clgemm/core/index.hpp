@@ -23,6 +23,17 @@ constexpr bool divides(Index divisor, Index value) { return divisor > 0 && value
 
 constexpr bool is_power_of_two(Index value) { return value > 0 && (value & (value - 1)) == 0; }
 
+/// The largest power of two that is at most `limit`, or else 1.
+constexpr Index power_of_two_within(Index limit) {
+  Index power = 1;
+  while (power <= limit / 2) power *= 2;
+  return power;
+}
+
+constexpr Index clamped(Index value, Index least, Index most) {
+  return larger(least, smaller(value, most));
+}
+
 /// start + count * stride, for values of at least zero; `largest_index` where that overflows.
 constexpr Index advanced(Index start, Index count, Index stride) {
   return stride != 0 && count > (largest_index - start) / stride ? largest_index

@@ -21,8 +21,9 @@ struct SplitFloat {};
 
 namespace detail {
 
-/// How one real number is stored. The kernels' prelude repeats these values.
-enum class Storage { binary32, binary64, binary16, brain16, int8, int32 };
+/// How one real number is stored. The kernels' prelude repeats these values, but for int64,
+/// which only holds the answer of a search.
+enum class Storage { binary32, binary64, binary16, brain16, int8, int32, int64 };
 
 /// An element type as a value, for the layers that are not templates.
 struct Format {
@@ -31,9 +32,7 @@ struct Format {
   int parts;  // 2 for complex numbers
 
   constexpr bool is_double() const { return storage == Storage::binary64; }
-  constexpr bool is_integer() const {
-    return storage == Storage::int8 || storage == Storage::int32;
-  }
+  constexpr bool is_integer() const { return storage >= Storage::int8; }
   constexpr bool is_16_bit() const {
     return storage == Storage::binary16 || storage == Storage::brain16;
   }
@@ -41,7 +40,9 @@ struct Format {
   /// Whether it has fewer bits than the sums of its products.
   constexpr bool is_narrow() const { return is_16_bit() || storage == Storage::int8; }
 
-  constexpr int sum_bytes() const { return parts * (is_double() ? 8 : 4); }
+  constexpr int sum_bytes() const {
+    return parts * (is_double() || storage == Storage::int64 ? 8 : 4);
+  }
   constexpr int bytes() const {
     if (!is_narrow()) return sum_bytes();
     return is_16_bit() ? 2 : 1;
@@ -70,6 +71,8 @@ constexpr Format format_of() {
     return {"bfloat16", Storage::brain16, 1};
   } else if constexpr (std::is_same_v<T, std::int8_t>) {
     return {"int8", Storage::int8, 1};
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    return {"int64", Storage::int64, 1};
   } else {
     static_assert(std::is_same_v<T, std::int32_t>, "clgemm: there is no such element type");
     return {"int32", Storage::int32, 1};
@@ -133,6 +136,17 @@ using OutputOf = typename Traits<Precision>::Output;
 template <class Precision>
 inline constexpr Arithmetic arithmetic_of = Traits<Precision>::arithmetic;
 
+template <class Precision>
+inline constexpr bool is_real = arithmetic_of<Precision>.input.parts == 1;
+
+/// For the routines that take one type of element throughout.
+template <class T>
+constexpr Format plain_format() {
+  static_assert(std::is_same_v<InputOf<T>, T>,
+                "clgemm: this routine takes no Mixed, Tf32 or SplitFloat precision");
+  return arithmetic_of<T>.input;
+}
+
 /// Holds a scalar of any precision exactly.
 using AnyScalar = std::complex<double>;
 
@@ -142,5 +156,9 @@ using AnyScalar = std::complex<double>;
 template <class Precision>
 using Scalar = std::conditional_t<detail::arithmetic_of<Precision>.output.is_16_bit(), float,
                                   detail::OutputOf<Precision>>;
+
+/// The type of a scalar's real part.
+template <class Precision>
+using Real = std::conditional_t<detail::arithmetic_of<Precision>.output.is_double(), double, float>;
 
 }  // namespace clgemm

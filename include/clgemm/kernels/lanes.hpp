@@ -21,10 +21,8 @@ INLINE lanes load_input_lanes(global const input* from) {
   return WIDE(vload_half)(0, (global const half*)from);
 #elif INPUT == BRAIN16
   return WIDE(as_float)(WIDE(convert_uint)(LOAD_LANES(from)) << 16);
-#elif INPUT == INT8
-  return WIDE(convert_uint)(LOAD_LANES(from));
 #else
-  return LOAD_LANES(from);
+  return WIDE(JOIN(convert_, REAL))(LOAD_LANES(from));
 #endif
 }
 

@@ -3,7 +3,8 @@
 namespace clgemm::detail::kernels {
 
 /// Opens every program: number types, conversions and arithmetic.
-/// Needs INPUT and OUTPUT (a Storage each) and PARTS.
+/// Needs INPUT and OUTPUT (a Storage each) and PARTS. With DOUBLE_SUMS, floats are summed in
+/// double.
 inline constexpr const char* prelude = R"CL(
 #define BINARY32 0
 #define BINARY64 1
@@ -33,7 +34,7 @@ inline constexpr const char* prelude = R"CL(
 
 // ---- Types. Memory is addressed in real numbers, PARTS of them to an element. ----
 
-#if INPUT == BINARY64
+#if INPUT == BINARY64 || DOUBLE_SUMS
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define REAL double
 #elif INPUT >= INT8
@@ -45,11 +46,15 @@ inline constexpr const char* prelude = R"CL(
 #define INPUT_TYPE ushort
 #elif INPUT == INT8
 #define INPUT_TYPE char
+#elif INPUT == BINARY32
+#define INPUT_TYPE float
 #else
 #define INPUT_TYPE REAL
 #endif
 #if IS_16_BIT(OUTPUT)
 #define OUTPUT_TYPE ushort
+#elif OUTPUT == BINARY32
+#define OUTPUT_TYPE float
 #else
 #define OUTPUT_TYPE REAL
 #endif
@@ -65,10 +70,13 @@ typedef real value;
 
 // ---- Conversions. None needs cl_khr_fp16. ----
 
-INLINE ushort brain16_bits(float x) {
-  const uint bits = as_uint(x);
-  return isnan(x) ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;  // ties to even
-}
+// Of a float's bits, or a vector of them. Ties go to even. A NaN must not round to a number, but one
+// that fits is kept, so that a copy changes no bit.
+#define ROUNDED_TO_BRAIN16(bits)                                                \
+  ((((bits) & 0x7FFFFFFF) > 0x7F800000 && ((bits) & 0xFFFF) != 0                \
+        ? (bits) | 0x400000 : (bits) + 0x7FFF + ((bits) >> 16 & 1)) >> 16)
+
+INLINE ushort brain16_bits(float x) { return ROUNDED_TO_BRAIN16(as_uint(x)); }
 
 #if INPUT == BINARY16
 INLINE real widen(ushort bits) { return vload_half(0, (const half*)&bits); }

@@ -28,6 +28,18 @@ struct DeviceFacts {
   MatrixUnits matrix_units = MatrixUnits::none;
 };
 
+inline void check_fits(const DeviceFacts& device, Index group_items, Index local_bytes,
+                       const char* precision) {
+  if (local_bytes > device.local_bytes) {
+    fail<DeviceError>({"these parameters need ", local_bytes, " bytes of local memory in ",
+                       precision, ", but the device has ", device.local_bytes});
+  }
+  if (group_items > device.max_group_items) {
+    fail<DeviceError>({"these parameters need a work-group of ", group_items,
+                       " items, but the device allows this kernel ", device.max_group_items});
+  }
+}
+
 inline int nvidia_capability(cl_device_id device, const std::string& extensions) {
   constexpr cl_uint major = 0x4000;
   constexpr cl_uint minor = 0x4001;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "argument.hpp"
+#include "device.hpp"
 #include "log.hpp"
 #include "program.hpp"
 #include "recipe.hpp"
@@ -51,8 +52,12 @@ class Kernel {
     trusted_ = true;
   }
 
-  /// The kernel's own limit, which can lie below the device's.
-  Index max_group_items() const { return max_group_items_; }
+  /// The device's limit on work-groups, unless this kernel's own is too low for `items`. NVIDIA's
+  /// driver answers 256 for every kernel, but compiles each to fit its work-group.
+  Index group_limit(const DeviceFacts& device, Index items) const {
+    const bool binds = max_group_items_ < items && device.nvidia_capability == 0;
+    return binds ? max_group_items_ : device.max_group_items;
+  }
 
   /// Arguments belong to the kernel object, so setting them and enqueueing is one locked step.
   void enqueue(cl_command_queue queue, const Grid& grid, const Arguments& arguments,

@@ -79,23 +79,26 @@ Operand operand_of(const Matrix<T>& matrix) {
   return {MatrixAccess::geometry(matrix), matrix.buffer()(), format_of<T>(), {}};
 }
 
-/// Checks that the operand lies inside a buffer that kernels can use this way. An empty operand
-/// needs no buffer.
+/// Checks that a view's buffer holds the elements up to `needed`, and that kernels can use it so.
+template <class View>
+void check_memory(const char* name, View& view, Index needed, cl_context context, Access access) {
+  view.memory = check_buffer(name, view.buffer, context, access);
+  const Index held = view.memory.bytes / view.format.bytes();
+  if (needed == largest_index) {
+    fail({name, " needs more elements than 64 bits can count (", view.description(), ")"});
+  }
+  if (needed > held) {
+    fail({name, " needs ", needed, " elements (", view.description(), ") but its buffer holds ",
+          held});
+  }
+}
+
+/// An empty operand needs no buffer.
 inline void check_operand(const char* name, Operand& operand, cl_context context, Access access) {
   operand.check({name});
   if (operand.empty()) return;
-  operand.memory = check_buffer(name, operand.buffer, context, access);
-
   const Index last_line = advanced(operand.offset, operand.lines() - 1, operand.ld);
-  const Index needed = advanced(last_line, operand.line_length(), 1);
-  const Index held = operand.memory.bytes / operand.format.bytes();
-  if (needed == largest_index) {
-    fail({name, " needs more elements than 64 bits can count (", operand.description(), ")"});
-  }
-  if (needed > held) {
-    fail({name, " needs ", needed, " elements (", operand.description(), ") but its buffer holds ",
-          held});
-  }
+  check_memory(name, operand, advanced(last_line, operand.line_length(), 1), context, access);
 }
 
 }  // namespace clgemm::detail

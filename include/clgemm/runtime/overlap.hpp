@@ -52,10 +52,13 @@ inline bool overlap(const Footprint& x, const Footprint& y) {
   return false;
 }
 
-CLGEMM_DETAIL_OUTLINED inline void check_apart(const char* written, const Footprint& output,
-                                               const char* name, const Operand& other) {
-  if (overlap(output, footprint_of(other))) {
-    fail({written, " overlaps ", name, " (", other.description(), ")"});
+inline bool overlap(const Footprint& x, const Operand& y) { return overlap(x, footprint_of(y)); }
+
+template <class View>
+CLGEMM_DETAIL_OUTLINED void check_apart(const char* name, const Footprint& footprint,
+                                        const char* other_name, const View& other) {
+  if (overlap(footprint, other)) {
+    fail({name, " overlaps ", other_name, " (", other.description(), ")"});
   }
 }
 

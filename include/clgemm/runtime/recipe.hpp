@@ -49,6 +49,13 @@ class Recipe {
     return *this;
   }
 
+  /// For a kernel that is written once and given an expression: it is named KERNEL in the source,
+  /// and each name always goes with the same expression.
+  Recipe& define_expression(const char* expression) {
+    expression_ = expression;
+    return *this;
+  }
+
   /// What the prelude needs.
   Recipe& define_formats(const Format& input, const Format& output) {
     return define("input", input.storage)
@@ -60,7 +67,11 @@ class Recipe {
   const char* kernel() const { return key_.kernel.data(); }
 
   std::string source() const {
-    std::string joined = defines("#define ", " ", "\n") + kernels::prelude;
+    std::string joined = defines("#define ", " ", "\n");
+    if (expression_ != nullptr) {
+      joined += text({"#define KERNEL ", kernel(), "\n#define EXPRESSION ", expression_, "\n"});
+    }
+    joined += kernels::prelude;
     for (const char* part : parts_) joined += part != nullptr ? part : "";
     return joined;
   }
@@ -79,6 +90,7 @@ class Recipe {
   Key key_;
   std::array<const char*, most_defines> names_{};
   std::array<const char*, 8> parts_{};
+  const char* expression_ = nullptr;
   std::size_t count_ = 0;
 };
 

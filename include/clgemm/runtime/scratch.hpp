@@ -38,8 +38,6 @@ class ScratchPool {
     slot.bytes = slot.allocated = bytes;
   }
 
-  /// The caller's buffer, if that is what the pool holds.
-  cl_mem callers_buffer() const { return is_own() ? nullptr : slots_.back().buffer(); }
   Index most_bytes() const { return slots_.back().bytes; }
 
   /// Calls `launch(buffer)`, which adds kernels to the chain, and finishes the chain. Returns

@@ -6,6 +6,7 @@
 #include "chain.hpp"
 #include "device_state.hpp"
 #include "operand.hpp"
+#include "overlap.hpp"
 #include "scratch.hpp"
 
 namespace clgemm::detail {
@@ -23,22 +24,28 @@ class Target {
 
   /// A null buffer means no scratch at all.
   void use_scratch(cl::Buffer buffer) {
-    Index bytes = 0;
+    scratch_footprint_ = {};
     if (buffer() != nullptr) {
       const BufferFacts facts = check_buffer("scratch", buffer(), context(), Access::read_write);
       if (facts.address % scratch_alignment != 0) {
         fail({"scratch must be aligned to ", scratch_alignment, " bytes"});
       }
-      bytes = facts.bytes;
+      scratch_footprint_ = footprint_of(facts);
     }
-    callers_scratch_ = std::make_shared<ScratchPool>(std::move(buffer), bytes);
+    callers_scratch_ = std::make_shared<ScratchPool>(std::move(buffer), scratch_footprint_.length);
   }
 
   DeviceState& state() const { return *state_; }
+  cl_command_queue queue() const { return queue_(); }
   cl_context context() const { return state_->context(); }
   const DeviceFacts& facts() const { return state_->facts(); }
   Kernel& kernel(const Recipe& recipe) const { return state_->kernel(recipe); }
   ScratchPool& scratch() const { return callers_scratch_ ? *callers_scratch_ : state_->scratch(); }
+
+  template <class View>
+  void check_apart_from_scratch(const char* name, const View& operand) const {
+    check_apart("scratch", scratch_footprint_, name, operand);
+  }
 
   void check_supports(const Format& format) const {
     if (format.is_double() && !facts().has_double) {
@@ -64,6 +71,7 @@ class Target {
   bool in_order_ = true;
   std::shared_ptr<DeviceState> state_;
   std::shared_ptr<ScratchPool> callers_scratch_;
+  Footprint scratch_footprint_{};
 };
 
 }  // namespace clgemm::detail

@@ -70,15 +70,7 @@ class GemmChoice {
 
   void check_fits(const DeviceFacts& device, const Arithmetic& arithmetic) const {
     if (fits(device, arithmetic)) return;
-    if (local_bytes(arithmetic) > device.local_bytes) {
-      fail<DeviceError>({"these parameters need ", local_bytes(arithmetic),
-                         " bytes of local memory in ", arithmetic.name(), ", but the device has ",
-                         device.local_bytes});
-    }
-    if (group_items() > device.max_group_items) {
-      fail<DeviceError>({"these parameters need a work-group of ", group_items(),
-                         " items, but the device allows this kernel ", device.max_group_items});
-    }
+    detail::check_fits(device, group_items(), local_bytes(arithmetic), arithmetic.name());
     fail<DeviceError>(
         {"group_n is ", group_height(), ", but the device allows ", device.max_group_height});
   }

@@ -100,11 +100,7 @@ class GemmExecution {
 
   Kernel& build(const Target& target, const Recipe& recipe, Index group_items) {
     Kernel& kernel = target.kernel(recipe);
-    const Index limit = kernel.max_group_items();
-    // NVIDIA's driver answers 256 for every kernel, but compiles each to fit its work-group.
-    if (limit < group_items && device_.nvidia_capability == 0) {
-      group_limit_ = smaller(group_limit_, limit);
-    }
+    group_limit_ = smaller(group_limit_, kernel.group_limit(device_, group_items));
     return kernel;
   }
 

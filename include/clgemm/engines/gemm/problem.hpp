@@ -68,13 +68,9 @@ inline void check_problem(GemmProblem& p, const Target& target) {
   }
   check_apart("C", footprint_of(p.c), "A", p.a);
   check_apart("C", footprint_of(p.c), "B", p.b);
-  if (cl_mem buffer = target.scratch().callers_buffer()) {
-    const Footprint scratch =
-        footprint_of(check_buffer("scratch", buffer, target.context(), Access::read_write));
-    check_apart("scratch", scratch, "A", p.a);
-    check_apart("scratch", scratch, "B", p.b);
-    check_apart("scratch", scratch, "C", p.c);
-  }
+  target.check_apart_from_scratch("A", p.a);
+  target.check_apart_from_scratch("B", p.b);
+  target.check_apart_from_scratch("C", p.c);
 }
 
 /// The same work with a column-major C that is not conjugated, and a k of zero if alpha is zero.
