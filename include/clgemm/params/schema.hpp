@@ -56,3 +56,9 @@ constexpr bool all_within(int least, int most, std::initializer_list<int> values
 #define CLGEMM_DETAIL_RETURN_IF_BROKEN(holds, rule) \
   if (!(holds)) return rule;
 #define CLGEMM_DETAIL_ASSERT(holds, rule) static_assert(holds, "clgemm: " rule);
+
+// The rules of every struct whose items move runs of elements.
+#define CLGEMM_DETAIL_RUN_RULES(RULE)                                         \
+  RULE(all_within(1, 32, {p.work_per_item}), "work_per_item must be 1 to 32") \
+  RULE(divides(p.vector_width, 16 / arithmetic.input.parts),                  \
+       "vector_width must be 1, 2, 4 or 8, or for real numbers 16")

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "../../kernels/map.hpp"
+#include "../planning.hpp"
+#include "sweep.hpp"
+
+namespace clgemm::detail {
+
+/// Sets of a map's vectors.
+namespace vectors {
+inline constexpr int none = 0, x = 1, y = 2, z = 4, xy = x | y, xyz = xy | z;
+}
+
+/// An element-wise statement; see kernels/map.hpp.
+struct MapOperation {
+  const char* kernel;
+  int reads;
+  int writes;
+  const char* statement;
+  /// It computes nothing, so that one program serves both 16-bit formats and changes no bit.
+  bool only_moves = false;
+};
+
+struct MapProblem {
+  MapOperation operation;
+  std::array<VectorOperand, 3> vectors;
+  std::array<AnyScalar, 4> scalars{};
+  int skipped = 0;    // inputs whose factor is zero, and which must not be read
+  bool idle = false;  // the operands are checked, and nothing is written
+
+  MapProblem& with(AnyScalar a, AnyScalar b = 0, AnyScalar c = 0, AnyScalar d = 0) {
+    scalars = {a, b, c, d};
+    return *this;
+  }
+
+  MapProblem& skipping(int inputs, bool condition) {
+    if (condition) skipped |= inputs;
+    return *this;
+  }
+
+  MapProblem& unless(bool condition) {
+    idle = condition;
+    return *this;
+  }
+
+  static constexpr bool has(int set, std::size_t vector) { return (set >> vector & 1) != 0; }
+
+  void check(const Target& target) {
+    constexpr std::array<const char*, 3> names = {"x", "y", "z"};
+    target.check_supports(vectors[0].format);
+    for (std::size_t v = 0; has(operation.reads | operation.writes, v); ++v) {
+      const bool written = has(operation.writes, v);
+      const Access writing =
+          has(operation.reads & ~skipped, v) ? Access::read_write : Access::write;
+      check_vector(names[v], vectors[v], target, written ? writing : Access::read);
+      check_same_size(names[0], vectors[0], names[v], vectors[v]);
+      for (std::size_t other = 0; other < v; ++other) {
+        if ((written || has(operation.writes, other)) && !coincide(vectors[v], vectors[other])) {
+          check_apart(names[v], footprint_of(vectors[v]), names[other], vectors[other]);
+        }
+      }
+    }
+  }
+};
+
+class MapPlan {
+ public:
+  using Problem = MapProblem;
+  using Params = params::Level1;
+
+  MapPlan(Planning& planning, const MapProblem& problem, const Params* custom)
+      : problem_(problem),
+        sweep_(planning.device, {&vector(0), &vector(1), &vector(2)}, custom,
+               planning.device.is_cpu ? 4 : 2) {
+    if (problem.idle || vector(0).size == 0) return;
+    const MapOperation& operation = problem.operation;
+    const Format format = operation.only_moves && vector(0).format.is_16_bit()
+                              ? format_of<bfloat16>()
+                              : vector(0).format;
+    Recipe recipe(operation.kernel, {kernels::lanes, kernels::vector_runs, kernels::map});
+    sweep_.define(recipe, planning.device, format, format)
+        .define("reads", operation.reads)
+        .define("writes", operation.writes)
+        .define_expression(operation.statement);
+    kernel_ = planning.kernel(recipe, format, sweep_.group_items());
+    chunk_ = round_up(planning.device.is_cpu ? cpu_chunk(planning.device, vector(0)) : 1,
+                      sweep_.round());
+  }
+
+  static Index scratch_bytes() { return 0; }
+
+  void launch(Chain& chain, cl_mem /*scratch*/) const {
+    if (kernel_ == nullptr) return;
+    const Job job{{vector(0).stride(), vector(1).stride(), vector(2).stride()},
+                  vector(0).size,
+                  chunk_,
+                  problem_.skipped};
+    Arguments arguments = {vector(0).buffer, vector(1).buffer, vector(2).buffer,
+                           Argument::of_struct(job)};
+    for (const AnyScalar& scalar : problem_.scalars) arguments.add() = {scalar, vector(0).format};
+    chain.launch(*kernel_, sweep_.grid(ceil_div(job.count, chunk_)), arguments, true);
+  }
+
+ private:
+  /// The kernel's struct of the same name.
+  struct Job {
+    std::array<Stride, 3> strides;
+    cl_long count, chunk, skipped;
+  };
+
+  const VectorOperand& vector(std::size_t index) const { return problem_.vectors[index]; }
+
+  const MapProblem& problem_;
+  Sweep sweep_;
+  Kernel* kernel_ = nullptr;
+  Index chunk_ = 1;
+};
+
+}  // namespace clgemm::detail

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "../../kernels/reduce.hpp"
+#include "../../kernels/reduce_kinds.hpp"
+#include "../planning.hpp"
+#include "sweep.hpp"
+
+namespace clgemm::detail {
+
+/// A reduction; see kernels/reduce_kinds.hpp.
+struct ReduceOperation {
+  const char* kernel;
+  int vectors;
+  const char* kind;
+  const char* expression;
+  /// As in the reference BLAS, a vector whose increment is below 1 counts as empty.
+  bool only_forwards = false;
+  bool sums_in_double = false;
+};
+
+struct ReduceProblem {
+  ReduceOperation operation;
+  VectorOperand x;
+  VectorOperand y;       // empty unless the operation takes two vectors
+  VectorOperand result;  // only a format, unless it `has_result`
+  AnyScalar base = 0;
+  bool has_result = false;
+
+  ReduceProblem& into(const VectorOperand& element) {
+    result = element;
+    has_result = true;
+    return *this;
+  }
+
+  ReduceProblem& from(AnyScalar start) {
+    base = start;
+    return *this;
+  }
+
+  Format sum_format() const {
+    return operation.sums_in_double ? format_of<double>() : x.format.sum();
+  }
+
+  void check(const Target& target) {
+    target.check_supports(sum_format());
+    check_vector("x", x, target, Access::read);
+    check_vector("y", y, target, Access::read);
+    if (operation.vectors == 2) check_same_size("x", x, "y", y);
+    if (has_result) {
+      if (result.size != 1) fail({"result must have one element (", result.description(), ")"});
+      check_vector("result", result, target, Access::write);
+      check_apart("result", footprint_of(result), "x", x);
+      check_apart("result", footprint_of(result), "y", y);
+    }
+    if (operation.only_forwards && x.increment < 1) x.size = 0;
+  }
+};
+
+class ReducePlan {
+ public:
+  using Problem = ReduceProblem;
+  using Params = params::Level1;
+
+  ReducePlan(Planning& planning, const ReduceProblem& problem, const Params* custom)
+      : problem_(problem), sweep_(planning.device, {&problem.x, &problem.y}, custom, 4) {
+    const DeviceFacts& device = planning.device;
+    const ReduceOperation& operation = problem.operation;
+    const Format& answer = problem.result.format;
+    Recipe recipe(operation.kernel,
+                  {kernels::lanes, kernels::vector_runs, operation.kind, kernels::reduce});
+    sweep_
+        .define(recipe, device, problem.x.format,
+                answer.is_integer() ? problem.sum_format() : answer)
+        .define("vectors", operation.vectors)
+        .define("real_answer", answer.parts == 1)
+        .define("double_sums", operation.sums_in_double)
+        .define_expression(operation.expression);
+    kernel_ = planning.kernel(recipe, problem.x.format, sweep_.group_items(),
+                              sweep_.group_items() * total_bytes);
+
+    // A second launch costs about as much as a few rounds.
+    const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweep_.round();
+    const Index most_groups = clamped(planning.scratch_limit / total_bytes, 1,
+                                      device.is_cpu ? 4096 : Index{32} * device.compute_units);
+    chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweep_.round());
+    groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
+  }
+
+  Index scratch_bytes() const { return groups_ > 1 ? groups_ * total_bytes : 0; }
+
+  void launch(Chain& chain, cl_mem scratch) const {
+    const ReduceProblem& p = problem_;
+    Job job{{p.x.stride(), p.y.stride()}, p.x.size, chunk_, 0, p.result.stride()};
+    const auto buffer_of = [](const VectorOperand& x) { return x.size > 0 ? x.buffer : nullptr; };
+    const Arguments arguments = {
+        buffer_of(p.x),  buffer_of(p.y),           scratch,
+        p.result.buffer, Argument::of_struct(job), {p.base, p.sum_format()}};
+    chain.launch(*kernel_, sweep_.grid(groups_), arguments, groups_ == 1);
+    job.totals = groups_;
+    if (groups_ > 1) chain.launch(*kernel_, sweep_.grid(1), arguments, true);
+  }
+
+ private:
+  /// The kernel's struct of the same name.
+  struct Job {
+    std::array<Stride, 2> strides;
+    cl_long count, chunk, totals;
+    Stride result;
+  };
+
+  static constexpr Index total_bytes = 24;  // the largest of the kinds' totals
+
+  const ReduceProblem& problem_;
+  Sweep sweep_;
+  Kernel* kernel_;
+  Index chunk_;
+  Index groups_;
+};
+
+/// Reduces into a buffer of its own, waits, and copies the answer to the host.
+inline void reduce_to_host(const Target& target, ReduceProblem problem,
+                           const params::Level1* custom, const Events& after, void* answer) {
+  const auto bytes = static_cast<std::size_t>(problem.result.format.bytes());
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer buffer(clCreateBuffer(target.context(), CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR,
+                                         bytes, answer, &status));
+  check(status, "clCreateBuffer");
+  problem.into({buffer(), problem.result.format, 1});
+  const cl::Event done = execute<ReducePlan>(target, problem, custom, after);
+  cl_event reduced = done();
+  check(clEnqueueReadBuffer(target.queue(), buffer(), CL_TRUE, 0, bytes, answer, 1, &reduced,
+                            nullptr),
+        "clEnqueueReadBuffer");
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "../../params/level1.hpp"
+#include "../../runtime/kernel.hpp"
+#include "../../runtime/vector_operand.hpp"
+#include "../runs.hpp"
+
+namespace clgemm::detail {
+
+/// How the work-groups of the map and reduce kernels pass over their vectors.
+class Sweep {
+ public:
+  /// Vectors that the call does not use are empty.
+  Sweep(const DeviceFacts& device, std::initializer_list<const VectorOperand*> vectors,
+        const params::Level1* custom, int work_per_item) {
+    const Format& format = (*vectors.begin())->format;
+    const auto aligned_to = [&](Index bytes) {
+      bool aligned = true;
+      for (const VectorOperand* x : vectors) aligned = aligned && x->aligned_to(bytes);
+      return aligned;
+    };
+    params_ = custom != nullptr ? *custom
+                                : params::Level1{natural_group(device), work_per_item,
+                                                 natural_width(device, format, aligned_to(16))};
+    runs_ = {params_.vector_width, params_.group_size,
+             aligned_to(Index{params_.vector_width} * format.bytes())};
+  }
+
+  Index group_items() const { return params_.group_size; }
+
+  /// The elements that a work-group takes at a time.
+  Index round() const { return runs_.stripe() * params_.work_per_item; }
+
+  Grid grid(Index groups) const { return {{groups, 1, 1}, {group_items(), 1, 1}}; }
+
+  Recipe& define(Recipe& recipe, const DeviceFacts& device, const Format& input,
+                 const Format& output) const {
+    return runs_.define(recipe.define_fields(params_), device, input, output);
+  }
+
+ private:
+  params::Level1 params_;
+  Runs runs_;
+};
+
+/// A CPU's work-group takes up to 256 KiB of each vector, and less to give each core several.
+inline Index cpu_chunk(const DeviceFacts& device, const VectorOperand& x) {
+  const Index share = ceil_div(x.size, Index{4} * device.compute_units);
+  return clamped(share, (Index{32} << 10) / x.format.bytes(),
+                 (Index{256} << 10) / x.format.bytes());
+}
+
+inline void check_same_size(const char* name, const VectorOperand& x, const char* other_name,
+                            const VectorOperand& other) {
+  if (x.size != other.size) {
+    fail({name, " has ", x.size, " elements but ", other_name, " has ", other.size});
+  }
+}
+
+}  // namespace clgemm::detail

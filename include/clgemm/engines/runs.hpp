@@ -1,0 +1,48 @@
+#pragma once
+
+#include "../core/outlined.hpp"
+#include "../kernels/lanes.hpp"
+#include "../kernels/vector_runs.hpp"
+#include "../runtime/device.hpp"
+#include "../runtime/recipe.hpp"
+
+namespace clgemm::detail {
+
+/// How a kernel's items move runs of elements; see kernels/vector_runs.hpp.
+struct Runs {
+  Index width = 1;
+  /// The items that lie side by side along a vector or a column.
+  Index span = 1;
+  /// Whether every run can start at a multiple of its size.
+  bool aligned = false;
+
+  Index stripe() const { return width * span; }
+
+  /// Defines what the prelude, `lanes` and `vector_runs` need, but for the parameters' own fields.
+  CLGEMM_DETAIL_OUTLINED Recipe& define(Recipe& recipe, const DeviceFacts& device,
+                                        const Format& input, const Format& output) const {
+    // A CPU gains nothing from knowing of alignment, and is spared a second program.
+    const bool as_aligned = aligned && !(device.is_cpu && span == 1);
+    return recipe.define("lanes", width * input.parts)
+        .define("spread", as_aligned ? 1 : span)
+        .define("aligned", as_aligned)
+        .define("on_cpu", device.is_cpu)
+        .define("fused", device.has_fma || input.is_double())
+        .define_formats(input, output);
+  }
+};
+
+/// A CPU's run fills a vector register. A GPU's is one load of 16 bytes, or up to four loads.
+inline int natural_width(const DeviceFacts& device, const Format& format, bool aligned) {
+  const Index width = device.is_cpu ? device.vector_bits / 8 / format.sum_bytes()
+                                    : smaller(16 / format.bytes(), aligned ? 16 : 4);
+  return static_cast<int>(power_of_two_within(smaller(width, 16 / format.parts)));
+}
+
+/// A CPU's thread does best with one item and no barriers.
+inline int natural_group(const DeviceFacts& device, Index on_gpu = 256) {
+  return static_cast<int>(
+      device.is_cpu ? 1 : power_of_two_within(smaller(on_gpu, device.max_group_items)));
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "../core/index.hpp"
+#include "../core/precision.hpp"
+#include "schema.hpp"
+
+namespace clgemm {
+namespace params {
+
+/// The routines on vectors.
+struct Level1 {
+  int group_size = 64;
+
+  /// An item loads this many runs of `vector_width` elements before it uses any.
+  int work_per_item = 2;
+  int vector_width = 4;
+};
+
+}  // namespace params
+
+namespace detail {
+
+#define CLGEMM_DETAIL_RULES(RULE)                                           \
+  RULE(all_within(1, 1024, {p.group_size}), "group_size must be 1 to 1024") \
+  CLGEMM_DETAIL_RUN_RULES(RULE)
+
+template <>
+struct Schema<params::Level1> {
+  static constexpr const char* name = "Level1";
+
+  template <class Visitor, class... Structs>
+  static constexpr void visit(Visitor visitor, Structs&... p) {
+    visitor("group_size", p.group_size...);
+    visitor("work_per_item", p.work_per_item...);
+    visitor("vector_width", p.vector_width...);
+  }
+
+  static constexpr const char* broken_rule(const params::Level1& p, const Arithmetic& arithmetic) {
+    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
+    return nullptr;
+  }
+
+  template <class Custom, class Precision>
+  static constexpr void assert_rules() {
+    constexpr auto p = values_of<params::Level1, Custom>();
+    constexpr Arithmetic arithmetic = arithmetic_of<Precision>;
+    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
+  }
+};
+
+#undef CLGEMM_DETAIL_RULES
+
+}  // namespace detail
+}  // namespace clgemm

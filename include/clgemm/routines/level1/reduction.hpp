@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "../../core/vector.hpp"
+#include "../../engines/level1/reduce.hpp"
+#include "../planned_routine.hpp"
+
+namespace clgemm::detail {
+
+/// A routine that reduces one or two `Vectors` to an `Answer`, as `Self::operation` says.
+template <class Self, class T, class Params, class Answer, class... Vectors>
+class Reduction : public PlannedRoutine<Self, ReducePlan, T, Params> {
+  static constexpr Format format = plain_format<T>();
+  static_assert(format.parts > 0);  // checks the precision without a call
+
+ public:
+  using Reduction::PlannedRoutine::PlannedRoutine;
+
+  /// Leaves the answer on the device, in the one element of `result`.
+  cl::Event operator()(const Vectors&... vectors, const Vector<Answer>& result,
+                       const Events& after = {}) const {
+    return this->enqueue(on(operand_of(vectors)...).into(operand_of(result)), after);
+  }
+
+  /// Waits for the answer, and returns it.
+  Answer blocking(const Vectors&... vectors, const Events& after = {}) const {
+    return fetch(on(operand_of(vectors)...), after);
+  }
+
+  /// The scratch memory that this reduction takes at full speed; see `with_scratch`.
+  std::size_t scratch_bytes(const Vectors&... vectors) const {
+    return this->scratch_bytes_for(on(operand_of(vectors)...));
+  }
+
+  /// The defines and OpenCL C of the kernel, as built for large, aligned vectors.
+  std::string source() const { return this->source_for(on({nullptr, format, large_size})); }
+
+ protected:
+  static ReduceProblem on(const VectorOperand& x, const VectorOperand& y = {}) {
+    return {Self::operation, x, y, {nullptr, format_of<Answer>()}};
+  }
+
+  Answer fetch(const ReduceProblem& problem, const Events& after) const {
+    Answer answer{};
+    this->run(reduce_to_host, problem, this->custom(), after, &answer);
+    return answer;
+  }
+};
+
+}  // namespace clgemm::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+// The routines that copy, scale and add vectors.
+
+#include "map.hpp"
+
+namespace clgemm {
+
+/// y = x, bit for bit.
+template <class T, class Params = params::Auto>
+class Copy : public detail::Map<Copy<T, Params>, T, Params> {
+ public:
+  using Copy::Map::Map;
+
+  cl::Event operator()(const Vector<T>& x, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(this->on(x, y), after);
+  }
+
+ private:
+  friend detail::Routine<Copy>;
+  friend typename Copy::Map;
+  static constexpr const char* name = "copy";
+  static constexpr detail::MapOperation operation{"map_copy", detail::vectors::x,
+                                                  detail::vectors::y, "y = x", true};
+};
+
+/// Exchanges x and y, bit for bit.
+template <class T, class Params = params::Auto>
+class Swap : public detail::Map<Swap<T, Params>, T, Params> {
+ public:
+  using Swap::Map::Map;
+
+  cl::Event operator()(const Vector<T>& x, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(this->on(x, y), after);
+  }
+
+ private:
+  friend detail::Routine<Swap>;
+  friend typename Swap::Map;
+  static constexpr const char* name = "swap";
+  static constexpr detail::MapOperation operation{"map_swap", detail::vectors::xy,
+                                                  detail::vectors::xy, "z = x, x = y, y = z", true};
+};
+
+/// Sets every element of x to alpha.
+template <class T, class Params = params::Auto>
+class Fill : public detail::Map<Fill<T, Params>, T, Params> {
+ public:
+  using Fill::Map::Map;
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
+    return this->enqueue(this->on(x).with(alpha), after);
+  }
+
+ private:
+  friend detail::Routine<Fill>;
+  friend typename Fill::Map;
+  static constexpr const char* name = "fill";
+  static constexpr detail::MapOperation operation{"map_fill", detail::vectors::none,
+                                                  detail::vectors::x, "x = repeated(a)"};
+};
+
+/// x = alpha * x. As in the reference BLAS, NaN survives an alpha of zero, and a vector with a
+/// negative increment is left alone.
+template <class T, class Params = params::Auto>
+class Scal : public detail::Map<Scal<T, Params>, T, Params> {
+ public:
+  using Scal::Map::Map;
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
+    return this->enqueue(this->on(x).with(alpha).unless(x.increment() < 0), after);
+  }
+
+ private:
+  friend detail::Routine<Scal>;
+  friend typename Scal::Map;
+  static constexpr const char* name = "scal";
+  static constexpr detail::MapOperation operation{"map_scal", detail::vectors::x,
+                                                  detail::vectors::x, "x = times_lanes(a, x)"};
+};
+
+/// y = alpha * x + y.
+template <class T, class Params = params::Auto>
+class Axpy : public detail::Map<Axpy<T, Params>, T, Params> {
+ public:
+  using Axpy::Map::Map;
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Vector<T>& y,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(x, y).with(alpha).unless(alpha == Scalar<T>{}), after);
+  }
+
+ private:
+  friend detail::Routine<Axpy>;
+  friend typename Axpy::Map;
+  static constexpr const char* name = "axpy";
+  static constexpr detail::MapOperation operation{"map_axpy", detail::vectors::xy,
+                                                  detail::vectors::y, "y += times_lanes(a, x)"};
+};
+
+/// y = alpha * x + beta * y. A vector whose factor is zero is not read.
+template <class T, class Params = params::Auto>
+class Axpby : public detail::Map<Axpby<T, Params>, T, Params> {
+ public:
+  using Axpby::Map::Map;
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, Scalar<T> beta, const Vector<T>& y,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(x, y)
+                             .with(alpha, beta)
+                             .skipping(detail::vectors::x, alpha == Scalar<T>{})
+                             .skipping(detail::vectors::y, beta == Scalar<T>{}),
+                         after);
+  }
+
+ private:
+  friend detail::Routine<Axpby>;
+  friend typename Axpby::Map;
+  static constexpr const char* name = "axpby";
+  static constexpr detail::MapOperation operation{"map_axpby", detail::vectors::xy,
+                                                  detail::vectors::y,
+                                                  "y = times_lanes(a, x) + times_lanes(b, y)"};
+};
+
+/// z = alpha * x * y + beta * z, element by element. A vector whose factor is zero is not read.
+template <class T, class Params = params::Auto>
+class Had : public detail::Map<Had<T, Params>, T, Params> {
+ public:
+  using Had::Map::Map;
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Vector<T>& y, Scalar<T> beta,
+                       const Vector<T>& z, const Events& after = {}) const {
+    return this->enqueue(this->on(x, y, z)
+                             .with(alpha, beta)
+                             .skipping(detail::vectors::xy, alpha == Scalar<T>{})
+                             .skipping(detail::vectors::z, beta == Scalar<T>{}),
+                         after);
+  }
+
+ private:
+  friend detail::Routine<Had>;
+  friend typename Had::Map;
+  static constexpr const char* name = "had";
+  static constexpr detail::MapOperation operation{
+      "map_had", detail::vectors::xyz, detail::vectors::z,
+      "z = add_product(times_lanes(b, z), times_lanes(a, x), y)"};
+};
+
+}  // namespace clgemm

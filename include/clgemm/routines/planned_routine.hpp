@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+#include "../engines/planning.hpp"
+#include "../params/auto.hpp"
+#include "../params/schema.hpp"
+#include "../runtime/default_queue.hpp"
+#include "routine.hpp"
+
+namespace clgemm::detail {
+
+/// The size of the operands for which `source()` is planned.
+inline constexpr Index large_size = 1 << 14;
+
+/// A routine whose engine is a `Plan`; see engines/planning.hpp.
+template <class Self, class Plan, class Precision, class Params>
+class PlannedRoutine : public Routine<Self> {
+  static constexpr auto values = checked_values<Params, Precision, typename Plan::Params>();
+  static constexpr bool is_auto = std::is_same_v<decltype(values), const params::Auto>;
+  static_assert(is_auto ==
+                std::is_same_v<Params, params::Auto>);  // checks the rules without a call
+
+ public:
+  using Routine<Self>::Routine;
+
+ protected:
+  using Problem = typename Plan::Problem;
+
+  static const typename Plan::Params* custom() {
+    if constexpr (is_auto) {
+      return nullptr;
+    } else {
+      return &values;
+    }
+  }
+
+  cl::Event enqueue(const Problem& problem, const Events& after) const {
+    return this->run(execute<Plan>, problem, custom(), after);
+  }
+
+  std::size_t scratch_bytes_for(const Problem& problem) const {
+    return static_cast<std::size_t>(this->run(planned_scratch_bytes<Plan>, problem, custom()));
+  }
+
+  std::string source_for(const Problem& problem) const {
+    return this->run(planned_source<Plan>, problem, custom());
+  }
+};
+
+}  // namespace clgemm::detail
