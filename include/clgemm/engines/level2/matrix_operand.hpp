@@ -1,0 +1,139 @@
+#pragma once
+
+#include <string>
+
+#include "../../core/structured.hpp"
+#include "../../runtime/overlap.hpp"
+#include "../../runtime/target.hpp"
+
+namespace clgemm::detail {
+
+/// The kernels' struct of the same name: the element accessor. See kernels/stored.hpp.
+struct Stored {
+  cl_long origin, pitch, curve, sign;
+  cl_long top, bottom, left, right, below, above;
+
+  Index rows() const { return bottom - top; }
+  Index cols() const { return right - left; }
+  Index diagonals() const { return below + above + 1; }
+  Index first_row(Index col) const { return larger(top, col - above); }
+  Index end_row(Index col) const { return smaller(bottom, col + below + 1); }
+  Index address(Index row, Index col) const {
+    return origin + col * pitch + curve * col * (col + 1) / 2 + row;
+  }
+};
+
+/// A matrix of any storage and structure, without its type. It does not own its buffer.
+struct MatrixOperand : Pattern {
+  cl_mem buffer = nullptr;
+  Format format{};
+  BufferFacts memory{};  // filled in by `check_matrix`
+
+  bool is_mirrored() const {
+    return structure == Structure::symmetric || structure == Structure::hermitian;
+  }
+
+  /// Kernels see columns of adjacent elements, which for a row-major matrix are its transpose's.
+  Pattern by_columns() const { return row_major ? transposed() : Pattern(*this); }
+
+  /// The stored elements. A unit diagonal is not among them.
+  CLGEMM_DETAIL_OUTLINED Stored stored(bool with_diagonal = true) const {
+    const Pattern p = by_columns();
+    Stored a{offset, p.cols > 1 ? ld : 0, 0,         conjugated ? -1 : 1, 0, p.rows, 0,
+             p.cols, p.rows - 1,          p.cols - 1};
+    if (scheme == Scheme::band) {
+      a.origin += p.above;
+      a.pitch = p.cols > 1 ? ld - 1 : 0;
+      a.below = smaller(a.below, p.below);
+      a.above = smaller(a.above, p.above);
+    } else if (scheme == Scheme::packed) {
+      a.pitch = p.uplo == Uplo::lower ? p.rows : 0;
+      a.curve = p.uplo == Uplo::lower ? -1 : 1;
+    }
+    if (structure != Structure::general) {
+      (p.uplo == Uplo::lower ? a.above : a.below) = with_diagonal && diag != Diag::unit ? 0 : -1;
+    }
+    return a;
+  }
+
+  /// Whether element (i, j) starts at a multiple of that many bytes if i is a multiple of 16.
+  bool aligned_to(Index bytes) const {
+    const Stored a = stored();
+    return a.curve == 0 && memory.address % bytes == 0 && a.origin * format.bytes() % bytes == 0 &&
+           a.pitch % bytes * format.bytes() % bytes == 0;
+  }
+
+  /// Up to the last stored element, a unit diagonal included; `largest_index` if that overflows.
+  Index elements_needed() const {
+    const Pattern p = by_columns();
+    if (scheme == Scheme::packed) {
+      return advanced(offset, p.rows / 2 + p.rows % 2, p.rows % 2 == 0 ? p.rows + 1 : p.rows);
+    }
+    if (scheme == Scheme::dense) return advanced(advanced(offset, p.cols - 1, ld), p.rows, 1);
+    const Index last_col = smaller(p.cols - 1, advanced(p.rows - 1, p.above, 1));
+    const Index end_row = smaller(p.rows, advanced(last_col + 1, p.below, 1));
+    return advanced(advanced(offset, last_col, ld), p.above - last_col + end_row, 1);
+  }
+
+  std::string description() const {
+    if (scheme == Scheme::dense) return Geometry::description();
+    if (scheme == Scheme::packed) return text({"packed, order ", rows, ", offset ", offset});
+    return text({Geometry::description(), ", diagonals ", below, " below and ", above, " above"});
+  }
+};
+
+template <class View>
+MatrixOperand matrix_operand_of(const View& matrix, const Format& format) {
+  return {PatternAccess::pattern(matrix), matrix.buffer()(), format};
+}
+
+/// A tight column-major matrix of that kind, without a buffer. A band is as wide as it can be.
+template <class T, Scheme Stored, Structure Shaped>
+MatrixOperand made_up(const Structured<T, Stored, Shaped>* /*kind*/, Index order) {
+  const Index ld = Stored == Scheme::band ? 2 * order + 1 : order;
+  return {{{order, order, ld}, Stored, order, order, Shaped}, nullptr, format_of<T>()};
+}
+
+template <class T>
+MatrixOperand made_up(const Matrix<T>* /*kind*/, Index order) {
+  return {{{order, order, order}}, nullptr, format_of<T>()};
+}
+
+/// Exact, so that another operand can lie in the triangle that is not stored.
+inline bool overlap(const Footprint& x, const MatrixOperand& a) {
+  if (a.empty()) return false;
+  if (a.scheme == Scheme::dense && a.structure == Structure::general) {
+    return overlap(x, Operand{a, a.buffer, a.format, a.memory});
+  }
+  const auto meets = [&](Index begin, Index end) {
+    const Index length = (end - begin) * a.format.bytes();
+    return length > 0 && overlap(x, {a.memory.space, a.memory.address + begin * a.format.bytes(),
+                                     length, length, 1});
+  };
+  if (!meets(a.offset, a.elements_needed())) return false;
+  const Stored s = a.stored();
+  for (Index col = 0; col < smaller(s.right, s.bottom + s.above); ++col) {
+    if (meets(s.address(s.first_row(col), col), s.address(s.end_row(col), col))) return true;
+  }
+  return false;
+}
+
+/// An empty matrix needs no buffer.
+inline void check_matrix(MatrixOperand& a, const Target& target, Access access) {
+  const auto refuse_if = [&](bool wrong, Pieces fault) {
+    if (wrong) fail({"A ", text(fault), " (", a.description(), ")"});
+  };
+  target.check_supports(a.format);
+  if (a.scheme == Scheme::dense) a.check({"A"});
+  refuse_if(a.rows < 0 || a.cols < 0, {"has a negative size"});
+  refuse_if(a.offset < 0, {"has a negative offset"});
+  refuse_if(a.below < 0 || a.above < 0, {"has a negative count of diagonals"});
+  refuse_if(a.scheme == Scheme::band && a.ld < band_ld(a.below, a.above),
+            {"needs an ld of at least ", band_ld(a.below, a.above), ", its count of diagonals"});
+  refuse_if(a.structure != Structure::general && a.rows != a.cols, {"must be square"});
+  if (a.empty()) return;
+  check_memory("A", a, a.elements_needed(), target.context(), access);
+  target.check_apart_from_scratch("A", a);
+}
+
+}  // namespace clgemm::detail

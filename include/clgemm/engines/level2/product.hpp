@@ -1,0 +1,105 @@
+#pragma once
+
+#include "../../kernels/matvec_combine.hpp"
+#include "../planning.hpp"
+#include "multiplier.hpp"
+
+namespace clgemm::detail {
+
+/// A product of a matrix and a vector. One kernel multiplies. If it cannot write the results, as
+/// they have several parts or are still needed as input, it gathers sums for a second kernel.
+class ProductPlan {
+ public:
+  using Problem = ProductProblem;
+  using Params = params::Gemv;
+
+  ProductPlan(Planning& planning, const ProductProblem& problem, const Params* custom)
+      : problem_(problem) {
+    if (problem.a.empty() || (problem.alpha == 0.0 && problem.beta == 1.0)) return;
+    job_ = problem.job();
+    pass_ = job_.count;
+    if (problem.alpha == 0.0) {
+      job_.diagonal = Diagonal::none;
+      build_combine(planning);
+      return;
+    }
+
+    const DeviceFacts& device = planning.device;
+    if (!fits(planning, custom != nullptr ? *custom : choose_product(device, problem, job_))) {
+      if (custom != nullptr && !custom->general) {
+        fail<DeviceError>({"these parameters need at least ", scratch_bytes(),
+                           " bytes of scratch, which is more than can be had"});
+      }
+      multiplier_ = {device, problem, job_, custom != nullptr ? *custom : general_product(device)};
+      pass_ = job_.count;
+      gathers_ = false;
+    }
+    multiplies_ = true;
+    multiplier_.build(planning, problem, problem.in_place() && !gathers_);
+    if (gathers_) build_combine(planning);
+  }
+
+  Index scratch_bytes() const { return gathers_ ? pass_ * multiplier_.sums() * sum_bytes() : 0; }
+
+  void launch(Chain& chain, cl_mem scratch) const {
+    // In place, each pass overwrites only what no later one reads.
+    const bool from_the_end = (problem_.goes_down() ? job_.a.below : job_.a.above) > 0;
+    const Index passes = ceil_div(job_.count, pass_);
+    for (Index turn = 0; turn < passes; ++turn) {
+      const Index first = (from_the_end ? passes - 1 - turn : turn) * pass_;
+      Job job =
+          problem_.narrowed(job_, first, smaller(pass_, job_.count - first), 0, problem_.a.cols);
+      const bool is_last = turn == passes - 1;
+      if (multiplies_) multiplier_.launch(chain, problem_, job, scratch, is_last && !gathers_);
+      if (combine_ != nullptr) {
+        problem_.launch(chain, *combine_, ceil_div(job.count, combine_items_ / combine_layers_),
+                        combine_items_, job, scratch, is_last);
+      }
+    }
+  }
+
+ private:
+  Index sum_bytes() const { return problem_.a.format.sum_bytes(); }
+
+  /// Plans for these parameters with fewer slices, or in passes, and says whether the scratch
+  /// suffices.
+  bool fits(const Planning& planning, const params::Gemv& params) {
+    const Index room = planning.scratch_limit / sum_bytes();
+    multiplier_ = {planning.device, problem_, job_, params};
+    multiplier_.limit_sums(room / job_.count);
+    gathers_ = multiplier_.sums() > 1 || problem_.in_place();
+    if (problem_.in_place() && room < job_.count) {
+      constexpr Index least_pass = 64 * window_grain;
+      pass_ = smaller(larger(room, least_pass) / window_grain * window_grain, job_.count);
+    }
+    return scratch_bytes() <= planning.scratch_limit;
+  }
+
+  void build_combine(Planning& planning) {
+    const DeviceFacts& device = planning.device;
+    combine_items_ = power_of_two_within(smaller(256, device.max_group_items));
+    // On a GPU, one item's long chain of loads would take longer than the product.
+    if (!device.is_cpu && multiplier_.sums() > 16) {
+      combine_layers_ = smaller(multiplier_.sums() > 256 ? 32 : 8, combine_items_);
+    }
+    Recipe recipe("matvec_combine", {kernels::lanes, kernels::vector_runs, kernels::stored,
+                                     kernels::matvec_result, kernels::matvec_combine});
+    recipe.define("group_size", combine_items_)
+        .define("layers", combine_layers_)
+        .define("vector_width", 1);
+    define_accessor(recipe, device, {}, problem_.a, problem_.y.format);
+    combine_ = planning.kernel(recipe, problem_.a.format, combine_items_);
+  }
+
+  const ProductProblem& problem_;
+  Job job_{};
+  Index pass_ = 1;  // results
+  bool multiplies_ = false;
+  bool gathers_ = false;
+  Multiplier multiplier_;
+  Kernel* combine_ = nullptr;
+  Index combine_items_ = 1;
+  Index combine_layers_ = 1;
+};
+
+}  // namespace clgemm::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "../../kernels/substitute.hpp"
+#include "../../params/trsv.hpp"
+#include "../planning.hpp"
+#include "multiplier.hpp"
+
+namespace clgemm::detail {
+
+/// A triangular solve, block by block. The whole device multiplies a block's rows by the unknowns
+/// found so far, and one work-group substitutes within it. A narrow band is all one block, and so
+/// is any triangle without scratch.
+class SolvePlan {
+ public:
+  using Problem = ProductProblem;
+  using Params = params::Trsv;
+
+  SolvePlan(Planning& planning, const ProductProblem& problem, const Params* custom)
+      : problem_(problem) {
+    if (problem.a.empty()) return;
+    const DeviceFacts& device = planning.device;
+    job_ = problem.job();
+    params_.group_size = natural_group(device);
+    params_.step = static_cast<int>(smaller(8, params_.group_size));
+    if (custom != nullptr) params_ = *custom;
+    build_substitute(planning);
+
+    block_ = round_up(larger(params_.group_size, device.is_cpu ? 128 : 256), window_grain);
+    const Index room = planning.scratch_limit / (block_ * problem.a.format.sum_bytes());
+    if (job_.a.diagonals() <= block_ || room == 0) {
+      block_ = job_.count;
+      return;
+    }
+    const Job panel = problem.narrowed(job_, 0, block_, 0, job_.count);
+    multiplier_ = {device, problem, panel, choose_product(device, problem, panel)};
+    multiplier_.limit_sums(smaller(room, 32));  // one item adds them up
+    multiplier_.build(planning, problem);
+  }
+
+  Index scratch_bytes() const {
+    return block_ < job_.count ? block_ * multiplier_.sums() * problem_.a.format.sum_bytes() : 0;
+  }
+
+  void launch(Chain& chain, cl_mem scratch) const {
+    const bool from_the_end = (problem_.goes_down() ? job_.a.above : job_.a.below) > 0;
+    const Index blocks = ceil_div(job_.count, block_);
+    for (Index turn = 0; turn < blocks; ++turn) {
+      const Index first = (from_the_end ? blocks - 1 - turn : turn) * block_;
+      const Index count = smaller(block_, job_.count - first);
+      Job job = from_the_end ? problem_.narrowed(job_, first, count, first + count, job_.count)
+                             : problem_.narrowed(job_, first, count, 0, first);
+      if (turn > 0) multiplier_.launch(chain, problem_, job, scratch, false);
+      problem_.launch(chain, *substitute_, 1, params_.group_size, job, scratch, turn == blocks - 1);
+    }
+  }
+
+ private:
+  void build_substitute(Planning& planning) {
+    const Format& format = problem_.a.format;
+    Recipe recipe("substitute",
+                  {kernels::lanes, kernels::vector_runs, kernels::stored, kernels::substitute});
+    recipe.define_fields(params_)
+        .define("vector_width", 1)
+        .define("across", problem_.goes_across());
+    define_accessor(recipe, planning.device, {}, problem_.a, format);
+    substitute_ = planning.kernel(recipe, format, params_.group_size,
+                                  Index{params_.step} * (params_.step + 2) * format.sum_bytes());
+  }
+
+  const ProductProblem& problem_;
+  Job job_{};
+  params::Trsv params_;
+  Index block_ = 1;
+  Multiplier multiplier_;
+  Kernel* substitute_ = nullptr;
+};
+
+}  // namespace clgemm::detail

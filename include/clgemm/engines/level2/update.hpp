@@ -1,0 +1,107 @@
+#pragma once
+
+#include <complex>
+#include <utility>
+
+#include "../../kernels/rank_update.hpp"
+#include "../../kernels/stored_tiles.hpp"
+#include "../../params/ger.hpp"
+#include "../planning.hpp"
+#include "choose.hpp"
+#include "job.hpp"
+
+namespace clgemm::detail {
+
+/// A += alpha * x * y', where y' is conjugated if A is Hermitian. A rank of 2 adds the mirror
+/// image.
+struct UpdateProblem {
+  AnyScalar alpha;
+  VectorOperand x;
+  VectorOperand y;
+  MatrixOperand a;
+  int rank = 1;
+
+  void check(const Target& target) {
+    check_matrix(a, target, Access::read_write);
+    check_vector("x", x, target, Access::read);
+    check_vector("y", y, target, Access::read);
+    check_length("x", x, a, a.rows);
+    check_length("y", y, a, a.cols);
+    check_apart("x", footprint_of(x), "A", a);
+    check_apart("y", footprint_of(y), "A", a);
+  }
+
+  bool is_hermitian() const { return a.structure == Structure::hermitian && a.format.parts == 2; }
+
+  /// The same work on the columns as they are stored, with every conjugation on x and y.
+  UpdateProblem folded() const {
+    UpdateProblem p = *this;
+    p.x.conjugated = x.conjugated != a.conjugated;
+    p.y.conjugated = (y.conjugated != a.conjugated) != is_hermitian();
+    if (a.conjugated) p.alpha = std::conj(alpha);
+    if (a.row_major) std::swap(p.x, p.y);
+    return p;
+  }
+};
+
+class UpdatePlan {
+ public:
+  using Problem = UpdateProblem;
+  using Params = params::Ger;
+
+  UpdatePlan(Planning& planning, const UpdateProblem& problem, const Params* custom)
+      : problem_(problem.folded()) {
+    if (problem.a.empty() || problem.alpha == 0.0) return;
+    const DeviceFacts& device = planning.device;
+    const Format& format = problem.a.format;
+    job_ = {problem.a.stored(), problem_.x.stride(), problem_.y.stride()};
+    const params::Ger p = custom != nullptr ? *custom : choose(device);
+    const Runs runs{p.vector_width, p.group_m,
+                    problem.a.aligned_to(Index{p.vector_width} * format.bytes())};
+    group_items_ = Index{p.group_m} * p.group_n;
+
+    // A GPU's work-group takes one run for each item, and a CPU's about 256 KiB.
+    const Index elements = device.is_cpu ? (Index{256} << 10) / format.bytes() : 0;
+    const Index height =
+        round_up(larger(elements / p.work_per_item, 1 * runs.stripe()), runs.stripe());
+    job_.slices = ceil_div(job_.a.rows(), height);
+    job_.extent = round_up(larger(elements / job_.a.rows(), 1), Index{p.group_n} * p.work_per_item);
+    job_.tiles = ceil_div(job_.a.cols(), job_.extent);
+
+    Recipe recipe("rank_update", {kernels::lanes, kernels::vector_runs, kernels::stored,
+                                  kernels::stored_tiles, kernels::rank_update});
+    recipe.define_fields(p)
+        .define("group_size", group_items_)
+        .define("span", p.group_m)
+        .define("rank", problem.rank)
+        .define("hermitian", problem.is_hermitian());
+    kernel_ = planning.kernel(define_accessor(recipe, device, runs, problem.a, format), format,
+                              group_items_);
+  }
+
+  static Index scratch_bytes() { return 0; }
+
+  void launch(Chain& chain, cl_mem /*scratch*/) const {
+    if (kernel_ == nullptr) return;
+    const UpdateProblem& p = problem_;
+    chain.launch(
+        *kernel_, {{job_.tiles * job_.slices, 1, 1}, {group_items_, 1, 1}},
+        {p.a.buffer, p.x.buffer, p.y.buffer, Argument::of_struct(job_), {p.alpha, p.a.format}},
+        true);
+  }
+
+ private:
+  params::Ger choose(const DeviceFacts& device) const {
+    const int width = natural_width(device, problem_.a.format, problem_.a.aligned_to(16));
+    const int items = natural_group(device);
+    const int along = static_cast<int>(span_within(2 * ceil_div(job_.a.rows(), width), items));
+    return {along, items / along, 4, width};
+  }
+
+  UpdateProblem problem_;
+  Job job_{};
+  Index group_items_ = 1;
+  Kernel* kernel_ = nullptr;
+};
+
+}  // namespace clgemm::detail
