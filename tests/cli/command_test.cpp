@@ -46,6 +46,19 @@ TEST_CASE("clgemm bench keeps all but the CSV out of standard output", "[cli]") 
   CHECK(contains(outcome.errors, "[2/2] 8x8x8 NN"));
 }
 
+TEST_CASE("clgemm bench measures several routines against one copy", "[cli]") {
+  const test::Outcome outcome = command(
+      "bench --routine gbmv,trsv,scal,iamax --shape 40 --diagonals 6 --peers none --rounds 1 "
+      "--csv");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output.rfind("precision,routine,m,n,", 0) == 0);
+  CHECK(contains(outcome.output, "\nfloat,gbmv,40,40,N,,6,"));
+  CHECK(contains(outcome.output, "\nfloat,trsv,40,40,N,L,,"));
+  CHECK(std::count(outcome.output.begin(), outcome.output.end(), '\n') == 5);
+  CHECK(contains(outcome.errors, "\ncopy kernel: "));
+}
+
 TEST_CASE("a wrong command line exits with 2 and points to the help", "[cli]") {
   for (const char* arguments : {"", "frobnicate", "devices 1", "bench", "bench --shape 8 --fast"}) {
     const test::Outcome outcome = command(arguments);

@@ -11,9 +11,10 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-Words names_of(const std::vector<cli::Shape>& shapes) {
+template <class Named>
+Words names_of(const std::vector<Named>& shapes) {
   Words names;
-  for (const cli::Shape& shape : shapes) names.push_back(shape.name());
+  for (const Named& shape : shapes) names.push_back(shape.name());
   return names;
 }
 
@@ -81,7 +82,7 @@ TEST_CASE("a table that cannot be opened is named", "[cli]") {
 
 TEST_CASE("bench needs only a shape", "[cli]") {
   const cli::BenchOptions options = parsed("--shape 64");
-  CHECK(names_of(options.shapes) == Words{"64x64x64 NN"});
+  CHECK(names_of(options.problems) == Words{"64x64x64 NN"});
   CHECK(options.precision.name() == std::string("float"));
   CHECK(!options.peers);
   CHECK(!options.csv);
@@ -90,14 +91,14 @@ TEST_CASE("bench needs only a shape", "[cli]") {
 TEST_CASE("each flag of bench takes effect", "[cli]") {
   const cli::BenchOptions options =
       parsed("--shape=1x2X3 --trans nt,TN --precision half --peers cublas --rounds=2 --csv");
-  CHECK(names_of(options.shapes) == Words{"1x2x3 NT", "1x2x3 TN"});
+  CHECK(names_of(options.problems) == Words{"1x2x3 NT", "1x2x3 TN"});
   CHECK(options.precision.name() == std::string("half"));
   CHECK(options.peers == Words{"cuBLAS"});
   CHECK(options.rounds == 2);
   CHECK(options.csv);
   CHECK(parsed("--shape 8 --peers none").peers == Words{});
-  CHECK(parsed("--shape 8 --shape 9 --trans all").shapes.size() == 8);
-  CHECK(names_of(parsed("--shape 1000 --shape 100 --max-gflop 1.9").shapes) ==
+  CHECK(parsed("--shape 8 --shape 9 --trans all").problems.size() == 8);
+  CHECK(names_of(parsed("--shape 1000 --shape 100 --max-gflop 1.9").problems) ==
         Words{"100x100x100 NN"});
 }
 
@@ -114,4 +115,48 @@ TEST_CASE("a wrong flag is named", "[cli]") {
   CHECK(contains(usage_error("--shape 8 --max-gflop nan"), "not a positive number"));
   CHECK(contains(usage_error("--shapes table.csv --trans NT"), "--trans goes with --shape"));
   CHECK(usage_error("--shape 1000 --max-gflop 1") == "--max-gflop leaves no shape");
+}
+
+TEST_CASE("each routine of a list takes the flags that suit it", "[cli]") {
+  const auto names = [](const char* line) { return names_of(parsed(line).problems); };
+  CHECK(names("--shape 8 --routine gemm") == Words{"8x8x8 NN"});
+  CHECK(names("--shape 3x4 --shape 5 --routine GEMV,ger") ==
+        Words{"gemv 3x4 N", "gemv 5x5 N", "ger 3x4 N", "ger 5x5 N"});
+  CHECK(names("--routine trsv,symv,gemv,dot --shape 8 --trans all --uplo u") ==
+        Words{"trsv 8x8 UN", "trsv 8x8 UT", "symv 8x8 U", "gemv 8x8 N", "gemv 8x8 T", "dot 8"});
+  CHECK(names("--routine symv,spmv,ger,syr,dot --shape 2 --precision complex-float") ==
+        Words{"hemv 2x2 L", "hpmv 2x2 L", "geru 2x2 N", "her 2x2 L", "dotu 2"});
+  CHECK(names("--routine gemv --shape 8 --precision int8-int32") == Words{"gemv 8x8 N"});
+}
+
+TEST_CASE("a band has the diagonals asked for, or all that there are", "[cli]") {
+  CHECK(names_of(
+            parsed("--routine gbmv --shape 100 --shape 2x100 --shape 100x2 --shape 8").problems) ==
+        Words{"gbmv 100x100 N 64", "gbmv 2x100 N 64", "gbmv 100x2 N 64", "gbmv 8x8 N 15"});
+  CHECK(parsed("--routine gbmv --shape 9 --diagonals 1").problems[0].name() == "gbmv 9x9 N 1");
+}
+
+TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
+  for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
+           {"gemx --shape 8", "--routine: 'gemx' is not one of its values: gemm, gemv,"},
+           {"gemm,dot --shape 8", "run them separately"},
+           {"gemv", "bench needs --shape"},
+           {"gemv --shape 2x3x4", "--shape: gemv takes MxN or one number, not '2x3x4'"},
+           {"gemv --shape 0x3", "--shape: m is '0'"},
+           {"gemv,symv --shape 2x3", "--shape: symv takes a square matrix, not '2x3'"},
+           {"axpy --shape 2x3", "--shape: axpy takes one number"},
+           {"gemv --shapes table.csv", "--shapes is only for gemm"},
+           {"gemv --shape 8 --max-gflop 1", "--max-gflop is only for gemm"},
+           {"gemv --shape 8 --trans NT", "--trans: 'NT' is not one of its values: N, T"},
+           {"symv,dot --shape 8 --trans T", "--trans needs a routine with"},
+           {"gemm --shape 8 --uplo L", "--uplo needs a routine with"},
+           {"trmv --shape 8 --uplo X", "--uplo: 'X'"},
+           {"gemv --shape 8 --diagonals 3", "--diagonals needs a routine with"},
+           {"gbmv --shape 8 --diagonals 0", "--diagonals: the count is '0'"},
+           {"gemv --shape 8 --precision tf32", "gemv has no tf32"},
+           {"gemv,ger --shape 8 --precision half-float", "ger has no half-float"}}) {
+    const std::string error = usage_error("--routine " + line);
+    INFO(line << ": " << error);
+    CHECK(contains(error, message));
+  }
 }

@@ -1,7 +1,7 @@
 // How the command checks a result, and how it reports its times.
 
 #include <cli/report.hpp>
-#include <cli/workload.hpp>
+#include <cli/result_check.hpp>
 #include <limits>
 #include <numeric>
 #include <sstream>
@@ -35,8 +35,17 @@ void multiply_on_host(const cli::Workload& workload, const cli::Shape& shape) {
 std::string report_of_two_shapes(bool csv) {
   std::ostringstream out;
   cli::Report report(out, csv, clgemm::detail::arithmetic_of<float>, {"OpenBLAS", "CLBlast"});
-  report.add({1000, 1000, 1000}, {0.01, 0.08, 0.02});
-  report.add({500, 2000, 1000, true, false}, {0.04, 0.02, std::nullopt});
+  report.add({{1000, 1000, 1000}}, {0.01, 0.08, 0.02});
+  report.add({{500, 2000, 1000, true, false}}, {0.04, 0.02, std::nullopt});
+  return out.str() + report.summary();
+}
+
+/// Two rows that move 4 MB and 2 MB, on a device that copies 8 GB/s.
+std::string report_of_bandwidths(bool csv) {
+  std::ostringstream out;
+  cli::Report report(out, csv, clgemm::detail::arithmetic_of<float>, {"cuBLAS"}, 8);
+  report.add({{999, 999, 0, true}, cli::Routine::gemv}, {0.001, 0.002});
+  report.add({{250000, 250000}, cli::Routine::scal}, {0.002, std::nullopt});
   return out.str() + report.summary();
 }
 
@@ -50,38 +59,41 @@ TEMPLATE_TEST_CASE("the result check takes a right product and no other", "[cli]
   using Scalar = clgemm::Scalar<TestType>;
   const bool trans_a = GENERATE(false, true);
   const bool trans_b = GENERATE(false, true);
-  const cli::Shape shape{13, 9, 21, trans_a, trans_b};
-  const cli::Workload workload(clgemm::detail::arithmetic_of<TestType>, {shape}, megabyte);
-  const cli::ResultCheck check(workload, shape);
+  const cli::Problem shape{{13, 9, 21, trans_a, trans_b}};
+  cli::Workload workload(clgemm::detail::arithmetic_of<TestType>, {shape}, megabyte);
+  workload.fill_inputs(shape);
+  const cli::ResultCheck passes = cli::result_check(workload, shape);
 
   multiply_on_host<TestType>(workload, {13, 9, 21, !trans_a, trans_b});
-  CHECK(!check.passes());
+  CHECK(!passes());
   multiply_on_host<TestType>(workload, shape);
-  CHECK(check.passes());
+  CHECK(passes());
 
   TestType& last = static_cast<TestType*>(workload.c.data())[shape.m * shape.n - 1];
   last = TestType(Scalar(last) + Scalar(1));
-  CHECK(!check.passes());
+  CHECK(!passes());
   last = TestType(Scalar(std::numeric_limits<float>::quiet_NaN()));
-  CHECK(!check.passes());
+  CHECK(!passes());
 }
 
 TEST_CASE("the result check of integers is exact", "[cli]") {
-  const cli::Shape shape{1, 1, 300};
-  const cli::Workload workload(
-      clgemm::detail::arithmetic_of<clgemm::Mixed<std::int8_t, std::int32_t>>, {shape}, megabyte);
+  const cli::Problem shape{{1, 1, 300}};
+  cli::Workload workload(clgemm::detail::arithmetic_of<clgemm::Mixed<std::int8_t, std::int32_t>>,
+                         {shape}, megabyte);
+  workload.fill_inputs(shape);
   const auto* a = static_cast<const std::int8_t*>(workload.a.data());
   const auto* b = static_cast<const std::int8_t*>(workload.b.data());
   auto& c = *static_cast<std::int32_t*>(workload.c.data());
   c = std::inner_product(a, a + shape.k, b, 0);
-  CHECK(cli::ResultCheck(workload, shape).passes());
+  CHECK(cli::result_check(workload, shape)());
   ++c;
-  CHECK(!cli::ResultCheck(workload, shape).passes());
+  CHECK(!cli::result_check(workload, shape)());
 }
 
 TEST_CASE("a shape too large for the device is refused before memory is taken", "[cli]") {
   CHECK(test::thrown<std::runtime_error>([] {
-          return cli::Workload(clgemm::detail::arithmetic_of<float>, {{1024, 1, 1024}}, megabyte);
+          return cli::Workload(clgemm::detail::arithmetic_of<float>,
+                               {cli::Problem{{1024, 1, 1024}}}, megabyte);
         }) ==
         "1024x1x1024 NN needs a buffer of 1048576 elements, but the device's largest holds "
         "262144");
@@ -102,4 +114,20 @@ TEST_CASE("the report gives rates and ratios as a table", "[cli]") {
         "1000x1000x1000 NN        10000.0     200.0      25.0      8.00     100.0      2.00\n"
         "500x2000x1000 TN         40000.0      50.0     100.0     0.500         -         -\n" +
             summary);
+}
+
+TEST_CASE("the report compares bandwidths with a copy's", "[cli]") {
+  const std::string against_copy =
+      "ratio to the copy kernel: geometric mean 0.250 over 2 shapes, lowest 0.125 at scal 250000\n";
+  CHECK(report_of_bandwidths(true) ==
+        "precision,routine,m,n,trans,uplo,diagonals,clgemm_us,clgemm_gbps,copy_ratio,"
+        "cublas_gbps,cublas_ratio\n"
+        "float,gemv,999,999,T,,,1000.0,4.00,0.500,2.00,2.00\n"
+        "float,scal,,250000,,,,2000.0,1.00,0.125,,\n" +
+            against_copy);
+  CHECK(report_of_bandwidths(false) ==
+        "routine                       time, us      GB/s   of copy    cuBLAS     ratio\n"
+        "gemv 999x999 T                  1000.0      4.00     0.500      2.00      2.00\n"
+        "scal 250000                     2000.0      1.00     0.125         -         -\n" +
+            against_copy);
 }

@@ -1,9 +1,12 @@
 # What the tests call directly.
-add_library(clgemm_cli_parts STATIC options.cpp report.cpp shapes.cpp workload.cpp)
+add_library(clgemm_cli_parts STATIC
+  gemm_check.cpp options.cpp problem.cpp report.cpp result_check.cpp selection.cpp shapes.cpp
+  workload.cpp)
 target_include_directories(clgemm_cli_parts PUBLIC ..)
 target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm)
 
-add_executable(clgemm_cli main.cpp bench.cpp cublas.cpp openblas.cpp opencl_contenders.cpp)
+add_executable(clgemm_cli
+  main.cpp bench.cpp ceilings.cpp clblast.cpp clgemm.cpp cublas.cpp openblas.cpp)
 target_link_libraries(clgemm_cli PRIVATE clgemm_cli_parts ${CMAKE_DL_LIBS})
 set_target_properties(clgemm_cli PROPERTIES
   OUTPUT_NAME clgemm

@@ -8,8 +8,10 @@
 #include <cmath>
 #include <iostream>
 
+#include "ceilings.hpp"
 #include "contender.hpp"
 #include "report.hpp"
+#include "result_check.hpp"
 #include "timing.hpp"
 
 namespace cli {
@@ -43,42 +45,29 @@ std::vector<Entry> enter(const BenchOptions& options, const cl::CommandQueue& qu
   return entries;
 }
 
-/// The floor under every call's time.
-double empty_launch_seconds(const cl::CommandQueue& queue) {
-  const detail::Target target(queue);
-  detail::Kernel& kernel =
-      target.kernel(detail::Recipe("empty", {"kernel void empty(void) {}"})
-                        .define_formats(detail::format_of<float>(), detail::format_of<float>()));
-  Timer timer(
-      [&] {
-        kernel.enqueue(queue(), {{1, 1, 1}, {1, 1, 1}}, {}, {}, nullptr);
-      },
-      [&] { detail::check(queue.finish(), "clFinish"); });
-  for (int round = 0; round < 9; ++round) timer.run_round();
-  return timer.median_seconds();
-}
-
-Timer checked_timer(Contender& contender, const Shape& shape, const ResultCheck& check) {
-  contender.prepare(shape);
-  contender.multiply(shape);
-  contender.fetch_result(shape);
-  if (!check.passes()) throw std::runtime_error("its result is wrong");
-  return {[&] { contender.multiply(shape); }, [&] { contender.wait(); }};
+Timer checked_timer(Contender& contender, const Problem& problem, const ResultCheck& is_right) {
+  contender.prepare(problem);
+  contender.run();
+  contender.fetch_result(problem);
+  if (!is_right()) throw std::runtime_error("its result is wrong");
+  return {[&] { contender.run(); }, [&] { contender.wait(); }};
 }
 
 /// Rounds alternate between the libraries, so that a drifting clock treats them alike.
-Timings measure(const std::vector<Entry>& entries, const Workload& workload, const Shape& shape,
+Timings measure(const std::vector<Entry>& entries, Workload& workload, const Problem& problem,
                 Index rounds) {
-  const ResultCheck check(workload, shape);
+  workload.fill_inputs(problem);
+  const ResultCheck check = result_check(workload, problem);
   std::vector<std::optional<Timer>> timers(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     try {
-      timers[i] = checked_timer(*entries[i].contender, shape, check);
+      timers[i] = checked_timer(*entries[i].contender, problem, check);
     } catch (const std::runtime_error& error) {
       const std::string failure =
-          entries[i].name + " failed on " + shape.name() + ": " + error.what();
+          entries[i].name + " failed on " + problem.name() + ": " + error.what();
       if (i == 0) throw std::runtime_error(failure);
       std::cerr << failure << "\n";
+      workload.fill_output(problem);  // a peer that works in c must not go on from a wrong result
     }
     entries[i].contender->settle();
   }
@@ -98,8 +87,8 @@ Timings measure(const std::vector<Entry>& entries, const Workload& workload, con
 /// On a terminal, a line that the next output replaces.
 class Progress {
  public:
-  Progress(std::size_t done, std::size_t all, const Shape& shape) {
-    std::cerr << "[" << done + 1 << "/" << all << "] " << shape.name()
+  Progress(std::size_t done, std::size_t all, const Problem& problem) {
+    std::cerr << "[" << done + 1 << "/" << all << "] " << problem.name()
               << (on_terminal_ ? " " : "\n");
   }
   Progress(const Progress&) = delete;
@@ -117,22 +106,29 @@ void bench(const BenchOptions& options) {
   const cl::CommandQueue queue = clgemm::default_queue();
   const detail::Target target(queue);
   target.check_supports(options.precision.input);
-  const Workload workload(options.precision, options.shapes, target.facts().max_buffer_bytes);
+  Workload workload(options.precision, options.problems, target.facts().max_buffer_bytes);
 
   notes << options.precision.name() << " on "
         << detail::info<std::string>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_NAME) << ", "
         << target.facts().compute_units << " compute units; an empty launch takes "
         << std::round(empty_launch_seconds(queue) * 1e8) / 100 << " us\n";
+  std::optional<double> copy_gbps;
+  if (options.problems.front().facts().level < 3) {
+    const CopySpeed copy = copy_speed(queue, options.rounds);
+    copy_gbps = copy.gbps;
+    notes << "copy kernel: " << figure(copy.gbps) << " GB/s, reading " << (copy.bytes >> 20)
+          << " MiB and writing as much\n";
+  }
   const std::vector<Entry> entries = enter(options, queue, workload, notes);
 
   std::vector<std::string> peers;
   for (std::size_t i = 1; i < entries.size(); ++i) peers.push_back(entries[i].name);
-  Report report(std::cout, options.csv, options.precision, peers);
-  for (std::size_t done = 0; done < options.shapes.size(); ++done) {
-    const Shape& shape = options.shapes[done];
-    report.add(shape, [&] {
-      const Progress progress(done, options.shapes.size(), shape);
-      return measure(entries, workload, shape, options.rounds);
+  Report report(std::cout, options.csv, options.precision, peers, copy_gbps);
+  for (std::size_t done = 0; done < options.problems.size(); ++done) {
+    const Problem& problem = options.problems[done];
+    report.add(problem, [&] {
+      const Progress progress(done, options.problems.size(), problem);
+      return measure(entries, workload, problem, options.rounds);
     }());
   }
   notes << report.summary();

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 #include <clgemm/runtime/device.hpp>
 #include <cstdint>
 
+#include "blas_call.hpp"
 #include "contender.hpp"
 #include "shared_library.hpp"
 
@@ -11,54 +13,144 @@ namespace {
 using clgemm::detail::Products;
 using clgemm::detail::text;
 
-/// cuBLAS in its default mode, in which float stays float. That is also the peer of SplitFloat. Its
-/// memory is freed when the process ends.
+using Address = std::uint64_t;
+
+void check(int status, const char* function) {
+  if (status != 0) throw Unavailable(text({function, " returned ", status}));
+}
+
+/// Its cudaDataType, for each Storage.
+int data_type(const Format& format) {
+  return std::array{0, 1, 2, 14, 3, 10}.at(static_cast<std::size_t>(format.storage));
+}
+
+/// Whether only cublasGemmEx takes this precision.
+bool is_extended(const Arithmetic& precision) {
+  return precision.input.is_narrow() || precision.products == Products::tf32;
+}
+
+bool is_gemm_or_gemv(const Problem& problem) {
+  return problem.routine == Routine::gemm || problem.routine == Routine::gemv;
+}
+
+/// One call. Scalars go by address, so the same two parts serve as a real and as a complex one.
+template <class Real>
+struct CublasCall {
+  using Size = int;
+  static constexpr BlasCodes codes = {0, 1, 0, 1, 0};
+
+  const Real* alpha() const { return alpha_parts.data(); }
+  const Real* beta() const { return beta_parts.data(); }
+  const Real* real_alpha() const { return alpha(); }
+
+  template <class... Arguments>
+  void on_vectors(Arguments... arguments) const {
+    check(call(function, handle, arguments...), "cuBLAS");
+  }
+
+  template <class... Arguments>
+  void on_matrix(Arguments... arguments) const {
+    on_vectors(arguments...);
+  }
+
+  template <class... Arguments>
+  void reduce(Arguments... arguments) const {
+    on_vectors(arguments..., operands.back());
+  }
+
+  void extended_gemm(const Shape& s, const Arithmetic& precision) const {
+    const auto size = [](Index value) { return static_cast<int>(value); };
+    // CUBLAS_COMPUTE_32I, CUBLAS_COMPUTE_32F_FAST_TF32 or CUBLAS_COMPUTE_32F.
+    const int in_float = precision.products == Products::tf32 ? 77 : 68;
+    const int compute = precision.input.is_integer() ? 72 : in_float;
+    const int default_algorithm = -1;
+    const int input = data_type(precision.input);
+    const auto [a, b, c] = operands;
+    on_matrix(codes.trans(s.trans_a), codes.trans(s.trans_b), size(s.m), size(s.n), size(s.k),
+              alpha(), a, input, size(s.lda()), b, input, size(s.ldb()), beta(), c,
+              data_type(precision.output), size(s.m), compute, default_algorithm);
+  }
+
+  void* function;
+  void* handle;
+  std::array<Address, 3> operands;
+  std::array<Real, 2> alpha_parts;
+  std::array<Real, 2> beta_parts = {0, 0};
+};
+
+/// cuBLAS in its default math mode, in which float stays float. That is also the peer of
+/// SplitFloat. Its memory is freed when the process ends.
 class CuBlas : public Contender {
  public:
-  CuBlas(const std::string& device_name, const Workload& workload) : workload_(workload) {
+  CuBlas(const std::string& device_name, const Workload& workload) : Contender(workload) {
     void* context = nullptr;
     driver("cuInit", 0U);
     driver("cuDevicePrimaryCtxRetain", &context, device_named(device_name));
     driver("cuCtxSetCurrent", context);
-    check(call(blas_.symbol("cublasCreate_v2"), &handle_), "cublasCreate");
-    a_ = allocate(workload.a);
-    b_ = allocate(workload.b);
-    c_ = allocate(workload.c);
-    driver("cuMemcpyHtoD_v2", a_, workload.a.data(), workload.a.bytes());
-    driver("cuMemcpyHtoD_v2", b_, workload.b.data(), workload.b.bytes());
+    blas("cublasCreate_v2", &handle_);
+    operands_ = {allocate(workload.a), allocate(workload.b), allocate(workload.c)};
   }
 
   std::string details() const override {
     int version = 0;
-    check(call(blas_.symbol("cublasGetVersion_v2"), handle_, &version), "cublasGetVersion");
+    blas("cublasGetVersion_v2", handle_, &version);
     return text({"version ", version / 10000, ".", version / 100 % 100, ".", version % 100});
-  }
-
-  void prepare(const Shape& shape) override {
-    driver("cuMemsetD8_v2", c_, nan_byte, workload_.result_bytes(shape));
-  }
-
-  void multiply(const Shape& shape) override {
-    if (precision_.input.is_double()) {
-      multiply_in<double>(shape);
-    } else if (precision_.input.is_integer()) {
-      multiply_in<std::int32_t>(shape);
-    } else {
-      multiply_in<float>(shape);
-    }
   }
 
   void wait() override { driver("cuCtxSynchronize"); }
 
-  void fetch_result(const Shape& shape) override {
-    driver("cuMemcpyDtoH_v2", workload_.c.data(), c_, workload_.result_bytes(shape));
+  void fetch_result(const Problem& problem) override {
+    driver("cuMemcpyDtoH_v2", workload_.c.data(), operands_[slot_c],
+           workload_.result_bytes(problem));
+    if (problem.routine == Routine::iamax) widen_place(1);
   }
 
  private:
-  using Address = std::uint64_t;
+  Call bind(const Problem& problem) override {
+    // In CUBLAS_POINTER_MODE_DEVICE a reduction does not wait for its result.
+    blas("cublasSetPointerMode_v2", handle_, problem.facts().output == Output::one_number ? 1 : 0);
+    // With CUBLAS_ATOMICS_ALLOWED it has a faster symv, whose results do not repeat bit for bit.
+    blas("cublasSetAtomicsMode", handle_, problem.facts().level < 3 ? 1 : 0);
+    const Format& format = workload_.precision.input;
+    if (!is_extended(workload_.precision)) {
+      return format.is_double() ? bind_plain<double>(problem) : bind_plain<float>(problem);
+    }
+    if (!is_gemm_or_gemv(problem)) throw Unavailable(text({"it is not run in ", format.name}));
+    const Shape shape = problem.routine == Routine::gemm
+                            ? static_cast<const Shape&>(problem)
+                            : Shape{problem.m, 1, problem.n, problem.trans_a, false};
+    return format.is_integer() ? bind_extended<std::int32_t>(shape) : bind_extended<float>(shape);
+  }
 
-  static void check(int status, const char* function) {
-    if (status != 0) throw Unavailable(text({function, " returned ", status}));
+  template <class Real>
+  Call bind_plain(const Problem& problem) const {
+    const std::string name = problem.blas_name(blas_letter(workload_.precision.input));
+    void* function = blas_.symbol(
+        text({"cublas", clgemm::detail::in_capitals(name.substr(0, 1)), name.substr(1), "_v2"}));
+    return [this, function, problem](AnyScalar alpha) {
+      const std::array parts = {narrowed<Real>(alpha.real()), narrowed<Real>(alpha.imag())};
+      call_blas(problem, CublasCall<Real>{function, handle_, operands_, parts});
+    };
+  }
+
+  template <class Real>
+  Call bind_extended(const Shape& shape) const {
+    const CublasCall<Real> gemm{blas_.symbol("cublasGemmEx"), handle_, operands_, {1, 0}};
+    return
+        [this, gemm, shape](AnyScalar /*one*/) { gemm.extended_gemm(shape, workload_.precision); };
+  }
+
+  void upload(Slot slot, const HostMemory& memory, std::size_t bytes) override {
+    driver("cuMemcpyHtoD_v2", operands_[slot], memory.data(), bytes);
+  }
+
+  void fill_with_nan(std::size_t bytes_of_c) override {
+    driver("cuMemsetD8_v2", operands_[slot_c], nan_byte, bytes_of_c);
+  }
+
+  template <class... Arguments>
+  void blas(const char* function, Arguments... arguments) const {
+    check(call(blas_.symbol(function), arguments...), function);
   }
 
   template <class... Arguments>
@@ -85,53 +177,11 @@ class CuBlas : public Contender {
     return address;
   }
 
-  template <class Real>
-  void multiply_in(const Shape& s) const {
-    const std::array<Real, 2> one = {1, 0};
-    const std::array<Real, 2> zero = {0, 0};
-    const auto size = [](Index value) { return static_cast<int>(value); };
-    const auto gemm = [&](auto... operands) {
-      check(call(gemm_, handle_, s.trans_a ? 1 : 0, s.trans_b ? 1 : 0, size(s.m), size(s.n),
-                 size(s.k), &one, operands...),
-            "cuBLAS's GEMM");
-    };
-    if (is_extended()) {
-      // CUBLAS_COMPUTE_32I, CUBLAS_COMPUTE_32F_FAST_TF32 or CUBLAS_COMPUTE_32F.
-      const int in_float = precision_.products == Products::tf32 ? 77 : 68;
-      const int compute = precision_.input.is_integer() ? 72 : in_float;
-      const int input = data_type(precision_.input);
-      gemm(a_, input, size(s.lda()), b_, input, size(s.ldb()), &zero, c_,
-           data_type(precision_.output), size(s.m), compute, -1);
-    } else {
-      gemm(a_, size(s.lda()), b_, size(s.ldb()), &zero, c_, size(s.m));
-    }
-  }
-
-  /// Its cudaDataType, for each Storage.
-  static int data_type(const Format& format) {
-    return std::array{0, 1, 2, 14, 3, 10}.at(static_cast<std::size_t>(format.storage));
-  }
-
-  bool is_extended() const {
-    return precision_.input.is_narrow() || precision_.products == Products::tf32;
-  }
-
-  std::string gemm_name() const {
-    if (is_extended()) return "cublasGemmEx";
-    return "cublas" + clgemm::detail::in_capitals(std::string(1, blas_letter(precision_.input))) +
-           "gemm_v2";
-  }
-
-  const Workload& workload_;
-  const Arithmetic& precision_ = workload_.precision;
   SharedLibrary driver_{"libcuda.so.1"};
   SharedLibrary blas_{"libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
                       "/usr/local/cuda/lib64/libcublas.so"};
-  void* gemm_ = blas_.symbol(gemm_name());
   void* handle_ = nullptr;
-  Address a_ = 0;
-  Address b_ = 0;
-  Address c_ = 0;
+  std::array<Address, 3> operands_{};
 };
 
 }  // namespace
@@ -140,6 +190,10 @@ std::unique_ptr<Contender> make_cublas(const cl::CommandQueue& queue, const Work
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   if (clgemm::detail::facts_of(device()).nvidia_capability == 0) {
     throw Unavailable("the device is not NVIDIA's");
+  }
+  const std::vector<Problem>& all = workload.problems;
+  if (is_extended(workload.precision) && std::none_of(all.begin(), all.end(), is_gemm_or_gemv)) {
+    throw Unavailable(text({"only its gemm and gemv are run in ", workload.precision.name()}));
   }
   return std::make_unique<CuBlas>(clgemm::detail::info<std::string>(device(), CL_DEVICE_NAME),
                                   workload);

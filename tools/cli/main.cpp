@@ -11,19 +11,28 @@
 namespace {
 
 constexpr const char* usage = R"(Usage: clgemm devices
-       clgemm bench (--shape MxNxK | --shapes FILE.csv)... [options]
+       clgemm bench [--routine LIST] (--shape SIZES | --shapes FILE.csv)... [options]
 
 devices  lists the OpenCL devices. CLGEMM_DEVICE picks one, by index or by part of its name.
-bench    checks and times GEMM, beside the other libraries that it finds.
+bench    checks and times routines, beside the other libraries that it finds.
 
-  --shape MxNxK      C is M x N, and K is the inner size. One number is a cube.
-  --shapes FILE.csv  a table with the columns m, n, k, and optionally trans_a and trans_b
-  --trans LIST       for --shape: any of NN,NT,TN,TT, or all (default NN)
-  --precision NAME   float (default), double, complex-float, complex-double, half, bfloat16,
-                     half-float, bfloat16-float, int8-int32, tf32 or split-float
+  --routine LIST     gemm (default), in GFLOP/s; or any of these, in GB/s:
+                     level 2: gemv,gbmv,symv,spmv,trmv,trsv,ger,syr
+                     level 1: copy,axpy,scal,dot,nrm2,asum,iamax
+  --shape SIZES      gemm: MxNxK, where C is M x N and K is the inner size. One number is a cube.
+                     level 2: MxN, the matrix after any transposition. One number is a square.
+                     level 1: N, the length of the vectors.
+  --shapes FILE.csv  gemm: a table with the columns m, n, k, and optionally trans_a and trans_b
+  --trans LIST       gemm, with --shape: any of NN,NT,TN,TT, or all (default NN)
+                     gemv, gbmv, trmv, trsv, ger: any of N,T, or all (default N); T is row-major
+  --uplo LIST        symv, spmv, trmv, trsv, syr: any of L,U, or all (default L)
+  --diagonals COUNT  gbmv: the width of the band (default 64)
+  --precision NAME   float (default), double, complex-float, complex-double, half or bfloat16
+                     gemm, gemv: also half-float, bfloat16-float or int8-int32
+                     gemm: also tf32 or split-float
   --peers LIST       any of openblas,clblast,cublas, or none (default: all that are found)
   --rounds COUNT     timed rounds for each library, of which the median counts (default 5)
-  --max-gflop SIZE   leaves out shapes with more work than this
+  --max-gflop SIZE   gemm: leaves out shapes with more work than this
   --csv              prints CSV rather than a table
 )";
 

@@ -4,18 +4,65 @@
 #include <cstring>
 #include <thread>
 
+#include "blas_call.hpp"
 #include "contender.hpp"
 #include "shared_library.hpp"
 
 namespace cli {
 namespace {
 
+/// One call through CBLAS, which takes real scalars by value and complex ones by address.
+template <class T>
+struct CblasCall {
+  using Size = int;
+  using Real = decltype(std::real(T{}));
+  static constexpr BlasCodes codes = cblas_codes;
+
+  auto alpha() const { return passed(alpha_value); }
+  auto beta() const { return passed(beta_value); }
+  Real real_alpha() const { return std::real(alpha_value); }
+
+  template <class... Arguments>
+  void on_matrix(Arguments... arguments) const {
+    call<void>(function, cblas_col_major, arguments...);
+  }
+
+  template <class... Arguments>
+  void on_vectors(Arguments... arguments) const {
+    call<void>(function, arguments...);
+  }
+
+  template <class... Arguments>
+  void reduce(Arguments... arguments) const {
+    void* result = operands.back();
+    if (routine == Routine::iamax) {
+      *static_cast<Index*>(result) = static_cast<Index>(call<std::size_t>(function, arguments...));
+    } else if (routine == Routine::dot && is_complex<T>) {
+      call<void>(function, arguments..., result);
+    } else {
+      *static_cast<Real*>(result) = call<Real>(function, arguments...);
+    }
+  }
+
+  static auto passed(const T& scalar) {
+    if constexpr (is_complex<T>) {
+      return &scalar;
+    } else {
+      return scalar;
+    }
+  }
+
+  void* function;
+  Routine routine;
+  std::array<void*, 3> operands;
+  T alpha_value;
+  T beta_value = 0;
+};
+
+/// Works in the workload's own memory.
 class OpenBlas : public Contender {
  public:
-  explicit OpenBlas(const Workload& workload)
-      : workload_(workload),
-        gemm_(library_.symbol(std::string("cblas_") + blas_letter(workload.precision.input) +
-                              "gemm")) {}
+  using Contender::Contender;
 
   std::string details() const override {
     return clgemm::detail::text({call<const char*>(library_.symbol("openblas_get_config")), "; ",
@@ -24,45 +71,39 @@ class OpenBlas : public Contender {
                                  " threads"});
   }
 
-  void prepare(const Shape& shape) override {
-    std::memset(workload_.c.data(), nan_byte, workload_.result_bytes(shape));
-  }
-
-  void multiply(const Shape& shape) override {
-    if (workload_.precision.input.is_double()) {
-      multiply_in<double>(shape);
-    } else {
-      multiply_in<float>(shape);
-    }
-  }
-
   void wait() override {}
-  void fetch_result(const Shape& /*shape*/) override {}
+  void fetch_result(const Problem& /*problem*/) override {}
 
   /// Its threads spin for a while after a call.
   void settle() override { std::this_thread::sleep_for(std::chrono::milliseconds(150)); }
 
  private:
-  template <class Real>
-  void multiply_in(const Shape& s) const {
-    const auto run = [&](auto alpha, auto beta) {
-      const auto size = [](Index value) { return static_cast<int>(value); };
-      call<void>(gemm_, cblas_col_major, cblas_transpose(s.trans_a), cblas_transpose(s.trans_b),
-                 size(s.m), size(s.n), size(s.k), alpha, workload_.a.data(), size(s.lda()),
-                 workload_.b.data(), size(s.ldb()), beta, workload_.c.data(), size(s.m));
-    };
-    const std::complex<Real> one = 1;
-    const std::complex<Real> zero = 0;
-    if (workload_.precision.input.parts == 2) {
-      run(&one, &zero);
-    } else {
-      run(one.real(), zero.real());
+  Call bind(const Problem& problem) override {
+    const Format& format = workload_.precision.input;
+    if (format.is_double()) {
+      return problem.complex ? bind_in<std::complex<double>>(problem) : bind_in<double>(problem);
     }
+    return problem.complex ? bind_in<std::complex<float>>(problem) : bind_in<float>(problem);
   }
 
-  const Workload& workload_;
+  template <class T>
+  Call bind_in(const Problem& problem) const {
+    const char* suffix = problem.routine == Routine::dot && problem.complex ? "_sub" : "";
+    void* function = library_.symbol(
+        "cblas_" + problem.blas_name(blas_letter(workload_.precision.input)) + suffix);
+    const std::array operands = {workload_.a.data(), workload_.b.data(), workload_.c.data()};
+    return [=](AnyScalar alpha) {
+      call_blas(problem, CblasCall<T>{function, problem.routine, operands, narrowed<T>(alpha)});
+    };
+  }
+
+  void upload(Slot /*slot*/, const HostMemory& /*memory*/, std::size_t /*bytes*/) override {}
+
+  void fill_with_nan(std::size_t bytes_of_c) override {
+    std::memset(workload_.c.data(), nan_byte, bytes_of_c);
+  }
+
   SharedLibrary library_{"libopenblas.so.0", "libopenblas.so"};
-  void* gemm_;
 };
 
 }  // namespace

@@ -1,25 +1,23 @@
 #include "options.hpp"
 
 #include <algorithm>
-#include <clgemm/core/text.hpp>
 #include <cstdlib>
 #include <functional>
-#include <limits>
 #include <map>
+
+#include "selection.hpp"
 
 namespace cli {
 namespace {
 
-using Words = std::vector<std::string>;
-
-Words parse_list(const std::string& list, const Words& known) {
-  Words chosen;
-  for (const std::string& word : split(list, ',')) {
-    const auto match = std::find_if(known.begin(), known.end(), [&](const std::string& name) {
-      return clgemm::detail::in_capitals(name) == clgemm::detail::in_capitals(word);
-    });
-    if (match == known.end()) throw std::runtime_error("'" + word + "' is not one of its values");
-    chosen.push_back(*match);
+std::vector<RoutineFacts> parse_routines(const std::string& list) {
+  Words names;
+  names.reserve(routines.size());
+  for (const RoutineFacts& facts : routines) names.emplace_back(facts.name);
+  std::vector<RoutineFacts> chosen;
+  for (const std::string& name : parse_list(list, names)) {
+    const auto place = std::find(names.begin(), names.end(), name) - names.begin();
+    chosen.push_back(routines[static_cast<std::size_t>(place)]);
   }
   return chosen;
 }
@@ -56,11 +54,8 @@ void apply(const Flags& flags, const Words& words, bool& csv) {
     if (flag == flags.end()) throw UsageError("unknown option '" + *word + "'");
     if (equals == std::string::npos && ++word == words.end())
       throw UsageError(name + " needs a value");
-    try {
-      flag->second(equals == std::string::npos ? *word : word->substr(equals + 1));
-    } catch (const std::runtime_error& error) {
-      throw UsageError(name + ": " + error.what());
-    }
+    const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
+    reading_flag(name, [&] { flag->second(value); });
   }
 }
 
@@ -68,16 +63,14 @@ void apply(const Flags& flags, const Words& words, bool& csv) {
 
 BenchOptions parse_bench_options(const Words& words) {
   BenchOptions options;
-  std::vector<Shape> sizes;
-  Words files;
-  const Words every_trans = {"NN", "NT", "TN", "TT"};
-  Words trans;
-  double max_gflop = std::numeric_limits<double>::infinity();
+  Selection selection;
   const Flags flags = {
-      {"--shape", [&](auto& value) { sizes.push_back(parse_shape(value)); }},
-      {"--shapes", [&](auto& value) { files.push_back(value); }},
-      {"--trans",
-       [&](auto& value) { trans = value == "all" ? every_trans : parse_list(value, every_trans); }},
+      {"--routine", [&](auto& value) { selection.routines = parse_routines(value); }},
+      {"--shape", [&](auto& value) { selection.shapes.push_back(value); }},
+      {"--shapes", [&](auto& value) { selection.files.push_back(value); }},
+      {"--trans", [&](auto& value) { selection.trans = value; }},
+      {"--uplo", [&](auto& value) { selection.uplo = value; }},
+      {"--diagonals", [&](auto& value) { selection.diagonals = parse_count(value, "the count"); }},
       {"--precision", [&](auto& value) { options.precision = parse_precision(value); }},
       {"--peers",
        [&](auto& value) {
@@ -85,27 +78,10 @@ BenchOptions parse_bench_options(const Words& words) {
              value == "none" ? Words{} : parse_list(value, {"OpenBLAS", "CLBlast", "cuBLAS"});
        }},
       {"--rounds", [&](auto& value) { options.rounds = parse_count(value, "the count"); }},
-      {"--max-gflop", [&](auto& value) { max_gflop = parse_positive(value); }},
+      {"--max-gflop", [&](auto& value) { selection.max_gflop = parse_positive(value); }},
   };
   apply(flags, words, options.csv);
-  if (sizes.empty() && files.empty()) throw UsageError("bench needs --shape or --shapes");
-  if (sizes.empty() && !trans.empty()) {
-    throw UsageError("--trans goes with --shape: a file has the columns trans_a and trans_b");
-  }
-
-  const auto add = [&](const Shape& shape) {
-    if (shape.flop(options.precision.input.parts) <= max_gflop * 1e9)
-      options.shapes.push_back(shape);
-  };
-  for (const Shape& size : sizes) {
-    for (const std::string& pair : trans.empty() ? Words{"NN"} : trans) {
-      add({size.m, size.n, size.k, pair[0] == 'T', pair[1] == 'T'});
-    }
-  }
-  for (const std::string& file : files) {
-    for (const Shape& shape : read_shapes(file)) add(shape);
-  }
-  if (options.shapes.empty()) throw UsageError("--max-gflop leaves no shape");
+  options.problems = select_problems(selection, options.precision);
   return options;
 }
 

@@ -1,23 +1,18 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "precisions.hpp"
-#include "shapes.hpp"
+#include "problem.hpp"
+#include "usage.hpp"
 
 namespace cli {
 
-/// The command line is wrong.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 struct BenchOptions {
-  std::vector<Shape> shapes;
+  /// All of level 3, or none.
+  std::vector<Problem> problems;
   Arithmetic precision = clgemm::detail::arithmetic_of<float>;
   /// The peers that must run; without a list, all that can.
   std::optional<std::vector<std::string>> peers;

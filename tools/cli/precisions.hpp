@@ -4,9 +4,11 @@
 #include <complex>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 namespace cli {
 
+using clgemm::detail::AnyScalar;
 using clgemm::detail::Arithmetic;
 using clgemm::detail::Format;
 
@@ -35,6 +37,36 @@ void visit_element(const Format& format, Visitor visitor) {
   };
   offer(float{}, double{}, std::complex<float>{}, std::complex<double>{}, clgemm::half{},
         clgemm::bfloat16{}, std::int8_t{}, std::int32_t{});
+}
+
+template <class T>
+inline constexpr bool is_complex = clgemm::detail::format_of<T>().parts == 2;
+
+/// The host computes in this.
+template <class T>
+using Wide = std::conditional_t<is_complex<T>, std::complex<double>, double>;
+
+template <class T>
+Wide<T> widened(T element) {
+  return static_cast<Wide<T>>(element);
+}
+
+/// A real `T` takes the real part.
+template <class T>
+T narrowed(AnyScalar value) {
+  if constexpr (is_complex<T>) {
+    return T(value);
+  } else if constexpr (clgemm::detail::format_of<T>().is_16_bit()) {
+    return T(static_cast<float>(value.real()));
+  } else {
+    return static_cast<T>(value.real());
+  }
+}
+
+inline double epsilon(const Format& format) {
+  if (format.storage == clgemm::detail::Storage::binary16) return 0x1p-10;
+  if (format.storage == clgemm::detail::Storage::brain16) return 0x1p-7;
+  return format.is_double() ? 0x1p-52 : 0x1p-23;
 }
 
 /// s, d, c or z. For the formats that BLAS has.

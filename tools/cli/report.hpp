@@ -6,36 +6,44 @@
 #include <vector>
 
 #include "precisions.hpp"
-#include "shapes.hpp"
+#include "problem.hpp"
 
 namespace cli {
 
 /// Seconds a call: clgemm's, then each peer's. None where a peer failed.
 using Timings = std::vector<std::optional<double>>;
 
-/// Prints a row for each shape as it is measured. A ratio is clgemm's rate over the peer's.
+/// Prints a row for each problem as it is measured. A ratio is clgemm's rate over the other's.
 class Report {
  public:
-  Report(std::ostream& out, bool csv, const Arithmetic& precision, std::vector<std::string> peers);
+  /// Rates are in GFLOP/s; or, given the rate of a plain copy, in GB/s and compared with that too.
+  Report(std::ostream& out, bool csv, const Arithmetic& precision, std::vector<std::string> peers,
+         std::optional<double> copy_gbps = std::nullopt);
 
-  void add(const Shape& shape, const Timings& seconds);
+  void add(const Problem& problem, const Timings& seconds);
 
-  /// Each peer's geometric mean and lowest ratio.
+  /// The geometric mean and the lowest value of each ratio.
   std::string summary() const;
 
  private:
   struct Ratio {
     double value;
-    Shape shape;
+    std::string problem;
   };
 
+  static std::string summary_line(const std::string& other, const std::vector<Ratio>& ratios);
   void print(const std::vector<std::string>& cells) const;
 
   std::ostream& out_;
   bool csv_;
   Arithmetic precision_;
   std::vector<std::string> peers_;
+  std::optional<double> copy_gbps_;
   std::vector<std::vector<Ratio>> ratios_;
+  std::vector<Ratio> copy_ratios_;
 };
+
+/// At least three significant digits, and no exponent.
+std::string figure(double value);
 
 }  // namespace cli

@@ -42,8 +42,4 @@ Result call(void* function, Arguments... arguments) {
   return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
 }
 
-/// CBLAS's enumerations, which CLBlast shares.
-inline constexpr int cblas_col_major = 102;
-constexpr int cblas_transpose(bool transposed) { return transposed ? 112 : 111; }
-
 }  // namespace cli

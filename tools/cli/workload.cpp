@@ -3,85 +3,90 @@
 #include <algorithm>
 #include <clgemm/core/text.hpp>
 #include <cmath>
-#include <cstdint>
+#include <cstring>
 #include <stdexcept>
+#include <utility>
+
+#include "parallel.hpp"
+#include "random.hpp"
 
 namespace cli {
 namespace {
 
 using clgemm::detail::text;
-using Column = std::vector<std::complex<double>>;
 
-/// Number `index` of a fixed random sequence in [-1, 1).
-double random_at(std::uint64_t index) {
-  for (int round = 0; round < 3; ++round) index = (index ^ index >> 29) * 0x9E3779B97F4A7C15;
-  return static_cast<double>(static_cast<std::int64_t>(index)) * 0x1p-63;
-}
+/// Holds any reduction's result, and keeps an unused operand's buffer from being empty.
+constexpr Index least_bytes = 16;
 
-void fill_randomly(const HostMemory& memory, const Format& format, std::uint64_t start) {
-  visit_element(format, [&](auto zero) {
-    using T = decltype(zero);
-    T* elements = static_cast<T*>(memory.data());
-    for (std::size_t i = 0; i < memory.bytes() / sizeof(T); ++i) {
-      if constexpr (clgemm::detail::format_of<T>().parts == 2) {
-        elements[i] =
-            T(std::complex<double>(random_at(start + 2 * i), random_at(start + 2 * i + 1)));
-      } else if constexpr (std::is_integral_v<T>) {
-        elements[i] = static_cast<T>(std::floor(128 * random_at(start + i)));
-      } else {
-        elements[i] = T(static_cast<clgemm::Scalar<T>>(random_at(start + i)));
-      }
-    }
-  });
-}
-
-std::size_t largest_bytes(const std::vector<Shape>& shapes, Index Shape::*rows, Index Shape::*cols,
+std::size_t largest_bytes(const std::vector<Problem>& problems, Index Extents::*operand,
                           const Format& format, Index limit) {
   Index elements = 0;
-  for (const Shape& shape : shapes) {
-    elements = std::max(elements, shape.*rows * shape.*cols);
+  for (const Problem& problem : problems) {
+    elements = std::max(elements, problem.buffer_elements().*operand);
     if (elements > limit / format.bytes()) {
       throw std::runtime_error(
-          text({shape.name(), " needs a buffer of ", elements,
+          text({problem.name(), " needs a buffer of ", elements,
                 " elements, but the device's largest holds ", limit / format.bytes()}));
     }
   }
-  return static_cast<std::size_t>(elements * format.bytes());
+  return static_cast<std::size_t>(std::max(elements * format.bytes(), least_bytes));
 }
 
-/// op(M) x in double, where op(M) is rows x x.size().
-Column times(const HostMemory& matrix, const Format& format, bool transposed, Index rows,
-             const Column& x) {
-  Column y(static_cast<std::size_t>(rows));
+void fill(const HostMemory& memory, const Format& format, Index count, RandomElements random) {
   visit_element(format, [&](auto zero) {
     using T = decltype(zero);
-    const T* next = static_cast<const T*>(matrix.data());
-    const auto product = [](T element, std::complex<double> factor) {
-      if constexpr (clgemm::detail::format_of<T>().parts == 2) {
-        return std::complex<double>(element) * factor;
-      } else {
-        return static_cast<double>(element) * factor;
-      }
-    };
-    if (transposed) {
-      for (auto& total : y) {
-        std::complex<double> sum = 0;
-        for (const auto factor : x) sum += product(*next++, factor);
-        total = sum;
-      }
-    } else {
-      for (const auto factor : x) {
-        for (auto& total : y) total += product(*next++, factor);
+    in_parallel(count, 1, [random, elements = memory.as<T>()](Index first, Index end) {
+      for (Index i = first; i < end; ++i) elements[i] = random.at<T>(i);
+    });
+  });
+}
+
+void refill(Input& input, const Format& format, Index count, RandomElements random) {
+  const auto bytes = static_cast<std::size_t>(count * format.bytes());
+  if (count == 0 || (bytes <= input.filled_bytes && !input.is_tailored)) return;
+  fill(input, format, count, random);
+  input.filled_bytes = bytes;
+  input.is_tailored = false;
+  ++input.edition;
+}
+
+/// Makes a triangle that can multiply or divide a vector for ever. The row of op(A) that has a
+/// single element gets a 1, so that element of x never changes, and its column, left large, feeds
+/// all the others. The rest of the triangle damps them, so x settles at moderate values.
+template <class T>
+void tailor_triangle(T* a, const Problem& problem) {
+  const StoredMatrix stored = problem.matrix();
+  const Index steady = problem.upper == problem.trans_a ? 0 : problem.n - 1;
+  const double on_diagonal = problem.routine == Routine::trsv ? 4 : 0.25;
+  const double off_diagonal = 0.125 / std::sqrt(static_cast<double>(problem.n));
+  in_parallel(stored.cols, stored.rows, [&](Index first, Index end) {
+    for (Index col = first; col < end; ++col) {
+      T* column = a + stored.place(0, col);
+      for (Index row = stored.first_row(col); row < stored.end_row(col); ++row) {
+        if ((problem.trans_a ? row : col) == steady) continue;
+        column[row] = narrowed<T>(widened(column[row]) * (row == col ? on_diagonal : off_diagonal));
       }
     }
   });
-  return y;
+  a[stored.place(steady, steady)] = narrowed<T>(1);
 }
 
-double epsilon(const Format& format) {
-  if (format.storage == clgemm::detail::Storage::binary16) return 0x1p-10;
-  if (format.storage == clgemm::detail::Storage::brain16) return 0x1p-7;
-  return format.is_double() ? 0x1p-52 : 0x1p-23;
+/// Returns whether the problem needs more than random elements in a.
+template <class T>
+bool tailor(T* a, const Problem& problem) {
+  const StoredMatrix stored = problem.matrix();
+  if (stored.form == Form::triangular) {
+    tailor_triangle(a, problem);
+  } else if (problem.routine == Routine::iamax) {
+    a[peak_place(problem)] = narrowed<T>({-2, 2});
+  } else if (problem.complex && stored.is_mirrored() && !problem.facts().updates_matrix()) {
+    for (Index i = 0; i < problem.n; ++i) {
+      a[stored.place(i, i)] = narrowed<T>(std::real(widened(a[stored.place(i, i)])));
+    }
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -91,37 +96,38 @@ HostMemory::HostMemory(std::size_t bytes)
   if (!data_) throw std::runtime_error(text({"cannot allocate ", bytes, " bytes on the host"}));
 }
 
-Workload::Workload(const Arithmetic& arithmetic, const std::vector<Shape>& shapes,
-                   Index max_buffer_bytes)
+Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes)
     : precision(arithmetic),
-      a(largest_bytes(shapes, &Shape::m, &Shape::k, precision.input, max_buffer_bytes)),
-      b(largest_bytes(shapes, &Shape::k, &Shape::n, precision.input, max_buffer_bytes)),
-      c(largest_bytes(shapes, &Shape::m, &Shape::n, precision.output, max_buffer_bytes)) {
-  fill_randomly(a, precision.input, std::uint64_t{1} << 60);
-  fill_randomly(b, precision.input, std::uint64_t{2} << 60);
+      problems(std::move(all)),
+      a(largest_bytes(problems, &Extents::a, precision.input, max_buffer_bytes)),
+      b(largest_bytes(problems, &Extents::b, precision.input, max_buffer_bytes)),
+      c(largest_bytes(problems, &Extents::c, precision.output, max_buffer_bytes)) {
+  // Or the first download would fault in every page on one core.
+  in_parallel(static_cast<Index>(c.bytes()), 1, [&](Index first, Index end) {
+    std::memset(c.as<char>() + first, 0, static_cast<std::size_t>(end - first));
+  });
 }
 
-ResultCheck::ResultCheck(const Workload& workload, const Shape& shape)
-    : workload_(workload), shape_(shape), x_(static_cast<std::size_t>(shape.n)) {
-  for (std::size_t i = 0; i < x_.size(); ++i) x_[i] = random_at(i + 1) < 0 ? -1 : 1;
-  const Column bx = times(workload.b, workload.precision.input, shape.trans_b, shape.k, x_);
-  expected_ = times(workload.a, workload.precision.input, shape.trans_a, shape.m, bx);
+void Workload::fill_inputs(const Problem& problem) {
+  const Extents count = problem.buffer_elements();
+  const bool avoid_zero = problem.routine != Routine::gemm;
+  refill(a, precision.input, count.a, {1, avoid_zero});
+  refill(b, precision.input, count.b, {2, avoid_zero});
+  visit_element(precision.input, [&](auto zero) {
+    if (!tailor(a.as<decltype(zero)>(), problem)) return;
+    a.is_tailored = true;
+    ++a.edition;
+  });
 }
 
-bool ResultCheck::passes() const {
-  const Format& format = workload_.precision.output;
-  const Column found = times(workload_.c, format, false, shape_.m, x_);
-  if (format.is_integer()) return found == expected_;
-  // An element of C x is about as large as the root of its count of terms. Sums drift by the root
-  // of their length, and the result is rounded once.
-  const auto n = static_cast<double>(shape_.n);
-  const auto k = static_cast<double>(shape_.k);
-  const double drift = epsilon(format.sum()) * std::sqrt(k) + 0x1p-52 * std::sqrt(n);
-  const bool rounds_inputs = workload_.precision.products == clgemm::detail::Products::tf32;
-  const double rounding = rounds_inputs ? 0x1p-10 : epsilon(format);
-  const double tolerance = 2 * format.parts * std::sqrt(n * k) * (rounding + drift);
-  return std::equal(found.begin(), found.end(), expected_.begin(),
-                    [&](auto x, auto y) { return std::abs(x - y) <= tolerance; });
+void Workload::fill_output(const Problem& problem) const {
+  if (!problem.facts().reads_output()) return;
+  fill(c, precision.output, problem.buffer_elements().c, initial_output);
+}
+
+std::size_t Workload::result_bytes(const Problem& problem) const {
+  if (problem.facts().output == Output::one_number) return least_bytes;
+  return static_cast<std::size_t>(problem.buffer_elements().c * precision.output.bytes());
 }
 
 }  // namespace cli

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <complex>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
 #include <vector>
 
 #include "precisions.hpp"
-#include "shapes.hpp"
+#include "problem.hpp"
 
 namespace cli {
 
@@ -19,41 +18,47 @@ class HostMemory {
   void* data() const { return data_.get(); }
   std::size_t bytes() const { return bytes_; }
 
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data());
+  }
+
  private:
   std::size_t bytes_;
   std::unique_ptr<void, void (*)(void*)> data_;
 };
 
-/// Random inputs that are large enough for every shape, and room for a result. Each shape uses the
-/// first elements of each.
-struct Workload {
-  Workload(const Arithmetic& arithmetic, const std::vector<Shape>& shapes, Index max_buffer_bytes);
+/// An input, with a record of what it holds, so that gigabytes are not filled and uploaded again
+/// for a problem that can use them as they are.
+struct Input : HostMemory {
+  using HostMemory::HostMemory;
 
-  std::size_t result_bytes(const Shape& shape) const {
-    return static_cast<std::size_t>(shape.m * shape.n * precision.output.bytes());
-  }
+  std::size_t filled_bytes = 0;
+  /// Counts the changes.
+  int edition = 0;
+  /// Whether it suits only the problem that it was made for.
+  bool is_tailored = false;
+};
+
+/// Operands that are large enough for every problem. Each problem uses the first elements of each.
+struct Workload {
+  Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes);
+
+  /// Makes a and b suit the problem.
+  void fill_inputs(const Problem& problem);
+  /// Gives c its starting values, if the problem reads them.
+  void fill_output(const Problem& problem) const;
+
+  std::size_t result_bytes(const Problem& problem) const;
 
   Arithmetic precision;
-  HostMemory a;
-  HostMemory b;
+  std::vector<Problem> problems;
+  Input a;
+  Input b;
   HostMemory c;
 };
 
-/// Checks all of a result without forming the product: for a random x, C x must be A (B x).
-class ResultCheck {
- public:
-  ResultCheck(const Workload& workload, const Shape& shape);
-
-  /// Whether the workload's C is right, within rounding.
-  bool passes() const;
-
- private:
-  using Column = std::vector<std::complex<double>>;
-
-  const Workload& workload_;
-  Shape shape_;
-  Column x_;
-  Column expected_;
-};
+/// Where the input of iamax has its largest element.
+inline Index peak_place(const Problem& problem) { return problem.n - 1 - problem.n / 7; }
 
 }  // namespace cli

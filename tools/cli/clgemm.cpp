@@ -1,0 +1,146 @@
+// The only file of the command that instantiates the library's routines.
+
+#include <clgemm/clgemm.hpp>
+
+#include "opencl_contender.hpp"
+
+namespace cli {
+namespace {
+
+using clgemm::detail::InputOf;
+using clgemm::detail::OutputOf;
+
+template <class T>
+clgemm::Matrix<T> dense(const cl::Buffer& buffer, Index rows, Index cols, bool transposed) {
+  return transposed ? clgemm::row_major<T>(buffer, rows, cols)
+                    : clgemm::col_major<T>(buffer, rows, cols);
+}
+
+template <class View>
+View oriented(const View& stored, const Problem& problem) {
+  return problem.trans_a ? transposed(stored) : stored;
+}
+
+clgemm::Uplo uplo_of(const Problem& problem) {
+  return problem.upper ? clgemm::Uplo::upper : clgemm::Uplo::lower;
+}
+
+template <class Precision>
+class Clgemm : public OpenClContender {
+ public:
+  using OpenClContender::OpenClContender;
+
+  std::string details() const override { return "params::Auto"; }
+
+ private:
+  using T = InputOf<Precision>;
+  using Out = OutputOf<Precision>;
+  using Scalar = clgemm::Scalar<Precision>;
+
+  /// The options have refused the precisions that a routine lacks.
+  Call bind(const Problem& p) override {
+    const auto& [a, b, c] = buffers_;
+    constexpr Arithmetic precision = clgemm::detail::arithmetic_of<Precision>;
+    if constexpr (precision.products == clgemm::detail::Products::plain) {
+      if (p.routine == Routine::gemv)
+        return product<clgemm::Gemv>(dense<T>(a, p.m, p.n, p.trans_a));
+    }
+    if constexpr (std::is_same_v<Precision, T>) {
+      if (p.facts().level == 1) return bind_level1(p);
+      if (p.facts().level == 2) return bind_level2(p);
+    }
+    return as_is(clgemm::Gemm<Precision>{queue_}, Scalar(1), dense<T>(a, p.m, p.k, p.trans_a),
+                 dense<T>(b, p.k, p.n, p.trans_b), Scalar(0), dense<Out>(c, p.m, p.n, false));
+  }
+
+  Call bind_level1(const Problem& p) const {
+    const auto& [a, b, c] = buffers_;
+    const auto vector = [&](const cl::Buffer& buffer) { return clgemm::Vector<T>(buffer, p.n); };
+    const clgemm::Vector<clgemm::Real<T>> real_result(c, 1);
+    switch (p.routine) {
+      case Routine::copy:
+        return as_is(clgemm::Copy<T>{queue_}, vector(a), vector(c));
+      case Routine::axpy:
+        return with_alpha(clgemm::Axpy<T>{queue_}, vector(a), vector(c));
+      case Routine::scal:
+        return with_alpha(clgemm::Scal<T>{queue_}, vector(c));
+      case Routine::dot:
+        using Dot = std::conditional_t<is_complex<T>, clgemm::Dotu<T>, clgemm::Dot<T>>;
+        return as_is(Dot{queue_}, vector(a), vector(b), clgemm::Vector<Scalar>(c, 1));
+      case Routine::nrm2:
+        return as_is(clgemm::Nrm2<T>{queue_}, vector(a), real_result);
+      case Routine::asum:
+        return as_is(clgemm::Asum<T>{queue_}, vector(a), real_result);
+      default:
+        return as_is(clgemm::Iamax<T>{queue_}, vector(a), clgemm::Vector<Index>(c, 1));
+    }
+  }
+
+  Call bind_level2(const Problem& p) const {
+    const auto& [a, b, c] = buffers_;
+    const StoredMatrix stored = p.matrix();
+    const auto square = [&](const cl::Buffer& buffer) { return dense<T>(buffer, p.n, p.n, false); };
+    const auto triangle = [&] {
+      return oriented(triangular(square(buffers_[slot_a]), uplo_of(p)), p);
+    };
+    switch (p.routine) {
+      case Routine::gbmv:
+        return product<clgemm::Gbmv>(oriented(
+            clgemm::col_major_band<T>(a, stored.rows, stored.cols, stored.below, stored.above), p));
+      case Routine::trmv:
+        return as_is(clgemm::Trmv<T>{queue_}, triangle(), clgemm::Vector<T>(c, p.n));
+      case Routine::trsv:
+        return as_is(clgemm::Trsv<T>{queue_}, triangle(), clgemm::Vector<T>(c, p.n));
+      case Routine::ger:
+        using Ger = std::conditional_t<is_complex<T>, clgemm::Geru<T>, clgemm::Ger<T>>;
+        return with_alpha(Ger{queue_}, clgemm::Vector<T>(a, p.m), clgemm::Vector<T>(b, p.n),
+                          dense<T>(c, p.m, p.n, p.trans_a));
+      default:
+        return bind_mirrored(p, square(p.facts().updates_matrix() ? c : a));
+    }
+  }
+
+  Call bind_mirrored(const Problem& p, const clgemm::Matrix<T>& square) const {
+    const clgemm::Uplo uplo = uplo_of(p);
+    const auto packed = clgemm::col_major_packed<T>(buffers_[slot_a], p.n);
+    const clgemm::Vector<T> x(buffers_[slot_a], p.n);
+    if constexpr (is_complex<T>) {
+      if (p.routine == Routine::symv) return product<clgemm::Hemv>(hermitian(square, uplo));
+      if (p.routine == Routine::spmv) return product<clgemm::Hpmv>(hermitian(packed, uplo));
+      return with_alpha<clgemm::Real<T>>(clgemm::Her<T>{queue_}, x, hermitian(square, uplo));
+    } else {
+      if (p.routine == Routine::symv) return product<clgemm::Symv>(symmetric(square, uplo));
+      if (p.routine == Routine::spmv) return product<clgemm::Spmv>(symmetric(packed, uplo));
+      return with_alpha(clgemm::Syr<T>{queue_}, x, symmetric(square, uplo));
+    }
+  }
+
+  template <template <class, class> class Product, class View>
+  Call product(const View& a) const {
+    return as_is(Product<Precision, clgemm::params::Auto>{queue_}, Scalar(1), a,
+                 clgemm::Vector<T>(buffers_[slot_b], a.cols()), Scalar(0),
+                 clgemm::Vector<Out>(buffers_[slot_c], a.rows()));
+  }
+
+  template <class Function, class... Arguments>
+  static Call as_is(Function function, Arguments... arguments) {
+    return [=](AnyScalar /*alpha*/) { function(arguments...); };
+  }
+
+  template <class Alpha = Scalar, class Function, class... Arguments>
+  static Call with_alpha(Function function, Arguments... arguments) {
+    return [=](AnyScalar alpha) { function(narrowed<Alpha>(alpha), arguments...); };
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Contender> make_clgemm(const cl::CommandQueue& queue, const Workload& workload) {
+  std::unique_ptr<Contender> made;
+  visit_precision(workload.precision.name(), [&](auto precision) {
+    made = std::make_unique<Clgemm<decltype(precision)>>(queue, workload);
+  });
+  return made;
+}
+
+}  // namespace cli

@@ -1,0 +1,74 @@
+#include "problem.hpp"
+
+#include <clgemm/core/text.hpp>
+
+namespace cli {
+namespace {
+
+using clgemm::detail::text;
+
+/// A matrix of level 2 counts as `in_matrix` elements.
+Extents extents(const Problem& p, Index in_matrix) {
+  const RoutineFacts& facts = p.facts();
+  Extents all = {p.n, p.n, facts.output == Output::one_number ? 1 : p.n};
+  if (facts.level == 3) all = {p.m * p.k, p.k * p.n, p.m * p.n};
+  if (facts.level == 2) all = {in_matrix, p.n, p.m};
+  if (facts.updates_matrix()) all = {p.m, p.n, in_matrix};
+  return {facts.inputs > 0 ? all.a : 0, facts.inputs > 1 ? all.b : 0, all.c};
+}
+
+}  // namespace
+
+std::string Problem::name() const {
+  if (routine == Routine::gemm) return Shape::name();
+  if (facts().level == 1) return text({routine_name(), " ", n});
+  std::string words = text({routine_name(), " ", m, "x", n, " "});
+  if (facts().is_square()) words += upper ? "U" : "L";
+  if (facts().can_transpose()) words += trans_a ? "T" : "N";
+  if (facts().form == Form::band) words += text({" ", matrix().ld()});
+  return words;
+}
+
+StoredMatrix Problem::matrix() const {
+  const Index rows = trans_a ? n : m;
+  const Index cols = trans_a ? m : n;
+  StoredMatrix stored = {facts().form, rows, cols, rows - 1, cols - 1};
+  if (facts().is_square()) (upper ? stored.below : stored.above) = 0;
+  if (facts().form == Form::band) {
+    stored.above = std::min(stored.above, std::max((diagonals - 1) / 2, diagonals - rows));
+    stored.below = std::min(stored.below, diagonals - 1 - stored.above);
+  }
+  return stored;
+}
+
+Extents Problem::buffer_elements() const { return extents(*this, matrix().buffer_elements()); }
+
+double Problem::bytes_moved(const Arithmetic& precision) const {
+  const Extents used = extents(*this, matrix().stored_elements());
+  const double inputs = static_cast<double>(used.a + used.b) * precision.input.bytes();
+  if (facts().output == Output::one_number) return inputs;
+  const int passes = facts().reads_output() ? 2 : 1;
+  return inputs + static_cast<double>(used.c) * passes * precision.output.bytes();
+}
+
+std::array<AnyScalar, 2> Problem::alphas() const {
+  // No part of a complex factor is zero, since libraries have shorter loops for that.
+  if (routine == Routine::scal) {
+    const AnyScalar factor = complex ? AnyScalar(1, 1) : 2;
+    return {factor, 1.0 / factor};
+  }
+  if (facts().output != Output::added_to) return {1, 1};
+  // Too small to carry a part of c, whose magnitude is at least 1/2, to zero.
+  const AnyScalar step(0.125, complex && routine != Routine::syr ? 0.0625 : 0);
+  return {step, -step};
+}
+
+std::string Problem::blas_name(char letter) const {
+  const std::string prefix(1, letter);
+  if (routine == Routine::iamax) return "i" + prefix + "amax";
+  const bool has_real_result = complex && (routine == Routine::nrm2 || routine == Routine::asum);
+  if (has_real_result) return (letter == 'c' ? "s" : "d") + prefix + routine_name();
+  return prefix + routine_name();
+}
+
+}  // namespace cli
