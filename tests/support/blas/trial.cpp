@@ -1,0 +1,118 @@
+#include "trial.hpp"
+
+#include <sstream>
+
+#include "reference.hpp"
+
+namespace test::blas {
+namespace {
+
+template <class... Words>
+std::string report(const Trial& trial, const Words&... words) {
+  std::ostringstream out;
+  out.precision(17);
+  out << trial.routine.title() << ": ";
+  (out << ... << words);
+  out << " in " << trial.problem.description();
+  return out.str();
+}
+
+bool is_finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
+
+/// Rounding errors of a sum grow about as the root of its count of terms.
+double error_of(const Sum& sum, const Routine& routine) {
+  const double epsilon = std::min(routine.scalar->epsilon, routine.output->epsilon);
+  return (8 + std::sqrt(static_cast<double>(sum.terms))) * epsilon * sum.magnitudes;
+}
+
+/// Infinity and NaN count as alike: which a complex product gives depends on how it is arranged.
+bool meets(Value found, const Expectation& expected, const Routine& routine) {
+  const Element& type = *routine.output;
+  const Value right = type.rounded(expected.right.value);
+  if (expected.is_real && found.imag() != 0) return false;
+  if (!is_finite(right)) return !is_finite(found);
+  if (expected.is_exact) return found == right;
+  // The smallest normal half stands in for results that are smaller still.
+  const double rounding = type.is_16_bit() ? type.epsilon * (magnitude(right) + 0x1p-14) : 0;
+  return magnitude(found - right) <= error_of(expected.right, routine) + rounding;
+}
+
+/// Substitution solves a matrix whose every element is within rounding of A's.
+std::string fault_in_residual(const Trial& trial, const Memory& now, Memory& allowed) {
+  const Values b = trial.values_of('x');
+  const std::vector<Sum> sums = product_with(trial, trial.values_of('x', now));
+  for (std::size_t i = 0; i < b.size(); ++i) {
+    const double rounding = trial.routine.output->epsilon * (sums[i].magnitudes + 0x1p-12);
+    if (!is_finite(sums[i].value) ||
+        magnitude(sums[i].value - b[i]) > error_of(sums[i], trial.routine) + rounding) {
+      return report(trial, "row ", i, " of A z is ", sums[i].value, ", not ", b[i]);
+    }
+    allowed.take_bits(place_of(trial.call.vector('x'), static_cast<Index>(i)), now);
+  }
+  return "none";
+}
+
+}  // namespace
+
+Memory Trial::fetched(char letter) const {
+  Memory now = memory.at(letter);
+  now.fetch(letter == 'A' ? call.a.buffer : call.vector(letter).buffer);
+  return now;
+}
+
+std::string Trial::fault() const {
+  std::map<char, Memory> now;
+  for (const char letter : routine.operands()) now[letter] = fetched(letter);
+  std::map<char, Memory> allowed = memory;
+
+  std::string first = "none";
+  if (routine.work == Work::solve && solution.empty()) {
+    first = fault_in_residual(*this, now['x'], allowed['x']);
+  }
+  for_each_expectation(*this, [&](const Expectation& expected) {
+    const Memory& output = now[expected.letter];
+    const Value found = output.get(expected.place);
+    if (!meets(found, expected, routine) && first == "none") {
+      first = report(*this, "place ", expected.place, " of ", expected.letter, " is ", found,
+                     ", not ", expected.right.value);
+    }
+    allowed[expected.letter].take_bits(expected.place, output);
+  });
+  if (first != "none") return first;
+
+  for (const char letter : routine.operands()) {
+    const Bytes& found = now[letter].bytes();
+    const auto stray = std::mismatch(found.begin(), found.end(), allowed[letter].bytes().begin());
+    if (stray.first == found.end()) continue;
+    const auto byte = static_cast<std::size_t>(stray.first - found.begin());
+    return report(*this, "a stray write to place ", byte / routine.element_of(letter).bytes, " of ",
+                  letter);
+  }
+  return "none";
+}
+
+std::string Trial::run() const {
+  try {
+    return start().wait() == CL_SUCCESS ? fault() : report(*this, "the event failed");
+  } catch (const clgemm::Error& error) {
+    return report(*this, "it threw \"", error.what(), "\"");
+  }
+}
+
+Values outcome(const Routine& routine, const Problem& problem) {
+  const Trial trial(routine, problem);
+  trial.start();
+  const char letter = routine.outputs().back();
+  return trial.values_of(letter, trial.fetched(letter));
+}
+
+std::string fault_in_any(const Routine& routine, int rounds, int largest_size, Random& random) {
+  for (int round = 0; round < rounds; ++round) {
+    const Problem sizes{any_size(random, largest_size), any_size(random, largest_size)};
+    std::string fault = fault_in(routine, scattered(routine, oriented(sizes, round), random));
+    if (fault != "none") return fault;
+  }
+  return "none";
+}
+
+}  // namespace test::blas
