@@ -32,10 +32,10 @@ struct Runs {
   }
 };
 
-/// A CPU's run fills a vector register. A GPU's is one load of 16 bytes, or up to four loads.
-inline int natural_width(const DeviceFacts& device, const Format& format, bool aligned) {
-  const Index width = device.is_cpu ? device.vector_bits / 8 / format.sum_bytes()
-                                    : smaller(16 / format.bytes(), aligned ? 16 : 4);
+/// A CPU's run fills a vector register. A GPU's has the 16 bytes of its widest load.
+inline int natural_width(const DeviceFacts& device, const Format& format) {
+  const Index width =
+      device.is_cpu ? device.vector_bits / 8 / format.sum_bytes() : 16 / format.bytes();
   return static_cast<int>(power_of_two_within(smaller(width, 16 / format.parts)));
 }
 

@@ -14,7 +14,8 @@ typedef struct {
   long count, chunk, skipped;
 } Job;
 
-#define EACH_VECTOR(v, set) UNROLLED(v, 3) if ((set) >> v & 1)
+#define HAS(set, v) ((set) >> (v) & 1)
+#define EACH_VECTOR(v, set) UNROLLED(v, 3) if (HAS(set, v))
 
 INLINE void evaluate(lanes* runs, Job job, value a, value b, value c, value d) {
   EACH_VECTOR(v, READS) runs[v] = signed_lanes(runs[v], job.strides[v].sign);
@@ -42,7 +43,7 @@ GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, Job 
     lanes runs[WORK_PER_ITEM][3];
     UNROLLED(w, WORK_PER_ITEM) {
       UNROLLED(v, 3) runs[w][v] = 0;
-      EACH_VECTOR(v, READS & ~job.skipped) runs[w][v] = load_run(AT(v, start + own + w * STRIPE));
+      EACH_VECTOR(v, READS) runs[w][v] = load_run(AT(v, start + own + w * STRIPE), !HAS(job.skipped, v));
     }
     UNROLLED(w, WORK_PER_ITEM) {
       evaluate(&runs[w][0], job, a, b, c, d);

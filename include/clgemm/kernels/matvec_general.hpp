@@ -17,7 +17,7 @@ INLINE value sum_for(PRODUCT_PARAMETERS, position i) {
   if (col >= end) col = first;
   UNROLL_BY(WORK_PER_ITEM)
   for (position term = first; term < end; ++term) {
-    sum = add_product(sum, stored_element(matrix, a, i, col), element_of(x, job.x, col));
+    sum = add_term(sum, stored_element(matrix, a, i, col), element_of(x, job.x, col));
     col = col + 1 < end ? col + 1 : first;
   }
 #endif
@@ -25,7 +25,7 @@ INLINE value sum_for(PRODUCT_PARAMETERS, position i) {
   a.sign = mirror_sign(job);
   UNROLL_BY(WORK_PER_ITEM)
   for (position row = first_row(a, i); row < end_row(a, i); ++row)
-    sum = add_product(sum, stored_element(matrix, a, row, i), element_of(x, job.x, row));
+    sum = add_term(sum, stored_element(matrix, a, row, i), element_of(x, job.x, row));
 #endif
   return sum;
 }

@@ -5,34 +5,58 @@ namespace clgemm::detail::kernels {
 /// The vectorised product. It multiplies DOWN the columns (y = A x), ACROSS them (y = A' x), or for
 /// a symmetric matrix both, from one load. Going DOWN, a tile has at most STRIPES stripes.
 inline constexpr const char* matvec_tiles = R"CL(
-// A column's running dot product. A GPU would spend a register on each lane, for no gain.
-#if ON_CPU
-typedef lanes Dot;
-INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) { return add_product(sum, a, x); }
-INLINE value value_of_dot(Dot sum) { return sum_of_lanes(sum); }
-#else
-typedef value Dot;
-INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) { return sum + sum_of_lanes(add_product(0, a, x)); }
-INLINE value value_of_dot(Dot sum) { return sum; }
-#endif
+// Zeros outside the part. The zeros loaded there have met factors, which may be infinite.
+INLINE lanes only(Part part, lanes x) {
+  real parts[LANES];
+  STORE_LANES(parts, x);
+  UNROLLED(lane, LANES) parts[lane] = holds(part, lane / PARTS) ? parts[lane] : 0;
+  return LOAD_LANES(parts);
+}
 
-// Multiplies one run of each of an item's columns. Returns the terms for those rows. Where an
-// element is not stored its factor is dropped too, as that may be infinite.
-INLINE lanes multiply_runs(PRODUCT_PARAMETERS, Stored a, Rows rows, position row, position col,
-                           const value* factors, Dot* dots, bool full) {
-  lanes runs[WORK_PER_ITEM];
-  UNROLLED(w, WORK_PER_ITEM) {
-    global const input* from = matrix + address_of(a, row, col + w);
-    runs[w] = full ? load_run(from, 1) : load_part(from, 1, stored_part(a, row, col + w));
+// Where the sum of a tile's row lies among those of a layer, which keep each run together.
+INLINE int slot_of(int row) {
+  const int within = row % STRIPE;
+  return SPREAD == 1 ? row : row - within + within % SPAN * VECTOR_WIDTH + within / SPAN;
+}
+
+// An item adds to the sums of its own runs alone, and sets its share of each column's dot product.
+INLINE void multiply_body(PRODUCT_PARAMETERS, Stored a, Columns c, int place, const value* factors,
+                          local lanes* row_sums, value* dots) {
+  lanes wide_dots[WORK_PER_ITEM];  // on a GPU these would cost a register a lane, for no gain
+  UNROLLED(w, WORK_PER_ITEM) wide_dots[w] = 0, dots[w] = 0;
+
+  const position top = a.top;
+  const position start = c.body_top - (DOWN && c.body_top < c.body_bottom ? (c.body_top - top) % STRIPE : 0);
+  EACH_RUN(row, c, start, place) {
+    lanes runs[WORK_PER_ITEM], terms = 0;
+    load_runs(runs, matrix, a, c, row);
+    const lanes across = ACROSS ? run_of(x, job.x, c, row) : (lanes)0;
+    UNROLLED(w, WORK_PER_ITEM) {
+      const lanes mirrored = signed_lanes(runs[w], mirror_sign(job));
+      if (DOWN) terms = add_product(terms, signed_lanes(runs[w], a.sign), repeated(factors[w]));
+      if (ACROSS && ON_CPU) wide_dots[w] = add_product(wide_dots[w], mirrored, across);
+      if (ACROSS && !ON_CPU) dots[w] += sum_of_lanes(add_product(0, mirrored, across));
+    }
+    if (DOWN) row_sums[(uint)(row - top) / STRIPE * SPAN + place] += only(part_at(c, row), terms);
   }
-  lanes across = 0, down = 0;
-  if (ACROSS) across = run_of(x, job.x, row, full ? WHOLE_RUN : PART_OF_RUN(row, rows.top, rows.bottom));
-  UNROLLED(w, WORK_PER_ITEM) {
-#define WHERE_STORED(factor) (full ? (factor) : only(stored_part(a, row, col + w), factor))
-    if (DOWN) down = add_product(down, signed_lanes(runs[w], a.sign), WHERE_STORED(repeated(factors[w])));
-    if (ACROSS) dots[w] = add_to_dot(dots[w], signed_lanes(runs[w], mirror_sign(job)), WHERE_STORED(across));
+  if (ACROSS && ON_CPU) UNROLLED(w, WORK_PER_ITEM) dots[w] = sum_of_lanes(wide_dots[w]);
+}
+
+// Here an item adds to sums that others own.
+INLINE void multiply_fringe(PRODUCT_PARAMETERS, Stored a, Columns c, int place,
+                            const value* factors, local value* row_sums, value* dots) {
+  ROLLED for (int index = place; index < fringe_rows(c); index += SPAN) {
+    const position row = fringe_row(c, index);
+    const Part part = columns_with(a, c, row);
+    value elements[WORK_PER_ITEM], terms = 0;
+    load_fringe(elements, matrix, a, c, row);
+    const value across = ACROSS ? element_of(x, job.x, row) : (value)0;
+    EACH_COLUMN_IN(w, part) {
+      if (DOWN) terms = add_term(terms, signed_value(elements[w], a.sign), factors[w]);
+      if (ACROSS) dots[w] = add_term(dots[w], signed_value(elements[w], mirror_sign(job)), across);
+    }
+    if (DOWN) row_sums[slot_of(row - a.top)] += terms;
   }
-  return down;
 }
 
 INLINE void deliver_dot(PRODUCT_PARAMETERS, Tile tile, position col, value sum) {
@@ -53,36 +77,30 @@ GROUP_KERNEL void matvec_tiles(PRODUCT_PARAMETERS) {
   local value shared_dots[BUNCH][SPAN + 1];
 #endif
 #if DOWN
-  local lanes row_sums[LAYERS][STRIPES][SPAN];
+  local lanes row_sums[LAYERS][STRIPES * SPAN];
+  local lanes* const own_sums = row_sums[layer];
   const int height = a.bottom - a.top;
-  for (int stripe = 0; stripe * STRIPE < height; ++stripe) row_sums[layer][stripe][place] = 0;
+  for (int stripe = 0; stripe * STRIPE < height; ++stripe) own_sums[stripe * SPAN + place] = 0;
+#else
+  local lanes* const own_sums = 0;
 #endif
 
-  for (position bunch = a.left; bunch < (position)a.right; bunch += BUNCH) {
-    const position col = bunch + layer * WORK_PER_ITEM;
-    const Rows rows = rows_of(a, col);
-    value factors[WORK_PER_ITEM];
-    Dot dots[WORK_PER_ITEM];
-    UNROLLED(w, WORK_PER_ITEM) {
-      factors[w] = DOWN && col + w < (position)a.right ? element_of(x, job.x, col + w) : (value)0;
-      dots[w] = 0;
-    }
-
-    EACH_RUN(row, a, rows, place, DOWN ? STRIPE : VECTOR_WIDTH) {
-      const lanes terms =
-          is_full(rows, row)
-              ? multiply_runs(PRODUCT_ARGUMENTS, a, rows, row, col, factors, dots, true)
-              : multiply_runs(PRODUCT_ARGUMENTS, a, rows, row, col, factors, dots, false);
-#if DOWN
-      row_sums[layer][(uint)(row - (position)a.top) / STRIPE][place] += terms;
-#endif
-    }
-
-#if ACROSS && SPAN == 1
-    UNROLLED(w, WORK_PER_ITEM) deliver_dot(PRODUCT_ARGUMENTS, tile, col + w, value_of_dot(dots[w]));
-#elif ACROSS
+  ROLLED for (position bunch = a.left; bunch < (position)a.right; bunch += BUNCH) {
+    const Columns c = columns_at(a, a, bunch + layer * WORK_PER_ITEM);
+    value factors[WORK_PER_ITEM], dots[WORK_PER_ITEM];
+    if (DOWN) load_factors(factors, x, job.x, c);
+    multiply_body(PRODUCT_ARGUMENTS, a, c, place, factors, own_sums, dots);
+#if SPAN > 1 && (ACROSS || FRINGES)
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED(w, WORK_PER_ITEM) shared_dots[layer * WORK_PER_ITEM + w][place] = value_of_dot(dots[w]);
+#endif
+    multiply_fringe(PRODUCT_ARGUMENTS, a, c, place, factors, (local value*)own_sums, dots);
+
+#if SPAN == 1
+    if (ACROSS) UNROLLED(w, WORK_PER_ITEM) deliver_dot(PRODUCT_ARGUMENTS, tile, c.first + w, dots[w]);
+#elif !ACROSS && FRINGES
+    barrier(CLK_LOCAL_MEM_FENCE);
+#elif ACROSS
+    UNROLLED(w, WORK_PER_ITEM) shared_dots[layer * WORK_PER_ITEM + w][place] = dots[w];
     barrier(CLK_LOCAL_MEM_FENCE);
 #if SPAN > FOLDED
     for (int task = item; task < BUNCH * FOLDED; task += GROUP_SIZE) {
@@ -104,10 +122,8 @@ GROUP_KERNEL void matvec_tiles(PRODUCT_PARAMETERS) {
 #if DOWN
   MEET(CLK_LOCAL_MEM_FENCE);
   for (int row = item; row < height; row += GROUP_SIZE) {
-    const int within = row % STRIPE;
-    const int at = SPREAD == 1 ? row : row - within + within % SPAN * VECTOR_WIDTH + within / SPAN;
     value sum = 0;
-    for (int other = 0; other < LAYERS; ++other) sum += ((local value*)row_sums[other])[at];
+    for (int other = 0; other < LAYERS; ++other) sum += ((local value*)row_sums[other])[slot_of(row)];
     deliver(PRODUCT_ARGUMENTS, tile.slice, a.top + row, sum);
   }
 #endif

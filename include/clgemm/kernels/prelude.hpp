@@ -31,6 +31,7 @@ inline constexpr const char* prelude = R"CL(
 #define UNROLLED(i, count) PRAGMA(unroll) for (int i = 0; i < (count); ++i)
 #endif
 #define UNROLL_BY(factor) PRAGMA(unroll factor)
+#define ROLLED UNROLL_BY(1)
 
 // ---- Types. Memory is addressed in real numbers, PARTS of them to an element. ----
 

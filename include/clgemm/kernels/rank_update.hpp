@@ -9,61 +9,61 @@ inline constexpr const char* rank_update = R"CL(
 
 #define UPDATE_PARAMETERS \
   global input* matrix, global const input* restrict x, global const input* restrict y, Job job
+#define UPDATE_ARGUMENTS matrix, x, y, job
 
-INLINE lanes with_real_diagonal(lanes run, position row, position col) {
-#if HERMITIAN && PARTS == 2
-  const lanes cleared = complex_lanes(run, 0);
-  return places_in_run() == (real)(col - row) ? cleared : run;
-#else
-  return run;
-#endif
+// `factors` has one for each column, and with a RANK of 2 another set for the mirror image.
+INLINE void update_body(UPDATE_PARAMETERS, Stored a, Columns c, int place, const value* factors) {
+  EACH_RUN(row, c, c.body_top, place) {
+    lanes runs[WORK_PER_ITEM], terms[2];
+    load_runs(runs, matrix, a, c, row);
+    terms[0] = run_of(x, job.x, c, row);
+    if (RANK == 2) terms[1] = signed_lanes(run_of(y, job.y, c, row), MIRROR_SIGN);
+
+    Walk walk = walk_from(a, row, c.first, 1);
+    UNROLLED(w, WORK_PER_ITEM) {
+      UNROLLED(t, RANK) runs[w] = add_product(runs[w], terms[t], repeated(factors[t * WORK_PER_ITEM + w]));
+      if (w < c.count && SPREAD == 1) store_run(matrix + walk.address, 1, runs[w]);
+      if (w < c.count && SPREAD > 1) store_part(matrix + walk.address, 1, part_at(c, row), runs[w]);
+      walk = next_of(walk);
+    }
+  }
 }
 
-// Updates one run in each of an item's columns, each of which has RANK factors.
-INLINE void update_runs(UPDATE_PARAMETERS, Stored a, Rows rows, position row, position col,
-                        const value* factors, bool full) {
-  lanes runs[WORK_PER_ITEM], terms[RANK];
-  UNROLLED(w, WORK_PER_ITEM) {
-    global const input* from = matrix + address_of(a, row, col + w);
-    runs[w] = full ? load_run(from, 1) : load_part(from, 1, stored_part(a, row, col + w));
-  }
-  const Part part = full ? WHOLE_RUN : PART_OF_RUN(row, rows.top, rows.bottom);
-  terms[0] = run_of(x, job.x, row, part);
-  if (RANK == 2) terms[RANK - 1] = signed_lanes(run_of(y, job.y, row, part), MIRROR_SIGN);
+INLINE void update_fringe(UPDATE_PARAMETERS, Stored a, Columns c, int place, const value* factors) {
+  ROLLED for (int index = place; index < fringe_rows(c); index += SPAN) {
+    const position row = fringe_row(c, index);
+    const Part part = columns_with(a, c, row);
+    value elements[WORK_PER_ITEM], terms[2];
+    load_fringe(elements, matrix, a, c, row);
+    terms[0] = element_of(x, job.x, row);
+    if (RANK == 2) terms[1] = signed_value(element_of(y, job.y, row), MIRROR_SIGN);
 
-  UNROLLED(w, WORK_PER_ITEM) {
-    UNROLLED(t, RANK) runs[w] = add_product(runs[w], terms[t], repeated(factors[w * RANK + t]));
-    global input* to = matrix + address_of(a, row, col + w);
-    if (full)
-      store_run(to, 1, runs[w]);
-    else
-      store_part(to, 1, stored_part(a, row, col + w), with_real_diagonal(runs[w], row, col + w));
+    EACH_COLUMN_IN(w, part) {
+      value sum = elements[w];
+      UNROLLED(t, RANK) sum = add_term(sum, terms[t], factors[t * WORK_PER_ITEM + w]);
+      store_output(matrix + address_of(a, row, c.first + w), HERMITIAN && row == c.first + w ? real_part(sum) : sum);
+    }
   }
 }
 
 GROUP_KERNEL void rank_update(UPDATE_PARAMETERS, value alpha) {
   const int place = get_local_id(0) % SPAN, layer = get_local_id(0) / SPAN;
   const Stored a = tile_of_columns(job).a;
-  const position right = a.right;
   if (a.top >= a.bottom) return;
+  Stored inner = a;  // a Hermitian diagonal is left to the fringe
+  if (HERMITIAN && a.below == 0) inner.below = -1;
+  if (HERMITIAN && a.above == 0) inner.above = -1;
 
-  for (position col = a.left + layer * WORK_PER_ITEM; col < right; col += BUNCH) {
-    value factors[WORK_PER_ITEM * RANK];
-    UNROLLED(w, WORK_PER_ITEM) {
-      const position j = min(col + w, right - 1);
-      factors[w * RANK] = times(alpha, element_of(y, job.y, j));
-      if (RANK == 2)
-        factors[w * RANK + RANK - 1] = signed_value(times(alpha, element_of(x, job.x, j)), MIRROR_SIGN);
+  ROLLED for (position col = a.left + layer * WORK_PER_ITEM; col < (position)a.right; col += BUNCH) {
+    const Columns c = columns_at(a, inner, col);
+    value factors[RANK * WORK_PER_ITEM];
+    load_factors(factors, y, job.y, c);
+    if (RANK == 2) load_factors(factors + WORK_PER_ITEM, x, job.x, c);
+    UNROLLED(i, RANK * WORK_PER_ITEM) {
+      factors[i] = signed_value(times(alpha, factors[i]), i < WORK_PER_ITEM ? 1 : MIRROR_SIGN);
     }
-
-    const Rows rows = rows_of(a, col);
-    EACH_RUN(row, a, rows, place, VECTOR_WIDTH) {
-      const bool meets_diagonal = row < col + WORK_PER_ITEM && col < row + RUN_EXTENT;
-      if (is_full(rows, row) && !(HERMITIAN && meets_diagonal))
-        update_runs(matrix, x, y, job, a, rows, row, col, factors, true);
-      else
-        update_runs(matrix, x, y, job, a, rows, row, col, factors, false);
-    }
+    update_body(UPDATE_ARGUMENTS, a, c, place, factors);
+    update_fringe(UPDATE_ARGUMENTS, a, c, place, factors);
   }
 }
 )CL";

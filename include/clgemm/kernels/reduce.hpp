@@ -34,7 +34,7 @@ INLINE Total scan(global const input* x, global const input* y, Job job) {
   for (; in_runs && start + ROUND <= end; start += ROUND) {
     lanes runs[WORK_PER_ITEM][VECTORS];
     UNROLLED(w, WORK_PER_ITEM) {
-      UNROLLED(v, VECTORS) runs[w][v] = load_run(AT(v, start + own + w * STRIPE));
+      UNROLLED(v, VECTORS) runs[w][v] = load_run(AT(v, start + own + w * STRIPE), true);
     }
     UNROLLED(w, WORK_PER_ITEM) {
       running = absorb(running, SIGNED(runs[w], 0), SIGNED(runs[w], VECTORS - 1),

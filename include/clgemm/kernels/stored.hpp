@@ -37,6 +37,21 @@ INLINE long address_of(Stored a, position row, position col) {
   return (a.origin + col * a.pitch + bend + row) * PARTS;
 }
 
+// Goes from an element to its neighbours in a row, by additions alone.
+typedef struct {
+  long address, step, bend;
+} Walk;
+
+INLINE Walk walk_from(Stored a, position row, position col, int direction) {
+  const long bend = PACKED ? a.curve : 0;
+  const long step = direction * (a.pitch + bend * (direction > 0 ? col + 1 : col));
+  return (Walk){address_of(a, row, col), step * PARTS, bend * PARTS};
+}
+
+INLINE Walk next_of(Walk walk) {
+  return (Walk){walk.address + walk.step, walk.step + walk.bend, walk.bend};
+}
+
 INLINE value stored_element(global const input* matrix, Stored a, position row, position col) {
   return signed_value(load_input(matrix + address_of(a, row, col)), a.sign);
 }

@@ -4,7 +4,7 @@ namespace clgemm::detail::kernels {
 
 /// How a work-group walks through its tile of a stored matrix. SPAN items lie along a column and
 /// cover a stripe of rows. The group has several such layers side by side, and each takes
-/// WORK_PER_ITEM columns at a time.
+/// WORK_PER_ITEM columns at a time. Needs FRINGES, unless all columns have the same whole runs.
 inline constexpr const char* stored_tiles = R"CL(
 #define LAYERS (GROUP_SIZE / SPAN)
 #define STRIPE (SPAN * VECTOR_WIDTH)
@@ -54,35 +54,86 @@ INLINE Tile tile_of_columns(Job job) {
   return tile;
 }
 
-// The rows in which a layer's columns have any element, and those in which they have all.
+// A layer's columns. They all have the rows of the `body`, which are moved in runs. The other rows
+// that any of them has are the fringe, and are taken one by one.
 typedef struct {
-  position top, bottom, full_top, full_bottom;
-} Rows;
+  position first;
+  int count;
+  position top, body_top, body_bottom, bottom;
+} Columns;
 
-INLINE Rows rows_of(Stored a, position col) {
-  const position last = min(col + WORK_PER_ITEM, (position)a.right) - 1;
-  return (Rows){first_row(a, col), last < col ? 0 : end_row(a, last), first_row(a, last),
-                last < col + WORK_PER_ITEM - 1 ? 0 : end_row(a, col)};
+// The body lies within `inner`, which is the tile or a part of it.
+INLINE Columns columns_at(Stored a, Stored inner, position first) {
+  Columns c = {first, clamp((position)a.right - first, (position)0, (position)WORK_PER_ITEM)};
+  const position last = first + c.count - 1;
+  c.top = first_row(a, first);
+  c.bottom = c.count > 0 ? max(end_row(a, last), c.top) : c.top;
+  const position grain = SPREAD == 1 ? VECTOR_WIDTH : 1;  // adjacent elements move all or none
+  c.body_top = (first_row(inner, last) + grain - 1) & -grain;
+  c.body_bottom = end_row(inner, first) & -grain;
+  if (c.count == 0 || c.body_bottom <= c.body_top) c.body_top = c.body_bottom = c.top;
+  return c;
 }
 
-// The runs of the item at `place` in its layer. They start a multiple of `grain` under the tile's top.
-#define EACH_RUN(row, a, rows, place, grain)                                              \
-  for (position row = rows.top - (rows.top - (position)a.top) % (grain) + RUN_START(place); \
-       row < rows.bottom; row += STRIPE)
+// The runs of the item at `place` in its layer. The first stripe starts at `start`.
+#define EACH_RUN(row, columns, start, place)                                                    \
+  ROLLED for (position row = (start) + RUN_START(place); row < columns.body_bottom; row += STRIPE) \
+    if (SPREAD > 1 || row >= columns.body_top)
 
-INLINE bool is_full(Rows rows, position row) {
-  return row >= rows.full_top && row + RUN_EXTENT <= rows.full_bottom;
+INLINE Part part_at(Columns c, position row) {
+  return SPREAD == 1 ? WHOLE_RUN : PART_OF_RUN(row, c.body_top, c.body_bottom);
 }
 
-INLINE Part stored_part(Stored a, position row, position col) {
-  return PART_OF_RUN(row, first_row(a, col), col < (position)a.right ? end_row(a, col) : 0);
+INLINE int fringe_rows(Columns c) {
+  return FRINGES ? c.bottom - c.top - (c.body_bottom - c.body_top) : 0;
+}
+
+INLINE position fringe_row(Columns c, int index) {
+  const position row = c.top + index;
+  return row < c.body_top ? row : row + c.body_bottom - c.body_top;
+}
+
+// The places among the columns of those that have this row.
+INLINE Part columns_with(Stored a, Columns c, position row) {
+  return (Part){first_col(a, row) - c.first, min(end_col(a, row) - c.first, (position)c.count)};
+}
+
+#define EACH_COLUMN_IN(w, part) UNROLLED(w, WORK_PER_ITEM) if (part.begin <= w && w < part.end)
+
+// Columns that are lacking give zeros.
+INLINE void load_runs(lanes* runs, global const input* matrix, Stored a, Columns c, position row) {
+  Walk walk = walk_from(a, row, c.first, 1);
+  UNROLLED(w, WORK_PER_ITEM) {
+    global const input* from = matrix + walk.address;
+    runs[w] = SPREAD == 1 ? load_run(from, 1, w < c.count)
+                          : load_part(from, 1, w < c.count ? part_at(c, row) : NO_PART);
+    walk = next_of(walk);
+  }
+}
+
+INLINE void load_fringe(value* elements, global const input* matrix, Stored a, Columns c, position row) {
+  const Part part = columns_with(a, c, row);
+  Walk walk = walk_from(a, row, c.first, 1);
+  UNROLLED(w, WORK_PER_ITEM) {
+    elements[w] = load_input_if(part.begin <= w && w < part.end, matrix + walk.address);
+    walk = next_of(walk);
+  }
+}
+
+// A vector's element for each column.
+INLINE void load_factors(value* factors, global const input* vector, Stride stride, Columns c) {
+  global const input* from = ELEMENT(vector, stride, c.first);
+  UNROLLED(w, WORK_PER_ITEM) {
+    factors[w] = signed_value(load_input_if(w < c.count, from), stride.sign);
+    from += stride.step * PARTS;
+  }
 }
 
 // A vector's run, of any step and alignment.
-INLINE lanes run_of(global const input* vector, Stride stride, position row, Part part) {
+INLINE lanes run_of(global const input* vector, Stride stride, Columns c, position row) {
   global const input* from = ELEMENT(vector, stride, row);
-  const bool adjacent = SPREAD == 1 && stride.step == 1 && part.begin == 0 && part.end == RUN_EXTENT;
-  return signed_lanes(adjacent ? load_input_lanes(from) : load_part(from, stride.step, part),
+  const bool adjacent = ON_CPU && SPREAD == 1 && stride.step == 1;
+  return signed_lanes(adjacent ? load_input_lanes(from) : load_part(from, stride.step, part_at(c, row)),
                       stride.sign);
 }
 )CL";

@@ -3,108 +3,112 @@
 namespace clgemm::detail::kernels {
 
 /// One work-group solves the diagonal block that is the job's window, in place in y. What earlier
-/// blocks contribute has been gathered in slices. Needs STEP, and ACROSS to solve with the
+/// blocks contribute has been gathered in slices. Needs STEP, BANDED, and ACROSS to solve with the
 /// transpose.
 inline constexpr const char* substitute = R"CL(
-#if PARTS == 2
-// Scaled by the divisor's larger part, as its square could overflow or vanish.
-INLINE value quotient(value x, value divisor) {
-  if (fabs(divisor.y) > fabs(divisor.x)) {
-    x = (value)(x.y, -x.x);
-    divisor = (value)(divisor.y, -divisor.x);
-  }
-  if (divisor.y == 0) return x / divisor.x;
-  const real ratio = divisor.y / divisor.x;
-  return (value)(x.x + x.y * ratio, x.y - x.x * ratio) / (divisor.x + divisor.y * ratio);
-}
-#else
-INLINE value quotient(value x, value divisor) { return x / divisor; }
-#endif
+// Unknowns are counted in turns, the order in which they are found. So counted, the block is lower
+// triangular.
+INLINE int direction(Job job) { return (ACROSS ? job.a.below : job.a.above) > 0 ? -1 : 1; }
 
-// Unknowns are counted in the order in which they are found, which makes the block lower triangular.
 INLINE position index_of(Job job, position turn) {
-  const bool from_the_end = (ACROSS ? job.a.below : job.a.above) > 0;
-  return from_the_end ? (position)(job.first + job.count - 1) - turn : (position)job.first + turn;
+  return direction(job) < 0 ? (position)(job.first + job.count - 1) - turn : (position)job.first + turn;
 }
 
+// How many turns back an equation's coefficients go.
 INLINE position reach(Job job) { return MAX(job.a.below, job.a.above); }
-
-INLINE value coefficient(global const input* matrix, Job job, position turn, position earlier) {
-  const position i = index_of(job, turn), j = index_of(job, earlier);
-  return stored_element(matrix, job.a, ACROSS ? j : i, ACROSS ? i : j);
-}
+INLINE bool reaches(Job job, int distance) { return !BANDED || distance <= reach(job); }
 
 // What is left of an equation's right side once the first `found` unknowns are taken off it.
 INLINE value right_side(PRODUCT_PARAMETERS, position turn, position found) {
   const position i = index_of(job, turn);
+  const value side = element_of(y, job.y, i);
   value known = 0;
-  UNROLL_BY(8)
+  UNROLL_BY(16)
   for (int slice = 0; slice < job.slices; ++slice) known += sums[slice * job.count + (i - job.first)];
   UNROLL_BY(4)
   for (position earlier = MAX(turn - reach(job), 0); earlier < found; ++earlier) {
-    known = add_product(known, coefficient(matrix, job, turn, earlier),
-                        element_of(y, job.y, index_of(job, earlier)));
+    const position j = index_of(job, earlier);
+    known = add_term(known, stored_element(matrix, job.a, ACROSS ? j : i, ACROSS ? i : j), element_of(y, job.y, j));
   }
-  return element_of(y, job.y, i) - known;
+  return side - known;
 }
 
-// An equation's coefficients for the unknowns of one step. Ones stand in for those not stored.
-INLINE void load_step(value* coefficients, global const input* matrix, Job job, position turn,
-                      position first) {
-  const position nearest = job.diagonal == UNIT_DIAGONAL ? 1 : 0;
-  UNROLLED(s, STEP) {
-    const position distance = turn - (first + s);
-    const bool is_stored = turn < (position)job.count && distance >= nearest && distance <= reach(job);
-    coefficients[s] = is_stored ? coefficient(matrix, job, turn, first + s) : real_part((value)1);
+// The items solve GROUP_SIZE equations together, STEP unknowns at a time. The padding keeps them
+// out of each other's banks.
+typedef struct {
+  value coefficients[STEP][GROUP_SIZE + 4];  // of the step's unknowns, in each equation
+  value sides[STEP], unknowns[STEP];
+  Divisor divisors[STEP];
+} Step;
+
+// An item fetches STEP of a step's coefficients, such that its neighbours' lie beside them in memory.
+#define FETCHED_UNKNOWN(item, k) (ACROSS ? (item) % STEP : (k))
+#define FETCHED_EQUATION(item, k) (ACROSS ? (item) / STEP * STEP + (k) : (item))
+
+INLINE void fetch(value* fetched, global const input* matrix, Job job, position found, int first, int item) {
+  const position i = index_of(job, found + FETCHED_EQUATION(item, 0));
+  const position j = index_of(job, found + first + FETCHED_UNKNOWN(item, 0));
+  const int equations = MIN((position)job.count - found, GROUP_SIZE);
+  Walk walk = walk_from(job.a, ACROSS ? j : i, ACROSS ? i : j, direction(job));
+  UNROLLED(k, STEP) {
+    const int equation = FETCHED_EQUATION(item, k), distance = equation - first - FETCHED_UNKNOWN(item, k);
+    fetched[k] = load_input_if(equation < equations && distance > 0 && reaches(job, distance), matrix + walk.address);
+    walk = next_of(walk);
   }
+}
+
+// One item's work, while the others wait.
+INLINE void solve_step(local Step* step, Job job, int first) {
+  value sides[STEP];
+  UNROLLED(s, STEP) sides[s] = step->sides[s];
+  UNROLLED(s, STEP) {
+    sides[s] = quotient(sides[s], step->divisors[s]);
+    UNROLLED(later, STEP) {
+      if (later > s && reaches(job, later - s))
+        sides[later] = add_term(sides[later], -step->coefficients[s][first + later], sides[s]);
+    }
+  }
+  UNROLLED(s, STEP) step->unknowns[s] = sides[s];
 }
 
 GROUP_KERNEL void substitute(PRODUCT_PARAMETERS) {
-  local value corner[STEP][STEP], sides[STEP], unknowns[STEP];
+  local Step step __attribute__((aligned(16)));
   const int item = get_local_id(0);
   const position count = job.count;
 
-  for (position found = 0; found < count; found += GROUP_SIZE) {
-    const position turn = found + item;
-    value next[STEP];
-    load_step(next, matrix, job, turn, found);
-    value side = turn < count ? right_side(PRODUCT_ARGUMENTS, turn, found) : (value)0;
+  ROLLED for (position found = 0; found < count; found += GROUP_SIZE) {
+    const position turn = found + item, i = index_of(job, turn);
+    value fetched[STEP], side = 0, diagonal = real_part((value)1);
+    fetch(fetched, matrix, job, found, 0, item);
+    if (turn < count && job.diagonal != UNIT_DIAGONAL) diagonal = stored_element(matrix, job.a, i, i);
+    if (turn < count) side = right_side(PRODUCT_ARGUMENTS, turn, found);
+    const Divisor divisor = divisor_of(diagonal);
 
-    const int steps_end = MIN(count - found, GROUP_SIZE);
-    for (int first = 0; first < steps_end; first += STEP) {
-      const int within = item - first;
-      value coefficients[STEP];
-      UNROLLED(s, STEP) coefficients[s] = next[s];
-      if (within >= STEP) load_step(next, matrix, job, turn, found + first + STEP);
+    const int end = MIN(count - found, GROUP_SIZE);
+    ROLLED for (int first = 0; first < end; first += STEP) {
+      const int distance = item - first;
+      if (distance >= 0) UNROLLED(k, STEP) {
+        step.coefficients[FETCHED_UNKNOWN(item, k)][FETCHED_EQUATION(item, k)] = signed_value(fetched[k], job.a.sign);
+      }
+      if (distance >= 0 && distance < STEP) step.sides[distance] = side, step.divisors[distance] = divisor;
+      MEET(CLK_LOCAL_MEM_FENCE);
 
-      if (within >= 0 && within < STEP) {
-        UNROLLED(s, STEP) corner[within][s] = coefficients[s];
-        sides[within] = side;
+      value own[STEP];
+      if (distance >= STEP) {
+        fetch(fetched, matrix, job, found, first + STEP, item);
+        UNROLLED(s, STEP) own[s] = step.coefficients[s][item];
       }
+      if (item == 0) solve_step(&step, job, first);  // the first to run out of other work
       MEET(CLK_LOCAL_MEM_FENCE);
-      if (within == 0) {
-        value rest[STEP];
-        UNROLLED(s, STEP) rest[s] = sides[s];
-        UNROLLED(s, STEP) {
-          const value unknown = quotient(rest[s], corner[s][s]);
-          unknowns[s] = unknown;
-          UNROLLED(later, STEP) {
-            if (later > s && later - s <= reach(job))
-              rest[later] = add_product(rest[later], -corner[later][s], unknown);
-          }
-        }
-      }
-      MEET(CLK_LOCAL_MEM_FENCE);
-      if (within >= STEP) {
-        UNROLLED(s, STEP) {
-          if (within - s <= reach(job)) side = add_product(side, -coefficients[s], unknowns[s]);
-        }
-      } else if (within >= 0) {
-        side = unknowns[within];
+
+      if (distance >= STEP) {
+        UNROLLED(s, STEP) if (reaches(job, distance - s)) side = add_term(side, -own[s], step.unknowns[s]);
+      } else if (distance >= 0) {
+        side = step.unknowns[distance];
       }
     }
 
-    if (turn < count) store_output(ELEMENT(y, job.y, index_of(job, turn)), signed_value(side, job.y.sign));
+    if (turn < count) store_output(ELEMENT(y, job.y, i), signed_value(side, job.y.sign));
     MEET(CLK_GLOBAL_MEM_FENCE);
   }
 }

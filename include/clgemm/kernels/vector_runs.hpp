@@ -9,7 +9,12 @@ namespace clgemm::detail::kernels {
 inline constexpr const char* vector_runs = R"CL(
 #define RUN_EXTENT ((VECTOR_WIDTH - 1) * SPREAD + 1)
 #define RUN_START(item) ((item) * (SPREAD == 1 ? VECTOR_WIDTH : 1))
+
+#if REGISTERS > 0  // which NVIDIA's compiler would ignore beside the attribute
+#define GROUP_KERNEL kernel
+#else
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#endif
 
 #if GROUP_SIZE == 1  // some CPU drivers take barriers badly
 #define MEET(fence)
@@ -36,6 +41,10 @@ INLINE lanes signed_lanes(lanes x, long sign) {
   return x;
 }
 
+INLINE value add_term(value sum, value a, value b) {
+  return MULTIPLY_ADD(a.yx, (value)(-b.y, b.y), MULTIPLY_ADD(a, b.xx, sum));
+}
+
 INLINE lanes add_product(lanes sum, lanes a, lanes b) {
   const lanes imaginary = swap_parts(b);
   return MULTIPLY_ADD(swap_parts(a), complex_lanes(-imaginary, imaginary),
@@ -46,6 +55,7 @@ INLINE lanes repeated(value x) { return (lanes)x; }
 INLINE value signed_value(value x, long sign) { return x; }
 INLINE value real_part(value x) { return x; }
 INLINE lanes signed_lanes(lanes x, long sign) { return x; }
+INLINE value add_term(value sum, value a, value b) { return MULTIPLY_ADD(a, b, sum); }
 INLINE lanes add_product(lanes sum, lanes a, lanes b) { return MULTIPLY_ADD(a, b, sum); }
 #endif
 
@@ -59,13 +69,6 @@ INLINE value sum_of_lanes(lanes x) {
   return value_at(parts);
 }
 
-// The place of each lane's element, counted from the run's first.
-INLINE lanes places_in_run(void) {
-  real places[LANES];
-  UNROLLED(lane, LANES) places[lane] = lane / PARTS * SPREAD;
-  return LOAD_LANES(places);
-}
-
 // ---- Vectors ----
 
 typedef struct {
@@ -74,11 +77,14 @@ typedef struct {
 
 #define ELEMENT(vector, stride, i) ((vector) + ((stride).first + (i) * (stride).step) * PARTS)
 
-INLINE value load_input(global const input* from) {
+// Zero unless it is `wanted`. Converting comes after that choice, or a GPU would wait for each load.
+INLINE value load_input_if(bool wanted, global const input* from) {
   real parts[PARTS];
-  UNROLLED(part, PARTS) parts[part] = widen(from[part]);
+  UNROLLED(part, PARTS) parts[part] = widen(wanted ? from[part] : 0);
   return value_at(parts);
 }
+
+INLINE value load_input(global const input* from) { return load_input_if(true, from); }
 
 INLINE value element_of(global const input* vector, Stride stride, long i) {
   return signed_value(load_input(ELEMENT(vector, stride, i)), stride.sign);
@@ -90,22 +96,18 @@ typedef struct {
   int begin, end;
 } Part;
 
+#define NO_PART ((Part){0, 0})
 #define WHOLE_RUN ((Part){0, RUN_EXTENT})
+#define PLACE_IN_RUN(i) (sizeof(i) > sizeof(int) ? MIN(MAX(i, 0), RUN_EXTENT) : (i))
 #define PART_OF_RUN(start, begin, end) \
-  ((Part){MIN(MAX((begin) - (start), 0), RUN_EXTENT), MIN(MAX((end) - (start), 0), RUN_EXTENT)})
+  ((Part){PLACE_IN_RUN((begin) - (start)), PLACE_IN_RUN((end) - (start))})
 
 INLINE bool holds(Part part, int k) { return part.begin <= k * SPREAD && k * SPREAD < part.end; }
-
-// Zeros outside the part, whatever was there.
-INLINE lanes only(Part part, lanes x) {
-  const lanes places = places_in_run();
-  return (places >= (real)part.begin && places < (real)part.end) ? x : (lanes)0;
-}
 
 INLINE lanes load_part(global const input* from, long step, Part part) {
   real parts[LANES];
   EACH_OF_RUN(k) UNROLLED(i, PARTS) {
-    parts[k * PARTS + i] = holds(part, k) ? widen(from[k * SPREAD * PARTS * step + i]) : 0;
+    parts[k * PARTS + i] = widen(holds(part, k) ? from[k * SPREAD * PARTS * step + i] : 0);
   }
   return LOAD_LANES(parts);
 }
@@ -120,13 +122,14 @@ INLINE void store_part(global output* to, long step, Part part, lanes x) {
 
 // ---- Whole runs. Adjacent ones need a step of 1. ----
 
-INLINE lanes load_run(global const input* from, long step) {
+INLINE lanes load_run(global const input* from, long step, bool wanted) {
 #if SPREAD > 1
-  return load_part(from, step, WHOLE_RUN);
+  return load_part(from, step, wanted ? WHOLE_RUN : NO_PART);
 #elif !ALIGNED
-  return load_input_lanes(from);
+  return wanted ? load_input_lanes(from) : (lanes)0;
 #else
-  const WIDE(INPUT_TYPE) stored = *(global const WIDE(INPUT_TYPE)*)from;
+  WIDE(INPUT_TYPE) stored = 0;
+  if (wanted) stored = *(global const WIDE(INPUT_TYPE)*)from;
   input numbers[LANES];
   real parts[LANES];
   STORE_LANES(numbers, stored);

@@ -56,6 +56,12 @@ class Recipe {
     return *this;
   }
 
+  /// The registers that NVIDIA's compiler may give an item, or 0 for its own choice.
+  Recipe& define_registers(Index count) {
+    registers_ = count;
+    return define("registers", count);
+  }
+
   /// What the prelude needs.
   Recipe& define_formats(const Format& input, const Format& output) {
     return define("input", input.storage)
@@ -63,6 +69,7 @@ class Recipe {
         .define("parts", input.parts);
   }
 
+  Index registers() const { return registers_; }
   const Key& key() const { return key_; }
   const char* kernel() const { return key_.kernel.data(); }
 
@@ -91,6 +98,7 @@ class Recipe {
   std::array<const char*, most_defines> names_{};
   std::array<const char*, 8> parts_{};
   const char* expression_ = nullptr;
+  Index registers_ = 0;
   std::size_t count_ = 0;
 };
 

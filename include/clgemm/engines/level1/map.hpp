@@ -74,7 +74,7 @@ class MapPlan {
   MapPlan(Planning& planning, const MapProblem& problem, const Params* custom)
       : problem_(problem),
         sweep_(planning.device, {&vector(0), &vector(1), &vector(2)}, custom,
-               planning.device.is_cpu ? 4 : 2) {
+               planning.device.is_cpu ? 4 : 1) {
     if (problem.idle || vector(0).size == 0) return;
     const MapOperation& operation = problem.operation;
     const Format format = operation.only_moves && vector(0).format.is_16_bit()

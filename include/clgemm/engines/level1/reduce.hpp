@@ -84,7 +84,7 @@ class ReducePlan {
     // A second launch costs about as much as a few rounds.
     const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweep_.round();
     const Index most_groups = clamped(planning.scratch_limit / total_bytes, 1,
-                                      device.is_cpu ? 4096 : Index{32} * device.compute_units);
+                                      device.is_cpu ? 4096 : Index{8} * device.compute_units);
     chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweep_.round());
     groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
   }

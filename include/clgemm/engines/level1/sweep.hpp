@@ -16,16 +16,12 @@ class Sweep {
   Sweep(const DeviceFacts& device, std::initializer_list<const VectorOperand*> vectors,
         const params::Level1* custom, int work_per_item) {
     const Format& format = (*vectors.begin())->format;
-    const auto aligned_to = [&](Index bytes) {
-      bool aligned = true;
-      for (const VectorOperand* x : vectors) aligned = aligned && x->aligned_to(bytes);
-      return aligned;
-    };
     params_ = custom != nullptr ? *custom
                                 : params::Level1{natural_group(device), work_per_item,
-                                                 natural_width(device, format, aligned_to(16))};
-    runs_ = {params_.vector_width, params_.group_size,
-             aligned_to(Index{params_.vector_width} * format.bytes())};
+                                                 natural_width(device, format)};
+    runs_ = {params_.vector_width, params_.group_size, true};
+    for (const VectorOperand* x : vectors)
+      runs_.aligned = runs_.aligned && x->aligned_to(runs_.width * format.bytes());
   }
 
   Index group_items() const { return params_.group_size; }

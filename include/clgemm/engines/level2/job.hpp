@@ -31,6 +31,21 @@ inline Recipe& define_accessor(Recipe& recipe, const DeviceFacts& device, const 
   return runs.define(recipe, device, a.format, output);
 }
 
+/// Defines what kernels/stored_tiles.hpp needs, and all that comes before it.
+inline Recipe& define_tiles(Recipe& recipe, const DeviceFacts& device, const Runs& runs,
+                            const MatrixOperand& a, const Format& output, Index group_items) {
+  const bool is_rectangle = a.scheme == Scheme::dense && a.structure == Structure::general;
+  const bool has_whole_runs =
+      (runs.span > 1 && !runs.aligned) || divides(runs.width, a.line_length());
+  // A CPU gains nothing from leaving the fringes out, and is spared a second program.
+  recipe.define("span", runs.span)
+      .define("fringes", !is_rectangle || !has_whole_runs || (device.is_cpu && runs.span == 1));
+  // Left alone, NVIDIA's compiler saves registers by putting off loads, which halves the speed.
+  const Index registers = smaller(128, 65536 / round_up(group_items, 128) / 8 * 8);
+  recipe.define_registers(device.nvidia_capability > 0 ? registers : 0);
+  return define_accessor(recipe, device, runs, a, output);
+}
+
 inline void check_length(const char* name, const VectorOperand& x, const MatrixOperand& a,
                          Index length) {
   if (x.size != length) {

@@ -56,11 +56,10 @@ struct MatrixOperand : Pattern {
     return a;
   }
 
-  /// Whether element (i, j) starts at a multiple of that many bytes if i is a multiple of 16.
+  /// Whether every column starts at a multiple of that many bytes. A band's runs would seldom fit.
   bool aligned_to(Index bytes) const {
-    const Stored a = stored();
-    return a.curve == 0 && memory.address % bytes == 0 && a.origin * format.bytes() % bytes == 0 &&
-           a.pitch % bytes * format.bytes() % bytes == 0;
+    return scheme == Scheme::dense && memory.address % bytes == 0 &&
+           offset * format.bytes() % bytes == 0 && stored().pitch * format.bytes() % bytes == 0;
   }
 
   /// Up to the last stored element, a unit diagonal included; `largest_index` if that overflows.

@@ -53,12 +53,11 @@ class Multiplier {
                      {kernels::lanes, kernels::vector_runs, kernels::stored, kernels::stored_tiles,
                       kernels::matvec_result, kernels::matvec_tiles});
     recipe.define_fields(params_)
-        .define("span", cut_.span)
         .define("stripes", cut_.stripes)
         .define("down", problem.goes_down())
         .define("across", problem.goes_across())
         .define("in_place", in_place);
-    define_accessor(recipe, planning.device, runs, problem.a, problem.y.format);
+    define_tiles(recipe, planning.device, runs, problem.a, problem.y.format, params_.group_size);
     kernel_ =
         planning.kernel(recipe, format, params_.group_size, local_bytes(problem, params_, cut_));
     in_place_ = in_place;

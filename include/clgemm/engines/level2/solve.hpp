@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../kernels/divisor.hpp"
 #include "../../kernels/substitute.hpp"
 #include "../../params/trsv.hpp"
 #include "../planning.hpp"
@@ -20,9 +21,7 @@ class SolvePlan {
     if (problem.a.empty()) return;
     const DeviceFacts& device = planning.device;
     job_ = problem.job();
-    params_.group_size = natural_group(device);
-    params_.step = static_cast<int>(smaller(8, params_.group_size));
-    if (custom != nullptr) params_ = *custom;
+    params_ = custom != nullptr ? *custom : choose(device);
     build_substitute(planning);
 
     block_ = round_up(larger(params_.group_size, device.is_cpu ? 128 : 256), window_grain);
@@ -55,16 +54,27 @@ class SolvePlan {
   }
 
  private:
+  Index local_bytes(const params::Trsv& p) const {
+    return Index{p.step} * (p.group_size + 10) * problem_.a.format.sum_bytes();
+  }
+
+  params::Trsv choose(const DeviceFacts& device) const {
+    params::Trsv p{natural_group(device, 512), 64 / problem_.a.format.sum_bytes()};
+    while (p.group_size > 1 && local_bytes(p) > device.local_bytes) p.group_size /= 2;
+    p.step = static_cast<int>(smaller(p.step, p.group_size));
+    return p;
+  }
+
   void build_substitute(Planning& planning) {
     const Format& format = problem_.a.format;
-    Recipe recipe("substitute",
-                  {kernels::lanes, kernels::vector_runs, kernels::stored, kernels::substitute});
+    Recipe recipe("substitute", {kernels::lanes, kernels::vector_runs, kernels::stored,
+                                 kernels::divisor, kernels::substitute});
     recipe.define_fields(params_)
         .define("vector_width", 1)
-        .define("across", problem_.goes_across());
+        .define("across", problem_.goes_across())
+        .define("banded", problem_.a.scheme == Scheme::band);
     define_accessor(recipe, planning.device, {}, problem_.a, format);
-    substitute_ = planning.kernel(recipe, format, params_.group_size,
-                                  Index{params_.step} * (params_.step + 2) * format.sum_bytes());
+    substitute_ = planning.kernel(recipe, format, params_.group_size, local_bytes(params_));
   }
 
   const ProductProblem& problem_;

@@ -72,11 +72,10 @@ class UpdatePlan {
                                   kernels::stored_tiles, kernels::rank_update});
     recipe.define_fields(p)
         .define("group_size", group_items_)
-        .define("span", p.group_m)
         .define("rank", problem.rank)
         .define("hermitian", problem.is_hermitian());
-    kernel_ = planning.kernel(define_accessor(recipe, device, runs, problem.a, format), format,
-                              group_items_);
+    kernel_ = planning.kernel(define_tiles(recipe, device, runs, problem.a, format, group_items_),
+                              format, group_items_);
   }
 
   static Index scratch_bytes() { return 0; }
@@ -92,8 +91,8 @@ class UpdatePlan {
 
  private:
   params::Ger choose(const DeviceFacts& device) const {
-    const int width = natural_width(device, problem_.a.format, problem_.a.aligned_to(16));
-    const int items = natural_group(device);
+    const int width = natural_width(device, problem_.a.format);
+    const int items = natural_group(device, 128);
     const int along = static_cast<int>(span_within(2 * ceil_div(job_.a.rows(), width), items));
     return {along, items / along, 4, width};
   }
