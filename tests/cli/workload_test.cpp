@@ -209,6 +209,7 @@ TEST_CASE("a stored byte counts once for a read and once for a write", "[cli]") 
   CHECK(elements("--routine gemv,ger --shape 10x20") == Counts{200 + 30, 400 + 30});
   CHECK(elements("--routine gbmv --shape 10 --shape 10x3 --diagonals 3") ==
         Counts{28 + 20, 8 + 13});
+  CHECK(elements("--routine gbmv --shape 3x10 --diagonals 3 --trans all") == Counts{8 + 7, 8 + 7});
   CHECK(elements("--routine symv,spmv,trmv,trsv,syr --shape 10") ==
         Counts{55 + 20, 55 + 20, 55 + 20, 55 + 20, 110 + 10});
   CHECK(elements("--routine copy,axpy,scal,dot,nrm2,asum,iamax --shape 10") ==

@@ -44,7 +44,10 @@ StoredMatrix Problem::matrix() const {
 Extents Problem::buffer_elements() const { return extents(*this, matrix().buffer_elements()); }
 
 double Problem::bytes_moved(const Arithmetic& precision) const {
-  const Extents used = extents(*this, matrix().stored_elements());
+  const StoredMatrix stored = matrix();
+  Extents used = extents(*this, stored.stored_elements());
+  // The band of a wide matrix ends before x does.
+  if (stored.form == Form::band) used.b = trans_a ? stored.end_row(m - 1) : stored.end_col(m - 1);
   const double inputs = static_cast<double>(used.a + used.b) * precision.input.bytes();
   if (facts().output == Output::one_number) return inputs;
   const int passes = facts().reads_output() ? 2 : 1;
