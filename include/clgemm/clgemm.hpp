@@ -9,6 +9,8 @@
 #include "core/vector.hpp"
 #include "routines/level1/reductions.hpp"
 #include "routines/level1/rotations.hpp"
+#include "routines/level1/rotg.hpp"
+#include "routines/level1/rotmg.hpp"
 #include "routines/level1/updates.hpp"
 #include "routines/level2/products.hpp"
 #include "routines/level2/rank_updates.hpp"

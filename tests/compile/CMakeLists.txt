@@ -83,6 +83,9 @@ refused("an illegal value in a shadowing field"
 refused("a struct that derives from nothing"
   "struct Custom { int tile_m = 64; };\n${use_custom}"
   "clgemm: the parameters must be params::Auto, or derive from")
+refused("a complex Rotmg"
+  "#include <clgemm/routines/level1/rotmg.hpp>\nstatic_assert(sizeof(Rotmg<std::complex<float>>) > 0);"
+  "clgemm: Rotmg takes real precisions only")
 refused("a precision of int"
   "static_assert(sizeof(Gemm<int>) > 0);"
   "clgemm: the precision must be float, double")
