@@ -5,6 +5,7 @@ endfunction()
 
 clgemm_add_example(first_gemm first_gemm.cpp)
 clgemm_add_example(custom_struct custom_struct.cpp)
+clgemm_add_example(conjugate_gradients conjugate_gradients.cpp)
 
 find_package(ZLIB QUIET)
 if(ZLIB_FOUND)
