@@ -139,12 +139,14 @@ inline constexpr Arithmetic arithmetic_of = Traits<Precision>::arithmetic;
 template <class Precision>
 inline constexpr bool is_real = arithmetic_of<Precision>.input.parts == 1;
 
-/// For the routines that take one type of element throughout.
-template <class T>
-constexpr Format plain_format() {
-  static_assert(std::is_same_v<InputOf<T>, T>,
-                "clgemm: this routine takes no Mixed, Tf32 or SplitFloat precision");
-  return arithmetic_of<T>.input;
+/// True, unless it fails to compile: most routines take one plain type of element throughout.
+template <class Precision, bool TakesMixed = false>
+constexpr bool check_plain() {
+  static_assert(arithmetic_of<Precision>.products == Products::plain,
+                "clgemm: only Gemm takes Tf32 and SplitFloat");
+  static_assert(TakesMixed || std::is_same_v<InputOf<Precision>, OutputOf<Precision>>,
+                "clgemm: only Gemm and Gemv take a Mixed precision");
+  return true;
 }
 
 /// Holds a scalar of any precision exactly.

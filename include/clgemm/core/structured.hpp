@@ -2,6 +2,7 @@
 
 // Views of matrices that store only some of their elements.
 
+#include <type_traits>
 #include <utility>
 
 #include "index.hpp"
@@ -74,28 +75,34 @@ struct PatternAccess {
   }
 };
 
-/// The views that can be given a structure.
+/// What the type of a matrix view says of it.
 template <class View>
-struct Unstructured {};
+struct KindOf {};
 
-template <class T>
-struct Unstructured<Matrix<T>> {
-  using Element = T;
-  static constexpr Scheme scheme = Scheme::dense;
-};
-
-template <class T, Scheme Stored>
-struct Unstructured<Structured<T, Stored, Structure::general>> {
+template <class T, Scheme Stored, Structure Shaped>
+struct KindOf<Structured<T, Stored, Shaped>> {
   using Element = T;
   static constexpr Scheme scheme = Stored;
+  static constexpr Structure structure = Shaped;
 };
 
-template <Structure Shaped, class View, class T = typename Unstructured<View>::Element>
-auto with_structure(const View& matrix, Uplo uplo, Diag diag = Diag::non_unit) {
+template <class T>
+struct KindOf<Matrix<T>> : KindOf<Structured<T, Scheme::dense, Structure::general>> {};
+
+/// The type of a view that has no structure, once it is given one.
+template <class View, Structure Shaped, class Kind = KindOf<View>>
+using WithStructure = std::enable_if_t<Kind::structure == Structure::general,
+                                       Structured<typename Kind::Element, Kind::scheme, Shaped>>;
+
+template <Structure Shaped, class View>
+WithStructure<View, Shaped> with_structure(const View& matrix, Uplo uplo,
+                                           Diag diag = Diag::non_unit) {
   Pattern pattern = PatternAccess::pattern(matrix);
   pattern.uplo = uplo;
   pattern.diag = diag;
-  return PatternAccess::make<T, Unstructured<View>::scheme, Shaped>(matrix.buffer(), pattern);
+  using Kind = KindOf<View>;
+  return PatternAccess::make<typename Kind::Element, Kind::scheme, Shaped>(matrix.buffer(),
+                                                                           pattern);
 }
 
 constexpr Index band_ld(Index below, Index above) {
@@ -165,20 +172,21 @@ PackedTriangle<T> row_major_packed(detail::Retained<cl::Buffer> buffer, Index or
 }
 
 /// One triangle of a `Matrix`, a `Banded` or a `PackedTriangle`, and its mirror image.
-template <class View, class = typename detail::Unstructured<View>::Element>
-auto symmetric(const View& matrix, Uplo uplo) {
+template <class View>
+detail::WithStructure<View, detail::Structure::symmetric> symmetric(const View& matrix, Uplo uplo) {
   return detail::with_structure<detail::Structure::symmetric>(matrix, uplo);
 }
 
 /// One triangle and its conjugate mirror image. The diagonal's imaginary parts count as zero.
-template <class View, class = typename detail::Unstructured<View>::Element>
-auto hermitian(const View& matrix, Uplo uplo) {
+template <class View>
+detail::WithStructure<View, detail::Structure::hermitian> hermitian(const View& matrix, Uplo uplo) {
   return detail::with_structure<detail::Structure::hermitian>(matrix, uplo);
 }
 
 /// One triangle, with zeros in place of the other.
-template <class View, class = typename detail::Unstructured<View>::Element>
-auto triangular(const View& matrix, Uplo uplo, Diag diag = Diag::non_unit) {
+template <class View>
+detail::WithStructure<View, detail::Structure::triangular> triangular(const View& matrix, Uplo uplo,
+                                                                      Diag diag = Diag::non_unit) {
   return detail::with_structure<detail::Structure::triangular>(matrix, uplo, diag);
 }
 

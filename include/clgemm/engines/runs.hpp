@@ -39,6 +39,9 @@ inline int natural_width(const DeviceFacts& device, const Format& format) {
   return static_cast<int>(power_of_two_within(smaller(width, 16 / format.parts)));
 }
 
+/// What a CPU's work-group takes of an operand, to make up for the cost of starting it.
+inline constexpr Index cpu_chunk_bytes = Index{256} << 10;
+
 /// A CPU's thread does best with one item and no barriers.
 inline int natural_group(const DeviceFacts& device, Index on_gpu = 256) {
   return static_cast<int>(

@@ -11,14 +11,7 @@ inline constexpr const char* gemm_reshaped = R"CL(
 // loop is then the real one, and conjugation is a matter of signs at the end.
 typedef lanes Sums[BLOCK_N * PARTS][VECTORS];
 
-// CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3
-// is the first cache, and 2 the second.
-#if CACHE_K && RESHAPE_A && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define PREFETCH(place, bytes_on, locality) \
-  __builtin_prefetch((const void*)((size_t)(place) + (bytes_on)), 0, locality)
-#else
-#define PREFETCH(place, bytes_on, locality) (void)0
-#endif
+#define PREFETCHES (CACHE_K && RESHAPE_A)
 #define CACHE_LINE 64
 #define LINES_OF(elements) CEIL_DIV((elements) * PARTS * (int)sizeof(real), CACHE_LINE)
 

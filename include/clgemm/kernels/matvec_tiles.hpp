@@ -5,11 +5,22 @@ namespace clgemm::detail::kernels {
 /// The vectorised product. It multiplies DOWN the columns (y = A x), ACROSS them (y = A' x), or for
 /// a symmetric matrix both, from one load. Going DOWN, a tile has at most STRIPES stripes.
 inline constexpr const char* matvec_tiles = R"CL(
+// A column's running dot product. A GPU would spend a register on each lane, for no gain.
+#if ON_CPU
+typedef lanes Dot;
+INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) { return add_product(sum, a, x); }
+INLINE value value_of_dot(Dot sum) { return sum_of_lanes(sum); }
+#else
+typedef value Dot;
+INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) { return sum + sum_of_lanes(add_product(0, a, x)); }
+INLINE value value_of_dot(Dot sum) { return sum; }
+#endif
+
 // Zeros outside the part. The zeros loaded there have met factors, which may be infinite.
 INLINE lanes only(Part part, lanes x) {
   real parts[LANES];
   STORE_LANES(parts, x);
-  UNROLLED(lane, LANES) parts[lane] = holds(part, lane / PARTS) ? parts[lane] : 0;
+  EACH_OF_RUN(k) UNROLLED(i, PARTS) parts[k * PARTS + i] = holds(part, k) ? parts[k * PARTS + i] : 0;
   return LOAD_LANES(parts);
 }
 
@@ -19,27 +30,31 @@ INLINE int slot_of(int row) {
   return SPREAD == 1 ? row : row - within + within % SPAN * VECTOR_WIDTH + within / SPAN;
 }
 
+// Multiplies a run of each column, adds to their dot products, and returns the terms of those rows.
+INLINE lanes multiply_runs(PRODUCT_PARAMETERS, Stored a, Columns c, position row, bool whole, const value* factors, Dot* dots) {
+  lanes runs[WORK_PER_ITEM], terms = 0;
+  load_runs(runs, matrix, a, c, row, whole);
+  const lanes across = ACROSS ? run_of(x, job.x, c, row, whole) : (lanes)0;
+  UNROLLED(w, WORK_PER_ITEM) {
+    if (DOWN) terms = add_product(terms, signed_lanes(runs[w], a.sign), repeated(factors[w]));
+    if (ACROSS) dots[w] = add_to_dot(dots[w], signed_lanes(runs[w], mirror_sign(job)), across);
+  }
+  return whole ? terms : only(part_at(c, row, whole), terms);
+}
+
 // An item adds to the sums of its own runs alone, and sets its share of each column's dot product.
 INLINE void multiply_body(PRODUCT_PARAMETERS, Stored a, Columns c, int place, const value* factors,
-                          local lanes* row_sums, value* dots) {
-  lanes wide_dots[WORK_PER_ITEM];  // on a GPU these would cost a register a lane, for no gain
-  UNROLLED(w, WORK_PER_ITEM) wide_dots[w] = 0, dots[w] = 0;
-
+                          local lanes* row_sums, value* shares) {
+  Dot dots[WORK_PER_ITEM];
+  UNROLLED(w, WORK_PER_ITEM) dots[w] = 0;
   const position top = a.top;
   const position start = c.body_top - (DOWN && c.body_top < c.body_bottom ? (c.body_top - top) % STRIPE : 0);
   EACH_RUN(row, c, start, place) {
-    lanes runs[WORK_PER_ITEM], terms = 0;
-    load_runs(runs, matrix, a, c, row);
-    const lanes across = ACROSS ? run_of(x, job.x, c, row) : (lanes)0;
-    UNROLLED(w, WORK_PER_ITEM) {
-      const lanes mirrored = signed_lanes(runs[w], mirror_sign(job));
-      if (DOWN) terms = add_product(terms, signed_lanes(runs[w], a.sign), repeated(factors[w]));
-      if (ACROSS && ON_CPU) wide_dots[w] = add_product(wide_dots[w], mirrored, across);
-      if (ACROSS && !ON_CPU) dots[w] += sum_of_lanes(add_product(0, mirrored, across));
-    }
-    if (DOWN) row_sums[(uint)(row - top) / STRIPE * SPAN + place] += only(part_at(c, row), terms);
+    const lanes terms = is_whole(c, row) ? multiply_runs(PRODUCT_ARGUMENTS, a, c, row, true, factors, dots)
+                                         : multiply_runs(PRODUCT_ARGUMENTS, a, c, row, false, factors, dots);
+    if (DOWN) row_sums[(uint)(row - top) / STRIPE * SPAN + place] += terms;
   }
-  if (ACROSS && ON_CPU) UNROLLED(w, WORK_PER_ITEM) dots[w] = sum_of_lanes(wide_dots[w]);
+  UNROLLED(w, WORK_PER_ITEM) shares[w] = value_of_dot(dots[w]);
 }
 
 // Here an item adds to sums that others own.

@@ -33,6 +33,15 @@ inline constexpr const char* prelude = R"CL(
 #define UNROLL_BY(factor) PRAGMA(unroll factor)
 #define ROLLED UNROLL_BY(1)
 
+// CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3
+// is the first cache, and 2 the second. A kernel that uses it says when, in PREFETCHES.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(place, bytes_on, locality) \
+  (PREFETCHES ? __builtin_prefetch((const void*)((size_t)(place) + (bytes_on)), 0, locality) : (void)0)
+#else
+#define PREFETCH(place, bytes_on, locality) (void)0
+#endif
+
 // ---- Types. Memory is addressed in real numbers, PARTS of them to an element. ----
 
 #if INPUT == BINARY64 || DOUBLE_SUMS

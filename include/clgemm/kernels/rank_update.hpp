@@ -12,20 +12,18 @@ inline constexpr const char* rank_update = R"CL(
 #define UPDATE_ARGUMENTS matrix, x, y, job
 
 // `factors` has one for each column, and with a RANK of 2 another set for the mirror image.
-INLINE void update_body(UPDATE_PARAMETERS, Stored a, Columns c, int place, const value* factors) {
-  EACH_RUN(row, c, c.body_top, place) {
-    lanes runs[WORK_PER_ITEM], terms[2];
-    load_runs(runs, matrix, a, c, row);
-    terms[0] = run_of(x, job.x, c, row);
-    if (RANK == 2) terms[1] = signed_lanes(run_of(y, job.y, c, row), MIRROR_SIGN);
+INLINE void update_runs(UPDATE_PARAMETERS, Stored a, Columns c, position row, bool whole, const value* factors) {
+  lanes runs[WORK_PER_ITEM], terms[2];
+  load_runs(runs, matrix, a, c, row, whole);
+  terms[0] = run_of(x, job.x, c, row, whole);
+  if (RANK == 2) terms[1] = signed_lanes(run_of(y, job.y, c, row, whole), MIRROR_SIGN);
 
-    Walk walk = walk_from(a, row, c.first, 1);
-    UNROLLED(w, WORK_PER_ITEM) {
-      UNROLLED(t, RANK) runs[w] = add_product(runs[w], terms[t], repeated(factors[t * WORK_PER_ITEM + w]));
-      if (w < c.count && SPREAD == 1) store_run(matrix + walk.address, 1, runs[w]);
-      if (w < c.count && SPREAD > 1) store_part(matrix + walk.address, 1, part_at(c, row), runs[w]);
-      walk = next_of(walk);
-    }
+  Walk walk = walk_from(a, row, c.first, 1);
+  UNROLLED(w, WORK_PER_ITEM) {
+    UNROLLED(t, RANK) runs[w] = add_product(runs[w], terms[t], repeated(factors[t * WORK_PER_ITEM + w]));
+    if (w < c.count && whole) store_run(matrix + walk.address, 1, runs[w]);
+    if (w < c.count && !whole) store_part(matrix + walk.address, 1, part_at(c, row, whole), runs[w]);
+    walk = next_of(walk);
   }
 }
 
@@ -62,7 +60,12 @@ GROUP_KERNEL void rank_update(UPDATE_PARAMETERS, value alpha) {
     UNROLLED(i, RANK * WORK_PER_ITEM) {
       factors[i] = signed_value(times(alpha, factors[i]), i < WORK_PER_ITEM ? 1 : MIRROR_SIGN);
     }
-    update_body(UPDATE_ARGUMENTS, a, c, place, factors);
+    EACH_RUN(row, c, c.body_top, place) {
+      if (is_whole(c, row))
+        update_runs(UPDATE_ARGUMENTS, a, c, row, true, factors);
+      else
+        update_runs(UPDATE_ARGUMENTS, a, c, row, false, factors);
+    }
     update_fringe(UPDATE_ARGUMENTS, a, c, place, factors);
   }
 }

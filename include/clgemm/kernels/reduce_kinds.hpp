@@ -19,7 +19,7 @@ INLINE Total merge(Total a, Total b) { return a + b; }
 INLINE void conclude(global answer* result, Stride at, Total sum, value base,
                      global const input* first) {
 #if PARTS == 2 && REAL_ANSWER
-  result[at.first] = sum.x + sum.y;
+  result[at.first] = sum_of_parts(sum);
 #else
   store_output(ELEMENT(result, at, 0), signed_value(base + sum, at.sign));
 #endif
@@ -51,14 +51,7 @@ typedef real answer;
 
 INLINE lanes add_square(lanes sum, lanes x) { return MULTIPLY_ADD(x, x, sum); }
 
-INLINE real sum_of_parts(lanes x) {
-  const value sum = sum_of_lanes(x);
-#if PARTS == 2
-  return sum.x + sum.y;
-#else
-  return sum;
-#endif
-}
+INLINE real sum_of_all(lanes x) { return sum_of_parts(sum_of_lanes(x)); }
 
 INLINE Running nothing_yet(void) { return (Running){(lanes)0, (lanes)0, (lanes)0}; }
 
@@ -71,7 +64,7 @@ INLINE Running absorb(Running sums, lanes x, lanes y, long start, Part part) {
 }
 
 INLINE Total total_of(Running sums) {
-  return (Total){sum_of_parts(sums.small), sum_of_parts(sums.middling), sum_of_parts(sums.large)};
+  return (Total){sum_of_all(sums.small), sum_of_all(sums.middling), sum_of_all(sums.large)};
 }
 
 INLINE Total merge(Total a, Total b) {
@@ -89,7 +82,7 @@ INLINE void conclude(global answer* result, Stride at, Total sums, value base,
 }
 )CL";
 
-/// The first place where EXPRESSION, of the element x, is largest.
+/// The first place where EXPRESSION, of the lanes x, is largest.
 inline constexpr const char* reduce_search = R"CL(
 typedef struct {
   long place;
@@ -99,20 +92,22 @@ typedef Total Running;
 typedef long answer;
 
 #if PARTS == 2
-INLINE real magnitude(value x) { return fabs(x.x) + fabs(x.y); }
+INLINE lanes magnitude(lanes x) { return fabs(x) + swap_parts(fabs(x)); }
 #else
-INLINE real magnitude(value x) { return fabs(x); }
+INLINE lanes magnitude(lanes x) { return fabs(x); }
 #endif
-INLINE real key_of(value x) { return EXPRESSION; }
 
 INLINE Running nothing_yet(void) { return (Running){0, -INFINITY}; }
 
 INLINE Running absorb(Running best, lanes x, lanes y, long start, Part part) {
-  real parts[LANES];
-  STORE_LANES(parts, x);
+#if ON_CPU && LANES > 1
+  if (!any(EXPRESSION > best.key)) return best;  // as it mostly is
+#endif
+  real keys[LANES];
+  STORE_LANES(keys, EXPRESSION);
   int found = -1;
   UNROLLED(k, VECTOR_WIDTH) {
-    const real key = key_of(value_at(parts + k * PARTS));
+    const real key = keys[k * PARTS];
     if (holds(part, k) && key > best.key) best.key = key, found = k * SPREAD;
   }
   if (found >= 0) best.place = start + found;
@@ -129,10 +124,9 @@ INLINE Total merge(Total a, Total b) {
 // The reference BLAS starts from the first element, and nothing compares larger than a NaN.
 INLINE void conclude(global answer* result, Stride at, Total best, value base,
                      global const input* first) {
-  if (first == 0)
-    result[at.first] = -1;
-  else
-    result[at.first] = isnan(key_of(load_input(first))) ? 0 : best.place;
+  const value x = load_input_if(first != 0, first);
+  if (isnan(sum_of_parts(fabs(x)))) best.place = 0;
+  result[at.first] = first != 0 ? best.place : -1;
 }
 )CL";
 

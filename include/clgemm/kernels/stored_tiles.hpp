@@ -33,7 +33,8 @@ INLINE void keep_slice(long* begin, long* end, position slice, position slices, 
 // Some rows, and a slice of the columns that reach them.
 INLINE Tile tile_of_rows(Job job) {
   const position group = get_group_id(0), tiles = job.tiles;
-  Tile tile = {job.a, in_fair_order(group % tiles, tiles), group / tiles};
+  Tile tile = {job.a, in_fair_order(group % tiles, tiles),
+               in_fair_order(group / tiles, job.slices)};
   tile.a.top += tile.index * job.extent;
   tile.a.bottom = MIN(tile.a.top + job.extent, job.a.bottom);
   tile.a.left = first_col(job.a, tile.a.top);
@@ -68,7 +69,7 @@ INLINE Columns columns_at(Stored a, Stored inner, position first) {
   const position last = first + c.count - 1;
   c.top = first_row(a, first);
   c.bottom = c.count > 0 ? max(end_row(a, last), c.top) : c.top;
-  const position grain = SPREAD == 1 ? VECTOR_WIDTH : 1;  // adjacent elements move all or none
+  const position grain = ALIGNED ? VECTOR_WIDTH : 1;  // an aligned run is moved whole or not at all
   c.body_top = (first_row(inner, last) + grain - 1) & -grain;
   c.body_bottom = end_row(inner, first) & -grain;
   if (c.count == 0 || c.body_bottom <= c.body_top) c.body_top = c.body_bottom = c.top;
@@ -78,10 +79,15 @@ INLINE Columns columns_at(Stored a, Stored inner, position first) {
 // The runs of the item at `place` in its layer. The first stripe starts at `start`.
 #define EACH_RUN(row, columns, start, place)                                                    \
   ROLLED for (position row = (start) + RUN_START(place); row < columns.body_bottom; row += STRIPE) \
-    if (SPREAD > 1 || row >= columns.body_top)
+    if (!ALIGNED || row >= columns.body_top)
 
-INLINE Part part_at(Columns c, position row) {
-  return SPREAD == 1 ? WHOLE_RUN : PART_OF_RUN(row, c.body_top, c.body_bottom);
+// Whether the runs are moved as vectors. Only a CPU's kernel decides that as it runs.
+INLINE bool is_whole(Columns c, position row) {
+  return ALIGNED || (SPREAD == 1 && row >= c.body_top && row + VECTOR_WIDTH <= c.body_bottom);
+}
+
+INLINE Part part_at(Columns c, position row, bool whole) {
+  return whole ? WHOLE_RUN : PART_OF_RUN(row, c.body_top, c.body_bottom);
 }
 
 INLINE int fringe_rows(Columns c) {
@@ -100,13 +106,22 @@ INLINE Part columns_with(Stored a, Columns c, position row) {
 
 #define EACH_COLUMN_IN(w, part) UNROLLED(w, WORK_PER_ITEM) if (part.begin <= w && w < part.end)
 
+// A CPU prefetches further down a long column, and from a short one the next columns.
+#define PREFETCHES ON_CPU
+INLINE long bytes_ahead(Columns c, Walk walk) {
+  const bool is_short = c.bottom - c.top <= 4096 / (int)sizeof(input) / PARTS;
+  return is_short ? BUNCH * walk.step * (long)sizeof(input) : 512;
+}
+
 // Columns that are lacking give zeros.
-INLINE void load_runs(lanes* runs, global const input* matrix, Stored a, Columns c, position row) {
+INLINE void load_runs(lanes* runs, global const input* matrix, Stored a, Columns c, position row, bool whole) {
   Walk walk = walk_from(a, row, c.first, 1);
+  const long ahead = bytes_ahead(c, walk);
   UNROLLED(w, WORK_PER_ITEM) {
     global const input* from = matrix + walk.address;
-    runs[w] = SPREAD == 1 ? load_run(from, 1, w < c.count)
-                          : load_part(from, 1, w < c.count ? part_at(c, row) : NO_PART);
+    PREFETCH(from, ahead, 3);
+    runs[w] = whole ? load_run(from, 1, w < c.count)
+                    : load_part(from, 1, w < c.count ? part_at(c, row, whole) : NO_PART);
     walk = next_of(walk);
   }
 }
@@ -130,11 +145,11 @@ INLINE void load_factors(value* factors, global const input* vector, Stride stri
 }
 
 // A vector's run, of any step and alignment.
-INLINE lanes run_of(global const input* vector, Stride stride, Columns c, position row) {
+INLINE lanes run_of(global const input* vector, Stride stride, Columns c, position row, bool whole) {
   global const input* from = ELEMENT(vector, stride, row);
-  const bool adjacent = ON_CPU && SPREAD == 1 && stride.step == 1;
-  return signed_lanes(adjacent ? load_input_lanes(from) : load_part(from, stride.step, part_at(c, row)),
-                      stride.sign);
+  const Part part = part_at(c, row, whole);
+  if (!ON_CPU || stride.step != 1) return signed_lanes(load_part(from, stride.step, part), stride.sign);
+  return signed_lanes(whole ? load_input_lanes(from) : load_part(from, 1, part), stride.sign);
 }
 )CL";
 

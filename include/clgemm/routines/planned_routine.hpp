@@ -16,8 +16,9 @@ namespace clgemm::detail {
 inline constexpr Index large_size = 1 << 14;
 
 /// A routine whose engine is a `Plan`; see engines/planning.hpp.
-template <class Self, class Plan, class Precision, class Params>
+template <class Self, class Plan, class Precision, class Params, bool TakesMixed = false>
 class PlannedRoutine : public Routine<Self> {
+  static_assert(check_plain<Precision, TakesMixed>());
   static constexpr auto values = checked_values<Params, Precision, typename Plan::Params>();
   static constexpr bool is_auto = std::is_same_v<decltype(values), const params::Auto>;
   static_assert(is_auto ==

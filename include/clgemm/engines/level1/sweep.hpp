@@ -41,11 +41,11 @@ class Sweep {
   Runs runs_;
 };
 
-/// A CPU's work-group takes up to 256 KiB of each vector, and less to give each core several.
+/// The elements for a CPU's work-group, which are fewer if that gives each core several.
 inline Index cpu_chunk(const DeviceFacts& device, const VectorOperand& x) {
   const Index share = ceil_div(x.size, Index{4} * device.compute_units);
-  return clamped(share, (Index{32} << 10) / x.format.bytes(),
-                 (Index{256} << 10) / x.format.bytes());
+  const Index most = cpu_chunk_bytes / x.format.bytes();
+  return clamped(share, most / 8, most);
 }
 
 inline void check_same_size(const char* name, const VectorOperand& x, const char* other_name,

@@ -22,6 +22,18 @@ struct Job {
 /// Windows start at multiples of this many rows, which keeps every width of run aligned.
 inline constexpr Index window_grain = 16;
 
+/// The columns that an item takes at a time, as many as its registers hold.
+inline int natural_columns(const Format& format) { return format.sum_bytes() > 8 ? 4 : 8; }
+
+/// The whole work-group, or else the largest power of 4 that divides it and is at most `wanted`.
+/// Each span is another program.
+inline Index span_within(Index wanted, Index group_items) {
+  if (wanted >= group_items && is_power_of_two(group_items)) return group_items;
+  Index span = 1;
+  while (span * 4 <= wanted && divides(span * 4, group_items)) span *= 4;
+  return span;
+}
+
 /// Defines what the accessor needs, and all that comes before it.
 inline Recipe& define_accessor(Recipe& recipe, const DeviceFacts& device, const Runs& runs,
                                const MatrixOperand& a, const Format& output) {
@@ -35,14 +47,13 @@ inline Recipe& define_accessor(Recipe& recipe, const DeviceFacts& device, const 
 inline Recipe& define_tiles(Recipe& recipe, const DeviceFacts& device, const Runs& runs,
                             const MatrixOperand& a, const Format& output, Index group_items) {
   const bool is_rectangle = a.scheme == Scheme::dense && a.structure == Structure::general;
-  const bool has_whole_runs =
-      (runs.span > 1 && !runs.aligned) || divides(runs.width, a.line_length());
+  const bool has_whole_runs = !runs.aligned || divides(runs.width, a.line_length());
   // A CPU gains nothing from leaving the fringes out, and is spared a second program.
   recipe.define("span", runs.span)
       .define("fringes", !is_rectangle || !has_whole_runs || (device.is_cpu && runs.span == 1));
   // Left alone, NVIDIA's compiler saves registers by putting off loads, which halves the speed.
   const Index registers = smaller(128, 65536 / round_up(group_items, 128) / 8 * 8);
-  recipe.define_registers(device.nvidia_capability > 0 ? registers : 0);
+  recipe.define_registers(device.nvidia_capability >= 70 ? registers : 0);
   return define_accessor(recipe, device, runs, a, output);
 }
 

@@ -16,6 +16,8 @@ struct Stored {
   Index rows() const { return bottom - top; }
   Index cols() const { return right - left; }
   Index diagonals() const { return below + above + 1; }
+  Index column_length() const { return clamped(diagonals(), 1, rows()); }  // at most
+  Index row_length() const { return clamped(diagonals(), 1, cols()); }
   Index first_row(Index col) const { return larger(top, col - above); }
   Index end_row(Index col) const { return smaller(bottom, col + below + 1); }
   Index address(Index row, Index col) const {
@@ -71,7 +73,7 @@ struct MatrixOperand : Pattern {
     if (scheme == Scheme::dense) return advanced(advanced(offset, p.cols - 1, ld), p.rows, 1);
     const Index last_col = smaller(p.cols - 1, advanced(p.rows - 1, p.above, 1));
     const Index end_row = smaller(p.rows, advanced(last_col + 1, p.below, 1));
-    return advanced(advanced(offset, last_col, ld), p.above - last_col + end_row, 1);
+    return advanced(advanced(offset, last_col, ld), advanced(end_row, p.above, 1) - last_col, 1);
   }
 
   std::string description() const {
@@ -81,21 +83,18 @@ struct MatrixOperand : Pattern {
   }
 };
 
-template <class View>
-MatrixOperand matrix_operand_of(const View& matrix, const Format& format) {
-  return {PatternAccess::pattern(matrix), matrix.buffer()(), format};
+template <class View, class Element = typename KindOf<View>::Element>
+MatrixOperand matrix_operand_of(const View& matrix) {
+  return {PatternAccess::pattern(matrix), matrix.buffer()(), format_of<Element>()};
 }
 
 /// A tight column-major matrix of that kind, without a buffer. A band is as wide as it can be.
-template <class T, Scheme Stored, Structure Shaped>
-MatrixOperand made_up(const Structured<T, Stored, Shaped>* /*kind*/, Index order) {
-  const Index ld = Stored == Scheme::band ? 2 * order + 1 : order;
-  return {{{order, order, ld}, Stored, order, order, Shaped}, nullptr, format_of<T>()};
-}
-
-template <class T>
-MatrixOperand made_up(const Matrix<T>* /*kind*/, Index order) {
-  return {{{order, order, order}}, nullptr, format_of<T>()};
+template <class View, class Kind = KindOf<View>>
+MatrixOperand made_up(Index order) {
+  const Index ld = Kind::scheme == Scheme::band ? band_ld(order, order) : order;
+  return {{{order, order, ld}, Kind::scheme, order, order, Kind::structure},
+          nullptr,
+          format_of<typename Kind::Element>()};
 }
 
 /// Exact, so that another operand can lie in the triangle that is not stored.
@@ -127,7 +126,7 @@ inline void check_matrix(MatrixOperand& a, const Target& target, Access access) 
   refuse_if(a.rows < 0 || a.cols < 0, {"has a negative size"});
   refuse_if(a.offset < 0, {"has a negative offset"});
   refuse_if(a.below < 0 || a.above < 0, {"has a negative count of diagonals"});
-  refuse_if(a.scheme == Scheme::band && a.ld < band_ld(a.below, a.above),
+  refuse_if(a.scheme == Scheme::band && (a.ld <= a.below || a.ld - a.below <= a.above),
             {"needs an ld of at least ", band_ld(a.below, a.above), ", its count of diagonals"});
   refuse_if(a.structure != Structure::general && a.rows != a.cols, {"must be square"});
   if (a.empty()) return;

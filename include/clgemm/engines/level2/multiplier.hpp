@@ -6,7 +6,7 @@
 #include "../../kernels/stored_tiles.hpp"
 #include "../../params/gemv.hpp"
 #include "../planning.hpp"
-#include "choose.hpp"
+#include "cut.hpp"
 #include "product_problem.hpp"
 
 namespace clgemm::detail {
@@ -19,21 +19,13 @@ class Multiplier {
 
   Multiplier(const DeviceFacts& device, const ProductProblem& problem, const Job& job,
              const params::Gemv& params)
-      : params_(params) {
-    if (params.general) {
-      params_.vector_width = 1;
-      cut_ = {1, 1, params.group_size, 1};
-    } else {
-      cut_ = cut_product(device, problem, job, params);
-    }
+      : params_(params), cut_(cut_product(device, problem, job, params)) {
+    if (params.general) params_.vector_width = 1;
     if (problem.a.is_mirrored() && !params.general) {
       crossed_ =
           smaller(ceil_div(job.count, cut_.extent), ceil_div(job.a.diagonals(), cut_.extent) + 1);
     }
   }
-
-  Index slices() const { return cut_.slices; }
-  Index extent() const { return cut_.extent; }
 
   /// The sums that it leaves for each result, if it gathers them.
   Index sums() const { return cut_.slices + crossed_; }

@@ -2,6 +2,7 @@
 
 #include "../../kernels/matvec_combine.hpp"
 #include "../planning.hpp"
+#include "choose.hpp"
 #include "multiplier.hpp"
 
 namespace clgemm::detail {

@@ -4,6 +4,7 @@
 #include "../../kernels/substitute.hpp"
 #include "../../params/trsv.hpp"
 #include "../planning.hpp"
+#include "choose.hpp"
 #include "multiplier.hpp"
 
 namespace clgemm::detail {

@@ -7,7 +7,6 @@
 #include "../../kernels/stored_tiles.hpp"
 #include "../../params/ger.hpp"
 #include "../planning.hpp"
-#include "choose.hpp"
 #include "job.hpp"
 
 namespace clgemm::detail {
@@ -60,10 +59,9 @@ class UpdatePlan {
                     problem.a.aligned_to(Index{p.vector_width} * format.bytes())};
     group_items_ = Index{p.group_m} * p.group_n;
 
-    // A GPU's work-group takes one run for each item, and a CPU's about 256 KiB.
-    const Index elements = device.is_cpu ? (Index{256} << 10) / format.bytes() : 0;
-    const Index height =
-        round_up(larger(elements / p.work_per_item, 1 * runs.stripe()), runs.stripe());
+    // A GPU's work-group takes one run for each item, and a CPU's a long stretch.
+    const Index elements = device.is_cpu ? cpu_chunk_bytes / format.bytes() : 0;
+    const Index height = round_up(larger(elements / p.work_per_item, 1), runs.stripe());
     job_.slices = ceil_div(job_.a.rows(), height);
     job_.extent = round_up(larger(elements / job_.a.rows(), 1), Index{p.group_n} * p.work_per_item);
     job_.tiles = ceil_div(job_.a.cols(), job_.extent);
@@ -94,7 +92,7 @@ class UpdatePlan {
     const int width = natural_width(device, problem_.a.format);
     const int items = natural_group(device, 128);
     const int along = static_cast<int>(span_within(2 * ceil_div(job_.a.rows(), width), items));
-    return {along, items / along, 4, width};
+    return {along, items / along, natural_columns(problem_.a.format), width};
   }
 
   UpdateProblem problem_;

@@ -11,15 +11,13 @@ namespace clgemm::detail {
 /// An element-wise routine. `Self::operation` is its statement.
 template <class Self, class T, class Params>
 class Map : public PlannedRoutine<Self, MapPlan, T, Params> {
-  static constexpr Format format = plain_format<T>();
-  static_assert(format.parts > 0);  // checks the precision without a call
-
  public:
   using Map::PlannedRoutine::PlannedRoutine;
 
   /// The defines and OpenCL C of the kernel, as built for large, aligned vectors.
   std::string source() const {
-    return this->source_for({Self::operation, {VectorOperand{nullptr, format, large_size}}});
+    return this->source_for(
+        {Self::operation, {VectorOperand{nullptr, format_of<T>(), large_size}}});
   }
 
  protected:

@@ -12,9 +12,6 @@ namespace clgemm::detail {
 /// A routine that reduces one or two `Vectors` to an `Answer`, as `Self::operation` says.
 template <class Self, class T, class Params, class Answer, class... Vectors>
 class Reduction : public PlannedRoutine<Self, ReducePlan, T, Params> {
-  static constexpr Format format = plain_format<T>();
-  static_assert(format.parts > 0);  // checks the precision without a call
-
  public:
   using Reduction::PlannedRoutine::PlannedRoutine;
 
@@ -35,7 +32,7 @@ class Reduction : public PlannedRoutine<Self, ReducePlan, T, Params> {
   }
 
   /// The defines and OpenCL C of the kernel, as built for large, aligned vectors.
-  std::string source() const { return this->source_for(on({nullptr, format, large_size})); }
+  std::string source() const { return this->source_for(on({nullptr, format_of<T>(), large_size})); }
 
  protected:
   static ReduceProblem on(const VectorOperand& x, const VectorOperand& y = {}) {

@@ -11,7 +11,7 @@ namespace clgemm {
 /// Makes, on the host, the plane rotation with which `Rot` takes (a, b) to (r, 0).
 template <class T>
 class Rotg {
-  static_assert(detail::plain_format<T>().parts > 0);  // checks the precision without a call
+  static_assert(detail::check_plain<T>());
 
  public:
   struct Result {

@@ -13,7 +13,8 @@ namespace clgemm {
 /// It is a rotation without square roots: H' diag(new d1, new d2) H = diag(d1, d2).
 template <class T>
 class Rotmg {
-  static_assert(detail::plain_format<T>().parts == 1, "clgemm: Rotmg takes real precisions only");
+  static_assert(detail::check_plain<T>() && detail::is_real<T>,
+                "clgemm: Rotmg takes real precisions only");
 
  public:
   /// All zeros, with a flag of -1, if d1 is negative or a negative d2 outweighs it.

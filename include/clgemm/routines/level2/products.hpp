@@ -14,14 +14,11 @@ namespace clgemm {
 namespace detail {
 
 template <class Self, class Precision, class Params, class A>
-class Product : public PlannedRoutine<Self, ProductPlan, Precision, Params> {
+class Product : public PlannedRoutine<Self, ProductPlan, Precision, Params,
+                                      std::is_same_v<A, Matrix<InputOf<Precision>>>> {
   using In = Vector<InputOf<Precision>>;
   using Out = Vector<OutputOf<Precision>>;
   static constexpr Arithmetic arithmetic = arithmetic_of<Precision>;
-  static_assert(arithmetic.products == Products::plain,
-                "clgemm: only Gemm takes Tf32 and SplitFloat");
-  static_assert(std::is_same_v<In, Out> || std::is_same_v<A, Matrix<InputOf<Precision>>>,
-                "clgemm: only Gemm and Gemv take a Mixed precision");
 
  public:
   using Product::PlannedRoutine::PlannedRoutine;
@@ -31,20 +28,18 @@ class Product : public PlannedRoutine<Self, ProductPlan, Precision, Params> {
   /// alone.
   cl::Event operator()(Scalar<Precision> alpha, const A& a, const In& x, Scalar<Precision> beta,
                        const Out& y, const Events& after = {}) const {
-    return this->enqueue(
-        {alpha, matrix_operand_of(a, arithmetic.input), operand_of(x), beta, operand_of(y)}, after);
+    return this->enqueue({alpha, matrix_operand_of(a), operand_of(x), beta, operand_of(y)}, after);
   }
 
   /// The scratch memory that this product takes at full speed; see `with_scratch`.
   std::size_t scratch_bytes(const A& a, const In& x, const Out& y) const {
-    return this->scratch_bytes_for(
-        {1, matrix_operand_of(a, arithmetic.input), operand_of(x), 0, operand_of(y)});
+    return this->scratch_bytes_for({1, matrix_operand_of(a), operand_of(x), 0, operand_of(y)});
   }
 
   /// The defines and OpenCL C of the main kernel, as built for a large column-major A.
   std::string source() const {
     return this->source_for({1,
-                             made_up(static_cast<const A*>(nullptr), large_size),
+                             made_up<A>(large_size),
                              {nullptr, arithmetic.input, large_size},
                              0,
                              {nullptr, arithmetic.output, large_size}});

@@ -13,9 +13,6 @@ namespace detail {
 
 template <class Self, class T, class Params, class A, int Rank>
 class Update : public PlannedRoutine<Self, UpdatePlan, T, Params> {
-  static constexpr Format format = plain_format<T>();
-  static_assert(format.parts > 0);  // checks the precision without a call
-
  public:
   using Update::PlannedRoutine::PlannedRoutine;
 
@@ -23,14 +20,13 @@ class Update : public PlannedRoutine<Self, UpdatePlan, T, Params> {
   /// nothing is read or written.
   cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Vector<T>& y, const A& a,
                        const Events& after = {}) const {
-    return this->enqueue({alpha, operand_of(x), operand_of(y), matrix_operand_of(a, format), Rank},
-                         after);
+    return this->enqueue({alpha, operand_of(x), operand_of(y), matrix_operand_of(a), Rank}, after);
   }
 
   /// The defines and OpenCL C of the kernel, as built for a large column-major A.
   std::string source() const {
-    const VectorOperand x{nullptr, format, large_size};
-    return this->source_for({1, x, x, made_up(static_cast<const A*>(nullptr), large_size), Rank});
+    const VectorOperand x{nullptr, format_of<T>(), large_size};
+    return this->source_for({1, x, x, made_up<A>(large_size), Rank});
   }
 };
 

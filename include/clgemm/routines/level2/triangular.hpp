@@ -15,26 +15,22 @@ namespace detail {
 
 template <class Self, class T, class Params, class A, class Plan>
 class InPlace : public PlannedRoutine<Self, Plan, T, Params> {
-  static constexpr Format format = plain_format<T>();
-  static_assert(format.parts > 0);  // checks the precision without a call
-
  public:
   using InPlace::PlannedRoutine::PlannedRoutine;
 
   /// Overwrites x after the given events, and returns an event for all of the work.
   cl::Event operator()(const A& a, const Vector<T>& x, const Events& after = {}) const {
-    return this->enqueue(on(matrix_operand_of(a, format), operand_of(x)), after);
+    return this->enqueue(on(matrix_operand_of(a), operand_of(x)), after);
   }
 
   /// The scratch memory that this call takes at full speed; see `with_scratch`.
   std::size_t scratch_bytes(const A& a, const Vector<T>& x) const {
-    return this->scratch_bytes_for(on(matrix_operand_of(a, format), operand_of(x)));
+    return this->scratch_bytes_for(on(matrix_operand_of(a), operand_of(x)));
   }
 
   /// The defines and OpenCL C of the main kernel, as built for a large column-major A.
   std::string source() const {
-    return this->source_for(
-        on(made_up(static_cast<const A*>(nullptr), large_size), {nullptr, format, large_size}));
+    return this->source_for(on(made_up<A>(large_size), {nullptr, format_of<T>(), large_size}));
   }
 
  private:

@@ -1,0 +1,86 @@
+#pragma once
+
+// How a product's work is cut into work-groups, for any parameters.
+
+#include "../../params/gemv.hpp"
+#include "product_problem.hpp"
+
+namespace clgemm::detail {
+
+struct ProductCut {
+  Index span = 1;     // items along a column
+  Index stripes = 1;  // of rows, for whose sums a work-group has room
+  Index extent = 1;   // results in a tile
+  Index slices = 1;   // of each tile's terms
+};
+
+inline Index local_bytes(const ProductProblem& problem, const params::Gemv& p,
+                         const ProductCut& cut) {
+  if (p.general) return 0;
+  const Index bunch = p.group_size / cut.span * p.work_per_item;
+  const Index row_sums = problem.goes_down() ? cut.stripes * p.group_size * p.vector_width : 0;
+  const Index dots = problem.goes_across() && cut.span > 1 ? bunch * (cut.span + 1) : 0;
+  return (row_sums + dots) * problem.a.format.sum_bytes();
+}
+
+/// Enough work-groups to even out the load, unless each would then read too little.
+inline Index groups_wanted(const DeviceFacts& device, const ProductProblem& problem,
+                           const Stored& a) {
+  const Index elements = smaller(a.column_length() * a.cols(), a.row_length() * a.rows());
+  const Index least_bytes = device.is_cpu ? 256 << 10 : 32 << 10;
+  return clamped(elements * problem.a.format.bytes() / least_bytes, 1,
+                 Index{32} * device.compute_units);
+}
+
+/// Dot products are added up across the span, so there each item should have two runs. Sums of rows
+/// are added up across slices, so there a narrower span, which makes more tiles, can be cheaper.
+inline Index span_wanted(const ProductProblem& problem, Index runs, Index groups) {
+  const Index for_dots = larger(runs / 2, smaller(runs, 16));
+  if (problem.goes_across()) return problem.goes_down() ? smaller(for_dots, 64) : for_dots;
+  return smaller(2 * runs, runs >= 2 * groups ? 64 : 16);
+}
+
+/// A CPU reads long stretches of each column. A GPU needs tall tiles only for a mirrored matrix,
+/// where each tile adds up its dot products and leaves them in scratch.
+inline Index stripes_wanted(const DeviceFacts& device, const ProductProblem& problem,
+                            const params::Gemv& p, const Stored& a, Index span) {
+  if (!device.is_cpu && !problem.goes_across()) return 1;
+  const Index size = problem.a.format.sum_bytes();
+  const Index stripe_bytes = size * p.group_size * p.vector_width;
+  Index stripes =
+      (device.is_cpu ? 32 << 10 : larger(Index{64} * p.group_size, 8 << 10)) / stripe_bytes;
+  if (problem.goes_across()) {
+    const Index most_crossed = larger(most_scratch_bytes / 2 / (size * a.cols()), 1);
+    stripes = larger(stripes, ceil_div(a.column_length(), most_crossed * span * p.vector_width));
+  }
+  return clamped(stripes, 1, device.local_bytes / 2 / stripe_bytes);
+}
+
+inline ProductCut cut_product(const DeviceFacts& device, const ProductProblem& problem,
+                              const Job& job, const params::Gemv& p) {
+  if (p.general) return {1, 1, p.group_size, 1};
+  const Stored& a = job.a;
+  const Index groups = groups_wanted(device, problem, a);
+  const Index runs = ceil_div(a.column_length(), p.vector_width);
+  ProductCut cut{span_within(span_wanted(problem, runs, groups), p.group_size)};
+  const Index stripe = cut.span * p.vector_width;
+  const Index bunch = p.group_size / cut.span * p.work_per_item;
+
+  Index most_slices = 1;
+  if (problem.goes_down()) {
+    cut.stripes = stripes_wanted(device, problem, p, a, cut.span);
+    const Index tiles = ceil_div(job.count, cut.stripes * stripe);
+    cut.extent = round_up(ceil_div(job.count, tiles), stripe);
+    most_slices = smaller(a.row_length() + cut.extent, a.cols()) / larger(bunch, 32);
+  } else {
+    cut.extent = round_up(device.is_cpu ? ceil_div(job.count, groups) : 1, bunch);
+    most_slices = a.column_length() / stripe;
+  }
+  // Slices need a second launch, which takes as long as a few steps.
+  if (most_slices > 4 || problem.in_place()) {
+    cut.slices = clamped(groups / ceil_div(job.count, cut.extent), 1, most_slices);
+  }
+  return cut;
+}
+
+}  // namespace clgemm::detail
