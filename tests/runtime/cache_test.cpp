@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <chrono>
-#include <future>
 #include <locale>
 #include <thread>
 
 #include "../support/catch.hpp"
+#include "../support/concurrency.hpp"
 #include "../support/process.hpp"
 #include "../support/product.hpp"
 #include "../support/spy.hpp"
@@ -12,6 +12,7 @@
 using clgemm::Gemm;
 using test::contains;
 using test::multiplies_ones;
+using test::successes_of_8_threads;
 
 namespace {
 
@@ -29,23 +30,6 @@ bool eventually(Condition holds) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return holds();
-}
-
-/// How many of eight threads, which start together, return true.
-template <class Work>
-int successes_of_8_threads(Work work) {
-  std::atomic<int> ready{0};
-  std::array<std::future<bool>, 8> results;
-  for (auto& result : results) {
-    result = std::async(std::launch::async, [&] {
-      const int index = ready++;
-      while (ready < 8) std::this_thread::yield();
-      return work(index);
-    });
-  }
-  int successes = 0;
-  for (auto& result : results) successes += result.get() ? 1 : 0;
-  return successes;
 }
 
 class CommasAndGrouping : public std::numpunct<char> {

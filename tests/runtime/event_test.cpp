@@ -1,9 +1,12 @@
 #include "../support/catch.hpp"
+#include "../support/concurrency.hpp"
 #include "../support/product.hpp"
 
 using clgemm::Index;
 using test::filled;
+using test::Gate;
 using test::holds_only;
+using test::is_pending;
 using test::PackingGemm;
 
 namespace {
@@ -14,26 +17,6 @@ constexpr Index size = 200;
 cl::CommandQueue queue_of_each_kind() {
   const bool out_of_order = GENERATE(false, true);
   return test::sibling_of(test::queue(), out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
-}
-
-/// A user event that a failing test does not leave unset, which would hang the next.
-class Gate {
- public:
-  ~Gate() { open(); }
-
-  const cl::Event& event() const { return event_; }
-  void open() {
-    if (!is_open_) event_.setStatus(CL_COMPLETE);
-    is_open_ = true;
-  }
-
- private:
-  cl::UserEvent event_{test::context_of(test::queue())};
-  bool is_open_ = false;
-};
-
-bool is_pending(const cl::Event& event) {
-  return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE;
 }
 
 }  // namespace
