@@ -16,6 +16,10 @@ const clgemm::detail::DeviceFacts& facts() {
 
 cl::Context context_of(const cl::CommandQueue& queue) { return queue.getInfo<CL_QUEUE_CONTEXT>(); }
 
+bool has_float_denormals() {
+  return (device().getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
+}
+
 cl::CommandQueue cold_queue() { return {clgemm::detail::make_context(device()()), device()}; }
 
 cl::CommandQueue sibling_of(const cl::CommandQueue& queue, cl_command_queue_properties properties) {

@@ -26,6 +26,8 @@ cl::Device device();
 const clgemm::detail::DeviceFacts& facts();
 cl::Context context_of(const cl::CommandQueue& queue);
 
+bool has_float_denormals();
+
 /// A queue in a new context, for which nothing is cached.
 cl::CommandQueue cold_queue();
 

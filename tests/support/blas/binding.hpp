@@ -58,7 +58,7 @@ auto matrix_of(const MatrixView& a) {
 
 template <class Class>
 Class object_for(const Call& call) {
-  const Class pooled(call.queue);
+  Class pooled(call.queue);
   if (!call.scratch) return pooled;
   return (*call.scratch)() == nullptr ? pooled.without_scratch()
                                       : pooled.with_scratch(*call.scratch);

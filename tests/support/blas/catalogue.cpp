@@ -40,10 +40,13 @@ Routines those(const Routines& routines, const std::function<bool(const Routine&
   return chosen;
 }
 
+Routines only(const std::string& names, const Routines& routines) {
+  return those(routines, [&](const Routine& routine) { return is_listed(routine.name, names); });
+}
+
 Routines named(const std::string& names, const std::string& precisions) {
-  return those(catalogue(), [&](const Routine& routine) {
-    return is_listed(routine.name, names) && is_listed(routine.input->name, precisions);
-  });
+  return those(only(names, catalogue()),
+               [&](const Routine& routine) { return is_listed(routine.input->name, precisions); });
 }
 
 Routines in_family(Family family, const std::string& precisions) {

@@ -11,8 +11,11 @@ const Routines& catalogue();
 
 Routines those(const Routines& routines, const std::function<bool(const Routine&)>& wanted);
 
-/// Parts of the catalogue. Names and precisions are lists such as "dot nrm2" and "float half", and
-/// an empty one stands for all. A precision is that of the inputs.
+/// Names and precisions are lists such as "dot nrm2" and "float half", and an empty one stands for
+/// all. A precision is that of the inputs.
+Routines only(const std::string& names, const Routines& routines);
+
+/// Parts of the catalogue.
 Routines named(const std::string& names, const std::string& precisions = "");
 Routines in_family(Family family, const std::string& precisions = "");
 Routines of_level(int level, const std::string& precisions = "");

@@ -6,7 +6,7 @@ namespace test::blas {
 
 Memory::Memory(const Element& type, Index count, bool conjugated)
     : type_(&type), conjugated_(conjugated), bytes_(start_of(std::max<Index>(count, 1))) {
-  set(0, {nan, nan});
+  set(0, {not_a_number, not_a_number});
   for (Index place = 1; place < count; ++place) {
     std::copy_n(bytes_.data(), type.bytes, &bytes_[start_of(place)]);
   }

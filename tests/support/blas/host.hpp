@@ -10,7 +10,7 @@
 
 namespace test::blas {
 
-inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double inf = std::numeric_limits<double>::infinity();
 
 inline Value conjugate_if(bool conjugated, Value value) {

@@ -35,7 +35,7 @@ class Filler {
       : o_(operands), routine_(operands.routine), random_(operands.problem.seed) {}
 
   void fill(char letter) {
-    if (!is_read(letter)) return;
+    if (!is_read(letter) && o_.problem.given.count(letter) == 0) return;
     if (letter == 'A') return fill_matrix();
     const auto given = o_.problem.given.find(letter);
     for (Index i = 0; i < o_.call.vector(letter).size; ++i) {
@@ -111,7 +111,7 @@ class Filler {
         value =
             routine_.work == Work::solve ? entry_to_solve_with(row == col, layout.width()) : any();
       }
-      if (row == col && routine_.structure == Structure::hermitian) value.imag(nan);
+      if (row == col && routine_.structure == Structure::hermitian) value.imag(not_a_number);
       if (row != col || !layout.has_unit_diagonal()) memory.set(place, value);
     });
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "host.hpp"
 
@@ -32,7 +33,7 @@ void scatter_scalars(Problem& p, Random& random) {
   // What the flag implies is not read.
   const int flag = random.one_of({-1, -1, 0, 0, 1, 1, -2});
   const auto entry = [&](int flag_that_uses_it) {
-    return flag == -1 || flag == flag_that_uses_it ? any().real() : nan;
+    return flag == -1 || flag == flag_that_uses_it ? any().real() : not_a_number;
   };
   p.h = {1.0 * flag, entry(1), entry(0), entry(0), entry(1)};
 }
@@ -124,6 +125,24 @@ Problem oriented(Problem problem, int way) {
 Problem banded(Problem problem, Index diagonals) {
   problem.a.below = problem.a.above = diagonals;
   return problem;
+}
+
+Problem holding(Problem problem, std::map<char, Values> given) {
+  problem.given = std::move(given);
+  return problem;
+}
+
+Problem scaled_by(Problem problem, Value alpha, Value beta) {
+  problem.alpha = alpha;
+  problem.beta = beta;
+  return problem;
+}
+
+Problem large_for(const Routine& routine, int way) {
+  Problem problem(routine.has_matrix() ? 701 : 300'001);
+  if (routine.has_matrix() && routine.structure == Structure::general) problem = {37, 9001};
+  if (routine.storage == Storage::band) problem = banded(Problem(2001), 100);
+  return oriented(scaled_by(problem, 2, -1), way);
 }
 
 }  // namespace test::blas

@@ -52,7 +52,13 @@ Problem aligned(const Routine& routine, Problem problem);
 /// `way`.
 Problem oriented(Problem problem, int way);
 
-/// A plain problem with a band of that many diagonals on each side, if the routine takes one.
+/// With that many diagonals on each side, for a routine that takes a band.
 Problem banded(Problem problem, Index diagonals);
+
+Problem holding(Problem problem, std::map<char, Values> given);
+Problem scaled_by(Problem problem, Value alpha, Value beta);
+
+/// Large enough that the routine splits its work, and takes scratch if it ever does.
+Problem large_for(const Routine& routine, int way = 0);
 
 }  // namespace test::blas

@@ -134,7 +134,7 @@ void solve(const Operands& o, const Expect& expect) {
     return i == first || (layout.width() > 0 && (i < first) == layout.is_upper());
   };
   for (std::size_t i = 0; i < o.solution.size(); ++i) {
-    const Value right = is_spoilt(static_cast<Index>(i)) ? nan : o.solution[i];
+    const Value right = is_spoilt(static_cast<Index>(i)) ? not_a_number : o.solution[i];
     expect_element(o, 'x', i, sum_of({right}), expect);
   }
 }

@@ -63,10 +63,6 @@ std::string Routine::inputs() const {
   }
 }
 
-bool Routine::is_supported() const {
-  return facts().has_double || !(input->is_double() || output->is_double() || work == Work::sdsdot);
-}
-
 std::string Routine::title() const {
   return name + " of " + input->name + (output == input ? "" : std::string(" to ") + output->name);
 }

@@ -128,8 +128,10 @@ struct Routine {
   bool writes(char letter) const { return outputs().find(letter) != std::string::npos; }
   const Element& element_of(char letter) const { return writes(letter) ? *output : *input; }
 
-  /// Whether the device under test has its precision.
-  bool is_supported() const;
+  bool needs_double() const {
+    return input->is_double() || output->is_double() || work == Work::sdsdot;
+  }
+  bool is_supported() const { return facts().has_double || !needs_double(); }
   std::string title() const;
 };
 

@@ -99,11 +99,10 @@ std::string Trial::run() const {
   }
 }
 
-Values outcome(const Routine& routine, const Problem& problem) {
-  const Trial trial(routine, problem);
-  trial.start();
+Values Trial::outcome() const {
+  if (start().wait() != CL_SUCCESS) return {};
   const char letter = routine.outputs().back();
-  return trial.values_of(letter, trial.fetched(letter));
+  return values_of(letter, fetched(letter));
 }
 
 std::string fault_in_any(const Routine& routine, int rounds, int largest_size, Random& random) {

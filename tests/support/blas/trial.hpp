@@ -18,6 +18,9 @@ struct Trial : Operands {
   /// Calls, waits for the event alone, and judges.
   std::string run() const;
 
+  /// Calls, and returns the values of the last output, for comparing with known ones.
+  Values outcome() const;
+
   /// What an operand's buffer holds now.
   Memory fetched(char letter) const;
 };
@@ -26,8 +29,9 @@ inline std::string fault_in(const Routine& routine, const Problem& problem) {
   return Trial(routine, problem).run();
 }
 
-/// The routine's last output after the call, for comparing with known values.
-Values outcome(const Routine& routine, const Problem& problem);
+inline Values outcome(const Routine& routine, const Problem& problem) {
+  return Trial(routine, problem).outcome();
+}
 
 /// The first fault in that many scattered problems, which take each orientation in turn.
 std::string fault_in_any(const Routine& routine, int rounds, int largest_size, Random& random);

@@ -1,0 +1,143 @@
+// Sizes at which an index needs 64 bits, or at which work must follow the band.
+
+#include "../support/blas/trial.hpp"
+#include "../support/catch.hpp"
+
+using namespace test::blas;
+using clgemm::half;
+using clgemm::Uplo;
+using clgemm::Vector;
+using test::Index;
+
+namespace {
+
+constexpr Index far = Index{1} << 30;
+constexpr Index slot = 64;  // halves, which is room for a small operand
+
+std::size_t bytes_of(Index halves) { return static_cast<std::size_t>(halves) * sizeof(half); }
+
+/// Null if the device cannot hold so many.
+cl::Buffer halves(Index count) {
+  if (count * 2 > test::facts().max_buffer_bytes) return {};
+  return {test::context_of(test::queue()), CL_MEM_READ_WRITE, bytes_of(count)};
+}
+
+/// Where a piece of an operand's own buffer goes in the huge one.
+struct Move {
+  cl::Buffer own;
+  Index from;
+  Index to;
+  Index count;
+};
+
+void copy(const cl::Buffer& source, Index from, const cl::Buffer& target, Index to, Index count) {
+  // Through the host, as not every driver's own copies are right past 4 GB.
+  Bytes piece(bytes_of(count));
+  test::queue().enqueueReadBuffer(source, CL_TRUE, bytes_of(from), piece.size(), piece.data());
+  test::queue().enqueueWriteBuffer(target, CL_TRUE, bytes_of(to), piece.size(), piece.data());
+}
+
+/// Runs a small problem in the huge buffer: its elements or lines `far` apart, or all at the end.
+std::string fault_far_apart(const Routine& routine, Index order, int way, bool is_spread,
+                            const cl::Buffer& huge) {
+  const Trial trial(routine, oriented(scaled_by(banded(Problem(order), 1), 2, -1), way));
+  Call call = trial.call;
+  std::vector<Move> moves;
+  Index start = is_spread ? 0 : (order - 1) * far;
+  for (const char letter : routine.operands()) {
+    if (letter == 'r') continue;
+    const bool is_matrix = letter == 'A';
+    const Index piece = is_matrix ? call.a.ld : 1;
+    if (is_spread) {
+      for (Index i = 0; i < order; ++i) {
+        moves.push_back({call.buffer(letter), i * piece, start + i * far, piece});
+      }
+      (is_matrix ? call.a.ld : call.vector(letter).increment) = far;
+    } else {
+      moves.push_back({call.buffer(letter), 0, start, is_matrix ? trial.layout().extent() : order});
+    }
+    (is_matrix ? call.a.offset : call.vector(letter).offset) = start;
+    call.buffer(letter) = huge;
+    start += slot;
+  }
+  for (const Move& move : moves) copy(move.own, move.from, huge, move.to, move.count);
+  routine.run(call);
+  for (const Move& move : moves) copy(huge, move.to, move.own, move.from, move.count);
+  return trial.fault();
+}
+
+}  // namespace
+
+TEST_CASE("work on a tridiagonal matrix follows its band", "[level2][edge]") {
+  for (const Routine& routine : named("gbmv sbmv tbmv tbsv", "float")) {
+    for (const int way : {0, 3}) {
+      Problem problem = scaled_by(banded(oriented(Problem(1'000'003), way), 1), 2, -1);
+      problem.a.transposed = way != 0 && routine.structure != Structure::general;
+      CHECK(fault_in(routine, problem) == "none");
+    }
+  }
+}
+
+TEST_CASE("increments, lds and offsets reach past 32 bits", "[level1][level2][edge][alone]") {
+  const Index order = std::min<Index>(5, (test::facts().max_buffer_bytes / 2 - 4 * slot) / far + 1);
+  if (order < 3) SKIP("the device's buffers are too small");
+  const cl::Buffer huge = halves((order - 1) * far + 4 * slot);
+  if (huge() == nullptr) SKIP("the device is short of memory");
+  for (const Routine& routine : named("", "half")) {
+    if (routine.family() != Family::reduction && routine.output != routine.input) continue;
+    for (int way = 0; way < (routine.has_matrix() ? 4 : 1); ++way) {
+      CHECK(fault_far_apart(routine, order, way, false, huge) == "none");
+      if (routine.storage == Storage::packed) continue;
+      CHECK(fault_far_apart(routine, order, way, true, huge) == "none");
+    }
+  }
+}
+
+TEST_CASE("packed storage is right past column 46,340", "[level2][edge][alone]") {
+  constexpr Index order = 46'400;
+  constexpr Index count = order * (order + 1) / 2;
+  constexpr Index late = 46'350;
+  const cl::Buffer buffer = halves(count);
+  if (buffer() == nullptr) SKIP("the device's buffers are too small");
+  const auto vector = [&](float most, float at_5, float at_late, float at_end) {
+    std::vector<half> values(order, half(most));
+    values[5] = half(at_5);
+    values[late] = half(at_late);
+    values.back() = half(at_end);
+    return values;
+  };
+  const auto on_device = [&](const std::vector<half>& values) {
+    return Vector<half>(test::upload(values), order);
+  };
+  const auto holds = [](const Vector<half>& v, const std::vector<half>& values) {
+    return test::download<half>(v.buffer()) == values;
+  };
+  const std::vector<half> ones = vector(1, 1, 1, 1);
+  const auto packed = clgemm::col_major_packed<half>(buffer, order);
+
+  for (const Uplo uplo : {Uplo::upper, Uplo::lower}) {
+    const bool is_upper = uplo == Uplo::upper;
+    INFO((is_upper ? "upper" : "lower"));
+    clgemm::Fill<half>{test::queue()}(0, Vector<half>(buffer, count));
+    clgemm::Spr<half>{test::queue()}(1, on_device(vector(0, 1, 2, 3)), symmetric(packed, uplo));
+    // The element in the last row or column, and in the late one.
+    const Index place =
+        is_upper ? count - order + late : count - (order - late - 1) * (order - late) / 2 - 1;
+    half element(0);
+    test::queue().enqueueReadBuffer(buffer, CL_TRUE, bytes_of(place), sizeof element, &element);
+    CHECK(element == 6);
+
+    const clgemm::Spmv<half> spmv(test::queue());
+    const Vector<half> x = on_device(ones);
+    const Vector<half> y = on_device(ones);
+    CHECK(spmv.scratch_bytes(symmetric(packed, uplo), x, y) <= std::size_t{64} << 20);
+    spmv(1, symmetric(packed, uplo), x, 0, y);
+    CHECK(holds(y, vector(0, 6, 12, 18)));
+
+    const auto triangle = triangular(packed, uplo, clgemm::Diag::unit);
+    clgemm::Tpmv<half>{test::queue()}(triangle, x);
+    CHECK(holds(x, is_upper ? vector(1, 6, 7, 1) : vector(1, 1, 3, 10)));
+    clgemm::Tpsv<half>{test::queue()}(triangle, x);
+    CHECK(holds(x, ones));
+  }
+}
