@@ -95,3 +95,53 @@ refused("an operand of another precision"
 refused("a vector for a matrix"
   "void f(Gemm<float> gemm, Vector<float> x, Matrix<float> c) { gemm(1, c, x, 0, c); }"
   "error: no match[^\n]* call to [^\n]*Gemm")
+
+# Levels 1 and 2.
+
+set(preamble "#include <clgemm/clgemm.hpp>\nusing namespace clgemm;\nusing Complex = std::complex<float>;\n")
+
+function(refused_call name routine parameters arguments)
+  string(REGEX REPLACE "<.*" "" class "${routine}")
+  refused("${name}" "void f(${routine} routine, ${parameters}) { routine(${arguments}); }"
+    "error: no match[^\n]* call to [^\n]*${class}")
+endfunction()
+
+refused_call("a plain matrix for a symmetric one"
+  "Symv<float>" "Matrix<float> a, Vector<float> x" "1, a, x, 0, x")
+refused_call("a symmetric matrix for a Hermitian one"
+  "Her<Complex>" "Symmetric<Complex> a, Vector<Complex> x" "1, x, a")
+refused_call("a band for a dense matrix"
+  "Gemv<float>" "Banded<float> a, Vector<float> x" "1, a, x, 0, x")
+refused_call("a packed triangle without its structure"
+  "Tpsv<float>" "PackedTriangle<float> a, Vector<float> x" "a, x")
+refused_call("a complex alpha in a Hermitian update"
+  "Her<Complex>" "Hermitian<Complex> a, Vector<Complex> x" "Complex(1, 1), x, a")
+refused_call("vectors of two precisions"
+  "Axpy<half>" "Vector<half> x, Vector<bfloat16> y" "1, x, y")
+refused_call("a search into a float"
+  "Iamax<float>" "Vector<float> x" "x, x")
+refused("a structure of a structure"
+  "void f(Symmetric<float> a) { triangular(a, Uplo::lower); }"
+  "error: no matching function for call to [^\n]*triangular")
+
+foreach(routine IN ITEMS Dot Ger Imax Imin Rotm)
+  refused("${routine} of complex numbers" "static_assert(sizeof(${routine}<Complex>) > 0);"
+    "clgemm: [^\n]*(real|complex)")
+endforeach()
+refused("Dsdot of doubles" "static_assert(sizeof(Dsdot<double>) > 0);" "clgemm: [^\n]*float")
+refused("Axpy in a mixed precision" "static_assert(sizeof(Axpy<Mixed<half, float>>) > 0);" "clgemm: ")
+
+function(refused_setting routine precision base setting message)
+  refused("${routine} with a params::${base} of ${setting}"
+    "struct Custom : params::${base} { constexpr Custom() { ${setting}; } };
+     static_assert(sizeof(${routine}<${precision}, Custom>) > 0);"
+    "${message}")
+endfunction()
+
+refused_setting(Axpy float Level1 "group_size = 0" "clgemm: group_size must be 1 to")
+refused_setting(Nrm2 Complex Level1 "vector_width = 16" "clgemm: vector_width must be 1, 2, 4")
+refused_setting(Gemv float Gemv "vector_width = 3" "clgemm: vector_width must be 1, 2, 4")
+refused_setting(Symv float Gemv "work_per_item = 0" "clgemm: work_per_item must be 1 to")
+refused_setting(Syr float Ger "group_n = 0" "clgemm: group_m and group_n must be 1 to")
+refused_setting(Trsv float Trsv "step = 3" "clgemm: group_size must be a multiple of step")
+refused_setting(Trsv float Gemv "general = true" "clgemm: the parameters must be params::Auto, or derive")
