@@ -34,9 +34,10 @@ inline Index groups_wanted(const DeviceFacts& device, const ProductProblem& prob
 
 /// Dot products are added up across the span, so there each item should have two runs. Sums of rows
 /// are added up across slices, so there a narrower span, which makes more tiles, can be cheaper.
-inline Index span_wanted(const ProductProblem& problem, Index runs, Index groups) {
+inline Index span_wanted(const ProductProblem& problem, const Stored& a, Index runs, Index groups) {
   const Index for_dots = larger(runs / 2, smaller(runs, 16));
   if (problem.goes_across()) return problem.goes_down() ? smaller(for_dots, 64) : for_dots;
+  if (larger(a.rows(), a.cols()) <= 2048) return 4;  // then one slice suffices
   return smaller(2 * runs, runs >= 2 * groups ? 64 : 16);
 }
 
@@ -62,7 +63,7 @@ inline ProductCut cut_product(const DeviceFacts& device, const ProductProblem& p
   const Stored& a = job.a;
   const Index groups = groups_wanted(device, problem, a);
   const Index runs = ceil_div(a.column_length(), p.vector_width);
-  ProductCut cut{span_within(span_wanted(problem, runs, groups), p.group_size)};
+  ProductCut cut{span_within(span_wanted(problem, a, runs, groups), p.group_size)};
   const Index stripe = cut.span * p.vector_width;
   const Index bunch = p.group_size / cut.span * p.work_per_item;
 
@@ -76,8 +77,8 @@ inline ProductCut cut_product(const DeviceFacts& device, const ProductProblem& p
     cut.extent = round_up(device.is_cpu ? ceil_div(job.count, groups) : 1, bunch);
     most_slices = a.column_length() / stripe;
   }
-  // Slices need a second launch, which takes as long as a few steps.
-  if (most_slices > 4 || problem.in_place()) {
+  // Slices need a second launch, which takes a GPU as long as several steps.
+  if (device.is_cpu || most_slices > 8 || problem.in_place()) {
     cut.slices = clamped(groups / ceil_div(job.count, cut.extent), 1, most_slices);
   }
   return cut;
