@@ -124,6 +124,11 @@ refused("a structure of a structure"
   "void f(Symmetric<float> a) { triangular(a, Uplo::lower); }"
   "error: no matching function for call to [^\n]*triangular")
 
+compiles("compiles: a user's function on a view, named like a private one"
+  "#include <clgemm/clgemm.hpp>
+   template <class View> int matrix_operand_of(const View&) { return 1; }
+   int f(clgemm::Symmetric<float> a) { return matrix_operand_of(transposed(a)); }")
+
 foreach(routine IN ITEMS Dot Ger Imax Imin Rotm)
   refused("${routine} of complex numbers" "static_assert(sizeof(${routine}<Complex>) > 0);"
     "clgemm: [^\n]*(real|complex)")

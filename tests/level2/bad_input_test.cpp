@@ -227,6 +227,27 @@ TEST_CASE("an output overlaps a matrix exactly where it is stored", "[level2][er
   }
 }
 
+TEST_CASE("vectors overlap exactly where they share an element", "[level1][errors]") {
+  test::Random random(2);
+  const cl::Buffer buffer = test::upload(std::vector<float>(400));
+  const clgemm::Axpy<float> axpy(test::queue());
+  for (int round = 0; round < 2000; ++round) {
+    const Index size = random.between(2, 20);
+    const Index x_step = random.between(1, 9);
+    const Index y_step = x_step + random.between(1, 9);
+    const clgemm::Vector<float> x(buffer, size, x_step, random.between(0, 30));
+    const clgemm::Vector<float> y(buffer, size, y_step, random.between(0, 30));
+    bool shares = false;
+    for (Index i = 0; i < size; ++i) {
+      const Index from_x = y.offset() + i * y_step - x.offset();
+      shares = shares || (from_x >= 0 && from_x % x_step == 0 && from_x / x_step < size);
+    }
+    const auto message = test::thrown<clgemm::ArgumentError>([&] { axpy(0, x, y); });
+    INFO("round " << round << ": " << message);
+    REQUIRE(contains(message, "y overlaps x") == shares);
+  }
+}
+
 TEST_CASE("scratch that overlaps an operand of level 1 or 2 is refused",
           "[level1][level2][errors]") {
   for_each_operand([](const Routine& routine, char letter) {

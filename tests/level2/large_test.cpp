@@ -141,3 +141,54 @@ TEST_CASE("packed storage is right past column 46,340", "[level2][edge][alone]")
     CHECK(holds(x, ones));
   }
 }
+
+TEST_CASE("a vector can have more than 2^31 elements", "[level1][edge][alone]") {
+  constexpr Index size = 2 * far + 100;
+  const cl::Buffer buffer = halves(size);
+  if (buffer() == nullptr) SKIP("the device's buffers are too small");
+  const Vector<half> x(buffer, size);
+  clgemm::Fill<half>{test::queue()}(0, x);
+  clgemm::Fill<half>{test::queue()}(-3, Vector<half>(buffer, 2, 1, size - 2));
+  CHECK(clgemm::Iamax<half>{test::queue()}.blocking(x) == size - 2);
+  CHECK(clgemm::Asum<half>{test::queue()}.blocking(x) == 6);
+}
+
+TEST_CASE("a matrix can have more rows than the kernels count in 32 bits",
+          "[level2][edge][alone]") {
+  constexpr Index rows = far / 2 + 100;
+  const cl::Buffer a_buffer = halves(rows);
+  const cl::Buffer x_buffer = halves(rows);
+  if (a_buffer() == nullptr || x_buffer() == nullptr) SKIP("the device's buffers are too small");
+  const auto a = clgemm::col_major<half>(a_buffer, rows, 1);
+  const Vector<half> x(x_buffer, rows);
+  const Vector<half> one = test::filled(1, 1, half(2)).col(0);
+  const clgemm::Fill<half> fill(test::queue());
+  const clgemm::Sum<half> sum(test::queue());
+  fill(0, a.col(0));
+  fill(0, x);
+  fill(3, Vector<half>(x_buffer, 2, rows - 1));  // the first and the last
+
+  clgemm::Ger<half>{test::queue()}(1, x, one, a);
+  CHECK(sum.blocking(a.col(0)) == 12);
+  clgemm::Gemv<half>{test::queue()}(1, transposed(a), x, 0, one);
+  CHECK(sum.blocking(one) == 36);
+  const auto diagonal = clgemm::col_major_band<half>(a_buffer, rows, rows, 0, 0);
+  clgemm::Tbmv<half>{test::queue()}(triangular(diagonal, Uplo::lower), x);
+  CHECK(sum.blocking(x) == 36);
+}
+
+TEST_CASE("a custom symmetric product can take more than the usual scratch",
+          "[level2][scratch][alone]") {
+  constexpr Index order = 6'000'000;
+  const auto band =
+      clgemm::col_major_band<float>(test::filled(2, order, 1.F).buffer(), order, order, 1, 0);
+  const auto a = symmetric(band, Uplo::lower);
+  const Vector<float> x = test::filled(order, 1, 1.F).col(0);
+  const Vector<float> y = test::filled(order, 1, 0.F).col(0);
+  const clgemm::Sbmv<float, clgemm::params::Gemv> sbmv(test::queue());
+  CHECK(sbmv.scratch_bytes(a, x, y) > std::size_t{64} << 20);
+  sbmv(1, a, x, 0, y);
+  std::vector<float> expected(order, 3);
+  expected.front() = expected.back() = 2;
+  CHECK((test::download<float>(y.buffer()) == expected));
+}

@@ -37,6 +37,11 @@ struct Pattern : Geometry {
   }
 };
 
+struct PatternAccess;
+
+// A namespace of its own keeps the rest of `detail` out of the lookup of users' own functions.
+namespace views {
+
 /// The type behind `Symmetric`, `Banded` and the rest. The routine that receives it checks it.
 template <class T, Scheme Stored, Structure Shaped>
 class Structured {
@@ -46,7 +51,7 @@ class Structured {
   Index cols() const { return pattern_.cols; }
 
  private:
-  friend struct PatternAccess;
+  friend struct detail::PatternAccess;
 
   Structured(cl::Buffer buffer, const Pattern& pattern)
       : buffer_(std::move(buffer)), pattern_(pattern) {}
@@ -54,6 +59,10 @@ class Structured {
   cl::Buffer buffer_;
   Pattern pattern_;
 };
+
+}  // namespace views
+
+using views::Structured;
 
 /// Keeps `Pattern` out of the public interface.
 struct PatternAccess {
@@ -190,7 +199,7 @@ detail::WithStructure<View, detail::Structure::triangular> triangular(const View
   return detail::with_structure<detail::Structure::triangular>(matrix, uplo, diag);
 }
 
-namespace detail {
+namespace detail::views {
 
 template <class T, Scheme Stored, Structure Shaped>
 Structured<T, Stored, Shaped> transposed(const Structured<T, Stored, Shaped>& matrix) {
@@ -210,11 +219,11 @@ Structured<T, Stored, Shaped> adjoint(const Structured<T, Stored, Shaped>& matri
   return conjugated(transposed(matrix));
 }
 
-}  // namespace detail
+}  // namespace detail::views
 
 // They are declared beside `Structured`, so that a call without "clgemm::" finds them too.
-using detail::adjoint;
-using detail::conjugated;
-using detail::transposed;
+using detail::views::adjoint;
+using detail::views::conjugated;
+using detail::views::transposed;
 
 }  // namespace clgemm

@@ -22,7 +22,7 @@ class Planning {
 
   Planning(const Target& target, Purpose purpose)
       : device(target.facts()),
-        scratch_limit(smaller(most_scratch_bytes, device.max_buffer_bytes)),
+        scratch_limit(device.max_buffer_bytes),
         target_(target),
         purpose_(purpose) {
     if (purpose == Purpose::run)
@@ -32,15 +32,24 @@ class Planning {
   DeviceFacts device;
   Index scratch_limit;
 
+  /// What a plan takes at most, unless the user's own parameters cannot do with that.
+  Index usual_scratch() const { return smaller(scratch_limit, most_scratch_bytes); }
+
   /// Null unless the plan is to run. A plan asks for its main kernel first.
   CLGEMM_DETAIL_OUTLINED Kernel* kernel(const Recipe& recipe, const Format& format,
                                         Index group_items, Index local_bytes = 0) {
-    check_fits(device, group_items, local_bytes, format.name);
+    DeviceFacts limits = target_.facts();
+    check_fits(limits, group_items, local_bytes, format.name);
     if (purpose_ == Purpose::source && source_.empty()) source_ = recipe.source();
     if (purpose_ != Purpose::run) return nullptr;
     if (logging()) log_line({recipe.description()});
     Kernel& built = target_.kernel(recipe);
-    group_limit_ = smaller(group_limit_, built.group_limit(device, group_items));
+    limits.max_group_items = built.group_limit(limits, group_items);
+    // Only the user's own parameters pass over a lowered limit, and only their own kernel binds
+    // them.
+    if (group_items > device.max_group_items)
+      check_fits(limits, group_items, local_bytes, format.name);
+    group_limit_ = smaller(group_limit_, limits.max_group_items);
     return &built;
   }
 

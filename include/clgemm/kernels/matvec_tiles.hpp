@@ -12,7 +12,9 @@ INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) { return add_product(sum, a, x)
 INLINE value value_of_dot(Dot sum) { return sum_of_lanes(sum); }
 #else
 typedef value Dot;
-INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) { return sum + sum_of_lanes(add_product(0, a, x)); }
+INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) {
+  return sum + sum_of_lanes(add_product(0, a, x));
+}
 INLINE value value_of_dot(Dot sum) { return sum; }
 #endif
 
@@ -20,7 +22,9 @@ INLINE value value_of_dot(Dot sum) { return sum; }
 INLINE lanes only(Part part, lanes x) {
   real parts[LANES];
   STORE_LANES(parts, x);
-  EACH_OF_RUN(k) UNROLLED(i, PARTS) parts[k * PARTS + i] = holds(part, k) ? parts[k * PARTS + i] : 0;
+  EACH_OF_RUN(k) {
+    UNROLLED(i, PARTS) parts[k * PARTS + i] = holds(part, k) ? parts[k * PARTS + i] : 0;
+  }
   return LOAD_LANES(parts);
 }
 
@@ -31,7 +35,8 @@ INLINE int slot_of(int row) {
 }
 
 // Multiplies a run of each column, adds to their dot products, and returns the terms of those rows.
-INLINE lanes multiply_runs(PRODUCT_PARAMETERS, Stored a, Columns c, position row, bool whole, const value* factors, Dot* dots) {
+INLINE lanes multiply_runs(PRODUCT_PARAMETERS, Stored a, Columns c, position row, bool whole,
+                           const value* factors, Dot* dots) {
   lanes runs[WORK_PER_ITEM], terms = 0;
   load_runs(runs, matrix, a, c, row, whole);
   const lanes across = ACROSS ? run_of(x, job.x, c, row, whole) : (lanes)0;
@@ -48,10 +53,12 @@ INLINE void multiply_body(PRODUCT_PARAMETERS, Stored a, Columns c, int place, co
   Dot dots[WORK_PER_ITEM];
   UNROLLED(w, WORK_PER_ITEM) dots[w] = 0;
   const position top = a.top;
-  const position start = c.body_top - (DOWN && c.body_top < c.body_bottom ? (c.body_top - top) % STRIPE : 0);
+  const position start =
+      c.body_top - (DOWN && c.body_top < c.body_bottom ? (c.body_top - top) % STRIPE : 0);
   EACH_RUN(row, c, start, place) {
-    const lanes terms = is_whole(c, row) ? multiply_runs(PRODUCT_ARGUMENTS, a, c, row, true, factors, dots)
-                                         : multiply_runs(PRODUCT_ARGUMENTS, a, c, row, false, factors, dots);
+    const lanes terms = is_whole(c, row)
+                            ? multiply_runs(PRODUCT_ARGUMENTS, a, c, row, true, factors, dots)
+                            : multiply_runs(PRODUCT_ARGUMENTS, a, c, row, false, factors, dots);
     if (DOWN) row_sums[(uint)(row - top) / STRIPE * SPAN + place] += terms;
   }
   UNROLLED(w, WORK_PER_ITEM) shares[w] = value_of_dot(dots[w]);
@@ -111,7 +118,9 @@ GROUP_KERNEL void matvec_tiles(PRODUCT_PARAMETERS) {
     multiply_fringe(PRODUCT_ARGUMENTS, a, c, place, factors, (local value*)own_sums, dots);
 
 #if SPAN == 1
-    if (ACROSS) UNROLLED(w, WORK_PER_ITEM) deliver_dot(PRODUCT_ARGUMENTS, tile, c.first + w, dots[w]);
+    if (ACROSS) {
+      UNROLLED(w, WORK_PER_ITEM) deliver_dot(PRODUCT_ARGUMENTS, tile, c.first + w, dots[w]);
+    }
 #elif !ACROSS && FRINGES
     barrier(CLK_LOCAL_MEM_FENCE);
 #elif ACROSS
@@ -138,7 +147,9 @@ GROUP_KERNEL void matvec_tiles(PRODUCT_PARAMETERS) {
   MEET(CLK_LOCAL_MEM_FENCE);
   for (int row = item; row < height; row += GROUP_SIZE) {
     value sum = 0;
-    for (int other = 0; other < LAYERS; ++other) sum += ((local value*)row_sums[other])[slot_of(row)];
+    for (int other = 0; other < LAYERS; ++other) {
+      sum += ((local value*)row_sums[other])[slot_of(row)];
+    }
     deliver(PRODUCT_ARGUMENTS, tile.slice, a.top + row, sum);
   }
 #endif

@@ -36,8 +36,9 @@ inline constexpr const char* prelude = R"CL(
 // CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3
 // is the first cache, and 2 the second. A kernel that uses it says when, in PREFETCHES.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define PREFETCH(place, bytes_on, locality) \
-  (PREFETCHES ? __builtin_prefetch((const void*)((size_t)(place) + (bytes_on)), 0, locality) : (void)0)
+#define PREFETCH(place, bytes_on, locality)                                                  \
+  (PREFETCHES ? __builtin_prefetch((const void*)((size_t)(place) + (bytes_on)), 0, locality) \
+              : (void)0)
 #else
 #define PREFETCH(place, bytes_on, locality) (void)0
 #endif
@@ -80,8 +81,8 @@ typedef real value;
 
 // ---- Conversions. None needs cl_khr_fp16. ----
 
-// Of a float's bits, or a vector of them. Ties go to even. A NaN must not round to a number, but one
-// that fits is kept, so that a copy changes no bit.
+// Of a float's bits, or a vector of them. Ties go to even. A NaN must not round to a number, but
+// one that fits is kept, so that a copy changes no bit.
 #define ROUNDED_TO_BRAIN16(bits)                                                \
   ((((bits) & 0x7FFFFFFF) > 0x7F800000 && ((bits) & 0xFFFF) != 0                \
         ? (bits) | 0x400000 : (bits) + 0x7FFF + ((bits) >> 16 & 1)) >> 16)

@@ -8,11 +8,12 @@ inline constexpr const char* rank_update = R"CL(
 #define MIRROR_SIGN (HERMITIAN ? -1 : 1)
 
 #define UPDATE_PARAMETERS \
-  global input* matrix, global const input* restrict x, global const input* restrict y, Job job
+  global input* matrix, global const input* x, global const input* y, Job job
 #define UPDATE_ARGUMENTS matrix, x, y, job
 
 // `factors` has one for each column, and with a RANK of 2 another set for the mirror image.
-INLINE void update_runs(UPDATE_PARAMETERS, Stored a, Columns c, position row, bool whole, const value* factors) {
+INLINE void update_runs(UPDATE_PARAMETERS, Stored a, Columns c, position row, bool whole,
+                        const value* factors) {
   lanes runs[WORK_PER_ITEM], terms[2];
   load_runs(runs, matrix, a, c, row, whole);
   terms[0] = run_of(x, job.x, c, row, whole);
@@ -20,9 +21,12 @@ INLINE void update_runs(UPDATE_PARAMETERS, Stored a, Columns c, position row, bo
 
   Walk walk = walk_from(a, row, c.first, 1);
   UNROLLED(w, WORK_PER_ITEM) {
-    UNROLLED(t, RANK) runs[w] = add_product(runs[w], terms[t], repeated(factors[t * WORK_PER_ITEM + w]));
-    if (w < c.count && whole) store_run(matrix + walk.address, 1, runs[w]);
-    if (w < c.count && !whole) store_part(matrix + walk.address, 1, part_at(c, row, whole), runs[w]);
+    UNROLLED(t, RANK) {
+      runs[w] = add_product(runs[w], terms[t], repeated(factors[t * WORK_PER_ITEM + w]));
+    }
+    global output* to = matrix + walk.address;
+    if (w < c.count && whole) store_run(to, 1, runs[w]);
+    if (w < c.count && !whole) store_part(to, 1, part_at(c, row, whole), runs[w]);
     walk = next_of(walk);
   }
 }
@@ -39,7 +43,8 @@ INLINE void update_fringe(UPDATE_PARAMETERS, Stored a, Columns c, int place, con
     EACH_COLUMN_IN(w, part) {
       value sum = elements[w];
       UNROLLED(t, RANK) sum = add_term(sum, terms[t], factors[t * WORK_PER_ITEM + w]);
-      store_output(matrix + address_of(a, row, c.first + w), HERMITIAN && row == c.first + w ? real_part(sum) : sum);
+      if (HERMITIAN && row == c.first + w) sum = real_part(sum);
+      store_output(matrix + address_of(a, row, c.first + w), sum);
     }
   }
 }
@@ -52,7 +57,8 @@ GROUP_KERNEL void rank_update(UPDATE_PARAMETERS, value alpha) {
   if (HERMITIAN && a.below == 0) inner.below = -1;
   if (HERMITIAN && a.above == 0) inner.above = -1;
 
-  ROLLED for (position col = a.left + layer * WORK_PER_ITEM; col < (position)a.right; col += BUNCH) {
+  const position right = a.right;
+  ROLLED for (position col = a.left + layer * WORK_PER_ITEM; col < right; col += BUNCH) {
     const Columns c = columns_at(a, inner, col);
     value factors[RANK * WORK_PER_ITEM];
     load_factors(factors, y, job.y, c);

@@ -59,7 +59,8 @@ INLINE Running absorb(Running sums, lanes x, lanes y, long start, Part part) {
   const lanes size = fabs(EXPRESSION), zero = 0;
   sums.small = add_square(sums.small, (size < SMALL ? size : zero) * UP);
   sums.large = add_square(sums.large, (size > LARGE ? size : zero) * DOWN);
-  sums.middling = add_square(sums.middling, (size < SMALL || size > LARGE) ? zero : size);  // or NaN
+  // A NaN counts as middling.
+  sums.middling = add_square(sums.middling, (size < SMALL || size > LARGE) ? zero : size);
   return sums;
 }
 

@@ -62,16 +62,16 @@ INLINE value stored_element(global const input* matrix, Stored a, position row, 
 #define SYMMETRIC_DIAGONAL 2
 #define HERMITIAN_DIAGONAL 3
 
-// The call has `count` results from `first`. They are cut into `tiles` of `extent`, and the terms of
-// each into `slices`. If it `gathers`, those are left in scratch, a row of `count` sums for each.
+// A launch has `count` results from `first`, in `tiles` of `extent`. Each tile's terms are cut into
+// `slices`. If it `gathers`, it leaves a row of `count` sums in scratch for each slice.
 typedef struct {
   Stored a;
   Stride x, y;
   long first, count, tiles, extent, slices, gathers, diagonal;
 } Job;
 
-#define PRODUCT_PARAMETERS                                                                      \
-  global const input* restrict matrix, global const input* x, global output* y, global value* sums, \
+#define PRODUCT_PARAMETERS                                                                 \
+  global const input* matrix, global const input* x, global output* y, global value* sums, \
       Job job, value alpha, value beta
 #define PRODUCT_ARGUMENTS matrix, x, y, sums, job, alpha, beta
 

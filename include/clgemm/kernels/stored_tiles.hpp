@@ -25,7 +25,8 @@ INLINE position in_fair_order(position turn, position tiles) {
 
 // Cuts the range into equal slices, in multiples of `grain`, and keeps one.
 INLINE void keep_slice(long* begin, long* end, position slice, position slices, int grain) {
-  const position length = CEIL_DIV(CEIL_DIV((position)MAX(*end - *begin, 0), slices), grain) * grain;
+  const position length =
+      CEIL_DIV(CEIL_DIV((position)MAX(*end - *begin, 0), slices), grain) * grain;
   *begin += slice * (long)length;
   *end = MIN(*end, *begin + length);
 }
@@ -101,7 +102,8 @@ INLINE position fringe_row(Columns c, int index) {
 
 // The places among the columns of those that have this row.
 INLINE Part columns_with(Stored a, Columns c, position row) {
-  return (Part){first_col(a, row) - c.first, min(end_col(a, row) - c.first, (position)c.count)};
+  return (Part){MAX(first_col(a, row) - c.first, 0),
+                min(end_col(a, row) - c.first, (position)c.count)};
 }
 
 #define EACH_COLUMN_IN(w, part) UNROLLED(w, WORK_PER_ITEM) if (part.begin <= w && w < part.end)
@@ -114,7 +116,8 @@ INLINE long bytes_ahead(Columns c, Walk walk) {
 }
 
 // Columns that are lacking give zeros.
-INLINE void load_runs(lanes* runs, global const input* matrix, Stored a, Columns c, position row, bool whole) {
+INLINE void load_runs(lanes* runs, global const input* matrix, Stored a, Columns c, position row,
+                      bool whole) {
   Walk walk = walk_from(a, row, c.first, 1);
   const long ahead = bytes_ahead(c, walk);
   UNROLLED(w, WORK_PER_ITEM) {
@@ -126,7 +129,8 @@ INLINE void load_runs(lanes* runs, global const input* matrix, Stored a, Columns
   }
 }
 
-INLINE void load_fringe(value* elements, global const input* matrix, Stored a, Columns c, position row) {
+INLINE void load_fringe(value* elements, global const input* matrix, Stored a, Columns c,
+                        position row) {
   const Part part = columns_with(a, c, row);
   Walk walk = walk_from(a, row, c.first, 1);
   UNROLLED(w, WORK_PER_ITEM) {
@@ -145,10 +149,13 @@ INLINE void load_factors(value* factors, global const input* vector, Stride stri
 }
 
 // A vector's run, of any step and alignment.
-INLINE lanes run_of(global const input* vector, Stride stride, Columns c, position row, bool whole) {
+INLINE lanes run_of(global const input* vector, Stride stride, Columns c, position row,
+                    bool whole) {
   global const input* from = ELEMENT(vector, stride, row);
   const Part part = part_at(c, row, whole);
-  if (!ON_CPU || stride.step != 1) return signed_lanes(load_part(from, stride.step, part), stride.sign);
+  if (!ON_CPU || stride.step != 1) {
+    return signed_lanes(load_part(from, stride.step, part), stride.sign);
+  }
   return signed_lanes(whole ? load_input_lanes(from) : load_part(from, 1, part), stride.sign);
 }
 )CL";

@@ -11,7 +11,7 @@ inline constexpr const char* substitute = R"CL(
 INLINE int direction(Job job) { return (ACROSS ? job.a.below : job.a.above) > 0 ? -1 : 1; }
 
 INLINE position index_of(Job job, position turn) {
-  return direction(job) < 0 ? (position)(job.first + job.count - 1) - turn : (position)job.first + turn;
+  return (position)job.first + (direction(job) < 0 ? (position)job.count - 1 - turn : turn);
 }
 
 // How many turns back an equation's coefficients go.
@@ -24,11 +24,14 @@ INLINE value right_side(PRODUCT_PARAMETERS, position turn, position found) {
   const value side = element_of(y, job.y, i);
   value known = 0;
   UNROLL_BY(16)
-  for (int slice = 0; slice < job.slices; ++slice) known += sums[slice * job.count + (i - job.first)];
+  for (int slice = 0; slice < job.slices; ++slice) {
+    known += sums[slice * job.count + (i - job.first)];
+  }
   UNROLL_BY(4)
   for (position earlier = MAX(turn - reach(job), 0); earlier < found; ++earlier) {
     const position j = index_of(job, earlier);
-    known = add_term(known, stored_element(matrix, job.a, ACROSS ? j : i, ACROSS ? i : j), element_of(y, job.y, j));
+    const value coefficient = stored_element(matrix, job.a, ACROSS ? j : i, ACROSS ? i : j);
+    known = add_term(known, coefficient, element_of(y, job.y, j));
   }
   return side - known;
 }
@@ -41,18 +44,21 @@ typedef struct {
   Divisor divisors[STEP];
 } Step;
 
-// An item fetches STEP of a step's coefficients, such that its neighbours' lie beside them in memory.
+// An item fetches STEP of a step's coefficients, those that lie beside its neighbours' in memory.
 #define FETCHED_UNKNOWN(item, k) (ACROSS ? (item) % STEP : (k))
 #define FETCHED_EQUATION(item, k) (ACROSS ? (item) / STEP * STEP + (k) : (item))
 
-INLINE void fetch(value* fetched, global const input* matrix, Job job, position found, int first, int item) {
+INLINE void fetch(value* fetched, global const input* matrix, Job job, position found, int first,
+                  int item) {
   const position i = index_of(job, found + FETCHED_EQUATION(item, 0));
   const position j = index_of(job, found + first + FETCHED_UNKNOWN(item, 0));
   const int equations = MIN((position)job.count - found, GROUP_SIZE);
   Walk walk = walk_from(job.a, ACROSS ? j : i, ACROSS ? i : j, direction(job));
   UNROLLED(k, STEP) {
-    const int equation = FETCHED_EQUATION(item, k), distance = equation - first - FETCHED_UNKNOWN(item, k);
-    fetched[k] = load_input_if(equation < equations && distance > 0 && reaches(job, distance), matrix + walk.address);
+    const int equation = FETCHED_EQUATION(item, k);
+    const int distance = equation - first - FETCHED_UNKNOWN(item, k);
+    const bool is_stored = equation < equations && distance > 0 && reaches(job, distance);
+    fetched[k] = load_input_if(is_stored, matrix + walk.address);
     walk = next_of(walk);
   }
 }
@@ -80,7 +86,9 @@ GROUP_KERNEL void substitute(PRODUCT_PARAMETERS) {
     const position turn = found + item, i = index_of(job, turn);
     value fetched[STEP], side = 0, diagonal = real_part((value)1);
     fetch(fetched, matrix, job, found, 0, item);
-    if (turn < count && job.diagonal != UNIT_DIAGONAL) diagonal = stored_element(matrix, job.a, i, i);
+    if (turn < count && job.diagonal != UNIT_DIAGONAL) {
+      diagonal = stored_element(matrix, job.a, i, i);
+    }
     if (turn < count) side = right_side(PRODUCT_ARGUMENTS, turn, found);
     const Divisor divisor = divisor_of(diagonal);
 
@@ -88,9 +96,13 @@ GROUP_KERNEL void substitute(PRODUCT_PARAMETERS) {
     ROLLED for (int first = 0; first < end; first += STEP) {
       const int distance = item - first;
       if (distance >= 0) UNROLLED(k, STEP) {
-        step.coefficients[FETCHED_UNKNOWN(item, k)][FETCHED_EQUATION(item, k)] = signed_value(fetched[k], job.a.sign);
+        step.coefficients[FETCHED_UNKNOWN(item, k)][FETCHED_EQUATION(item, k)] =
+            signed_value(fetched[k], job.a.sign);
       }
-      if (distance >= 0 && distance < STEP) step.sides[distance] = side, step.divisors[distance] = divisor;
+      if (distance >= 0 && distance < STEP) {
+        step.sides[distance] = side;
+        step.divisors[distance] = divisor;
+      }
       MEET(CLK_LOCAL_MEM_FENCE);
 
       value own[STEP];
@@ -102,7 +114,9 @@ GROUP_KERNEL void substitute(PRODUCT_PARAMETERS) {
       MEET(CLK_LOCAL_MEM_FENCE);
 
       if (distance >= STEP) {
-        UNROLLED(s, STEP) if (reaches(job, distance - s)) side = add_term(side, -own[s], step.unknowns[s]);
+        UNROLLED(s, STEP) {
+          if (reaches(job, distance - s)) side = add_term(side, -own[s], step.unknowns[s]);
+        }
       } else if (distance >= 0) {
         side = step.unknowns[distance];
       }

@@ -47,8 +47,8 @@ INLINE value add_term(value sum, value a, value b) {
 }
 
 INLINE lanes add_product(lanes sum, lanes a, lanes b) {
-  const lanes imaginary = swap_parts(b);
-  return MULTIPLY_ADD(swap_parts(a), complex_lanes(-imaginary, imaginary),
+  const lanes swapped = swap_parts(b);
+  return MULTIPLY_ADD(swap_parts(a), complex_lanes(-swapped, swapped),
                       MULTIPLY_ADD(a, complex_lanes(b, b), sum));
 }
 #else
@@ -79,7 +79,7 @@ typedef struct {
 
 #define ELEMENT(vector, stride, i) ((vector) + ((stride).first + (i) * (stride).step) * PARTS)
 
-// Zero unless it is `wanted`. Converting comes after that choice, or a GPU would wait for each load.
+// Zero unless it is `wanted`. Converting comes last, or a GPU would wait for each load in turn.
 INLINE value load_input_if(bool wanted, global const input* from) {
   real parts[PARTS];
   UNROLLED(part, PARTS) parts[part] = widen(wanted ? from[part] : 0);

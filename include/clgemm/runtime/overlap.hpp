@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
 #include "operand.hpp"
@@ -41,9 +43,9 @@ inline bool overlap(const Footprint& x, const Footprint& y) {
   const Footprint& few = x.count < y.count ? x : y;
   const Footprint& many = x.count < y.count ? y : x;
 
-  // With equal pitches the pattern repeats, and two lines show all of it.
+  // After the first line the pattern repeats, with each common multiple of the pitches.
   const Index first = few.line_reaching(many.first);
-  const Index end = few.pitch == many.pitch ? smaller(few.count, first + 2) : few.count;
+  const Index end = smaller(few.count, first + 1 + many.pitch / std::gcd(few.pitch, many.pitch));
   for (Index line = first; line < end; ++line) {
     const Index from = few.first + line * few.pitch;
     if (from >= many.end()) break;

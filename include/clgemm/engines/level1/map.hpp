@@ -73,48 +73,49 @@ class MapPlan {
 
   MapPlan(Planning& planning, const MapProblem& problem, const Params* custom)
       : problem_(problem),
-        sweep_(planning.device, {&vector(0), &vector(1), &vector(2)}, custom,
-               planning.device.is_cpu ? 4 : 1) {
+        sweeper_(planning.device, {&vector(0), &vector(1), &vector(2)}, custom,
+                 planning.device.is_cpu ? 4 : 1) {
     if (problem.idle || vector(0).size == 0) return;
     const MapOperation& operation = problem.operation;
     const Format format = operation.only_moves && vector(0).format.is_16_bit()
                               ? format_of<bfloat16>()
                               : vector(0).format;
-    Recipe recipe(operation.kernel, {kernels::lanes, kernels::vector_runs, kernels::map});
-    sweep_.define(recipe, planning.device, format, format)
+    Recipe recipe(operation.kernel,
+                  {kernels::lanes, kernels::vector_runs, kernels::sweep, kernels::map});
+    sweeper_.define(recipe, planning.device, format, format)
+        .define("used", operation.reads | operation.writes)
         .define("reads", operation.reads)
         .define("writes", operation.writes)
         .define_expression(operation.statement);
-    kernel_ = planning.kernel(recipe, format, sweep_.group_items());
+    kernel_ = planning.kernel(recipe, format, sweeper_.group_items());
     chunk_ = round_up(planning.device.is_cpu ? cpu_chunk(planning.device, vector(0)) : 1,
-                      sweep_.round());
+                      sweeper_.round());
   }
 
   static Index scratch_bytes() { return 0; }
 
   void launch(Chain& chain, cl_mem /*scratch*/) const {
     if (kernel_ == nullptr) return;
-    const Job job{{vector(0).stride(), vector(1).stride(), vector(2).stride()},
-                  vector(0).size,
-                  chunk_,
-                  problem_.skipped};
+    const Job job{
+        {{vector(0).stride(), vector(1).stride(), vector(2).stride()}, vector(0).size, chunk_},
+        problem_.skipped};
     Arguments arguments = {vector(0).buffer, vector(1).buffer, vector(2).buffer,
                            Argument::of_struct(job)};
     for (const AnyScalar& scalar : problem_.scalars) arguments.add() = {scalar, vector(0).format};
-    chain.launch(*kernel_, sweep_.grid(ceil_div(job.count, chunk_)), arguments, true);
+    chain.launch(*kernel_, sweeper_.grid(ceil_div(vector(0).size, chunk_)), arguments, true);
   }
 
  private:
   /// The kernel's struct of the same name.
   struct Job {
-    std::array<Stride, 3> strides;
-    cl_long count, chunk, skipped;
+    Sweep sweep;
+    cl_long skipped;
   };
 
   const VectorOperand& vector(std::size_t index) const { return problem_.vectors[index]; }
 
   const MapProblem& problem_;
-  Sweep sweep_;
+  Sweeper sweeper_;
   Kernel* kernel_ = nullptr;
   Index chunk_ = 1;
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 
 #include "../../kernels/reduce.hpp"
@@ -65,56 +64,63 @@ class ReducePlan {
   using Params = params::Level1;
 
   ReducePlan(Planning& planning, const ReduceProblem& problem, const Params* custom)
-      : problem_(problem), sweep_(planning.device, {&problem.x, &problem.y}, custom, 4) {
+      : problem_(problem), sweeper_(planning.device, {&problem.x, &problem.y}, custom, 4) {
     const DeviceFacts& device = planning.device;
     const ReduceOperation& operation = problem.operation;
     const Format& answer = problem.result.format;
-    Recipe recipe(operation.kernel,
-                  {kernels::lanes, kernels::vector_runs, operation.kind, kernels::reduce});
-    sweep_
+    Recipe recipe(operation.kernel, {kernels::lanes, kernels::vector_runs, kernels::sweep,
+                                     operation.kind, kernels::reduce});
+    sweeper_
         .define(recipe, device, problem.x.format,
                 answer.is_integer() ? problem.sum_format() : answer)
-        .define("vectors", operation.vectors)
+        .define("used", (1 << operation.vectors) - 1)
         .define("real_answer", answer.parts == 1)
         .define("double_sums", operation.sums_in_double)
         .define_expression(operation.expression);
-    kernel_ = planning.kernel(recipe, problem.x.format, sweep_.group_items(),
-                              sweep_.group_items() * total_bytes);
+    kernel_ = planning.kernel(recipe, problem.x.format, sweeper_.group_items(),
+                              sweeper_.group_items() * total_bytes);
 
     // A second launch costs about as much as a few rounds.
-    const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweep_.round();
-    const Index most_groups = clamped(planning.scratch_limit / total_bytes, 1,
+    const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweeper_.round();
+    const Index most_groups = clamped(planning.usual_scratch() / total_bytes, 1,
                                       device.is_cpu ? 4096 : Index{8} * device.compute_units);
-    chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweep_.round());
+    chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweeper_.round());
     groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
   }
 
   Index scratch_bytes() const { return groups_ > 1 ? groups_ * total_bytes : 0; }
 
   void launch(Chain& chain, cl_mem scratch) const {
-    const ReduceProblem& p = problem_;
-    Job job{{p.x.stride(), p.y.stride()}, p.x.size, chunk_, 0, p.result.stride()};
-    const auto buffer_of = [](const VectorOperand& x) { return x.size > 0 ? x.buffer : nullptr; };
-    const Arguments arguments = {
-        buffer_of(p.x),  buffer_of(p.y),           scratch,
-        p.result.buffer, Argument::of_struct(job), {p.base, p.sum_format()}};
-    chain.launch(*kernel_, sweep_.grid(groups_), arguments, groups_ == 1);
-    job.totals = groups_;
-    if (groups_ > 1) chain.launch(*kernel_, sweep_.grid(1), arguments, true);
+    launch_stage(chain, scratch, groups_, 0);
+    if (groups_ > 1) launch_stage(chain, scratch, 1, groups_);
   }
 
  private:
   /// The kernel's struct of the same name.
   struct Job {
-    std::array<Stride, 2> strides;
-    cl_long count, chunk, totals;
+    Sweep sweep;
     Stride result;
+    cl_long totals;
   };
 
   static constexpr Index total_bytes = 24;  // the largest of the kinds' totals
 
+  void launch_stage(Chain& chain, cl_mem scratch, Index groups, Index totals) const {
+    const ReduceProblem& p = problem_;
+    const Job job{{{p.x.stride(), p.y.stride()}, p.x.size, chunk_}, p.result.stride(), totals};
+    const auto buffer_of = [](const VectorOperand& x) { return x.size > 0 ? x.buffer : nullptr; };
+    chain.launch(*kernel_, sweeper_.grid(groups),
+                 {buffer_of(p.x),
+                  buffer_of(p.y),
+                  scratch,
+                  p.result.buffer,
+                  Argument::of_struct(job),
+                  {p.base, p.sum_format()}},
+                 groups == 1);
+  }
+
   const ReduceProblem& problem_;
-  Sweep sweep_;
+  Sweeper sweeper_;
   Kernel* kernel_;
   Index chunk_;
   Index groups_;

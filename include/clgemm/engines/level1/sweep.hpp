@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <initializer_list>
 
+#include "../../kernels/sweep.hpp"
 #include "../../params/level1.hpp"
 #include "../../runtime/kernel.hpp"
 #include "../../runtime/vector_operand.hpp"
@@ -9,12 +11,18 @@
 
 namespace clgemm::detail {
 
+/// The kernels' struct of the same name.
+struct Sweep {
+  std::array<Stride, 3> strides;
+  cl_long count, chunk;
+};
+
 /// How the work-groups of the map and reduce kernels pass over their vectors.
-class Sweep {
+class Sweeper {
  public:
   /// Vectors that the call does not use are empty.
-  Sweep(const DeviceFacts& device, std::initializer_list<const VectorOperand*> vectors,
-        const params::Level1* custom, int work_per_item) {
+  Sweeper(const DeviceFacts& device, std::initializer_list<const VectorOperand*> vectors,
+          const params::Level1* custom, int work_per_item) {
     const Format& format = (*vectors.begin())->format;
     params_ = custom != nullptr ? *custom
                                 : params::Level1{natural_group(device), work_per_item,

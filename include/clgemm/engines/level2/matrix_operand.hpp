@@ -100,18 +100,24 @@ MatrixOperand made_up(Index order) {
 /// Exact, so that another operand can lie in the triangle that is not stored.
 inline bool overlap(const Footprint& x, const MatrixOperand& a) {
   if (a.empty()) return false;
-  if (a.scheme == Scheme::dense && a.structure == Structure::general) {
-    return overlap(x, Operand{a, a.buffer, a.format, a.memory});
-  }
-  const auto meets = [&](Index begin, Index end) {
-    const Index length = (end - begin) * a.format.bytes();
-    return length > 0 && overlap(x, {a.memory.space, a.memory.address + begin * a.format.bytes(),
-                                     length, length, 1});
+  const Index size = a.format.bytes();
+  const auto meets = [&](Index first, Index length, Index pitch, Index lines) {
+    return length > 0 && overlap(x, {a.memory.space, a.memory.address + first * size, length * size,
+                                     pitch * size, lines});
   };
-  if (!meets(a.offset, a.elements_needed())) return false;
+
+  // The whole lines of the storage settle most cases at once.
+  const Index extent = a.elements_needed() - a.offset;
+  const Index pitch = a.scheme == Scheme::packed ? extent : smaller(a.ld, extent);
+  Index length = pitch;
+  if (a.scheme == Scheme::dense) length = a.line_length();
+  if (a.scheme == Scheme::band) length = smaller(band_ld(a.below, a.above), pitch);
+  if (!meets(a.offset, length, pitch, ceil_div(extent, pitch))) return false;
+
   const Stored s = a.stored();
   for (Index col = 0; col < smaller(s.right, s.bottom + s.above); ++col) {
-    if (meets(s.address(s.first_row(col), col), s.address(s.end_row(col), col))) return true;
+    const Index rows = s.end_row(col) - s.first_row(col);
+    if (meets(s.address(s.first_row(col), col), rows, rows, 1)) return true;
   }
   return false;
 }

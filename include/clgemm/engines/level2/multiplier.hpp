@@ -34,25 +34,9 @@ class Multiplier {
   void limit_sums(Index most) { cut_.slices = clamped(most - crossed_, 1, cut_.slices); }
 
   void build(Planning& planning, const ProductProblem& problem, bool in_place = false) {
-    const Format& format = problem.a.format;
-    const bool aligned = problem.a.aligned_to(Index{params_.vector_width} * format.bytes());
-    const Runs runs{params_.vector_width, cut_.span, aligned && !params_.general};
-    Recipe recipe =
-        params_.general
-            ? Recipe("matvec_general", {kernels::lanes, kernels::vector_runs, kernels::stored,
-                                        kernels::matvec_result, kernels::matvec_general})
-            : Recipe("matvec_tiles",
-                     {kernels::lanes, kernels::vector_runs, kernels::stored, kernels::stored_tiles,
-                      kernels::matvec_result, kernels::matvec_tiles});
-    recipe.define_fields(params_)
-        .define("stripes", cut_.stripes)
-        .define("down", problem.goes_down())
-        .define("across", problem.goes_across())
-        .define("in_place", in_place);
-    define_tiles(recipe, planning.device, runs, problem.a, problem.y.format, params_.group_size);
-    kernel_ =
-        planning.kernel(recipe, format, params_.group_size, local_bytes(problem, params_, cut_));
     in_place_ = in_place;
+    kernel_ = planning.kernel(recipe(planning.device, problem), problem.a.format,
+                              params_.group_size, local_bytes(problem, params_, cut_));
   }
 
   /// Adds the cut to the job, for the kernel that follows.
@@ -67,6 +51,25 @@ class Multiplier {
   }
 
  private:
+  Recipe recipe(const DeviceFacts& device, const ProductProblem& problem) const {
+    const bool general = params_.general;
+    Recipe recipe(general ? "matvec_general" : "matvec_tiles",
+                  {kernels::lanes, kernels::vector_runs, kernels::stored, kernels::matvec_result,
+                   general ? "" : kernels::stored_tiles,
+                   general ? kernels::matvec_general : kernels::matvec_tiles});
+    recipe.define_fields(params_)
+        .define("down", problem.goes_down())
+        .define("across", problem.goes_across());
+    if (general) {
+      return define_accessor(recipe.define("in_place", in_place_), device, {}, problem.a,
+                             problem.y.format);
+    }
+    const Index run_bytes = Index{params_.vector_width} * problem.a.format.bytes();
+    const Runs runs{params_.vector_width, cut_.span, problem.a.aligned_to(run_bytes)};
+    return define_tiles(recipe.define("stripes", cut_.stripes), device, runs, problem.a,
+                        problem.y.format, params_.group_size);
+  }
+
   params::Gemv params_;
   ProductCut cut_;
   Index crossed_ = 0;

@@ -26,7 +26,9 @@ class ProductPlan {
     }
 
     const DeviceFacts& device = planning.device;
-    if (!fits(planning, custom != nullptr ? *custom : choose_product(device, problem, job_))) {
+    const Index allowed = custom != nullptr ? planning.scratch_limit : planning.usual_scratch();
+    plan_for(planning, custom != nullptr ? *custom : choose_product(device, problem, job_));
+    if (scratch_bytes() > allowed) {
       if (custom != nullptr && !custom->general) {
         fail<DeviceError>({"these parameters need at least ", scratch_bytes(),
                            " bytes of scratch, which is more than can be had"});
@@ -62,10 +64,9 @@ class ProductPlan {
  private:
   Index sum_bytes() const { return problem_.a.format.sum_bytes(); }
 
-  /// Plans for these parameters with fewer slices, or in passes, and says whether the scratch
-  /// suffices.
-  bool fits(const Planning& planning, const params::Gemv& params) {
-    const Index room = planning.scratch_limit / sum_bytes();
+  /// Where scratch is short it takes fewer slices, and then works in passes if it can.
+  void plan_for(const Planning& planning, const params::Gemv& params) {
+    const Index room = planning.usual_scratch() / sum_bytes();
     multiplier_ = {planning.device, problem_, job_, params};
     multiplier_.limit_sums(room / job_.count);
     gathers_ = multiplier_.sums() > 1 || problem_.in_place();
@@ -73,7 +74,6 @@ class ProductPlan {
       constexpr Index least_pass = 64 * window_grain;
       pass_ = smaller(larger(room, least_pass) / window_grain * window_grain, job_.count);
     }
-    return scratch_bytes() <= planning.scratch_limit;
   }
 
   void build_combine(Planning& planning) {

@@ -26,7 +26,7 @@ class SolvePlan {
     build_substitute(planning);
 
     block_ = round_up(larger(params_.group_size, device.is_cpu ? 128 : 256), window_grain);
-    const Index room = planning.scratch_limit / (block_ * problem.a.format.sum_bytes());
+    const Index room = planning.usual_scratch() / (block_ * problem.a.format.sum_bytes());
     if (job_.a.diagonals() <= block_ || room == 0) {
       block_ = job_.count;
       return;

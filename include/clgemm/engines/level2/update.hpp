@@ -63,7 +63,10 @@ class UpdatePlan {
     const Index elements = device.is_cpu ? cpu_chunk_bytes / format.bytes() : 0;
     const Index height = round_up(larger(elements / p.work_per_item, 1), runs.stripe());
     job_.slices = ceil_div(job_.a.rows(), height);
-    job_.extent = round_up(larger(elements / job_.a.rows(), 1), Index{p.group_n} * p.work_per_item);
+    const Index most_tiles =
+        larger((Index{1} << 30) / (job_.slices * group_items_), 1);  // for 32-bit ids
+    const Index width = larger(elements / job_.a.rows(), ceil_div(job_.a.cols(), most_tiles));
+    job_.extent = round_up(width, Index{p.group_n} * p.work_per_item);
     job_.tiles = ceil_div(job_.a.cols(), job_.extent);
 
     Recipe recipe("rank_update", {kernels::lanes, kernels::vector_runs, kernels::stored,

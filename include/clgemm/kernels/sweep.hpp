@@ -1,0 +1,39 @@
+#pragma once
+
+namespace clgemm::detail::kernels {
+
+/// How the work-groups of level 1 pass over up to three vectors: each takes `chunk` elements, in
+/// whole rounds as far as it can. USED has a bit for each vector. Also needs WORK_PER_ITEM.
+inline constexpr const char* sweep = R"CL(
+#define STRIPE (GROUP_SIZE * VECTOR_WIDTH)
+#define ROUND (STRIPE * WORK_PER_ITEM)
+
+#define HAS(set, v) ((set) >> (v) & 1)
+#define EACH_VECTOR(v, set) UNROLLED(v, 3) if (HAS(set, v))
+
+typedef struct {
+  Stride strides[3];
+  long count, chunk;
+} Sweep;
+
+// An item's first element, where its group's whole rounds end, and where the group's chunk ends.
+typedef struct {
+  long first, rounds_end, end;
+} Share;
+
+INLINE Share share_of(Sweep sweep) {
+  bool in_runs = true;
+  EACH_VECTOR(v, USED) in_runs &= SPREAD > 1 || sweep.strides[v].step == 1;
+  const long start = get_group_id(0) * sweep.chunk;
+  const ulong length = MIN(sweep.chunk, sweep.count - start);
+  const long rounds = in_runs ? length / ROUND : 0;
+  return (Share){start + RUN_START((int)get_local_id(0)), start + rounds * ROUND, start + length};
+}
+
+// The address and step of a run, for `load_run` and its kin.
+#define STEP_OF(sweep, v) (ALIGNED ? 1 : (sweep).strides[v].step)
+#define RUN_AT(vectors, sweep, v, i) \
+  (vectors)[v] + ((sweep).strides[v].first + (i) * STEP_OF(sweep, v)) * PARTS, STEP_OF(sweep, v)
+)CL";
+
+}  // namespace clgemm::detail::kernels
