@@ -27,7 +27,7 @@ INLINE Total scan(global const input* x, global const input* y, Sweep sweep) {
   ROLLED for (; i < share.rounds_end; i += ROUND) {
     lanes runs[WORK_PER_ITEM][2];
     UNROLLED(w, WORK_PER_ITEM) {
-      EACH_VECTOR(v, USED) runs[w][v] = load_run(RUN_AT(vectors, sweep, v, i + w * STRIPE), true);
+      EACH_VECTOR(v, USED) runs[w][v] = stream_run(RUN_AT(vectors, sweep, v, i + w * STRIPE), true);
     }
     UNROLLED(w, WORK_PER_ITEM) {
       running = absorb_runs(running, &runs[w][0], sweep, i + w * STRIPE, WHOLE_RUN);

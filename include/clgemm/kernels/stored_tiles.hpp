@@ -109,10 +109,9 @@ INLINE Part columns_with(Stored a, Columns c, position row) {
 #define EACH_COLUMN_IN(w, part) UNROLLED(w, WORK_PER_ITEM) if (part.begin <= w && w < part.end)
 
 // A CPU prefetches further down a long column, and from a short one the next columns.
-#define PREFETCHES ON_CPU
 INLINE long bytes_ahead(Columns c, Walk walk) {
   const bool is_short = c.bottom - c.top <= 4096 / (int)sizeof(input) / PARTS;
-  return is_short ? BUNCH * walk.step * (long)sizeof(input) : 512;
+  return is_short ? BUNCH * walk.step * (long)sizeof(input) : 320;
 }
 
 // Columns that are lacking give zeros.

@@ -30,6 +30,12 @@ INLINE Share share_of(Sweep sweep) {
   return (Share){start + RUN_START((int)get_local_id(0)), start + rounds * ROUND, start + length};
 }
 
+// A CPU's own prefetching stops at the end of each page.
+INLINE lanes stream_run(global const input* from, long step, bool wanted) {
+  if (wanted) PREFETCH(from, 2048, 3);
+  return load_run(from, step, wanted);
+}
+
 // The address and step of a run, for `load_run` and its kin.
 #define STEP_OF(sweep, v) (ALIGNED ? 1 : (sweep).strides[v].step)
 #define RUN_AT(vectors, sweep, v, i) \

@@ -7,6 +7,7 @@ namespace clgemm::detail::kernels {
 /// the neighbouring items, so that loads of single elements coalesce. ALIGNED promises that
 /// adjacent runs start at a multiple of their size. Also needs ON_CPU and GROUP_SIZE.
 inline constexpr const char* vector_runs = R"CL(
+#define PREFETCHES ON_CPU
 #define RUN_EXTENT ((VECTOR_WIDTH - 1) * SPREAD + 1)
 #define RUN_START(item) ((item) * (SPREAD == 1 ? VECTOR_WIDTH : 1))
 
