@@ -106,7 +106,7 @@ Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice,
                                       detail::operand_of(c),
                                       detail::arithmetic_of<T>.products,
                                       detail::units_for<T>};
-    return detail::gemm(target, problem, choice, {});
+    return detail::execute<detail::GemmStep>(target, problem, &choice, {});
   };
 }
 

@@ -139,13 +139,19 @@ inline constexpr Arithmetic arithmetic_of = Traits<Precision>::arithmetic;
 template <class Precision>
 inline constexpr bool is_real = arithmetic_of<Precision>.input.parts == 1;
 
-/// True, unless it fails to compile: most routines take one plain type of element throughout.
-template <class Precision, bool TakesMixed = false>
-constexpr bool check_plain() {
-  static_assert(arithmetic_of<Precision>.products == Products::plain,
-                "clgemm: only Gemm takes Tf32 and SplitFloat");
-  static_assert(TakesMixed || std::is_same_v<InputOf<Precision>, OutputOf<Precision>>,
-                "clgemm: only Gemm and Gemv take a Mixed precision");
+/// The precisions that a routine takes beside the six plain types. `products` are `Tf32` and
+/// `SplitFloat`.
+enum class Takes { plain, mixed, products, all };
+
+/// True, unless it fails to compile.
+template <class Precision, Takes Also = Takes::plain>
+constexpr bool check_precision() {
+  static_assert(Also == Takes::all || Also == Takes::products ||
+                    arithmetic_of<Precision>.products == Products::plain,
+                "clgemm: this routine takes neither Tf32 nor SplitFloat");
+  static_assert(Also == Takes::all || Also == Takes::mixed ||
+                    std::is_same_v<InputOf<Precision>, OutputOf<Precision>>,
+                "clgemm: this routine takes no Mixed precision");
   return true;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// How the engines of levels 1 and 2 run. Each is a `Plan` class with:
+// How the engines run. Each is a `Plan` class with:
 // - the types `Problem`, which can `check(target)` itself, and `Params`;
 // - a constructor from a `Planning`, the problem, and the user's parameters or null for `Auto`;
 // - `scratch_bytes()` and `launch(chain, scratch)`.
@@ -32,15 +32,23 @@ class Planning {
   DeviceFacts device;
   Index scratch_limit;
 
+  const Target& target() const { return target_; }
+  Purpose purpose() const { return purpose_; }
+
+  /// The first that a plan offers is its main kernel.
+  void offer_source(const Recipe& recipe) {
+    if (purpose_ == Purpose::source && source_.empty()) source_ = recipe.source();
+  }
+
   /// What a plan takes at most, unless the user's own parameters cannot do with that.
   Index usual_scratch() const { return smaller(scratch_limit, most_scratch_bytes); }
 
-  /// Null unless the plan is to run. A plan asks for its main kernel first.
+  /// Null unless the plan is to run.
   CLGEMM_DETAIL_OUTLINED Kernel* kernel(const Recipe& recipe, const Format& format,
                                         Index group_items, Index local_bytes = 0) {
     DeviceFacts limits = target_.facts();
     check_fits(limits, group_items, local_bytes, format.name);
-    if (purpose_ == Purpose::source && source_.empty()) source_ = recipe.source();
+    offer_source(recipe);
     if (purpose_ != Purpose::run) return nullptr;
     if (logging()) log_line({recipe.description()});
     Kernel& built = target_.kernel(recipe);

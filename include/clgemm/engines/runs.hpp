@@ -48,4 +48,11 @@ inline int natural_group(const DeviceFacts& device, Index on_gpu = 256) {
       device.is_cpu ? 1 : power_of_two_within(smaller(on_gpu, device.max_group_items)));
 }
 
+/// Left alone, NVIDIA's compiler saves registers by putting off loads, which halves the speed.
+inline Index registers_for_loads(const DeviceFacts& device, Index group_items, Index wanted) {
+  return device.nvidia_capability >= 70
+             ? smaller(wanted, 65536 / round_up(group_items, 128) / 8 * 8)
+             : 0;
+}
+
 }  // namespace clgemm::detail

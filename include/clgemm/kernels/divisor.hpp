@@ -39,12 +39,16 @@ INLINE Divisor divisor_of(value d) {
 }
 #endif
 
-INLINE value quotient(value x, Divisor d) {
-  const value dividend = times(d.factor, x), rough = dividend * d.reciprocal;
-  const value remainder = fma(rough, (value)-d.size, dividend);
-  const value refined = fma(remainder, (value)d.reciprocal, rough);
-  return isnan(refined) ? rough : refined;  // an infinity leaves no remainder to speak of
-}
+// An infinity leaves no remainder to speak of, so it is not refined.
+#define DEFINE_QUOTIENT(name, type, scaled)                                 \
+  INLINE type name(type x, Divisor d) {                                     \
+    const type dividend = scaled(d.factor, x), rough = dividend * d.reciprocal; \
+    const type remainder = fma(rough, (type)-d.size, dividend);             \
+    const type refined = fma(remainder, (type)d.reciprocal, rough);         \
+    return isnan(refined) ? rough : refined;                                \
+  }
+
+DEFINE_QUOTIENT(quotient, value, times)
 )CL";
 
 }  // namespace clgemm::detail::kernels

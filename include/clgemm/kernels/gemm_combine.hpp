@@ -13,9 +13,11 @@ void gemm_combine(global const value* restrict sums, RESULT_PARAMETERS) {
   const int m = size.m, n = size.n, slices = size.k;
   const int layer = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
   const int index = get_group_id(0) * RESULTS + place, count = m * n;
+  const Result result = RESULT_OF_SLICE(0);
+  const bool is_wanted = index < count && !is_outside(&result, (int2)(index % m, index / m), 1);
 
   value sum = 0;
-  if (index < count) {
+  if (is_wanted) {
     UNROLL_BY(4)
     for (int slice = layer; slice < slices; slice += LAYERS) sum += sums[slice * count + index];
   }
@@ -26,13 +28,13 @@ void gemm_combine(global const value* restrict sums, RESULT_PARAMETERS) {
   if (layer == 0) UNROLLED(other, LAYERS - 1) sum += layers[other + 1][place];
 #endif
 
-  if (layer == 0 && index < count) {
-    const Result result = RESULT_OF_SLICE(0);
-    global output* at = result_at(&result, index % m, index / m);
+  if (layer == 0 && is_wanted) {
+    const int row = index % m, col = index / m;
+    global output* at = result_at(&result, row, col);
     if (slices > 0)
-      finish(&result, at, sum);
+      finish(&result, row, col, sum);
     else
-      store_output(at, is_zero(beta) ? sum : times(beta, load_output(at)));
+      store_result(&result, row, col, at, is_zero(beta) ? sum : times(beta, load_output(at)));
   }
 }
 )CL";

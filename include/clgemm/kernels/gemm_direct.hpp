@@ -61,11 +61,13 @@ INLINE void multiply(Sums sums, const Fragment* x) {
   }
 }
 
-// `first` is the item's first result, and `room` the distance from there to C's edges.
-INLINE void store_sums(const Result* result, Sums sums, global output* first, int2 room) {
+// `own` is the item's first result, and `room` the distance from there to C's edges.
+INLINE void store_sums(const Result* result, Sums sums, int2 own, int2 room) {
+  global output* first = result_at(result, own.x, own.y);
   if (room.x <= 0) return;
 #if !IS_16_BIT(OUTPUT) && PARTS == 1
-  if (room.x > OWN_ROW(WORK_M - 1) && room.y > OWN_COL(WORK_N - 1) &&
+  const int2 extent = (int2)(OWN_ROW(WORK_M - 1) + 1, OWN_COL(WORK_N - 1) + 1);
+  if (room.x >= extent.x && room.y >= extent.y && is_inside(result, own, extent) &&
       ((size_t)first / sizeof(real) | result->col_stride) % RUN_M == 0) {
     UNROLLED(j, WORK_N) UNROLLED(i, WORK_M / RUN_M) {
       global real* at = first + OWN_COL(j) * result->col_stride + OWN_ROW(i * RUN_M);
@@ -88,7 +90,9 @@ INLINE void store_sums(const Result* result, Sums sums, global output* first, in
     // All loads come first, so that they overlap. A row past the edge reads the item's first.
     if (!is_zero(result->beta)) UNROLLED(i, WORK_M)
       x[i] += times(result->beta, load_output(column + (OWN_ROW(i) < room.x) * OWN_ROW(i) * PARTS));
-    UNROLLED(i, WORK_M) if (OWN_ROW(i) < room.x) store_output(column + OWN_ROW(i) * PARTS, x[i]);
+    UNROLLED(i, WORK_M) if (OWN_ROW(i) < room.x)
+      store_result(result, own.x + OWN_ROW(i), own.y + OWN_COL(j), column + OWN_ROW(i) * PARTS,
+                   x[i]);
   }
 }
 
@@ -106,7 +110,7 @@ INLINE void store_layers(const Result* result, Sums sums, local real* memory, in
     if (row >= room.x || col >= room.y) continue;
     value sum = 0;
     UNROLLED(from, GROUP_K) sum += ((local const value*)memory)[from * TILE_M * TILE_N + index];
-    finish(result, result_at(result, tile.x + row, tile.y + col), sum);
+    finish(result, tile.x + row, tile.y + col, sum);
   }
 }
 
@@ -123,7 +127,7 @@ void gemm_direct(global const input* restrict a, global const input* restrict b,
 
   const Tiling tiling_a = {SHAPE_A, NEAR(ACROSS_A, K_FAST_A), PITCH_A, K_FAST_A, ALIGNED_A};
   const Tiling tiling_b = {SHAPE_B, NEAR(ACROSS_B, K_FAST_B), PITCH_B, K_FAST_B, ALIGNED_B};
-  const int2 tile = tile_origin(get_group_id(0), m, n), own = item_origin();
+  const int2 tile = tile_origin(get_group_id(0), size), own = item_origin();
   const int layer = GROUP_K == 1 ? 0 : (uint)get_local_id(0) / (GROUP_M * GROUP_N);
   const int slice = get_group_id(1), first_k = slice * slice_depth;
   local const real* const own_a = tiles_a + (layer * STEPS * PITCH_A + own.x) * PARTS;
@@ -166,7 +170,7 @@ void gemm_direct(global const input* restrict a, global const input* restrict b,
   const Result result = RESULT_OF_SLICE(slice);
   const int2 room = (int2)(m, n) - tile;
 #if GROUP_K == 1
-  store_sums(&result, sums, result_at(&result, tile.x + own.x, tile.y + own.y), room - own);
+  store_sums(&result, sums, tile + own, room - own);
 #else
   store_layers(&result, sums, memory, layer, own, tile, room);
 #endif

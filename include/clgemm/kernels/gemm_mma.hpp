@@ -116,7 +116,7 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
                              number / WARPS_M % WARPS_N * (TILE_N / WARPS_N),
                              layer * (TILE_K / WARPS_K)),
                      size.a_sign, size.b_sign};
-  const int2 tile = tile_origin(get_group_id(0), m, n);
+  const int2 tile = tile_origin(get_group_id(0), size);
   const int slice = get_group_id(1), first_k = slice * slice_depth;
 
   Pipeline p = {open_stream(s.tiling_a, a, size.a_offset, size.lda, m, tile.x, first_k),

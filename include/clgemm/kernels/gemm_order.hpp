@@ -2,17 +2,48 @@
 
 namespace clgemm::detail::kernels {
 
-/// The order in which work-groups take C's tiles of TILE_M x TILE_N.
+/// The order in which work-groups take C's tiles of TILE_M x TILE_N. They go in bands of tile rows,
+/// so that the tiles in flight share operands in the cache.
 inline constexpr const char* gemm_order = R"CL(
 #define BAND 8
 
-// C is walked in bands of tile rows, so that the tiles in flight share operands in the cache.
-INLINE int2 tile_origin(uint tile, int m, int n) {
-  const uint down = CEIL_DIV((uint)m, TILE_M), per_band = BAND * CEIL_DIV((uint)n, TILE_N);
+#if MASKED
+// The tiles of that row which hold a stored element. They run from one edge of C to the diagonal.
+INLINE int tiles_in_row(int row, Sizes size) {
+  const Triangle t = size.triangle;
+  const int first = max(row * TILE_M + t.shift, 0), end = min((row + 1) * TILE_M, size.m) + t.shift;
+  if (t.side > 0) return CEIL_DIV(clamp(end, 0, size.n), TILE_N);
+  return first < size.n ? CEIL_DIV(size.n, TILE_N) - first / TILE_N : 0;
+}
+
+// Only those tiles have numbers, so that work-groups which take several get equal shares. A band
+// starts with the columns that all its rows have, and ends with the rest of each row.
+INLINE int2 tile_origin(int tile, Sizes size) {
+  const int down = CEIL_DIV(size.m, TILE_M);
+  int2 found = -1;
+  for (int first = 0; found.x < 0 && first < down; first += BAND) {
+    const int height = min(BAND, down - first);
+    const int shared = min(tiles_in_row(first, size), tiles_in_row(first + height - 1, size));
+    if (tile < height * shared) found = (int2)(first + tile % height, tile / height);
+    tile -= height * shared;
+    for (int row = first; found.x < 0 && row < first + height; ++row) {
+      const int rest = tiles_in_row(row, size) - shared;
+      if (tile < rest) found = (int2)(row, shared + tile);
+      tile -= rest;
+    }
+  }
+  if (size.triangle.side < 0) found.y = CEIL_DIV(size.n, TILE_N) - 1 - found.y;
+  return found * (int2)(TILE_M, TILE_N);
+}
+#else
+INLINE int2 tile_origin(uint tile, Sizes size) {
+  const uint down = CEIL_DIV((uint)size.m, TILE_M);
+  const uint per_band = BAND * CEIL_DIV((uint)size.n, TILE_N);
   const uint first = tile / per_band * BAND, rest = tile % per_band;
   const uint height = min((uint)BAND, down - first);
   return (int2)((first + rest % height) * TILE_M, rest / height * TILE_N);
 }
+#endif
 )CL";
 
 }  // namespace clgemm::detail::kernels

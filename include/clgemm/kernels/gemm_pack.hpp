@@ -4,17 +4,30 @@ namespace clgemm::detail::kernels {
 
 /// Packs one operand into the reshaped layout, widening narrow elements to sums. Needs the Layout
 /// (BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST), the source's K_FAST, LANES and
-/// GROUP_SIZE. An item packs ITEM_PANELS x ITEM_BLOCKS blocks.
+/// GROUP_SIZE. An item packs ITEM_PANELS x ITEM_BLOCKS blocks. A MIRRORED source stores a triangle.
 inline constexpr const char* gemm_pack = R"CL(
-INLINE real read_number(global const input* from, long ld, int p, int k, int part) {
-  return widen(from[(K_FAST ? p * ld + k : k * ld + p) * PARTS + part]);
+// Elements as they lie in memory, from some (p, k) on.
+typedef struct {
+  global const input* first;
+  long ld;
+  bool k_fast;
+  int sign;  // of the imaginary parts
+} Source;
+
+INLINE Source source_from(Source x, int p, int k) {
+  x.first += (x.k_fast ? p * x.ld + k : k * x.ld + p) * PARTS;
+  return x;
 }
 
-INLINE void pack_block(Layout layout, global real* restrict to, global const input* restrict from,
-                       long ld) {
+INLINE real read_number(Source x, int p, int k, int part) {
+  const real number = widen(source_from(x, p, k).first[part]);
+  return part == 1 && x.sign < 0 ? -number : number;
+}
+
+INLINE void pack_block(Layout layout, global real* to, Source x) {
   for (int k = 0; k < BLOCK_K; ++k) {
     real line[BLOCK_P][PARTS];
-    UNROLLED(p, BLOCK_P) UNROLLED(part, PARTS) line[p][part] = read_number(from, ld, p, k, part);
+    UNROLLED(p, BLOCK_P) UNROLLED(part, PARTS) line[p][part] = read_number(x, p, k, part);
     UNROLLED(p, BLOCK_P) UNROLLED(part, PARTS)
       to[within_block(layout, p, k) * PARTS + part] = line[p][part];
   }
@@ -23,27 +36,15 @@ INLINE void pack_block(Layout layout, global real* restrict to, global const inp
 // Takes a cache line's worth from one line of the source after another. Visiting all the lines for
 // each k would evict them, where ld is a power of two.
 #define RUN 16
-#define TRANSPOSES_IN_RUNS (K_FAST && BLOCK_K == 1 && ITEM_BLOCKS >= RUN)
+#define TRANSPOSES_IN_RUNS (BLOCK_K == 1 && ITEM_BLOCKS >= RUN)
 
 #if LANES >= 4 && PARTS == 1 && !PACKED_K_FAST
 #define RUN_LINES LANES
 
-// Each round rotates the bits of (line, lane) by one place, until the two have changed places.
-INLINE void transpose(lanes* square) {
-  UNROLLED(round, LANES == 16 ? 4 : LANES == 8 ? 3 : 2) {
-    lanes before[LANES];
-    UNROLLED(i, LANES) before[i] = square[i];
-    UNROLLED(i, LANES / 2) {
-      square[i] = (lanes)(before[2 * i].even, before[2 * i + 1].even);
-      square[i + LANES / 2] = (lanes)(before[2 * i].odd, before[2 * i + 1].odd);
-    }
-  }
-}
-
-INLINE void pack_lines(Layout layout, global real* to, global const input* from, long ld) {
+INLINE void pack_lines(Layout layout, global real* to, Source x) {
   UNROLLED(side, RUN / LANES) {
     lanes square[LANES];
-    UNROLLED(p, LANES) square[p] = load_input_lanes(from + p * ld + side * LANES);
+    UNROLLED(p, LANES) square[p] = load_input_lanes(source_from(x, p, side * LANES).first);
     transpose(square);
     UNROLLED(k, LANES) STORE_LANES(to + (side * LANES + k) * block_stride(layout), square[k]);
   }
@@ -51,63 +52,87 @@ INLINE void pack_lines(Layout layout, global real* to, global const input* from,
 #else
 #define RUN_LINES MIN(POWER_OF_TWO_IN(BLOCK_P), 4)
 
-INLINE void pack_lines(Layout layout, global real* restrict to, global const input* restrict from,
-                       long ld) {
+INLINE void pack_lines(Layout layout, global real* to, Source x) {
   UNROLLED(k, RUN) UNROLLED(p, RUN_LINES) UNROLLED(part, PARTS)
     to[(k * block_stride(layout) + within_block(layout, p, 0)) * PARTS + part] =
-        read_number(from, ld, p, k, part);
+        read_number(x, p, k, part);
 }
 #endif
 
-INLINE void pack_run(Layout layout, global real* to, global const input* from, long ld) {
-  UNROLL_BY(1)
-  for (int p = 0; p < BLOCK_P; p += RUN_LINES)
-    pack_lines(layout, to + within_block(layout, p, 0) * PARTS, from + p * ld * PARTS, ld);
+INLINE void pack_run(Layout layout, global real* to, Source x) {
+  ROLLED for (int p = 0; p < BLOCK_P; p += RUN_LINES)
+    pack_lines(layout, to + within_block(layout, p, 0) * PARTS, source_from(x, p, 0));
 }
 
-// Elements beyond `room`, the distance to the operand's edges, become zero.
-INLINE void pack_edge(Layout layout, global real* to, global const input* from, long ld,
-                      int2 room) {
-  UNROLL_BY(1)
-  for (int index = 0; index < BLOCK_K * BLOCK_P; ++index) {
-    const int k = index / BLOCK_P, p = index % BLOCK_P;
-    UNROLLED(part, PARTS) to[within_block(layout, p, k) * PARTS + part] =
-        p < room.x && k < room.y ? read_number(from, ld, p, k, part) : 0;
+// Below, `to` and `x` are a panel's from k = 0, and a range of k starts with a block.
+#define BLOCK_AT(k) (to + (long)((k) / BLOCK_K) * block_stride(layout) * PARTS)
+
+// Packs the whole blocks of a whole panel, and returns the k that they reach.
+INLINE int pack_blocks(Layout layout, global real* to, Source x, int k, int end) {
+  if (x.k_fast && TRANSPOSES_IN_RUNS)
+    for (; k + RUN <= end; k += RUN) pack_run(layout, BLOCK_AT(k), source_from(x, 0, k));
+  for (; k + BLOCK_K <= end; k += BLOCK_K) pack_block(layout, BLOCK_AT(k), source_from(x, 0, k));
+  return k;
+}
+
+// For the operand's edges and its diagonal. Elements from p_left or `end` on become zero.
+INLINE void pack_singly(Layout layout, global real* to, Source x, Triangle t, int p_left, int first,
+                        int end) {
+  ROLLED for (int k = first; k < CEIL_DIV(end, BLOCK_K) * BLOCK_K; ++k) {
+    ROLLED for (int p = 0; p < BLOCK_P; ++p) UNROLLED(part, PARTS) {
+      BLOCK_AT(k)[within_block(layout, p, k % BLOCK_K) * PARTS + part] =
+          p >= p_left || k >= end ? 0
+          : MIRRORED              ? mirrored_number(x.first, x.ld, x.k_fast, t, p, k, part)
+                                  : read_number(x, p, k, part);
+    }
   }
 }
 
+INLINE void pack_panel(Layout layout, global real* to, Source x, Triangle t, int p_left, int k,
+                       int end) {
+  if (MIRRORED && p_left >= BLOCK_P) {
+    // The diagonal crosses the panel between these. One side is stored, and the other its image.
+    const int whole_end = end / BLOCK_K * BLOCK_K;
+    const int before = clamp(t.shift, k, whole_end) / BLOCK_K * BLOCK_K;
+    const int after = CEIL_DIV(clamp(t.shift + BLOCK_P, k, whole_end), BLOCK_K) * BLOCK_K;
+    const Source image = {source_from(x, -t.shift, t.shift).first, x.ld, !x.k_fast, t.sign};
+    const bool is_lower = t.side > 0;
+    pack_blocks(layout, to, x, is_lower ? k : after, is_lower ? before : whole_end);
+    pack_blocks(layout, to, image, is_lower ? after : k, is_lower ? whole_end : before);
+    pack_singly(layout, to, x, t, p_left, before, after);
+    k = whole_end;
+  } else if (p_left >= BLOCK_P) {
+    k = pack_blocks(layout, to, x, k, end);
+  }
+  pack_singly(layout, to, x, t, p_left, k, end);
+}
+
+typedef struct {
+  long source_offset, ld, packed_offset, pitch;
+  int extent, depth;
+  Triangle triangle;
+} Packing;
+
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void gemm_pack(int extent, int depth, global const input* restrict source, long source_offset,
-               long ld, global real* restrict packed, long packed_offset, long pitch) {
+void gemm_pack(global const input* restrict source, global real* restrict packed, Packing job) {
   const Layout layout = {BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST};
-  const int panels = CEIL_DIV(extent, BLOCK_P * PANELS) * PANELS;
+  const Source whole = {source + job.source_offset * PARTS, job.ld, K_FAST, 1};
+  const int panels = CEIL_DIV(job.extent, BLOCK_P * PANELS) * PANELS;
 
   // Neighbouring items read neighbouring memory.
   const int item = get_global_id(0);
   const int items_p = CEIL_DIV(panels, ITEM_PANELS);
-  const int items_k = CEIL_DIV(depth, ITEM_BLOCKS * BLOCK_K);
+  const int items_k = CEIL_DIV(job.depth, ITEM_BLOCKS * BLOCK_K);
   if (item >= items_p * items_k) return;
   const int first_panel = (K_FAST ? item / items_k : item % items_p) * ITEM_PANELS;
   const int first_k = (K_FAST ? item % items_k : item / items_p) * ITEM_BLOCKS * BLOCK_K;
-  const int last_k = min(depth, first_k + ITEM_BLOCKS * BLOCK_K);
+  const int end_k = min(job.depth, first_k + ITEM_BLOCKS * BLOCK_K);
 
   for (int panel = first_panel; panel < min(panels, first_panel + ITEM_PANELS); ++panel) {
     const int p = panel * BLOCK_P;
-    global const input* from =
-        source + (source_offset + (K_FAST ? p * ld + first_k : first_k * ld + p)) * PARTS;
-    global real* to = packed + (packed_offset + block_start(layout, panel, first_k, pitch)) * PARTS;
-    const long from_stride = (K_FAST ? 1 : ld) * BLOCK_K * PARTS;
-    const int to_stride = block_stride(layout) * PARTS;
-
-    int k = first_k;
-    if (p + BLOCK_P <= extent && TRANSPOSES_IN_RUNS)
-      for (; k + RUN <= last_k; k += RUN, from += RUN * from_stride, to += RUN * to_stride)
-        pack_run(layout, to, from, ld);
-    if (p + BLOCK_P <= extent)
-      for (; k + BLOCK_K <= last_k; k += BLOCK_K, from += from_stride, to += to_stride)
-        pack_block(layout, to, from, ld);
-    for (; k < last_k; k += BLOCK_K, from += from_stride, to += to_stride)
-      pack_edge(layout, to, from, ld, (int2)(extent - p, last_k - k));
+    const long start = job.packed_offset + block_start(layout, panel, 0, job.pitch);
+    pack_panel(layout, packed + start * PARTS, source_from(whole, p, 0),
+               triangle_from(job.triangle, p, 0), job.extent - p, first_k, end_k);
   }
 }
 )CL";

@@ -3,7 +3,8 @@
 namespace clgemm::detail::kernels {
 
 /// The reshaped main loop. Needs GemmReshaped's fields, LANES, ITEM_TILES_M and ITEM_TILES_N, and
-/// for each operand that is not packed, K_FAST.
+/// for each operand that is not packed, K_FAST. MIRRORED is 1 if that is a symmetric or Hermitian
+/// A, and 2 if it is such a B.
 inline constexpr const char* gemm_reshaped = R"CL(
 #define VECTORS (BLOCK_M * PARTS / LANES)
 
@@ -18,11 +19,12 @@ typedef lanes Sums[BLOCK_N * PARTS][VECTORS];
 // One register tile's share of an operand, packed or not, at some depth.
 typedef struct {
   Layout layout;
-  bool packed, k_fast;
+  bool packed, k_fast, mirrored;
   global const real* blocks;
   global const input* elements;
   long ld;     // if packed, the pitch
   int p_left;  // from the first p to the operand's edge
+  Triangle triangle;
 } Panel;
 
 // Narrows a whole operand down to the panel that starts at (p, k).
@@ -32,6 +34,7 @@ INLINE Panel panel_of(Panel x, int p, int k) {
   else
     x.elements += (x.k_fast ? p * x.ld + k : k * x.ld + p) * PARTS;
   x.p_left -= p;
+  x.triangle = triangle_from(x.triangle, p, k);
   return x;
 }
 
@@ -40,6 +43,7 @@ INLINE void next_block(Panel* x) {
     x->blocks += block_stride(x->layout) * PARTS;
   else
     x->elements += (x->k_fast ? 1 : x->ld) * BLOCK_K * PARTS;
+  x->triangle = triangle_from(x->triangle, 0, BLOCK_K);
 }
 
 // Number `index` along p. Past the edge it repeats the last element, whose sums are never stored.
@@ -47,13 +51,14 @@ INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
   const int part = index % PARTS;
   if (x->packed) return x->blocks[within_block(x->layout, index / PARTS, k) * PARTS + part];
   const int p = at_edge ? min(index / PARTS, x->p_left - 1) : index / PARTS;
+  if (x->mirrored) return mirrored_number(x->elements, x->ld, x->k_fast, x->triangle, p, k, part);
   return widen(x->elements[(x->k_fast ? p * x->ld + k : k * x->ld + p) * PARTS + part]);
 }
 
 INLINE lanes read_lanes(const Panel* x, int index, int k, bool at_edge) {
   if (x->packed && !x->layout.k_fast)
     return LOAD_LANES(x->blocks + within_block(x->layout, 0, k) * PARTS + index);
-  if (!x->packed && !x->k_fast && !at_edge)
+  if (!x->packed && !x->k_fast && !x->mirrored && !at_edge)
     return load_input_lanes(x->elements + k * x->ld * PARTS + index);
   real numbers[LANES];
   UNROLLED(lane, LANES) numbers[lane] = read_number(x, index + lane, k, at_edge);
@@ -96,7 +101,8 @@ INLINE lanes product(Sums sums, int i, int j, real a_sign, real b_sign) {
 INLINE void store_tile(const Result* result, lanes tile[BLOCK_N][VECTORS], int row, int col,
                        int skipped, int2 room) {
 #if !IS_16_BIT(OUTPUT)
-  if (skipped == 0 && room.x >= BLOCK_M && room.y >= BLOCK_N && result->row_stride == 1) {
+  if (skipped == 0 && room.x >= BLOCK_M && room.y >= BLOCK_N && result->row_stride == 1 &&
+      is_inside(result, (int2)(row, col), (int2)(BLOCK_M, BLOCK_N))) {
     UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) {
       global real* at = result_at(result, row, col + j) + i * LANES;
       lanes x = times_lanes(result->alpha, tile[j][i]);
@@ -110,12 +116,16 @@ INLINE void store_tile(const Result* result, lanes tile[BLOCK_N][VECTORS], int r
   UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) STORE_LANES(numbers[j] + i * LANES, tile[j][i]);
   for (int j = 0; j < min(room.y, BLOCK_N); ++j)
     for (int i = skipped; i < min(room.x, BLOCK_M); ++i)
-      finish(result, result_at(result, row + i, col + j), value_at(numbers[j] + i * PARTS));
+      finish(result, row + i, col + j, value_at(numbers[j] + i * PARTS));
 }
 
 // This item's even share of the tiles along one dimension, as (first, end).
 INLINE int2 own_tiles(int dimension, int tiles, int most) {
-  const long item = get_global_id(dimension), items = get_global_size(dimension);
+  const long items = get_global_size(dimension);
+  long item = get_global_id(dimension);
+  // A CPU's thread takes many work-groups in a row, so a triangle's long and short sides alternate.
+  if (MASKED && dimension == 1 && GROUP_N == 1)
+    item = item % 2 == 0 ? item / 2 : items - 1 - item / 2;
   if (most == 1) return (int2)((int)item, min((int)item + 1, tiles));
   return (int2)((int)(item * tiles / items), (int)((item + 1) * tiles / items));
 }
@@ -136,10 +146,13 @@ void gemm_reshaped(global const void* restrict a, global const void* restrict b,
   const int last_k = first_k + min(slice_depth, k - first_k);
   const int stretch = CACHE_K ? CEIL_DIV(CACHE_K, BLOCK_K) * BLOCK_K : slice_depth;
 
+  const Triangle t = size.triangle;
   const Panel whole_a = {{BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
-                         RESHAPE_A, K_FAST_A, OPERAND(a, size.a_offset), size.lda, m};
+                         RESHAPE_A, K_FAST_A, MIRRORED == 1, OPERAND(a, size.a_offset), size.lda, m,
+                         {t.side, t.shift, t.sign}};
   const Panel whole_b = {{BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
-                         RESHAPE_B, K_FAST_B, OPERAND(b, size.b_offset), size.ldb, n};
+                         RESHAPE_B, K_FAST_B, MIRRORED == 2, OPERAND(b, size.b_offset), size.ldb, n,
+                         {-t.side, -t.shift, t.sign}};
   const Result result = RESULT_OF_SLICE(slice);
 
   // A stretch of one panel of B stays in the first cache, and of all the item's A in the second.
@@ -152,6 +165,7 @@ void gemm_reshaped(global const void* restrict a, global const void* restrict b,
       for (int tile_m = down.x; tile_m < down.y; ++tile_m) {
         // An unpacked A's last tile steps back to be whole, so that it too loads vectors.
         const int row = RESHAPE_A ? tile_m * BLOCK_M : clamp(m - BLOCK_M, 0, tile_m * BLOCK_M);
+        if (is_outside(&result, (int2)(row, tile_n * BLOCK_N), (int2)(BLOCK_M, BLOCK_N))) continue;
         const Panel panel_a = panel_of(whole_a, row, from_k);
         const Panel panel_b = panel_of(whole_b, tile_n * BLOCK_N, from_k);
         if (from_k + depth == last_k) UNROLLED(j, BLOCK_N) UNROLLED(line, LINES_OF(BLOCK_M))

@@ -35,10 +35,10 @@ typedef struct {
   int slice, first_k, last_k;
 } Job;
 
-INLINE Job job_of(uint number, uint tiles, int m, int n, int k, int slice_depth) {
-  const int slice = number / tiles, first_k = slice * slice_depth;
-  const Job job = {tile_origin(number % tiles, m, n), slice, first_k,
-                   first_k + min(slice_depth, k - first_k)};
+INLINE Job job_of(uint number, Sizes size) {
+  const int slice = number / size.tiles, first_k = slice * size.slice_depth;
+  const Job job = {tile_origin(number % size.tiles, size), slice, first_k,
+                   first_k + min(size.slice_depth, size.k - first_k)};
   return job;
 }
 
@@ -156,8 +156,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
   local ulong gates[2 * STAGES];
   const uint number = warp();
   const ulong maps = (ulong)(scratch + size.maps_offset) + get_group_id(0) * 3 * MAP_BYTES;
-  const uint tiles = CEIL_DIV((uint)m, TILE_M) * CEIL_DIV((uint)n, TILE_N);
-  const uint jobs = tiles * CEIL_DIV((uint)k, slice_depth);
+  const uint jobs = size.tiles * CEIL_DIV((uint)k, slice_depth);
   Ring ring = {address_of(memory), address_of(gates), 0, 0};
 
   local uchar* draft = memory + number * MAP_BYTES;
@@ -177,7 +176,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     if (get_local_id(0) == 0) {
       acquire_map(maps), acquire_map(maps + MAP_BYTES);
       for (uint job = get_group_id(0); job < jobs; job += get_num_groups(0))
-        produce(&ring, job_of(job, tiles, m, n, k, slice_depth), maps);
+        produce(&ring, job_of(job, size), maps);
     }
   } else {
     if (CONSUMERS > 1) ASM("//@@setmaxnreg.inc.sync.aligned.u32 232;\n");
@@ -186,7 +185,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     Sums sums;
     clear(sums);
     for (uint next = get_group_id(0); next < jobs; next += get_num_groups(0)) {
-      const Job job = job_of(next, tiles, m, n, k, slice_depth);
+      const Job job = job_of(next, size);
       consume(&ring, job, sums, col);
 
       const Result result = RESULT_OF_SLICE(job.slice);

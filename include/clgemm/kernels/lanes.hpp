@@ -26,6 +26,20 @@ INLINE lanes load_input_lanes(global const input* from) {
 #endif
 }
 
+#if LANES >= 4
+// Each round rotates the bits of (line, lane) by one place, until the two have changed places.
+INLINE void transpose(lanes* square) {
+  UNROLLED(round, LANES == 16 ? 4 : LANES == 8 ? 3 : 2) {
+    lanes before[LANES];
+    UNROLLED(i, LANES) before[i] = square[i];
+    UNROLLED(i, LANES / 2) {
+      square[i] = (lanes)(before[2 * i].even, before[2 * i + 1].even);
+      square[i + LANES / 2] = (lanes)(before[2 * i].odd, before[2 * i + 1].odd);
+    }
+  }
+}
+#endif
+
 #if PARTS == 2
 INLINE lanes complex_lanes(lanes real_parts, lanes imaginary_parts) {
   lanes x = real_parts;

@@ -30,7 +30,8 @@ GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, Job 
     UNROLLED(w, WORK_PER_ITEM) {
       UNROLLED(v, 3) runs[w][v] = 0;
       EACH_VECTOR(v, READS) {
-        runs[w][v] = stream_run(RUN_AT(vectors, job.sweep, v, i + w * STRIPE), !HAS(job.skipped, v));
+        runs[w][v] =
+            stream_run(RUN_AT(vectors, job.sweep, v, i + w * STRIPE), !HAS(job.skipped, v));
       }
     }
     UNROLLED(w, WORK_PER_ITEM) {

@@ -45,7 +45,7 @@ inline constexpr const char* prelude = R"CL(
 
 // ---- Types. Memory is addressed in real numbers, PARTS of them to an element. ----
 
-#if INPUT == BINARY64 || DOUBLE_SUMS
+#if INPUT == BINARY64 || OUTPUT == BINARY64 || DOUBLE_SUMS
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define REAL double
 #elif INPUT >= INT8
@@ -64,6 +64,8 @@ inline constexpr const char* prelude = R"CL(
 #endif
 #if IS_16_BIT(OUTPUT)
 #define OUTPUT_TYPE ushort
+#elif OUTPUT == INT8
+#define OUTPUT_TYPE char
 #elif OUTPUT == BINARY32
 #define OUTPUT_TYPE float
 #else
@@ -87,6 +89,15 @@ typedef real value;
   ((((bits) & 0x7FFFFFFF) > 0x7F800000 && ((bits) & 0xFFFF) != 0                \
         ? (bits) | 0x400000 : (bits) + 0x7FFF + ((bits) >> 16 & 1)) >> 16)
 
+// For a number on its way to 16 bits. Rounding to odd keeps the second rounding from a false tie.
+INLINE float to_odd_float(real x) {
+  const float near = x;
+#if INPUT == BINARY64
+  if (near != x && !isnan(x)) return as_float((as_uint(near) - (fabs(near) > fabs(x))) | 1);
+#endif
+  return near;
+}
+
 INLINE ushort brain16_bits(float x) { return ROUNDED_TO_BRAIN16(as_uint(x)); }
 
 #if INPUT == BINARY16
@@ -99,18 +110,22 @@ INLINE real widen(input number) { return number; }
 
 #if PARTS == 2
 INLINE value value_at(const real* from) { return (value)(from[0], from[1]); }
-INLINE value load_output(global const output* from) { return vload2(0, from); }
-INLINE void store_output(global output* to, value x) { vstore2(x, 0, to); }
+INLINE value load_output(global const output* from) { return (value)(from[0], from[1]); }
+INLINE void store_output(global output* to, value x) {
+  vstore2(JOIN(JOIN(convert_, OUTPUT_TYPE), 2)(x), 0, to);
+}
 #else
 INLINE value value_at(const real* from) { return *from; }
 #if OUTPUT == BINARY16
 INLINE value load_output(global const output* from) {
   return vload_half(0, (global const half*)from);
 }
-INLINE void store_output(global output* to, value x) { vstore_half_rte(x, 0, (global half*)to); }
+INLINE void store_output(global output* to, value x) {
+  vstore_half_rte(to_odd_float(x), 0, (global half*)to);
+}
 #elif OUTPUT == BRAIN16
 INLINE value load_output(global const output* from) { return as_float((uint)*from << 16); }
-INLINE void store_output(global output* to, value x) { *to = brain16_bits(x); }
+INLINE void store_output(global output* to, value x) { *to = brain16_bits(to_odd_float(x)); }
 #else
 INLINE value load_output(global const output* from) { return *from; }
 INLINE void store_output(global output* to, value x) { *to = x; }

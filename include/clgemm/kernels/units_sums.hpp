@@ -50,7 +50,8 @@ INLINE void scale(const Result* result, Sums sums, int2 own, int2 room) {
 }
 
 INLINE void store_from_registers(const Result* result, Sums sums, int2 own, int2 room) {
-  const bool in_pairs = PARTS == 1 && room.x > OWN_ROW(ROWS - 1) &&
+  const int2 extent = (int2)(OWN_ROW(ROWS - 1) + 1, OWN_COL(COLUMNS - 1) + 1);
+  const bool in_pairs = PARTS == 1 && room.x >= extent.x && is_inside(result, own, extent) &&
                         ((size_t)result->first / sizeof(output) | result->col_stride) % 2 == 0;
   UNROLLED(j, COLUMNS) {
     if (OWN_COL(j) >= room.y) continue;
@@ -59,8 +60,9 @@ INLINE void store_from_registers(const Result* result, Sums sums, int2 own, int2
       UNROLLED(i, BLOCKS_M)
         *(global output_pair*)(column + 8 * i) = pair_of(SUM(0, 2 * i, j), SUM(0, 2 * i + 1, j));
     } else {
-      UNROLLED(i, ROWS)
-        if (OWN_ROW(i) < room.x) store_output(column + OWN_ROW(i) * PARTS, SUM_VALUE(i, j));
+      UNROLLED(i, ROWS) if (OWN_ROW(i) < room.x)
+        store_result(result, own.x + OWN_ROW(i), own.y + OWN_COL(j), column + OWN_ROW(i) * PARTS,
+                     SUM_VALUE(i, j));
     }
   }
 }

@@ -2,7 +2,7 @@
 
 namespace clgemm::detail::kernels {
 
-/// What the kernels of levels 1 and 2 share. Their items move runs of VECTOR_WIDTH elements, held
+/// What the kernels other than GEMM's share. Their items move runs of VECTOR_WIDTH elements, held
 /// in `lanes`. A run's elements lie SPREAD apart: either adjacent, or interleaved with the runs of
 /// the neighbouring items, so that loads of single elements coalesce. ALIGNED promises that
 /// adjacent runs start at a multiple of their size. Also needs ON_CPU and GROUP_SIZE.
@@ -147,7 +147,7 @@ INLINE WIDE(OUTPUT_TYPE) narrowed(lanes x) {
   JOIN(WIDE(vstore_half), _rte)(x, 0, (half*)&bits);
   return bits;
 #elif OUTPUT == BRAIN16
-  return WIDE(convert_ushort)(ROUNDED_TO_BRAIN16(WIDE(as_uint)(x)));
+  return WIDE(convert_ushort)(ROUNDED_TO_BRAIN16(WIDE(as_uint)(WIDE(convert_float)(x))));
 #else
   return WIDE(JOIN(convert_, OUTPUT_TYPE))(x);
 #endif

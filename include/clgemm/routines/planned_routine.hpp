@@ -15,11 +15,21 @@ namespace clgemm::detail {
 /// The size of the operands for which `source()` is planned.
 inline constexpr Index large_size = 1 << 14;
 
+/// The user's structs that a plan's parameters are made from.
+template <class Base>
+struct Accepted {
+  template <class Params, class Precision>
+  static constexpr auto values() {
+    return checked_values<Params, Precision, Base>();
+  }
+};
+
 /// A routine whose engine is a `Plan`; see engines/planning.hpp.
-template <class Self, class Plan, class Precision, class Params, bool TakesMixed = false>
+template <class Self, class Plan, class Precision, class Params, Takes Also = Takes::plain>
 class PlannedRoutine : public Routine<Self> {
-  static_assert(check_plain<Precision, TakesMixed>());
-  static constexpr auto values = checked_values<Params, Precision, typename Plan::Params>();
+  static_assert(check_precision<Precision, Also>());
+  static constexpr auto values =
+      Accepted<typename Plan::Params>::template values<Params, Precision>();
   static constexpr bool is_auto = std::is_same_v<decltype(values), const params::Auto>;
   static_assert(is_auto ==
                 std::is_same_v<Params, params::Auto>);  // checks the rules without a call

@@ -5,7 +5,9 @@
 #include "../core/matrix.hpp"
 #include "../core/outlined.hpp"
 #include "../core/precision.hpp"
+#include "../core/structured.hpp"
 #include "status.hpp"
+#include "triangle.hpp"
 
 namespace clgemm::detail {
 
@@ -52,18 +54,22 @@ struct Operand : Geometry {
   cl_mem buffer = nullptr;
   Format format{};
   BufferFacts memory;  // filled in by `check_operand`
+  Triangle triangle{};
 
   Index bytes() const { return rows * cols * format.bytes(); }
 
-  Operand with(const Geometry& geometry) const { return {geometry, buffer, format, memory}; }
   /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment.
   void forget_unused_ld() {
     if (empty() || lines() == 1) ld = empty() ? 0 : round_up(line_length(), 16);
   }
 
-  Operand transposed() const { return with(Geometry::transposed()); }
+  CLGEMM_DETAIL_OUTLINED Operand transposed() const {
+    return {Geometry::transposed(), buffer, format, memory, triangle.transposed()};
+  }
+
   CLGEMM_DETAIL_OUTLINED Operand block(Index row, Index col, Index height, Index width) const {
-    return with(Geometry::block(row, col, height, width));
+    return {Geometry::block(row, col, height, width), buffer, format, memory,
+            triangle.from(row, col)};
   }
 
   /// Whether every line starts at a multiple of that many bytes, both in the host's memory and in a
@@ -77,6 +83,24 @@ struct Operand : Geometry {
 template <class T>
 Operand operand_of(const Matrix<T>& matrix) {
   return {MatrixAccess::geometry(matrix), matrix.buffer()(), format_of<T>(), {}};
+}
+
+template <class T, Structure Shaped>
+Operand operand_of(const Structured<T, Scheme::dense, Shaped>& matrix) {
+  const Pattern pattern = PatternAccess::pattern(matrix);
+  return {pattern, matrix.buffer()(), format_of<T>(), {}, Triangle::of(pattern)};
+}
+
+/// What `source()` is planned for at level 3: large, aligned, column-major, and without a buffer.
+template <class View, class Kind = KindOf<View>>
+Operand large_operand() {
+  constexpr Index size = 4096;
+  const Pattern pattern{{size, size, size}, Scheme::dense, 0, 0, Kind::structure};
+  return {pattern,
+          nullptr,
+          format_of<typename Kind::Element>(),
+          {},
+          Kind::structure == Structure::general ? Triangle{} : Triangle::of(pattern)};
 }
 
 /// Checks that a view's buffer holds the elements up to `needed`, and that kernels can use it so.
@@ -96,6 +120,9 @@ void check_memory(const char* name, View& view, Index needed, cl_context context
 /// An empty operand needs no buffer.
 inline void check_operand(const char* name, Operand& operand, cl_context context, Access access) {
   operand.check({name});
+  if (operand.triangle && operand.rows != operand.cols) {
+    fail({name, " must be square (", operand.description(), ")"});
+  }
   if (operand.empty()) return;
   const Index last_line = advanced(operand.offset, operand.lines() - 1, operand.ld);
   check_memory(name, operand, advanced(last_line, operand.line_length(), 1), context, access);

@@ -54,13 +54,41 @@ inline bool overlap(const Footprint& x, const Footprint& y) {
   return false;
 }
 
-inline bool overlap(const Footprint& x, const Operand& y) { return overlap(x, footprint_of(y)); }
+/// Exact too, so that another operand can lie in the triangle that is not stored.
+CLGEMM_DETAIL_OUTLINED inline bool overlap(const Footprint& x, const Operand& y) {
+  const bool meets_lines = overlap(x, footprint_of(y));
+  if (!meets_lines || !y.triangle) return meets_lines;
+  const Operand by_rows = y.row_major ? y : y.transposed();
+  for (Index row = 0; row < by_rows.rows; ++row) {
+    const auto [first, end] = by_rows.triangle.columns_of({row, row + 1}, by_rows.cols);
+    if (overlap(x, footprint_of(by_rows.block(row, first, 1, end - first)))) return true;
+  }
+  return false;
+}
+
+/// Whether two matrices of one size are the same elements in the same order.
+inline bool coincide(const Operand& x, const Operand& y) {
+  return x.format.bytes() == y.format.bytes() && x.memory.space == y.memory.space &&
+         footprint_of(x).first == footprint_of(y).first &&
+         (x.rows == 1 || x.row_stride() == y.row_stride()) &&
+         (x.cols == 1 || x.col_stride() == y.col_stride());
+}
 
 template <class View>
 CLGEMM_DETAIL_OUTLINED void check_apart(const char* name, const Footprint& footprint,
                                         const char* other_name, const View& other) {
   if (overlap(footprint, other)) {
     fail({name, " overlaps ", other_name, " (", other.description(), ")"});
+  }
+}
+
+/// At most one of the two is a triangle.
+inline void check_apart(const char* output_name, const Operand& output, const char* input_name,
+                        const Operand& input) {
+  if (output.triangle) {
+    check_apart(input_name, footprint_of(input), output_name, output);
+  } else {
+    check_apart(output_name, footprint_of(output), input_name, input);
   }
 }
 

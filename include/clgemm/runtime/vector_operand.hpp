@@ -82,4 +82,12 @@ CLGEMM_DETAIL_OUTLINED inline void check_vector(const char* name, VectorOperand&
   target.check_apart_from_scratch(name, x);
 }
 
+inline void check_length(const char* name, const VectorOperand& x, const Geometry& a,
+                         Index length) {
+  if (x.size != length) {
+    fail({name, " has ", x.size, " elements but A is ", a.rows, " x ", a.cols, ": it needs ",
+          length});
+  }
+}
+
 }  // namespace clgemm::detail

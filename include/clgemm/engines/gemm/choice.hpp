@@ -26,11 +26,11 @@ std::string describe(const Params& values) {
 /// How a product is computed: one main loop's parameters, and what surrounds it.
 class GemmChoice {
  public:
-  GemmChoice() = default;
-  GemmChoice(const params::GemmDirect& p, Index split = 1) : slices(split), direct_(p) {}
-  GemmChoice(const params::GemmReshaped& p, Index split = 1, bool transposes = false)
+  constexpr GemmChoice() = default;
+  constexpr GemmChoice(const params::GemmDirect& p, Index split = 1) : slices(split), direct_(p) {}
+  constexpr GemmChoice(const params::GemmReshaped& p, Index split = 1, bool transposes = false)
       : slices(split), transposed(transposes), loop_(Loop::reshaped), reshaped_(p) {}
-  GemmChoice(const params::GemmMatrixUnits& p, Index split = 1)
+  constexpr GemmChoice(const params::GemmMatrixUnits& p, Index split = 1)
       : slices(split), loop_(Loop::units), units_(p) {}
 
   /// k is cut into up to this many slices, whose sums a second kernel adds.

@@ -33,7 +33,9 @@ inline Ranking rank_gpu_tiles(const DeviceFacts& device, const GemmProblem& prob
 /// What `params::Auto` means. It depends on nothing but its arguments, so results repeat.
 inline GemmChoice choose_gemm(const DeviceFacts& device, const GemmProblem& problem,
                               bool with_scratch) {
-  if (uses_gpu_tiles(device)) return rank_gpu_tiles(device, problem, with_scratch).best();
+  // Only the reshaped kernel reads a mirror image.
+  if (uses_gpu_tiles(device) && !problem.is_mirrored())
+    return rank_gpu_tiles(device, problem, with_scratch).best();
   const GemmChoice choice = device.is_cpu ? CpuChooser(device, problem).choose(with_scratch)
                                           : choose_mobile(device, problem, with_scratch);
   return choice.fits(device, problem.arithmetic()) ? choice : GemmChoice{params::GemmMinimal()};
@@ -49,7 +51,8 @@ inline Regions peel_fringes(const DeviceFacts& device, const GemmProblem& proble
   const Region whole{0, 0, problem.m(), problem.n()};
   const Index m = body_of(whole.height);
   const Index n = body_of(whole.width);
-  if (!uses_gpu_tiles(device) || problem.k() < tile || (m == whole.height && n == whole.width))
+  if (!uses_gpu_tiles(device) || problem.triangle() || problem.k() < tile ||
+      (m == whole.height && n == whole.width))
     return {whole};
 
   Regions parts = {{0, 0, m, n}};

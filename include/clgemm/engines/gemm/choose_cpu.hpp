@@ -33,6 +33,8 @@ class CpuChooser {
   static constexpr double small_work = 4e6;
 
   GemmChoice by_shape() const {
+    if (problem_.is_mirrored()) return {cpu_preset(vector_bits_, format_)};
+
     const bool tall = problem_.m() >= problem_.n();
     const Index narrow = tall ? problem_.n() : problem_.m();
     const Index uses = narrow * format_.parts;  // of each number of the larger operand

@@ -2,6 +2,7 @@
 
 #include "../../kernels/gemm_combine.hpp"
 #include "../../kernels/gemm_result.hpp"
+#include "../../kernels/triangle.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
 #include "problem.hpp"
@@ -12,8 +13,11 @@ namespace clgemm::detail {
 /// Adds the slices of a split product into C, or with no slices scales C.
 class Combiner {
  public:
-  Combiner(const DeviceFacts& device, const Format& output, Index slices)
-      : output_(output), slices_(slices), group_items_(smaller(256, device.max_group_items)) {
+  Combiner(const DeviceFacts& device, const Operand& c, Index slices)
+      : output_(c.format),
+        is_masked_(c.triangle),
+        slices_(slices),
+        group_items_(smaller(256, device.max_group_items)) {
     // On a GPU, one item's long chain of loads would take longer than the product.
     constexpr Index layers = 8;
     if (!device.is_cpu && slices > 16 && divides(layers, group_items_)) layers_ = layers;
@@ -22,9 +26,10 @@ class Combiner {
   Index group_items() const { return group_items_; }
 
   Recipe recipe() const {
-    return Recipe("gemm_combine", {kernels::gemm_result, kernels::gemm_combine})
+    return Recipe("gemm_combine", {kernels::triangle, kernels::gemm_result, kernels::gemm_combine})
         .define("group_size", group_items_)
         .define("layers", layers_)
+        .define("masked", is_masked_)
         .define_formats(output_.sum(), output_);
   }
 
@@ -44,6 +49,7 @@ class Combiner {
 
  private:
   Format output_;
+  bool is_masked_;
   Index slices_;
   Index group_items_;
   Index layers_ = 1;

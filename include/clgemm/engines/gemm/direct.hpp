@@ -8,6 +8,7 @@
 #include "../../kernels/gemm_staging.hpp"
 #include "../../kernels/gemm_tiles.hpp"
 #include "../../kernels/runs.hpp"
+#include "../../kernels/triangle.hpp"
 #include "../../params/gemm_direct.hpp"
 #include "../../runtime/chain.hpp"
 #include "problem.hpp"
@@ -29,8 +30,9 @@ inline Recipe direct_recipe(const params::GemmDirect& p, const GemmProblem& prob
                             const Format& output) {
   const bool k_fast_a = problem.a_is_k_fast();
   const bool k_fast_b = problem.b_is_k_fast();
-  return Recipe("gemm_direct", {kernels::runs, kernels::gemm_result, kernels::gemm_order,
-                                kernels::gemm_tiles, kernels::gemm_staging, kernels::gemm_direct})
+  return Recipe("gemm_direct",
+                {kernels::runs, kernels::triangle, kernels::gemm_result, kernels::gemm_order,
+                 kernels::gemm_tiles, kernels::gemm_staging, kernels::gemm_direct})
       .define_fields(p)
       .define("items", group_items(p))
       .define("local_elements", local_elements(p))
@@ -40,11 +42,12 @@ inline Recipe direct_recipe(const params::GemmDirect& p, const GemmProblem& prob
       .define("aligned_b", allows_vector_loads(problem.b, p.vector_b))
       .define("across_a", loaders_across(p, p.loaders_a, p.tile_m, p.vector_a, k_fast_a))
       .define("across_b", loaders_across(p, p.loaders_b, p.tile_n, p.vector_b, k_fast_b))
+      .define("masked", static_cast<bool>(problem.c.triangle))
       .define_formats(problem.format(), output);
 }
 
-inline Grid direct_grid(const params::GemmDirect& p, Index m, Index n, Index slices) {
-  return {{ceil_div(m, p.tile_m) * ceil_div(n, p.tile_n), slices, 1}, {group_items(p), 1, 1}};
+inline Grid direct_grid(const params::GemmDirect& p, Index tiles, Index slices) {
+  return {{tiles, slices, 1}, {group_items(p), 1, 1}};
 }
 
 }  // namespace clgemm::detail

@@ -52,7 +52,7 @@ class GemmExecution {
   }
 
  private:
-  Combiner combiner() const { return {device_, plan_.problem.c.format, plan_.slices()}; }
+  Combiner combiner() const { return {device_, plan_.problem.c, plan_.slices()}; }
 
   // These take a p x k operand: A as it is, or B transposed.
 
@@ -106,11 +106,13 @@ class GemmExecution {
 
   /// One block of C, over all of k.
   void launch_block(Chain& chain, cl_mem scratch, const GemmProblem& block, bool is_last) const {
+    if (block.tiles(block.m(), block.n()) == 0) return;
     GemmProblem pass = block;
     if (combine_ != nullptr) {
       pass.alpha = 1;
       pass.beta = 0;
-      pass.c = {{block.m(), block.n(), block.m()}, scratch, block.format().sum(), {}};
+      pass.c = {
+          {block.m(), block.n(), block.m()}, scratch, block.format().sum(), {}, block.c.triangle};
     }
     for (Index depth = 0; depth < block.k(); depth += plan_.pass_k) {
       const Index k = smaller(plan_.pass_k, block.k() - depth);
@@ -127,17 +129,20 @@ class GemmExecution {
     const GemmChoice& choice = plan_.choice;
     const Index depth = plan_.slice_depth();
     const Index slices = ceil_div(pass.k(), depth);
-    const Sizes sizes = sizes_of(pass, depth, scratch_.maps);
-    Arguments arguments = main_arguments(pass, sizes);
+    Index tiles = 0;
     Grid grid{};
     if (const auto* direct = choice.direct()) {
-      grid = direct_grid(*direct, pass.m(), pass.n(), slices);
+      tiles = pass.tiles(direct->tile_m, direct->tile_n);
+      grid = direct_grid(*direct, tiles, slices);
     } else if (const auto* reshaped = choice.reshaped()) {
       grid = reshaped_grid(*reshaped, device_, pass.m(), pass.n(), slices);
     } else {
-      grid = units_grid(*choice.units(), device_, pass.m(), pass.n(), slices);
-      if (choice.units()->wgmma) arguments.add() = scratch;
+      tiles = pass.tiles(choice.units()->tile_m, choice.units()->tile_n);
+      grid = units_grid(*choice.units(), device_, tiles, slices);
     }
+    const Sizes sizes = sizes_of(pass, depth, tiles, scratch_.maps);
+    Arguments arguments = main_arguments(pass, sizes);
+    if (choice.units() != nullptr && choice.units()->wgmma) arguments.add() = scratch;
     chain.launch(*multiply_, grid, arguments, is_last);
   }
 

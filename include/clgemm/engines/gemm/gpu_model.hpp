@@ -14,7 +14,8 @@ namespace clgemm::detail {
 class GpuModel {
  public:
   GpuModel(const DeviceFacts& device, const GemmProblem& problem)
-      : units_(static_cast<float>(device.compute_units)),
+      : problem_(problem),
+        units_(static_cast<float>(device.compute_units)),
         m_(static_cast<float>(problem.m())),
         n_(static_cast<float>(problem.n())),
         k_(static_cast<float>(problem.k())),
@@ -40,8 +41,7 @@ class GpuModel {
       return steps * std::sqrt(groups * groups * step * step + lone_step * lone_step) +
              groups * ending + wave_start;
     };
-    const float tiles =
-        whole(m_ / static_cast<float>(p.tile_m)) * whole(n_ / static_cast<float>(p.tile_n));
+    const auto tiles = static_cast<float>(problem_.tiles(p.tile_m, p.tile_n));
     const float groups = whole(tiles * slices / units_);
     const float resident = resident_groups(p, items, loads);
     const float full_waves = whole(groups / resident) - 1;
@@ -77,6 +77,7 @@ class GpuModel {
     return std::floor(registers / (items * per_item));
   }
 
+  const GemmProblem& problem_;
   float units_;
   float m_;
   float n_;

@@ -6,6 +6,7 @@
 #include "../../kernels/gemm_pack.hpp"
 #include "../../kernels/lanes.hpp"
 #include "../../kernels/packed_layout.hpp"
+#include "../../kernels/triangle.hpp"
 #include "../../params/gemm_reshaped.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
@@ -49,11 +50,15 @@ class Packer {
  public:
   CLGEMM_DETAIL_OUTLINED Packer(const DeviceFacts& device, const PackedLayout& layout,
                                 const Operand& source)
-      : layout_(layout), format_(source.format), source_k_fast_(source.row_major) {
+      : layout_(layout),
+        format_(source.format),
+        source_k_fast_(source.row_major),
+        is_mirrored_(source.triangle) {
     if (device.is_cpu) {
       // An item is a thread's turn, so it reads long runs of a few lines.
-      item_panels_ = source_k_fast_ ? 1 : ceil_div(1024, layout.block_p);
-      item_blocks_ = ceil_div(source_k_fast_ ? 1024 : 16, layout.block_k);
+      // A mirror image's lines run the other way, so it takes a square.
+      item_panels_ = ceil_div(is_mirrored_ ? 128 : source_k_fast_ ? 1 : 1024, layout.block_p);
+      item_blocks_ = ceil_div(is_mirrored_ ? 128 : source_k_fast_ ? 1024 : 16, layout.block_k);
     } else {
       group_items_ = smaller(64, device.max_group_items);
     }
@@ -62,7 +67,8 @@ class Packer {
   Index group_items() const { return group_items_; }
 
   Recipe recipe() const {
-    return Recipe("gemm_pack", {kernels::lanes, kernels::packed_layout, kernels::gemm_pack})
+    return Recipe("gemm_pack",
+                  {kernels::lanes, kernels::packed_layout, kernels::triangle, kernels::gemm_pack})
         .define("lanes", lanes_for(layout_.block_p, format_))
         .define("block_p", layout_.block_p)
         .define("block_k", layout_.block_k)
@@ -70,6 +76,7 @@ class Packer {
         .define("interleave", layout_.interleave)
         .define("packed_k_fast", layout_.k_fast)
         .define("k_fast", source_k_fast_)
+        .define("mirrored", is_mirrored_)
         .define("group_size", group_items_)
         .define("item_panels", item_panels_)
         .define("item_blocks", item_blocks_)
@@ -87,17 +94,31 @@ class Packer {
 
     const Index items = ceil_div(layout_.rows(source.rows) * layout_.panels, item_panels_) *
                         ceil_div(source.cols, item_blocks_ * layout_.block_k);
+    const Packing job{source.offset,
+                      source.ld,
+                      packed.offset,
+                      packed.ld,
+                      static_cast<cl_int>(source.rows),
+                      static_cast<cl_int>(source.cols),
+                      source.triangle};
     chain.launch(kernel, {{ceil_div(items, group_items_), 1, 1}, {group_items_, 1, 1}},
-                 {static_cast<int>(source.rows), static_cast<int>(source.cols), source.buffer,
-                  source.offset, source.ld, scratch, packed.offset, packed.ld},
-                 false);
+                 {source.buffer, scratch, Argument::of_struct(job)}, false);
     return packed;
   }
 
  private:
+  /// The kernel's struct of the same name.
+  struct Packing {
+    cl_long source_offset, ld, packed_offset, pitch;
+    cl_int extent, depth;
+    Triangle triangle;
+    cl_int padding = 0;  // which not every host would add
+  };
+
   PackedLayout layout_;
   Format format_;
   bool source_k_fast_;
+  bool is_mirrored_;
   Index group_items_ = 1;
   Index item_panels_ = 1;
   Index item_blocks_ = 1;

@@ -43,7 +43,8 @@ struct GemmPlanner {
     const auto traits = [](const Operand& x) {
       return (x.memory.address & 15) | (x.offset & 15) << 4 | (x.ld & 15) << 8 |
              static_cast<Index>(x.format.storage) << 12 | Index{x.format.parts} << 16 |
-             (x.row_major ? 1 << 18 : 0) | (x.memory.readable ? 1 << 19 : 0);
+             (x.row_major ? 1 << 18 : 0) | (x.memory.readable ? 1 << 19 : 0) |
+             Index{x.triangle.side + 1} << 20;
     };
     return {engine,
             p.m(),
@@ -54,7 +55,8 @@ struct GemmPlanner {
             traits(p.c),
             static_cast<Index>(p.products),
             static_cast<Index>(device.matrix_units),
-            scratch_limit};
+            scratch_limit,
+            p.triangle().shift};
   }
 
   GemmPlan plan(const GemmProblem& problem) const {

@@ -19,9 +19,10 @@ struct PreparedGemm {
   Few<Part, most_regions> parts;
   Index scratch_bytes = 0;
 
-  void launch(Chain& chain, cl_mem scratch, const GemmProblem& problem) const {
+  void launch(Chain& chain, cl_mem scratch, const GemmProblem& problem, bool is_last) const {
     for (const Part& part : parts) {
-      part.execution.launch(chain, scratch, problem.block(part.region), &part == &parts.back());
+      part.execution.launch(chain, scratch, problem.block(part.region),
+                            is_last && &part == &parts.back());
     }
   }
 };

@@ -3,6 +3,7 @@
 #include <complex>
 
 #include "../../core/few.hpp"
+#include "../../core/outlined.hpp"
 #include "../../core/precision.hpp"
 #include "../../runtime/operand.hpp"
 #include "../../runtime/overlap.hpp"
@@ -20,7 +21,16 @@ struct Region {
 inline constexpr std::size_t most_regions = 3;
 using Regions = Few<Region, most_regions>;
 
-/// C = alpha * A * B + beta * C.
+inline void check_product(const char* first, const Geometry& a, const char* second,
+                          const Geometry& b) {
+  if (a.cols != b.rows) {
+    fail({first, " is ", a.rows, " x ", a.cols, " but ", second, " is ", b.rows, " x ", b.cols,
+          ": ", first, " needs as many columns as ", second, " has rows"});
+  }
+}
+
+/// C = alpha * A * B + beta * C. One operand may store only a triangle: A or B is then mirrored,
+/// and C is written only there.
 struct GemmProblem {
   AnyScalar alpha;
   Operand a;
@@ -40,6 +50,22 @@ struct GemmProblem {
   bool a_is_k_fast() const { return a.row_major; }
   bool b_is_k_fast() const { return !b.row_major; }
 
+  Triangle triangle() const {
+    return a.triangle ? a.triangle : b.triangle ? b.triangle : c.triangle;
+  }
+  bool is_mirrored() const { return a.triangle || b.triangle; }
+
+  /// The tiles of that size which hold a stored element of C.
+  CLGEMM_DETAIL_OUTLINED Index tiles(Index height, Index width) const {
+    if (!c.triangle) return ceil_div(m(), height) * ceil_div(n(), width);
+    Index count = 0;
+    for (Index row = 0; row < m(); row += height) {
+      const auto [first, end] = c.triangle.columns_of({row, smaller(row + height, m())}, n());
+      if (first < end) count += ceil_div(end, width) - first / width;
+    }
+    return count;
+  }
+
   /// The work for one block of C.
   GemmProblem block(const Region& region) const {
     const auto [row, col, height, width] = region;
@@ -52,26 +78,25 @@ struct GemmProblem {
   GemmProblem transposed() const {
     return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), products, units};
   }
-};
 
-inline void check_problem(GemmProblem& p, const Target& target) {
-  target.check_supports(p.format());
-  check_operand("A", p.a, target.context(), Access::read);
-  check_operand("B", p.b, target.context(), Access::read);
-  check_operand("C", p.c, target.context(), p.beta == 0.0 ? Access::write : Access::read_write);
-  if (p.a.cols != p.b.rows) {
-    fail({"A is ", p.a.rows, " x ", p.a.cols, " but B is ", p.b.rows, " x ", p.b.cols,
-          ": A needs as many columns as B has rows"});
+  /// Errors give the factors these names.
+  void check(const Target& target, const char* first = "A", const char* second = "B") {
+    target.check_supports(format());
+    check_operand(first, a, target.context(), Access::read);
+    check_operand(second, b, target.context(), Access::read);
+    check_operand("C", c, target.context(), beta == 0.0 ? Access::write : Access::read_write);
+    check_product(first, a, second, b);
+    if (c.rows != a.rows || c.cols != b.cols) {
+      fail({"C is ", c.rows, " x ", c.cols, " but ", first, " * ", second, " is ", a.rows, " x ",
+            b.cols});
+    }
+    check_apart("C", c, first, a);
+    check_apart("C", c, second, b);
+    target.check_apart_from_scratch(first, a);
+    target.check_apart_from_scratch(second, b);
+    target.check_apart_from_scratch("C", c);
   }
-  if (p.c.rows != p.a.rows || p.c.cols != p.b.cols) {
-    fail({"C is ", p.c.rows, " x ", p.c.cols, " but A * B is ", p.a.rows, " x ", p.b.cols});
-  }
-  check_apart("C", footprint_of(p.c), "A", p.a);
-  check_apart("C", footprint_of(p.c), "B", p.b);
-  target.check_apart_from_scratch("A", p.a);
-  target.check_apart_from_scratch("B", p.b);
-  target.check_apart_from_scratch("C", p.c);
-}
+};
 
 /// The same work with a column-major C that is not conjugated, and a k of zero if alpha is zero.
 inline GemmProblem folded(GemmProblem p) {
@@ -81,7 +106,10 @@ inline GemmProblem folded(GemmProblem p) {
     for (Operand* operand : {&p.a, &p.b, &p.c}) operand->conjugated = !operand->conjugated;
   }
   for (Operand* operand : {&p.a, &p.b, &p.c}) operand->forget_unused_ld();
-  if (p.alpha == 0.0) p.a.cols = p.b.rows = 0;
+  if (p.alpha == 0.0) {
+    p.a.cols = p.b.rows = 0;
+    p.a.triangle = p.b.triangle = {};
+  }
   return p.c.row_major ? p.transposed() : p;
 }
 

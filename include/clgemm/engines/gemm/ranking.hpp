@@ -45,7 +45,7 @@ class Ranking {
       cycles_ = cycles;
     };
     consider(1);
-    const Index tiles = ceil_div(problem_.m(), p.tile_m) * ceil_div(problem_.n(), p.tile_n);
+    const Index tiles = larger(1, problem_.tiles(p.tile_m, p.tile_n));
     for (const Index groups_per_unit : {1, 2, 3, 4, 6, 8, 12}) {
       const Index slices = groups_per_unit * device_.compute_units / tiles;
       if (slices > most_slices_ || slices * larger(64, 2 * Index{p.tile_k}) > problem_.k()) break;

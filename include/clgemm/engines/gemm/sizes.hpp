@@ -8,11 +8,13 @@ namespace clgemm::detail {
 /// The kernels' struct of the same name.
 struct Sizes {
   cl_long a_offset, lda, b_offset, ldb, c_offset, row_stride, col_stride, maps_offset;
-  cl_int m, n, k, slice_depth, a_sign, b_sign;
+  cl_int m, n, k, slice_depth, a_sign, b_sign, tiles;
+  Triangle triangle;
 };
 
 /// A packed operand is given as it lies in the scratch.
-inline Sizes sizes_of(const GemmProblem& pass, Index slice_depth, Index maps_offset = 0) {
+inline Sizes sizes_of(const GemmProblem& pass, Index slice_depth, Index tiles = 0,
+                      Index maps_offset = 0) {
   const Operand& a = pass.a;
   const Operand& b = pass.b;
   const Operand& c = pass.c;
@@ -20,7 +22,7 @@ inline Sizes sizes_of(const GemmProblem& pass, Index slice_depth, Index maps_off
   // clang-format off
   return {a.offset, a.ld, b.offset, b.ld, c.offset, c.row_stride(), c.col_stride(), maps_offset,
           narrow(pass.m()), narrow(pass.n()), narrow(pass.k()), narrow(slice_depth),
-          a.conjugated ? -1 : 1, b.conjugated ? -1 : 1};
+          a.conjugated ? -1 : 1, b.conjugated ? -1 : 1, narrow(tiles), pass.triangle()};
   // clang-format on
 }
 

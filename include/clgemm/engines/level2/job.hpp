@@ -51,18 +51,8 @@ inline Recipe& define_tiles(Recipe& recipe, const DeviceFacts& device, const Run
   // A CPU gains nothing from leaving the fringes out, and is spared a second program.
   recipe.define("span", runs.span)
       .define("fringes", !is_rectangle || !has_whole_runs || (device.is_cpu && runs.span == 1));
-  // Left alone, NVIDIA's compiler saves registers by putting off loads, which halves the speed.
-  const Index registers = smaller(128, 65536 / round_up(group_items, 128) / 8 * 8);
-  recipe.define_registers(device.nvidia_capability >= 70 ? registers : 0);
+  recipe.define_registers(registers_for_loads(device, group_items, 128));
   return define_accessor(recipe, device, runs, a, output);
-}
-
-inline void check_length(const char* name, const VectorOperand& x, const MatrixOperand& a,
-                         Index length) {
-  if (x.size != length) {
-    fail({name, " has ", x.size, " elements but A is ", a.rows, " x ", a.cols, ": it needs ",
-          length});
-  }
 }
 
 }  // namespace clgemm::detail

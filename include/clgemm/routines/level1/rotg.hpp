@@ -11,7 +11,7 @@ namespace clgemm {
 /// Makes, on the host, the plane rotation with which `Rot` takes (a, b) to (r, 0).
 template <class T>
 class Rotg {
-  static_assert(detail::check_plain<T>());
+  static_assert(detail::check_precision<T>());
 
  public:
   struct Result {

@@ -13,7 +13,7 @@ namespace clgemm {
 /// It is a rotation without square roots: H' diag(new d1, new d2) H = diag(d1, d2).
 template <class T>
 class Rotmg {
-  static_assert(detail::check_plain<T>() && detail::is_real<T>,
+  static_assert(detail::check_precision<T>() && detail::is_real<T>,
                 "clgemm: Rotmg takes real precisions only");
 
  public:

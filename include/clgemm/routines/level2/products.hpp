@@ -14,8 +14,10 @@ namespace clgemm {
 namespace detail {
 
 template <class Self, class Precision, class Params, class A>
-class Product : public PlannedRoutine<Self, ProductPlan, Precision, Params,
-                                      std::is_same_v<A, Matrix<InputOf<Precision>>>> {
+class Product
+    : public PlannedRoutine<Self, ProductPlan, Precision, Params,
+                            std::is_same_v<A, Matrix<InputOf<Precision>>> ? Takes::mixed
+                                                                          : Takes::plain> {
   using In = Vector<InputOf<Precision>>;
   using Out = Vector<OutputOf<Precision>>;
   static constexpr Arithmetic arithmetic = arithmetic_of<Precision>;

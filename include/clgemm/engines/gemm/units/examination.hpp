@@ -23,14 +23,15 @@ class Examination {
         loop_(loop),
         m_(loop.p.tile_m + 16),
         n_(loop.p.tile_n + 16),
-        k_(Index{loop.p.tile_k} * (loop.p.stages + 1) + 16) {}
+        k_(Index{loop.p.tile_k} * (loop.p.stages + 1) + 16),
+        triangle_{loop.is_masked ? 1 : 0} {}
 
   void run(Kernel& kernel) const {
     const Format input = piece_format(loop_.arithmetic);
     const Geometry a{m_, k_, loop_.a.k_fast() ? k_ : m_, 0, loop_.a.k_fast()};
     const Geometry b{n_, k_, loop_.b.k_fast() ? k_ : n_, 0, loop_.b.k_fast()};
     const Bytes right = expected();
-    Bytes found(right.size(), '\xFF');
+    Bytes found(right.size(), untouched);
     const cl::Buffer a_buffer = upload(operand(a, period_m));
     const cl::Buffer b_buffer = upload(operand(b, period_n));
     const cl::Buffer c_buffer = upload(found);
@@ -42,11 +43,12 @@ class Examination {
                             {a, a_buffer(), input, {}},
                             {b.transposed(), b_buffer(), input, {}},
                             0,
-                            {{m_, n_, m_}, c_buffer(), loop_.output, {}}};
-    const Sizes sizes = sizes_of(trial, k_);
+                            {{m_, n_, m_}, c_buffer(), loop_.output, {}, triangle_}};
+    const Index tiles = trial.tiles(loop_.p.tile_m, loop_.p.tile_n);
+    const Sizes sizes = sizes_of(trial, k_, tiles);
     Arguments arguments = main_arguments(trial, sizes);
     if (loop_.p.wgmma) arguments.add() = maps();
-    kernel.enqueue(queue(), units_grid(loop_.p, state_.facts(), m_, n_, 1), arguments, {}, nullptr);
+    kernel.enqueue(queue(), units_grid(loop_.p, state_.facts(), tiles, 1), arguments, {}, nullptr);
     check(clEnqueueReadBuffer(queue(), c_buffer(), CL_TRUE, 0, found.size(), found.data(), 0,
                               nullptr, nullptr),
           "clEnqueueReadBuffer");
@@ -58,6 +60,8 @@ class Examination {
 
  private:
   using Bytes = std::string;
+
+  static constexpr char untouched = '\xFF';
 
   // Rows of A and columns of B repeat, so the host needs few sums. No tile is a multiple of these.
   static constexpr Index period_m = 7;
@@ -103,6 +107,10 @@ class Examination {
     Bytes bytes;
     for (Index col = 0; col < n_; ++col) {
       for (Index row = 0; row < m_; ++row) {
+        if (triangle_ && row < col) {
+          bytes.append(static_cast<std::size_t>(loop_.output.bytes()), untouched);
+          continue;
+        }
         append(bytes, loop_.output,
                sums[static_cast<std::size_t>(col % period_n * period_m + row % period_m)]);
       }
@@ -136,6 +144,7 @@ class Examination {
   Index m_;
   Index n_;
   Index k_;
+  Triangle triangle_;
 };
 
 }  // namespace clgemm::detail

@@ -10,6 +10,7 @@
 #include "../../../kernels/gemm_wgmma.hpp"
 #include "../../../kernels/mma_tiles.hpp"
 #include "../../../kernels/ptx.hpp"
+#include "../../../kernels/triangle.hpp"
 #include "../../../kernels/units_sums.hpp"
 #include "../../../kernels/wgmma.hpp"
 #include "../../../runtime/device.hpp"
@@ -23,9 +24,8 @@ inline Index tensor_map_bytes(const params::GemmMatrixUnits& p, const DeviceFact
   return p.wgmma ? Index{3} * 128 * device.compute_units : 0;
 }
 
-inline Grid units_grid(const params::GemmMatrixUnits& p, const DeviceFacts& device, Index m,
-                       Index n, Index slices) {
-  const Index tiles = ceil_div(m, p.tile_m) * ceil_div(n, p.tile_n);
+inline Grid units_grid(const params::GemmMatrixUnits& p, const DeviceFacts& device, Index tiles,
+                       Index slices) {
   Grid grid{{tiles, slices, 1}, {group_items(p), 1, 1}};
   if (p.wgmma) grid.groups = {smaller(tiles * slices, device.compute_units), 1, 1};
   return grid;
@@ -40,6 +40,7 @@ struct UnitsLoop {
   Format output;
   /// Whether the copy engine writes C, which it does in whole units of 16 bytes.
   bool copies_out;
+  bool is_masked = false;
 
   /// With `into_scratch`, its output is slices of sums rather than C.
   static UnitsLoop of(const params::GemmMatrixUnits& p, const GemmProblem& problem,
@@ -51,7 +52,8 @@ struct UnitsLoop {
             {p, arithmetic, problem.a},
             {p, arithmetic, problem.b.transposed()},
             into_scratch ? c.format.sum() : c.format,
-            !into_scratch && c.aligned_to(16) && c.rows * c.format.bytes() % 16 == 0};
+            !into_scratch && !c.triangle && c.aligned_to(16) && c.rows * c.format.bytes() % 16 == 0,
+            static_cast<bool>(c.triangle)};
   }
 
   Recipe recipe(const DeviceFacts& device) const {
@@ -61,15 +63,15 @@ struct UnitsLoop {
         .define("local_bytes", local_bytes(p, arithmetic))
         .define("k_fast_a", a.k_fast())
         .define("k_fast_b", b.k_fast())
+        .define("masked", is_masked)
         .define_formats(piece_format(arithmetic), output);
   }
 
  private:
   Recipe wgmma_recipe() const {
     return Recipe("gemm_wgmma",
-                  {kernels::gemm_result, kernels::gemm_order, kernels::ptx, kernels::units_sums,
-                   kernels::copy_engine, kernels::wgmma, kernels::gemm_wgmma})
-
+                  {kernels::triangle, kernels::gemm_result, kernels::gemm_order, kernels::ptx,
+                   kernels::units_sums, kernels::copy_engine, kernels::wgmma, kernels::gemm_wgmma})
         .define("pieces", pieces(arithmetic))
         .define("copies_out", copies_out)
         .define("blocks_m", p.tile_m / 8)
@@ -85,8 +87,8 @@ struct UnitsLoop {
       return std::gcd(group_items(p), (x.k_fast() ? p.tile_k : extent) / vector(x));
     };
     return Recipe("gemm_mma",
-                  {kernels::gemm_result, kernels::gemm_order, kernels::ptx, kernels::units_sums,
-                   kernels::gemm_tiles, kernels::mma_tiles, kernels::gemm_mma})
+                  {kernels::triangle, kernels::gemm_result, kernels::gemm_order, kernels::ptx,
+                   kernels::units_sums, kernels::gemm_tiles, kernels::mma_tiles, kernels::gemm_mma})
         .define("capability", device.nvidia_capability)
         .define("vector_a", vector(a))
         .define("vector_b", vector(b))

@@ -20,7 +20,7 @@ class UnitsModel {
     const Index m = problem_.m();
     const Index n = problem_.n();
     const Index k = problem_.k();
-    const Index groups = ceil_div(ceil_div(m, p.tile_m) * ceil_div(n, p.tile_n) * slices, units_);
+    const Index groups = ceil_div(problem_.tiles(p.tile_m, p.tile_n) * slices, units_);
     const float group = real(ceil_div(k, slices * p.tile_k)) * step_cycles(loop) +
                         real(Index{p.tile_m} * p.tile_n) * (p.wgmma ? 0.064F : 0.128F);
     const Index bytes = problem_.a.bytes() + problem_.b.bytes() + problem_.c.bytes();

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+
+#include "../../runtime/log.hpp"
+#include "../planning.hpp"
+#include "planner.hpp"
+#include "preparation.hpp"
+#include "problem.hpp"
+#include "units/units.hpp"
+
+namespace clgemm::detail {
+
+/// One product: the whole plan of `Gemm`, and a step in those of the other level 3 routines.
+class GemmStep {
+ public:
+  using Problem = GemmProblem;
+  using Params = GemmChoice;
+
+  GemmStep() = default;
+
+  CLGEMM_DETAIL_OUTLINED GemmStep(Planning& planning, const GemmProblem& problem,
+                                  const GemmChoice* given)
+      : problem_(folded(problem)) {
+    const CustomGemm custom = given != nullptr ? CustomGemm(*given) : std::nullopt;
+    if (planning.purpose() == Planning::Purpose::source) {
+      planning.offer_source(main_recipe(planning.target(), custom));
+      return;
+    }
+    auto planner = GemmPlanner::of(planning.target(), problem_, custom, planning.scratch_limit);
+    if (problem_.c.empty() || (problem_.k() == 0 && problem_.beta == 1.0)) return;
+    if (planning.purpose() == Planning::Purpose::scratch) {
+      for (const Region& region : planner.regions(problem_)) {
+        scratch_bytes_ =
+            larger(scratch_bytes_, planner.plan(problem_.block(region)).scratch_bytes());
+      }
+      return;
+    }
+    prepared_ = prepare(planning.target(), planner, problem_);
+    scratch_bytes_ = prepared_->scratch_bytes;
+    if (!logging()) return;
+    for (const auto& part : prepared_->parts)
+      log_line({"gemm ", part.execution.plan().description()});
+  }
+
+  bool has_work() const { return prepared_ != nullptr; }
+  Index scratch_bytes() const { return scratch_bytes_; }
+
+  void launch(Chain& chain, cl_mem scratch, bool is_last = true) const {
+    if (has_work()) prepared_->launch(chain, scratch, problem_, is_last);
+  }
+
+  /// For the planned problem, but on operands that lie elsewhere with the same alignment.
+  void launch(Chain& chain, cl_mem scratch, const GemmProblem& moved, bool is_last) const {
+    if (has_work()) prepared_->launch(chain, scratch, folded(moved), is_last);
+  }
+
+ private:
+  /// Parameters for matrix units that the device lacks give Hopper's.
+  Recipe main_recipe(const Target& target, const CustomGemm& custom) const {
+    DeviceFacts device = target.facts();
+    GemmChoice choice;
+    if (custom && custom->units() != nullptr && device.matrix_units == MatrixUnits::none) {
+      device.nvidia_capability = 90;
+      choice = {resolved(*custom->units(), problem_.arithmetic(), true)};
+    } else {
+      const auto planner = GemmPlanner::of(target, problem_, custom, largest_index);
+      choice = planner.custom ? *planner.custom : choose_gemm(planner.device, problem_, true);
+    }
+    const GemmPlan plan = plan_passes(device, problem_, choice, largest_index);
+    return choice.units() != nullptr ? plan.units_loop().recipe(device) : portable_recipe(plan);
+  }
+
+  GemmProblem problem_{};
+  std::shared_ptr<const PreparedGemm> prepared_;
+  Index scratch_bytes_ = 0;
+};
+
+}  // namespace clgemm::detail

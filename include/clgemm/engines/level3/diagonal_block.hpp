@@ -1,0 +1,111 @@
+#pragma once
+
+#include "../../kernels/diagonal_block.hpp"
+#include "../../kernels/divisor.hpp"
+#include "../planning.hpp"
+#include "../runs.hpp"
+
+namespace clgemm::detail {
+
+/// Multiplies by a small triangle, or solves with it, in place.
+class DiagonalBlock {
+ public:
+  DiagonalBlock() = default;
+
+  /// For a triangle on the left of matrices that lie like this B.
+  DiagonalBlock(Planning& planning, const Operand& b, bool solves) : format_(b.format) {
+    const DeviceFacts& device = planning.device;
+    choose_shape(device);
+    Recipe recipe("diagonal_block", {kernels::lanes, kernels::vector_runs, kernels::divisor,
+                                     kernels::diagonal_block});
+    recipe.define("solves", solves)
+        .define("row_major", b.row_major)
+        .define("order", order_)
+        .define("rows", rows_)
+        .define("runs", runs_)
+        .define("vector_width", width_)
+        .define("layers", layers_)
+        .define("across", across_)
+        .define("pitch", pitch())
+        .define("group_size", items())
+        .define_registers(registers_for_loads(device, items(), 128));
+    Runs{width_}.define(recipe, device, format_, format_);
+    kernel_ = planning.kernel(recipe, format_, items(), local_bytes());
+
+    // A GPU's work-group takes one strip. A CPU's takes many, as each must first stage the
+    // triangle.
+    const Index groups = device.is_cpu ? device.compute_units : Index{1} << 20;
+    group_columns_ = round_up(ceil_div(b.cols, groups), strip());
+  }
+
+  /// The largest that it takes.
+  Index order() const { return order_; }
+
+  void launch(Chain& chain, AnyScalar alpha, const Operand& a, const Operand& b,
+              bool is_last) const {
+    const bool is_upper = a.triangle.side < 0;
+    const Index first = is_upper ? a.rows - 1 : 0;
+    const Index step = is_upper ? -1 : 1;
+    const Job job{a.block(first, first, 1, 1).offset,
+                  step * a.row_stride(),
+                  step * a.col_stride(),
+                  b.offset,
+                  b.ld,
+                  b.cols,
+                  group_columns_,
+                  static_cast<cl_int>(a.rows),
+                  is_upper ? 1 : 0,
+                  a.triangle.shift != 0 ? 1 : 0,
+                  a.conjugated ? -1 : 1};
+    chain.launch(*kernel_, {{ceil_div(b.cols, group_columns_), 1, 1}, {items(), 1, 1}},
+                 {a.buffer, b.buffer, Argument::of_struct(job), {alpha, format_}}, is_last);
+  }
+
+ private:
+  /// The kernel's struct of the same name.
+  struct Job {
+    cl_long a_first, a_row_stride, a_col_stride, b_offset, ldb, columns, group_columns;
+    cl_int order, is_reversed, is_unit, sign;
+  };
+
+  Index items() const { return layers_ * across_; }
+  Index strip() const { return across_ * runs_ * width_; }
+
+  /// An odd pitch spreads a column of the strip over a GPU's banks of local memory.
+  Index pitch() const { return strip() + (across_ > 1 ? 1 : 0); }
+
+  Index local_bytes() const {
+    constexpr Index divisor = 3;
+    constexpr Index alignment = 128;
+    return order_ * ((order_ + rows_) / 2 + pitch() + divisor) * format_.sum_bytes() + alignment;
+  }
+
+  void choose_shape(const DeviceFacts& device) {
+    if (device.is_cpu) {
+      // The sums fill half of the vector registers, and the strip the first cache.
+      order_ = 256;
+      rows_ = device.vector_bits >= 512 ? 8 : 4;
+      runs_ = 2;
+      width_ = natural_width(device, format_);
+    } else {
+      across_ = natural_group(device, 32);
+    }
+    const Index limit = device.is_cpu ? device.local_bytes : smaller(device.local_bytes, 128 << 10);
+    while (local_bytes() > limit && order_ > rows_) order_ /= 2;
+    while (local_bytes() > limit && strip() > 1)
+      (across_ > 1 ? across_ : runs_ > 1 ? runs_ : width_) /= 2;
+    layers_ = smaller(order_ / rows_, natural_group(device, 512) / across_);
+  }
+
+  Format format_{};
+  Index order_ = 128;
+  Index rows_ = 8;
+  Index runs_ = 1;
+  Index width_ = 1;
+  Index layers_ = 1;
+  Index across_ = 1;
+  Index group_columns_ = 0;
+  Kernel* kernel_ = nullptr;
+};
+
+}  // namespace clgemm::detail
