@@ -41,6 +41,7 @@ inline params::Gemv choose_product(const DeviceFacts& device, const ProductProbl
   // The more columns at a time, the longer a band's fringes, which a CPU takes slowly.
   if (device.is_cpu && problem.a.scheme == Scheme::band && job.a.column_length() < 256)
     p.work_per_item = 2;
+  if (!problem.goes_down() && prefers_one_column(device, problem.a)) p.work_per_item = 1;
   while (p.group_size > 1 && local_bytes(problem, p, {2}) > device.local_bytes / 2)
     p.group_size /= 2;
   return p;

@@ -25,6 +25,14 @@ inline constexpr Index window_grain = 16;
 /// The columns that an item takes at a time, as many as its registers hold.
 inline int natural_columns(const Format& format) { return format.sum_bytes() > 8 ? 4 : 8; }
 
+/// Whether a CPU should take one column at a time. Its prefetcher follows one stream in each page,
+/// so several columns that share pages defeat it, unless the matrix is in the cache anyway.
+inline bool prefers_one_column(const DeviceFacts& device, const MatrixOperand& a) {
+  const Index column_bytes = a.line_length() * a.format.bytes();
+  return device.is_cpu && a.scheme == Scheme::dense && 128 < column_bytes && column_bytes <= 4096 &&
+         a.lines() * column_bytes > Index{8} << 20;
+}
+
 /// The whole work-group, or else the largest power of 4 that divides it and is at most `wanted`.
 /// Each span is another program.
 inline Index span_within(Index wanted, Index group_items) {

@@ -95,7 +95,9 @@ class UpdatePlan {
     const int width = natural_width(device, problem_.a.format);
     const int items = natural_group(device, 128);
     const int along = static_cast<int>(span_within(2 * ceil_div(job_.a.rows(), width), items));
-    return {along, items / along, natural_columns(problem_.a.format), width};
+    const int columns =
+        prefers_one_column(device, problem_.a) ? 1 : natural_columns(problem_.a.format);
+    return {along, items / along, columns, width};
   }
 
   UpdateProblem problem_;
