@@ -28,63 +28,79 @@ INLINE value element_of_a(global const input* a, Job job, int row, int col) {
   return signed_value(load_input(a + at * PARTS), job.sign);
 }
 
-// A solve subtracts, so it gets the negatives.
+// The loads of a batch overlap. A solve subtracts, so it gets the negatives.
+#define BATCH (16 / PARTS)
+
 INLINE void stage_panel(local value* to, global const input* a, Job job, int panel) {
-  UNROLL_BY(8) for (int index = PLACE; index < (panel + 1) * ROWS * ROWS; index += ACROSS) {
-    const value x = element_of_a(a, job, panel * ROWS + (uint)index % ROWS, (uint)index / ROWS);
-    to[index] = SOLVES ? -x : x;
+  const uint count = (panel + 1) * ROWS * ROWS;
+  ROLLED for (uint first = PLACE; first < count; first += BATCH * ACROSS) {
+    value x[BATCH];
+    UNROLLED(k, BATCH) {
+      const uint index = first + k * ACROSS;
+      x[k] = element_of_a(a, job, panel * ROWS + index % ROWS, index / ROWS);
+    }
+    UNROLLED(k, BATCH) if (first + k * ACROSS < count)
+      to[first + k * ACROSS] = SOLVES ? -x[k] : x[k];
   }
 }
 
-// ---- The strip, by rows ----
+// ---- The strip, by rows in the triangle's order ----
 
-#define ROW_OF_STRIP(i) (strip + (job.is_reversed ? job.order - 1 - (i) : (i)) * PITCH)
 #define IN_B(i, col) (b + (ROW_MAJOR ? (i) * job.ldb + (col) : (col) * job.ldb + (i)) * PARTS)
+
+// B's row for the strip's, and the other way round.
+INLINE int other_row(Job job, int row) { return job.is_reversed ? job.order - 1 - row : row; }
 
 INLINE lanes read_run(local const value* from) { return LOAD_LANES((local const real*)from); }
 INLINE void write_run(local value* to, lanes x) { STORE_LANES((local real*)to, x); }
 
 // A lone item moves the first rows of a whole strip in vectors, and returns their count.
 INLINE int move_runs(local value* strip, global input* b, Job job, value alpha, bool inwards) {
-  int i = 0;
+  int row = 0;
 #if ROW_MAJOR && VECTOR_WIDTH > 1
-  for (; i < job.order; ++i) UNROLLED(run, RUNS) {
-    local value* place = ROW_OF_STRIP(i) + run * VECTOR_WIDTH;
-    global input* at = IN_B(i, run * VECTOR_WIDTH);
+  for (; row < job.order; ++row) UNROLLED(run, RUNS) {
+    local value* place = strip + row * PITCH + run * VECTOR_WIDTH;
+    global input* at = IN_B(other_row(job, row), run * VECTOR_WIDTH);
     if (inwards) write_run(place, times_lanes(alpha, load_run(at, 1, true)));
     if (inwards) PREFETCH(at, STRIP * PARTS * sizeof(input), 2);
     if (!inwards) store_run(at, 1, read_run(place));
   }
 #elif PARTS == 1 && VECTOR_WIDTH >= 4
   ROLLED for (int col = 0; col < STRIP; col += LANES) {
-    for (i = 0; i + LANES <= job.order; i += LANES) {
+    for (row = 0; row + LANES <= job.order; row += LANES) {
+      const int first = min(other_row(job, row), other_row(job, row + LANES - 1));
       lanes square[LANES];
-      UNROLLED(k, LANES) square[k] = inwards ? load_run(IN_B(i, col + k), 1, true)
-                                             : read_run(ROW_OF_STRIP(i + k) + col);
+      UNROLLED(k, LANES) {
+        if (inwards) square[k] = load_run(IN_B(first, col + k), 1, true);
+        if (!inwards) square[k] = read_run(strip + other_row(job, first + k) * PITCH + col);
+      }
       transpose(square);
       UNROLLED(k, LANES) {
-        if (inwards) write_run(ROW_OF_STRIP(i + k) + col, alpha * square[k]);
-        if (!inwards) store_run(IN_B(i, col + k), 1, square[k]);
+        if (inwards) write_run(strip + other_row(job, first + k) * PITCH + col, alpha * square[k]);
+        if (!inwards) store_run(IN_B(first, col + k), 1, square[k]);
       }
     }
   }
 #endif
-  return i;
+  return row;
 }
 
-// Neighbouring items take neighbouring elements of B. Columns past `width` become zero.
+// Neighbouring items take neighbouring elements of B. Past its edges, the last ones are repeated.
 INLINE void move_strip(local value* strip, global input* b, Job job, int width, value alpha,
                        bool inwards) {
   const int first = width == STRIP ? move_runs(strip, b, job, alpha, inwards) : 0;
-  const int2 start = ROW_MAJOR ? (int2)(0, first) : (int2)(first, 0);
-  const int2 end = ROW_MAJOR ? (int2)(STRIP, job.order) : (int2)(job.order, STRIP);
-  for (int line = start.y + LAYER; line < end.y; line += LAYERS) {
-    UNROLL_BY(4) for (int along = start.x + PLACE; along < end.x; along += ACROSS) {
-      const int i = ROW_MAJOR ? line : along, col = ROW_MAJOR ? along : line;
-      if (inwards) ROW_OF_STRIP(i)[col] = times(alpha, load_input_if(col < width, IN_B(i, col)));
-      if (!inwards && col < width) store_output(IN_B(i, col), ROW_OF_STRIP(i)[col]);
+  const int end = CEIL_DIV(job.order, ROWS) * ROWS;
+#if ROW_MAJOR
+  UNROLL_BY(8) for (int row = first + LAYER; row < end; row += LAYERS)
+    for (int col = PLACE; col < STRIP; col += ACROSS) {
+#else
+  for (int col = LAYER; col < STRIP; col += LAYERS)
+    UNROLL_BY(4) for (int row = first + PLACE; row < end; row += ACROSS) {
+#endif
+      global input* at = IN_B(other_row(job, min(row, job.order - 1)), min(col, width - 1));
+      if (inwards) strip[row * PITCH + col] = times(alpha, load_input(at));
+      if (!inwards && row < job.order && col < width) store_output(at, strip[row * PITCH + col]);
     }
-  }
 }
 
 // ---- Arithmetic. `own` is the item's first column of the strip. ----
@@ -126,12 +142,13 @@ INLINE void take_round(local const value* panels, local const Divisor* divisors,
   if (has_rows) add_columns(sums, panel, own, 0, first);
 
   ROLLED for (int done = first; done < min(job.order, first + LAYERS * ROWS); done += ROWS) {
-    if (top == done) EACH_SUM(col, run) {
-      lanes x = sums[col][run];
-      if (!job.is_unit) x = quotient_of_lanes(x, divisors[top + col]);
-      write_run(OWN_RUN(top + col, run), x);
-      UNROLLED(row, ROWS) if (row > col)
-        sums[row][run] = add_scaled(sums[row][run], panel[(top + col) * ROWS + row], x);
+    if (top == done) {
+      EACH_SUM(col, run) {
+        const lanes x = sums[col][run] = quotient_of_lanes(sums[col][run], divisors[top + col]);
+        UNROLLED(row, ROWS) if (row > col)
+          sums[row][run] = add_scaled(sums[row][run], panel[(top + col) * ROWS + row], x);
+      }
+      EACH_SUM(row, run) write_run(OWN_RUN(top + row, run), sums[row][run]);
     }
     MEET(CLK_LOCAL_MEM_FENCE);
     if (LAYERS > 1 && has_rows && top > done) add_columns(sums, panel, own, done, ROWS);
@@ -166,8 +183,9 @@ GROUP_KERNEL void diagonal_block(global const input* a, global input* b, Job job
     stage_panel(panels + PANEL_START(panel), a, job, panel);
 #if SOLVES
   local Divisor divisors[ORDER];
+  const real one[2] = {1, 0};
   for (int i = get_local_id(0); i < rows; i += GROUP_SIZE)
-    divisors[i] = divisor_of(element_of_a(a, job, i, i));
+    divisors[i] = divisor_of(job.is_unit ? value_at(one) : element_of_a(a, job, i, i));
 #endif
 
   local value* own = strip + PLACE * RUNS * VECTOR_WIDTH;
@@ -175,8 +193,6 @@ GROUP_KERNEL void diagonal_block(global const input* a, global input* b, Job job
   for (long col = first; col < min(first + job.group_columns, job.columns); col += STRIP) {
     const int width = min(job.columns - col, (long)STRIP);
     global input* in_b = IN_B(0, col) + job.b_offset * PARTS;
-    for (int i = job.order * PITCH + get_local_id(0); i < rows * PITCH; i += GROUP_SIZE)
-      strip[i] = 0;
     move_strip(strip, in_b, job, width, alpha, true);
     MEET(CLK_LOCAL_MEM_FENCE);
     // A product overwrites what only the rows below it need, so it starts at the bottom.

@@ -60,8 +60,7 @@ INLINE void store_tile(local const value* tile, global output* b, global const i
   EACH_PLACE(row, col, TILE_M, TILE_N, room, whole) {
     const value factor =
         SCALES == 0 ? alpha : element_of(x, job.x, SCALES == 1 ? origin.x + row : origin.y + col);
-    const value element =
-        is_zero(alpha) ? (value)0 : times(factor, signed_value(tile[col * PITCH + row], job.sign));
+    const value element = times(factor, signed_value(tile[col * PITCH + row], job.sign));
     store_output(b + (col * job.ldb + row) * PARTS, element);
   }
 }
@@ -75,11 +74,17 @@ GROUP_KERNEL void matrix_copy(global const input* a, global output* b, global co
   const int2 room = convert_int2(min((long2)(job.m, job.n) - origin, (long2)(TILE_M, TILE_N)));
   const bool is_whole = !ON_CPU && room.x == TILE_M && room.y == TILE_N;
 
-  if (!is_zero(alpha) && is_whole) fetch_tile(tile, a, job, origin, room, true);
-  if (!is_zero(alpha) && !is_whole) fetch_tile(tile, a, job, origin, room, false);
+  if (is_zero(alpha))
+    for (int i = get_local_id(0); i < TILE_N * PITCH; i += GROUP_SIZE) tile[i] = 0;
+  else if (is_whole)
+    fetch_tile(tile, a, job, origin, room, true);
+  else
+    fetch_tile(tile, a, job, origin, room, false);
   MEET(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (is_whole) store_tile(tile, b, x, job, alpha, origin, room, true);
-  if (!is_whole) store_tile(tile, b, x, job, alpha, origin, room, false);
+  if (is_whole)
+    store_tile(tile, b, x, job, alpha, origin, room, true);
+  else
+    store_tile(tile, b, x, job, alpha, origin, room, false);
 }
 )CL";
 
