@@ -59,6 +59,37 @@ TEST_CASE("clgemm bench measures several routines against one copy", "[cli]") {
   CHECK(contains(outcome.errors, "\ncopy kernel: "));
 }
 
+TEST_CASE("clgemm bench measures level 3 beside GEMM", "[cli]") {
+  const test::Outcome outcome = command(
+      "bench --routine symm,trmm,trsm,gemmt,syrk,syr2k --shape 24x10 --side R --uplo U "
+      "--trans T,NT --peers none --rounds 1 --csv");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(
+      contains(outcome.output, ",clgemm_gflops,gemm_gflops,gemm_ratio\nfloat,symm,24,10,10,,U,R,"));
+  CHECK(contains(outcome.output, "\nfloat,syr2k,24,24,10,T,U,,"));
+  CHECK(contains(outcome.errors, "ratio to GEMM: geometric mean "));
+  CHECK(contains(outcome.errors, " over 6 shapes"));
+}
+
+TEST_CASE("clgemm bench measures the Hermitian routines", "[cli]") {
+  const test::Outcome outcome = command(
+      "bench --routine hemm,herk,her2k --shape 12x7 --trans T --precision complex-float "
+      "--peers none --rounds 1");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.output, "\nher2k 12x7 LT "));
+}
+
+TEST_CASE("clgemm bench measures copies of a matrix against the copy kernel", "[cli]") {
+  const test::Outcome outcome = command(
+      "bench --routine omatcopy,dgmm --shape 24x10 --trans T --side all --peers none --rounds 1");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.output, "of copy\nomatcopy 24x10 T "));
+  CHECK(contains(outcome.output, "\ndgmm 24x10 R "));
+}
+
 TEST_CASE("a wrong command line exits with 2 and points to the help", "[cli]") {
   for (const char* arguments : {"", "frobnicate", "devices 1", "bench", "bench --shape 8 --fast"}) {
     const test::Outcome outcome = command(arguments);

@@ -129,6 +129,19 @@ TEST_CASE("each routine of a list takes the flags that suit it", "[cli]") {
   CHECK(names("--routine gemv --shape 8 --precision int8-int32") == Words{"gemv 8x8 N"});
 }
 
+TEST_CASE("level 3 takes a side, a triangle and a transposition", "[cli]") {
+  const auto names = [](const char* line) { return names_of(parsed(line).problems); };
+  CHECK(names("--routine symm,trsm,syrk --shape 6x4 --side all --uplo U --trans T") ==
+        Words{"symm 6x4 LU", "symm 6x4 RU", "trsm 6x4 LUT", "trsm 6x4 RUT", "syrk 6x4 UT"});
+  CHECK(names("--routine gemm,gemmt,trmm --shape 8") ==
+        Words{"8x8x8 NN", "gemmt 8x8 LNN", "trmm 8x8 LLN"});
+  CHECK(names("--routine gemmt,syr2k --shape 8 --trans n,tn --precision int8-int32") ==
+        Words{"gemmt 8x8 LTN", "syr2k 8x8 LN"});
+  CHECK(names("--routine omatcopy,dgmm,copy --shape 8 --trans T --side R") ==
+        Words{"omatcopy 8x8 T", "dgmm 8x8 R", "copy 8"});
+  CHECK(names("--routine symm,trmm --shape 1000 --max-gflop 1.5") == Words{"trmm 1000x1000 LLN"});
+}
+
 TEST_CASE("a band has the diagonals asked for, or all that there are", "[cli]") {
   CHECK(names_of(
             parsed("--routine gbmv --shape 100 --shape 2x100 --shape 100x2 --shape 8").problems) ==
@@ -138,7 +151,7 @@ TEST_CASE("a band has the diagonals asked for, or all that there are", "[cli]") 
 
 TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
   for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
-           {"gemx --shape 8", "--routine: 'gemx' is not one of its values: gemm, gemv,"},
+           {"gemx --shape 8", "--routine: 'gemx' is not one of its values: gemm, symm,"},
            {"gemm,dot --shape 8", "run them separately"},
            {"gemv", "bench needs --shape"},
            {"gemv --shape 2x3x4", "--shape: gemv takes MxN or one number, not '2x3x4'"},
@@ -154,6 +167,18 @@ TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
            {"gemv --shape 8 --diagonals 3", "--diagonals needs a routine with"},
            {"gbmv --shape 8 --diagonals 0", "--diagonals: the count is '0'"},
            {"gemv --shape 8 --precision tf32", "gemv has no tf32"},
+           {"syrk,omatcopy --shape 8", "run them separately"},
+           {"gemm,symm --shapes table.csv", "--shapes is only for gemm"},
+           {"syrk --shape 8x8x4", "--shape: syrk takes NxK or one number, not '8x8x4'"},
+           {"syrk --shape 8x0", "--shape: k is '0'"},
+           {"syrk --shape 8 --side L", "--side needs symm,"},
+           {"trsm --shape 8 --side U", "--side: 'U' is not one of its values: L, R"},
+           {"symm --shape 8 --trans T", "--trans needs a routine with"},
+           {"dgmm --shape 8 --trans T", "--trans needs a routine with"},
+           {"gemmt,syrk --shape 8 --trans NT", "--trans has no value for syrk, such as N"},
+           {"herk --shape 8", "herk has no float"},
+           {"trsm --shape 8 --precision half-float", "trsm has no half-float"},
+           {"omatcopy --shape 8 --precision split-float", "omatcopy has no split-float"},
            {"gemv,ger --shape 8 --precision half-float", "ger has no half-float"}}) {
     const std::string error = usage_error("--routine " + line);
     INFO(line << ": " << error);

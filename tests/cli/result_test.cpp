@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "../support/catch.hpp"
+#include "workloads.hpp"
 
 using clgemm::Index;
 
@@ -30,23 +31,28 @@ void multiply_on_host(const cli::Workload& workload, const cli::Shape& shape) {
   }
 }
 
+std::string report_of(const std::vector<cli::Problem>& problems,
+                      const std::vector<cli::Timings>& seconds, bool csv,
+                      const std::vector<std::string>& peers,
+                      std::optional<double> copy_gbps = std::nullopt) {
+  std::ostringstream out;
+  cli::Report report(out, csv, clgemm::detail::arithmetic_of<float>, problems, peers, copy_gbps);
+  for (std::size_t i = 0; i < problems.size(); ++i) report.add(problems[i], seconds[i]);
+  return out.str() + report.summary();
+}
+
 /// Two shapes of 2 GFLOP. The first peer is slower on one and faster on the other; the second
 /// fails.
 std::string report_of_two_shapes(bool csv) {
-  std::ostringstream out;
-  cli::Report report(out, csv, clgemm::detail::arithmetic_of<float>, {"OpenBLAS", "CLBlast"});
-  report.add({{1000, 1000, 1000}}, {0.01, 0.08, 0.02});
-  report.add({{500, 2000, 1000, true, false}}, {0.04, 0.02, std::nullopt});
-  return out.str() + report.summary();
+  return report_of({{{1000, 1000, 1000}}, {{500, 2000, 1000, true, false}}},
+                   {{0.01, 0.08, 0.02}, {0.04, 0.02, std::nullopt}}, csv, {"OpenBLAS", "CLBlast"});
 }
 
 /// Two rows that move 4 MB and 2 MB, on a device that copies 8 GB/s.
 std::string report_of_bandwidths(bool csv) {
-  std::ostringstream out;
-  cli::Report report(out, csv, clgemm::detail::arithmetic_of<float>, {"cuBLAS"}, 8);
-  report.add({{999, 999, 0, true}, cli::Routine::gemv}, {0.001, 0.002});
-  report.add({{250000, 250000}, cli::Routine::scal}, {0.002, std::nullopt});
-  return out.str() + report.summary();
+  return report_of(
+      {{{999, 999, 0, true}, cli::Routine::gemv}, {{250000, 250000}, cli::Routine::scal}},
+      {{0.001, 0.002}, {0.002, std::nullopt}}, csv, {"cuBLAS"}, 8);
 }
 
 const std::string summary =
@@ -130,4 +136,15 @@ TEST_CASE("the report compares bandwidths with a copy's", "[cli]") {
         "gemv 999x999 T                  1000.0      4.00     0.500      2.00      2.00\n"
         "scal 250000                     2000.0      1.00     0.125         -         -\n" +
             against_copy);
+}
+
+TEST_CASE("the report names the variant of a routine of level 3", "[cli]") {
+  const auto products = test::problems("--routine trsm,gemmt --shape 1000 --side R --trans T,NT");
+  CHECK(report_of(products, {{0.01, 0.008}, {0.1, std::nullopt}}, true, {"GEMM"}) ==
+        "precision,routine,m,n,k,trans,uplo,side,clgemm_us,clgemm_gflops,gemm_gflops,gemm_ratio\n"
+        "float,trsm,1000,1000,1000,T,L,R,10000.0,100.0,125.0,0.800\n"
+        "float,gemmt,1000,1000,1000,NT,L,,100000.0,10.0,,\n");
+  CHECK(report_of(test::problems("--routine dgmm --shape 1000x500"), {{0.00064}}, true, {}, 8) ==
+        "precision,routine,m,n,trans,uplo,diagonals,side,clgemm_us,clgemm_gbps,copy_ratio\n"
+        "float,dgmm,1000,500,,,,L,640.0,6.26,0.782\n");
 }

@@ -1,23 +1,19 @@
 // The operands of levels 1 and 2, the checks of their results, and the bytes that they count.
 
-#include <cli/options.hpp>
 #include <cli/result_check.hpp>
 #include <limits>
 
 #include "../support/catch.hpp"
+#include "workloads.hpp"
 
 using clgemm::Index;
 using cli::AnyScalar;
 using cli::Problem;
 using cli::Routine;
+using test::problems;
+using test::workload_of;
 
 namespace {
-
-constexpr Index megabyte = 1 << 20;
-
-std::vector<Problem> problems(const std::string& line) {
-  return cli::parse_bench_options(cli::split(line, ' ')).problems;
-}
 
 /// The routines, written plainly and apart from the checks that they test.
 template <class T>
@@ -29,7 +25,7 @@ class HostBlas {
   void call(AnyScalar alpha) const {
     if (p_.facts().output == cli::Output::one_number) return reduce();
     if (p_.facts().updates_matrix()) return update(alpha);
-    if (p_.facts().level == 2) return multiply_or_solve();
+    if (p_.facts().family == cli::Family::level2) return multiply_or_solve();
     for (Index i = 0; i < p_.n; ++i) {
       if (p_.routine == Routine::copy) c_[i] = a_[i];
       if (p_.routine == Routine::axpy) put(i, alpha * get(a_, i) + get(c_, i));
@@ -48,7 +44,7 @@ class HostBlas {
       const Index line = matrix.above + row - col;
       return line >= 0 && line < matrix.ld() ? get(a_, col * matrix.ld() + line) : 0;
     }
-    if (p_.facts().is_square() && !in_triangle(row, col)) return 0;
+    if (p_.facts().has_triangle() && !in_triangle(row, col)) return 0;
     if (matrix.form != cli::Form::packed) return get(a_, col * matrix.rows + row);
     Index place = p_.upper ? row : row - col;
     for (Index before = 0; before < col; ++before) place += p_.upper ? before + 1 : p_.n - before;
@@ -110,12 +106,6 @@ class HostBlas {
   const T* b_;
   T* c_;
 };
-
-template <class T>
-cli::Workload workload_of(const std::string& line) {
-  const cli::Arithmetic precision = clgemm::detail::arithmetic_of<T>;
-  return {precision, problems(line + " --precision " + precision.name()), megabyte};
-}
 
 /// Changes the last element of the result.
 template <class T>

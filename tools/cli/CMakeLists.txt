@@ -1,6 +1,6 @@
 # What the tests call directly.
 add_library(clgemm_cli_parts STATIC
-  gemm_check.cpp options.cpp problem.cpp report.cpp result_check.cpp selection.cpp shapes.cpp
+  options.cpp problem.cpp product_check.cpp report.cpp result_check.cpp selection.cpp shapes.cpp
   workload.cpp)
 target_include_directories(clgemm_cli_parts PUBLIC ..)
 target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm)

@@ -22,13 +22,28 @@ namespace detail = clgemm::detail;
 struct Entry {
   std::string name;
   std::unique_ptr<Contender> contender;
+  /// Whether it is clgemm's GEMM, the yardstick of the other products, and no peer.
+  bool is_yardstick = false;
 };
 
-/// clgemm, and then the peers.
+/// The yardstick has operands of its own, the same as in a run of gemm.
+std::optional<Workload> yardstick_workload(const BenchOptions& options, Index max_buffer_bytes) {
+  if (!options.problems.front().facts().is_product() || is_all_gemm(options.problems)) return {};
+  std::vector<Problem> gemms = options.problems;
+  for (Problem& problem : gemms) problem = problem.as_gemm();
+  return Workload(options.precision, gemms, max_buffer_bytes);
+}
+
+/// clgemm, the yardstick if there is one, and then the peers.
 std::vector<Entry> enter(const BenchOptions& options, const cl::CommandQueue& queue,
-                         const Workload& workload, std::ostream& notes) {
+                         const Workload& workload, const std::optional<Workload>& gemms,
+                         std::ostream& notes) {
   std::vector<Entry> entries;
   entries.push_back({"clgemm", make_clgemm(queue, workload)});
+  if (gemms) {
+    entries.push_back({"GEMM", make_clgemm(queue, *gemms), true});
+    notes << "GEMM: clgemm's, on operands of the same sizes and layouts\n";
+  }
   for (const auto& [name, make] :
        {std::pair{"OpenBLAS", &make_openblas}, std::pair{"cuBLAS", &make_cublas},
         std::pair{"CLBlast", &make_clblast}}) {
@@ -45,6 +60,11 @@ std::vector<Entry> enter(const BenchOptions& options, const cl::CommandQueue& qu
   return entries;
 }
 
+ResultCheck set_up(Workload& workload, const Problem& problem) {
+  workload.fill_inputs(problem);
+  return result_check(workload, problem);
+}
+
 Timer checked_timer(Contender& contender, const Problem& problem, const ResultCheck& is_right) {
   contender.prepare(problem);
   contender.run();
@@ -53,19 +73,22 @@ Timer checked_timer(Contender& contender, const Problem& problem, const ResultCh
   return {[&] { contender.run(); }, [&] { contender.wait(); }};
 }
 
-/// Rounds alternate between the libraries, so that a drifting clock treats them alike.
-Timings measure(const std::vector<Entry>& entries, Workload& workload, const Problem& problem,
-                Index rounds) {
-  workload.fill_inputs(problem);
-  const ResultCheck check = result_check(workload, problem);
+/// Rounds alternate between the libraries, so that a drifting clock treats them alike. The
+/// yardstick's time is that which its rate would give the problem's useful operations.
+Timings measure(const std::vector<Entry>& entries, Workload& workload,
+                std::optional<Workload>& gemms, const Problem& problem, Index rounds) {
+  const Problem gemm = problem.as_gemm();
+  const ResultCheck check = set_up(workload, problem);
+  const ResultCheck gemm_check = gemms ? set_up(*gemms, gemm) : nullptr;
   std::vector<std::optional<Timer>> timers(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     try {
-      timers[i] = checked_timer(*entries[i].contender, problem, check);
+      timers[i] = entries[i].is_yardstick ? checked_timer(*entries[i].contender, gemm, gemm_check)
+                                          : checked_timer(*entries[i].contender, problem, check);
     } catch (const std::runtime_error& error) {
       const std::string failure =
           entries[i].name + " failed on " + problem.name() + ": " + error.what();
-      if (i == 0) throw std::runtime_error(failure);
+      if (i == 0 || entries[i].is_yardstick) throw std::runtime_error(failure);
       std::cerr << failure << "\n";
       workload.fill_output(problem);  // a peer that works in c must not go on from a wrong result
     }
@@ -77,9 +100,10 @@ Timings measure(const std::vector<Entry>& entries, Workload& workload, const Pro
       entries[i].contender->settle();
     }
   }
-  Timings seconds;
-  for (const auto& timer : timers) {
-    seconds.push_back(timer ? std::optional(timer->median_seconds()) : std::nullopt);
+  Timings seconds(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const double share = entries[i].is_yardstick ? problem.useful_flop() / gemm.useful_flop() : 1;
+    if (timers[i]) seconds[i] = timers[i]->median_seconds() * share;
   }
   return seconds;
 }
@@ -107,28 +131,29 @@ void bench(const BenchOptions& options) {
   const detail::Target target(queue);
   target.check_supports(options.precision.input);
   Workload workload(options.precision, options.problems, target.facts().max_buffer_bytes);
+  std::optional<Workload> gemms = yardstick_workload(options, target.facts().max_buffer_bytes);
 
   notes << options.precision.name() << " on "
         << detail::info<std::string>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_NAME) << ", "
         << target.facts().compute_units << " compute units; an empty launch takes "
         << std::round(empty_launch_seconds(queue) * 1e8) / 100 << " us\n";
   std::optional<double> copy_gbps;
-  if (options.problems.front().facts().level < 3) {
+  if (!options.problems.front().facts().is_product()) {
     const CopySpeed copy = copy_speed(queue, options.rounds);
     copy_gbps = copy.gbps;
     notes << "copy kernel: " << figure(copy.gbps) << " GB/s, reading " << (copy.bytes >> 20)
           << " MiB and writing as much\n";
   }
-  const std::vector<Entry> entries = enter(options, queue, workload, notes);
+  const std::vector<Entry> entries = enter(options, queue, workload, gemms, notes);
 
   std::vector<std::string> peers;
   for (std::size_t i = 1; i < entries.size(); ++i) peers.push_back(entries[i].name);
-  Report report(std::cout, options.csv, options.precision, peers, copy_gbps);
+  Report report(std::cout, options.csv, options.precision, options.problems, peers, copy_gbps);
   for (std::size_t done = 0; done < options.problems.size(); ++done) {
     const Problem& problem = options.problems[done];
     report.add(problem, [&] {
       const Progress progress(done, options.problems.size(), problem);
-      return measure(entries, workload, problem, options.rounds);
+      return measure(entries, workload, gemms, problem, options.rounds);
     }());
   }
   notes << report.summary();

@@ -24,6 +24,15 @@ auto passed(T scalar) {
   }
 }
 
+template <class T>
+auto real_part(T scalar) {
+  if constexpr (is_complex<T>) {
+    return scalar.real();
+  } else {
+    return scalar;
+  }
+}
+
 /// Every buffer is followed by an offset.
 auto with_offset(cl_mem buffer) { return std::tuple(buffer, std::size_t{0}); }
 
@@ -41,13 +50,8 @@ struct ClblastCall {
   auto alpha() const { return passed(alpha_value); }
   auto beta() const { return passed(narrowed<T>(0)); }
 
-  auto real_alpha() const {
-    if constexpr (is_complex<T>) {
-      return alpha_value.real();
-    } else {
-      return alpha();
-    }
-  }
+  auto real_alpha() const { return passed(real_part(alpha_value)); }
+  auto real_beta() const { return passed(real_part(narrowed<T>(0))); }
 
   template <class... Arguments>
   void on_vectors(Arguments... arguments) const {
@@ -97,7 +101,7 @@ class Clblast : public OpenClContender {
   }
 
   Call bind(const Problem& problem) override {
-    multiplies_c_ = problem.facts().level == 2;
+    multiplies_c_ = problem.facts().family == Family::level2;
     const Format& format = workload_.precision.input;
     if (format.is_narrow()) return bind_in<clgemm::half>(problem, 'h');
     if (format.is_double()) {

@@ -46,11 +46,73 @@ class Clgemm : public OpenClContender {
         return product<clgemm::Gemv>(dense<T>(a, p.m, p.n, p.trans_a));
     }
     if constexpr (std::is_same_v<Precision, T>) {
-      if (p.facts().level == 1) return bind_level1(p);
-      if (p.facts().level == 2) return bind_level2(p);
+      if (p.facts().family == Family::level1) return bind_level1(p);
+      if (p.facts().family == Family::level2) return bind_level2(p);
+      if (p.facts().family == Family::matrix_copy) return bind_copy(p);
     }
+    if (p.facts().family == Family::sided) return bind_sided(p);
+    if (p.facts().family == Family::rank_k) return bind_rank_k(p);
     return as_is(clgemm::Gemm<Precision>{queue_}, Scalar(1), dense<T>(a, p.m, p.k, p.trans_a),
                  dense<T>(b, p.k, p.n, p.trans_b), Scalar(0), dense<Out>(c, p.m, p.n, false));
+  }
+
+  Call bind_sided(const Problem& p) const {
+    const auto a = dense<T>(buffers_[slot_a], p.k, p.k, false);
+    const auto b = dense<T>(buffers_[slot_b], p.m, p.n, false);
+    const auto c = dense<Out>(buffers_[slot_c], p.m, p.n, false);
+    const auto on_side = [&](auto routine, const auto& square, const auto& other, auto... rest) {
+      return p.on_right ? as_is(routine, Scalar(1), other, square, rest...)
+                        : as_is(routine, Scalar(1), square, other, rest...);
+    };
+    if constexpr (std::is_same_v<T, Out>) {
+      const auto triangle = oriented(triangular(a, uplo_of(p)), p);
+      if (p.routine == Routine::trmm) return on_side(clgemm::Trmm<Precision>{queue_}, triangle, c);
+      if (p.routine == Routine::trsm) return on_side(clgemm::Trsm<Precision>{queue_}, triangle, c);
+    }
+    if constexpr (is_complex<T>) {
+      if (p.routine == Routine::hemm) {
+        return on_side(clgemm::Hemm<T>{queue_}, hermitian(a, uplo_of(p)), b, Scalar(0), c);
+      }
+    }
+    return on_side(clgemm::Symm<Precision>{queue_}, symmetric(a, uplo_of(p)), b, Scalar(0), c);
+  }
+
+  Call bind_rank_k(const Problem& p) const {
+    const auto factor = [&](Slot slot) {
+      const auto view = dense<T>(buffers_[slot], p.n, p.k, p.trans_a);
+      return p.trans_a && p.facts().form == Form::hermitian ? conjugated(view) : view;
+    };
+    const auto a = factor(slot_a);
+    const auto b = factor(slot_b);
+    const auto c = dense<Out>(buffers_[slot_c], p.n, p.n, false);
+    const clgemm::Uplo uplo = uplo_of(p);
+    if constexpr (is_complex<T>) {
+      using Real = clgemm::Real<T>;
+      if (p.routine == Routine::herk) {
+        return as_is(clgemm::Herk<T>{queue_}, Real(1), a, Real(0), hermitian(c, uplo));
+      }
+      if (p.routine == Routine::her2k) {
+        return as_is(clgemm::Her2k<T>{queue_}, Scalar(1), a, b, Real(0), hermitian(c, uplo));
+      }
+    }
+    if (p.routine == Routine::syrk) {
+      return as_is(clgemm::Syrk<Precision>{queue_}, Scalar(1), a, Scalar(0), symmetric(c, uplo));
+    }
+    if (p.routine == Routine::syr2k) {
+      return as_is(clgemm::Syr2k<Precision>{queue_}, Scalar(1), a, b, Scalar(0),
+                   symmetric(c, uplo));
+    }
+    return as_is(clgemm::Gemmt<Precision>{queue_}, Scalar(1), a,
+                 dense<T>(buffers_[slot_b], p.k, p.n, p.trans_b), Scalar(0), triangular(c, uplo));
+  }
+
+  Call bind_copy(const Problem& p) const {
+    const auto a = dense<T>(buffers_[slot_a], p.m, p.n, p.trans_a);
+    const auto c = dense<T>(buffers_[slot_c], p.m, p.n, false);
+    if (p.routine == Routine::omatcopy) return as_is(clgemm::Omatcopy<T>{queue_}, Scalar(1), a, c);
+    const clgemm::Dgmm<T> dgmm{queue_};
+    const clgemm::Vector<T> x(buffers_[slot_b], p.on_right ? p.n : p.m);
+    return p.on_right ? as_is(dgmm, a, x, c) : as_is(dgmm, x, a, c);
   }
 
   Call bind_level1(const Problem& p) const {

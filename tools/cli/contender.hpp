@@ -78,9 +78,6 @@ class Unavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A byte that makes a NaN in every precision.
-inline constexpr unsigned char nan_byte = 0xFF;
-
 std::unique_ptr<Contender> make_clgemm(const cl::CommandQueue& queue, const Workload& workload);
 std::unique_ptr<Contender> make_clblast(const cl::CommandQueue& queue, const Workload& workload);
 std::unique_ptr<Contender> make_openblas(const cl::CommandQueue& queue, const Workload& workload);

@@ -33,15 +33,25 @@ bool is_gemm_or_gemv(const Problem& problem) {
   return problem.routine == Routine::gemm || problem.routine == Routine::gemv;
 }
 
+std::string function_name(const Problem& problem, char letter) {
+  const std::string start = "cublas" + clgemm::detail::in_capitals(std::string(1, letter));
+  if (problem.routine == Routine::gemmt) return start + "syrkx";
+  if (problem.routine == Routine::omatcopy) return start + "geam";
+  if (problem.routine == Routine::dgmm) return start + "dgmm";
+  const std::string name = problem.blas_name(letter);
+  return text({"cublas", clgemm::detail::in_capitals(name.substr(0, 1)), name.substr(1), "_v2"});
+}
+
 /// One call. Scalars go by address, so the same two parts serve as a real and as a complex one.
 template <class Real>
 struct CublasCall {
   using Size = int;
-  static constexpr BlasCodes codes = {0, 1, 0, 1, 0};
+  static constexpr BlasCodes codes = {0, 1, 2, 0, 1, 0, 1, 0};
 
   const Real* alpha() const { return alpha_parts.data(); }
   const Real* beta() const { return beta_parts.data(); }
   const Real* real_alpha() const { return alpha(); }
+  const Real* real_beta() const { return beta(); }
 
   template <class... Arguments>
   void on_vectors(Arguments... arguments) const {
@@ -56,6 +66,26 @@ struct CublasCall {
   template <class... Arguments>
   void reduce(Arguments... arguments) const {
     on_vectors(arguments..., operands.back());
+  }
+
+  /// Three routines depart from BLAS's arguments.
+  void plain(const Problem& p) const {
+    const auto [m, n, k] =
+        std::array{static_cast<int>(p.m), static_cast<int>(p.n), static_cast<int>(p.k)};
+    const int trans = codes.trans(p.trans_a);
+    const auto [a, b, c] = operands;
+    if (p.routine == Routine::trmm) {  // in place, as its input and output are one
+      on_matrix(codes.side(p), codes.uplo(p), trans, codes.non_unit, m, n, alpha(), a, k, c, m, c,
+                m);
+    } else if (p.routine == Routine::gemmt) {  // syrkx
+      const int ld = p.trans_a ? k : n;
+      on_matrix(codes.uplo(p), trans, n, k, alpha(), a, ld, b, ld, beta(), c, n);
+    } else if (p.routine == Routine::omatcopy) {  // geam, which reads no second matrix if beta is 0
+      on_matrix(trans, codes.not_transposed, m, n, alpha(), a, p.trans_a ? n : m, beta(), c, m, c,
+                m);
+    } else {
+      call_blas(p, *this);
+    }
   }
 
   void extended_gemm(const Shape& s, const Arithmetic& precision) const {
@@ -110,12 +140,14 @@ class CuBlas : public Contender {
     // In CUBLAS_POINTER_MODE_DEVICE a reduction does not wait for its result.
     blas("cublasSetPointerMode_v2", handle_, problem.facts().output == Output::one_number ? 1 : 0);
     // With CUBLAS_ATOMICS_ALLOWED it has a faster symv, whose results do not repeat bit for bit.
-    blas("cublasSetAtomicsMode", handle_, problem.facts().level < 3 ? 1 : 0);
+    blas("cublasSetAtomicsMode", handle_, problem.facts().is_product() ? 0 : 1);
     const Format& format = workload_.precision.input;
     if (!is_extended(workload_.precision)) {
       return format.is_double() ? bind_plain<double>(problem) : bind_plain<float>(problem);
     }
-    if (!is_gemm_or_gemv(problem)) throw Unavailable(text({"it is not run in ", format.name}));
+    if (!is_gemm_or_gemv(problem)) {
+      throw Unavailable(text({"it is not run in ", workload_.precision.name()}));
+    }
     const Shape shape = problem.routine == Routine::gemm
                             ? static_cast<const Shape&>(problem)
                             : Shape{problem.m, 1, problem.n, problem.trans_a, false};
@@ -124,12 +156,13 @@ class CuBlas : public Contender {
 
   template <class Real>
   Call bind_plain(const Problem& problem) const {
-    const std::string name = problem.blas_name(blas_letter(workload_.precision.input));
-    void* function = blas_.symbol(
-        text({"cublas", clgemm::detail::in_capitals(name.substr(0, 1)), name.substr(1), "_v2"}));
+    if (problem.routine == Routine::gemmt && problem.trans_a == problem.trans_b) {
+      throw Unavailable("its syrkx does only NT and TN");
+    }
+    void* function = blas_.symbol(function_name(problem, blas_letter(workload_.precision.input)));
     return [this, function, problem](AnyScalar alpha) {
       const std::array parts = {narrowed<Real>(alpha.real()), narrowed<Real>(alpha.imag())};
-      call_blas(problem, CublasCall<Real>{function, handle_, operands_, parts});
+      CublasCall<Real>{function, handle_, operands_, parts}.plain(problem);
     };
   }
 

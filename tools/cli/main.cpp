@@ -16,23 +16,30 @@ constexpr const char* usage = R"(Usage: clgemm devices
 devices  lists the OpenCL devices. CLGEMM_DEVICE picks one, by index or by part of its name.
 bench    checks and times routines, beside the other libraries that it finds.
 
-  --routine LIST     gemm (default), in GFLOP/s; or any of these, in GB/s:
+  --routine LIST     gemm (default), or any of these, in GFLOP/s and beside clgemm's gemm:
+                     level 3: symm,hemm,trmm,trsm,gemmt,syrk,herk,syr2k,her2k
+                     or any of these, in GB/s and beside a plain copy:
+                     copies:  omatcopy,dgmm
                      level 2: gemv,gbmv,symv,spmv,trmv,trsv,ger,syr
                      level 1: copy,axpy,scal,dot,nrm2,asum,iamax
-  --shape SIZES      gemm: MxNxK, where C is M x N and K is the inner size. One number is a cube.
-                     level 2: MxN, the matrix after any transposition. One number is a square.
-                     level 1: N, the length of the vectors.
+  --shape SIZES      gemm: MxNxK, where C is M x N and K is the inner size
+                     gemmt, syrk, herk, syr2k, her2k: NxK, where C is N x N
+                     symm, hemm, trmm, trsm, copies: MxN, the output
+                     level 2: MxN, the matrix after any transposition
+                     level 1: N, the length of the vectors. Elsewhere, one number is every size.
   --shapes FILE.csv  gemm: a table with the columns m, n, k, and optionally trans_a and trans_b
-  --trans LIST       gemm, with --shape: any of NN,NT,TN,TT, or all (default NN)
-                     gemv, gbmv, trmv, trsv, ger: any of N,T, or all (default N); T is row-major
-  --uplo LIST        symv, spmv, trmv, trsv, syr: any of L,U, or all (default L)
+  --trans LIST       gemm, gemmt, with --shape: any of NN,NT,TN,TT, or all (default NN)
+                     others that transpose: any of N,T, or all (default N); T is row-major
+  --side LIST        symm, hemm, trmm, trsm, dgmm: any of L,R, or all (default L)
+  --uplo LIST        the stored triangle: any of L,U, or all (default L)
   --diagonals COUNT  gbmv: the width of the band (default 64)
   --precision NAME   float (default), double, complex-float, complex-double, half or bfloat16
-                     gemm, gemv: also half-float, bfloat16-float or int8-int32
-                     gemm: also tf32 or split-float
+                     gemm, symm, gemmt, syrk, syr2k, gemv: also half-float, bfloat16-float or
+                     int8-int32
+                     gemm, symm, gemmt, syrk, syr2k, trmm, trsm: also tf32 or split-float
   --peers LIST       any of openblas,clblast,cublas, or none (default: all that are found)
   --rounds COUNT     timed rounds for each library, of which the median counts (default 5)
-  --max-gflop SIZE   gemm: leaves out shapes with more work than this
+  --max-gflop SIZE   level 3: leaves out shapes with more work than this
   --csv              prints CSV rather than a table
 )";
 

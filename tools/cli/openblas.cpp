@@ -21,6 +21,7 @@ struct CblasCall {
   auto alpha() const { return passed(alpha_value); }
   auto beta() const { return passed(beta_value); }
   Real real_alpha() const { return std::real(alpha_value); }
+  Real real_beta() const { return std::real(beta_value); }
 
   template <class... Arguments>
   void on_matrix(Arguments... arguments) const {

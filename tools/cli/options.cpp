@@ -69,6 +69,7 @@ BenchOptions parse_bench_options(const Words& words) {
       {"--shape", [&](auto& value) { selection.shapes.push_back(value); }},
       {"--shapes", [&](auto& value) { selection.files.push_back(value); }},
       {"--trans", [&](auto& value) { selection.trans = value; }},
+      {"--side", [&](auto& value) { selection.side = value; }},
       {"--uplo", [&](auto& value) { selection.uplo = value; }},
       {"--diagonals", [&](auto& value) { selection.diagonals = parse_count(value, "the count"); }},
       {"--precision", [&](auto& value) { options.precision = parse_precision(value); }},

@@ -11,7 +11,7 @@
 namespace cli {
 
 struct BenchOptions {
-  /// All of level 3, or none.
+  /// All are products and solves, or none is.
   std::vector<Problem> problems;
   Arithmetic precision = clgemm::detail::arithmetic_of<float>;
   /// The peers that must run; without a list, all that can.

@@ -51,6 +51,9 @@ Wide<T> widened(T element) {
   return static_cast<Wide<T>>(element);
 }
 
+inline double conjugate(double number) { return number; }
+inline AnyScalar conjugate(AnyScalar number) { return std::conj(number); }
+
 /// A real `T` takes the real part.
 template <class T>
 T narrowed(AnyScalar value) {

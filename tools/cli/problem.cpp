@@ -1,6 +1,8 @@
 #include "problem.hpp"
 
+#include <algorithm>
 #include <clgemm/core/text.hpp>
+#include <utility>
 
 namespace cli {
 namespace {
@@ -11,8 +13,10 @@ using clgemm::detail::text;
 Extents extents(const Problem& p, Index in_matrix) {
   const RoutineFacts& facts = p.facts();
   Extents all = {p.n, p.n, facts.output == Output::one_number ? 1 : p.n};
-  if (facts.level == 3) all = {p.m * p.k, p.k * p.n, p.m * p.n};
-  if (facts.level == 2) all = {in_matrix, p.n, p.m};
+  if (facts.is_product()) all = {p.m * p.k, p.k * p.n, p.m * p.n};
+  if (facts.family == Family::sided) all = {p.k * p.k, p.m * p.n, p.m * p.n};
+  if (facts.family == Family::matrix_copy) all = {p.m * p.n, p.on_right ? p.n : p.m, p.m * p.n};
+  if (facts.family == Family::level2) all = {in_matrix, p.n, p.m};
   if (facts.updates_matrix()) all = {p.m, p.n, in_matrix};
   return {facts.inputs > 0 ? all.a : 0, facts.inputs > 1 ? all.b : 0, all.c};
 }
@@ -21,19 +25,27 @@ Extents extents(const Problem& p, Index in_matrix) {
 
 std::string Problem::name() const {
   if (routine == Routine::gemm) return Shape::name();
-  if (facts().level == 1) return text({routine_name(), " ", n});
-  std::string words = text({routine_name(), " ", m, "x", n, " "});
-  if (facts().is_square()) words += upper ? "U" : "L";
-  if (facts().can_transpose()) words += trans_a ? "T" : "N";
+  if (facts().family == Family::level1) return text({routine_name(), " ", n});
+  std::string words =
+      text({routine_name(), " ", m, "x", facts().family == Family::rank_k ? k : n, " "});
+  if (facts().has_side()) words += on_right ? "R" : "L";
+  if (facts().has_triangle()) words += upper ? "U" : "L";
+  if (facts().can_transpose()) words += transposition();
   if (facts().form == Form::band) words += text({" ", matrix().ld()});
   return words;
 }
 
+std::string Problem::transposition() const {
+  const std::string letters = {trans_a ? 'T' : 'N', trans_b ? 'T' : 'N'};
+  return letters.substr(0, facts().can_transpose_b() ? 2 : 1);
+}
+
 StoredMatrix Problem::matrix() const {
-  const Index rows = trans_a ? n : m;
-  const Index cols = trans_a ? m : n;
+  Index rows = trans_a ? n : m;
+  Index cols = trans_a ? m : n;
+  if (facts().family == Family::sided) rows = cols = k;
   StoredMatrix stored = {facts().form, rows, cols, rows - 1, cols - 1};
-  if (facts().is_square()) (upper ? stored.below : stored.above) = 0;
+  if (facts().has_triangle()) (upper ? stored.below : stored.above) = 0;
   if (facts().form == Form::band) {
     stored.above = std::min(stored.above, std::max((diagonals - 1) / 2, diagonals - rows));
     stored.below = std::min(stored.below, diagonals - 1 - stored.above);
@@ -42,6 +54,22 @@ StoredMatrix Problem::matrix() const {
 }
 
 Extents Problem::buffer_elements() const { return extents(*this, matrix().buffer_elements()); }
+
+Problem Problem::as_gemm() const {
+  Problem gemm = {{m, n, k, trans_a, trans_b}, Routine::gemm, complex};
+  if (on_right) std::swap(gemm.trans_a, gemm.trans_b);
+  if (facts().family == Family::rank_k && routine != Routine::gemmt) gemm.trans_b = !trans_a;
+  return gemm;
+}
+
+double Problem::useful_flop() const {
+  const double of_gemm = flop(complex ? 2 : 1);
+  if (facts().family != Family::rank_k) {
+    return facts().form == Form::triangular ? of_gemm / 2 : of_gemm;
+  }
+  const double each = of_gemm * static_cast<double>(n + 1) / static_cast<double>(2 * n);
+  return facts().adds_two_products() ? 2 * each : each;
+}
 
 double Problem::bytes_moved(const Arithmetic& precision) const {
   const StoredMatrix stored = matrix();
@@ -72,6 +100,11 @@ std::string Problem::blas_name(char letter) const {
   const bool has_real_result = complex && (routine == Routine::nrm2 || routine == Routine::asum);
   if (has_real_result) return (letter == 'c' ? "s" : "d") + prefix + routine_name();
   return prefix + routine_name();
+}
+
+bool is_all_gemm(const std::vector<Problem>& problems) {
+  return std::all_of(problems.begin(), problems.end(),
+                     [](const Problem& problem) { return problem.routine == Routine::gemm; });
 }
 
 }  // namespace cli

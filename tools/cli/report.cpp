@@ -18,19 +18,31 @@ std::string in_lower_case(std::string words) {
   return words;
 }
 
-/// The CSV cells that say which problem a row is. Those that do not apply are empty.
-std::string identity(const Problem& p) {
-  const char* trans = p.trans_a ? "T" : "N";
-  if (p.routine == Routine::gemm) {
-    return text({p.m, ",", p.n, ",", p.k, ",", trans, p.trans_b ? ",T" : ",N"});
-  }
+/// A column of the CSV that helps to say which problem a row is. Empty where it does not apply.
+std::string cell(const std::string& column, const Problem& p) {
   const RoutineFacts& facts = p.facts();
-  const auto cell = [](bool applies, clgemm::detail::Piece value) {
-    return applies ? text({",", value}) : ",";
-  };
-  return p.routine_name() + cell(facts.level > 1, p.m) + cell(true, p.n) +
-         cell(facts.can_transpose(), trans) + cell(facts.is_square(), p.upper ? "U" : "L") +
-         cell(facts.form == Form::band, p.matrix().ld());
+  const auto flag = [](bool is_set, const char* yes, const char* no) { return is_set ? yes : no; };
+  if (column == "routine") return p.routine_name();
+  if (column == "m" && facts.family != Family::level1) return text({p.m});
+  if (column == "n") return text({p.n});
+  if (column == "k") return text({p.k});
+  if (column == "trans_a") return flag(p.trans_a, "T", "N");
+  if (column == "trans_b") return flag(p.trans_b, "T", "N");
+  if (column == "trans" && facts.can_transpose()) return p.transposition();
+  if (column == "uplo" && facts.has_triangle()) return flag(p.upper, "U", "L");
+  if (column == "side" && facts.has_side()) return flag(p.on_right, "R", "L");
+  if (column == "diagonals" && facts.form == Form::band) return text({p.matrix().ld()});
+  return "";
+}
+
+std::vector<std::string> identity_columns(const std::vector<Problem>& problems) {
+  if (is_all_gemm(problems)) return {"m", "n", "k", "trans_a", "trans_b"};
+  if (problems.front().facts().is_product())
+    return {"routine", "m", "n", "k", "trans", "uplo", "side"};
+  std::vector<std::string> columns = {"routine", "m", "n", "trans", "uplo", "diagonals"};
+  const auto has_side = [](const Problem& problem) { return problem.facts().has_side(); };
+  if (std::any_of(problems.begin(), problems.end(), has_side)) columns.emplace_back("side");
+  return columns;
 }
 
 }  // namespace
@@ -43,22 +55,25 @@ std::string figure(double value) {
 }
 
 Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
-               std::vector<std::string> peers, std::optional<double> copy_gbps)
+               const std::vector<Problem>& problems, std::vector<std::string> peers,
+               std::optional<double> copy_gbps)
     : out_(out),
       csv_(csv),
       precision_(precision),
+      only_gemm_(is_all_gemm(problems)),
+      identity_(identity_columns(problems)),
       peers_(std::move(peers)),
       copy_gbps_(copy_gbps),
       ratios_(peers_.size()) {
-  std::vector<std::string> cells = {"shape", "time, us", "GFLOP/s"};
-  if (csv_) cells = {"precision,m,n,k,trans_a,trans_b", "clgemm_us", "clgemm_gflops"};
-  if (copy_gbps_) cells = {"routine", "time, us", "GB/s", "of copy"};
-  if (copy_gbps_ && csv_) {
-    cells = {"precision,routine,m,n,trans,uplo,diagonals", "clgemm_us", "clgemm_gbps",
-             "copy_ratio"};
+  const std::string unit = copy_gbps_ ? "_gbps" : "_gflops";
+  std::vector<std::string> cells = {only_gemm_ ? "shape" : "routine", "time, us",
+                                    copy_gbps_ ? "GB/s" : "GFLOP/s"};
+  if (csv_) {
+    cells = {"precision", "clgemm_us", "clgemm" + unit};
+    for (const std::string& column : identity_) cells[0] += "," + column;
   }
+  if (copy_gbps_) cells.emplace_back(csv_ ? "copy_ratio" : "of copy");
   for (const std::string& peer : peers_) {
-    const char* unit = copy_gbps_ ? "_gbps" : "_gflops";
     cells.push_back(csv_ ? in_lower_case(peer) + unit : peer);
     cells.push_back(csv_ ? in_lower_case(peer) + "_ratio" : "ratio");
   }
@@ -66,11 +81,13 @@ Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
 }
 
 void Report::add(const Problem& problem, const Timings& seconds) {
-  const double work =
-      (copy_gbps_ ? problem.bytes_moved(precision_) : problem.flop(precision_.input.parts)) / 1e9;
+  const double work = (copy_gbps_ ? problem.bytes_moved(precision_) : problem.useful_flop()) / 1e9;
   const double ours = seconds[0].value();
   std::vector<std::string> cells = {problem.name(), figure(ours * 1e6), figure(work / ours)};
-  if (csv_) cells[0] = text({precision_.name(), ",", identity(problem)});
+  if (csv_) {
+    cells[0] = precision_.name();
+    for (const std::string& column : identity_) cells[0] += "," + cell(column, problem);
+  }
   if (copy_gbps_) {
     copy_ratios_.push_back({work / ours / *copy_gbps_, problem.name()});
     cells.push_back(figure(copy_ratios_.back().value));
@@ -109,7 +126,7 @@ std::string Report::summary_line(const std::string& other, const std::vector<Rat
 }
 
 void Report::print(const std::vector<std::string>& cells) const {
-  const int name_width = copy_gbps_ ? 28 : 22;
+  const int name_width = only_gemm_ ? 22 : 28;
   out_ << std::left << std::setw(csv_ ? 0 : name_width) << cells[0] << std::right;
   for (std::size_t i = 1; i < cells.size(); ++i) {
     out_ << (csv_ ? "," : " ") << std::setw(csv_ ? 0 : 9) << cells[i];

@@ -17,7 +17,9 @@ using Timings = std::vector<std::optional<double>>;
 class Report {
  public:
   /// Rates are in GFLOP/s; or, given the rate of a plain copy, in GB/s and compared with that too.
-  Report(std::ostream& out, bool csv, const Arithmetic& precision, std::vector<std::string> peers,
+  /// The problems decide the columns.
+  Report(std::ostream& out, bool csv, const Arithmetic& precision,
+         const std::vector<Problem>& problems, std::vector<std::string> peers,
          std::optional<double> copy_gbps = std::nullopt);
 
   void add(const Problem& problem, const Timings& seconds);
@@ -37,6 +39,8 @@ class Report {
   std::ostream& out_;
   bool csv_;
   Arithmetic precision_;
+  bool only_gemm_;
+  std::vector<std::string> identity_;
   std::vector<std::string> peers_;
   std::optional<double> copy_gbps_;
   std::vector<std::vector<Ratio>> ratios_;

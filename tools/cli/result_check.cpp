@@ -34,9 +34,6 @@ class Closeness {
   double relative_squared_;
 };
 
-double conjugate(double number) { return number; }
-AnyScalar conjugate(AnyScalar number) { return std::conj(number); }
-
 template <class IsRight>
 bool all_right(Index count, Index elements_each, IsRight is_right) {
   std::atomic<bool> right = true;
@@ -91,7 +88,7 @@ std::vector<Wide<T>> product(const Problem& problem, const T* a, const T* x) {
   return y;
 }
 
-/// The checks of levels 1 and 2, where the inputs' elements are of type `T`.
+/// The checks of levels 1 and 2 and of the copies, where the inputs' elements are of type `T`.
 template <class T>
 class Checks {
  public:
@@ -105,6 +102,9 @@ class Checks {
 
   ResultCheck make() const {
     switch (problem_.routine) {
+      case Routine::omatcopy:
+      case Routine::dgmm:
+        return [*this] { return is_copied(); };
       case Routine::trmv:
         return equals(product(problem_, a_, initial_vector().data()), {output_, problem_.n, 1});
       case Routine::trsv:
@@ -194,6 +194,20 @@ class Checks {
     });
   }
 
+  bool is_copied() const {
+    const Closeness is_close(output_, 1, 1);
+    return all_right(stored_.cols, stored_.rows, [&](Index col) {
+      for (Index row = 0; row < stored_.rows; ++row) {
+        Wide<T> expected = widened(a_[stored_.place(row, col)]);
+        if (problem_.routine == Routine::dgmm)
+          expected *= widened(b_[problem_.on_right ? col : row]);
+        const Index place = problem_.trans_a ? row * stored_.cols + col : stored_.place(row, col);
+        if (!is_close(found(place), expected)) return false;
+      }
+      return true;
+    });
+  }
+
   template <class Term>
   auto sum_of(Term term) const {
     decltype(term(0)) total = 0;
@@ -229,7 +243,7 @@ class Checks {
 }  // namespace
 
 ResultCheck result_check(const Workload& workload, const Problem& problem) {
-  if (problem.routine == Routine::gemm) return gemm_check(workload, problem);
+  if (problem.facts().is_product()) return product_check(workload, problem);
   ResultCheck check;
   visit_element(workload.precision.input,
                 [&](auto zero) { check = Checks<decltype(zero)>(workload, problem).make(); });

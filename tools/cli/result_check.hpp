@@ -11,9 +11,11 @@ namespace cli {
 using ResultCheck = std::function<bool()>;
 
 /// The workload's inputs must be those of the problem, and stay so while the check is in use.
+/// Making one may give c its starting values.
 ResultCheck result_check(const Workload& workload, const Problem& problem);
 
-/// Checks all of a result without forming the product: for a random x, C x must be A (B x).
-ResultCheck gemm_check(const Workload& workload, const Shape& shape);
+/// For a product or a solve of level 3. Checks all of a result without forming the product: for a
+/// random x, C x must be A (B x).
+ResultCheck product_check(const Workload& workload, const Problem& problem);
 
 }  // namespace cli

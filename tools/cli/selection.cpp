@@ -15,14 +15,45 @@ Words choices(const char* flag, const std::optional<std::string>& list, const Wo
   return *list == "all" ? known : reading_flag(flag, [&] { return parse_list(*list, known); });
 }
 
-void check_precision(const RoutineFacts& facts, const Arithmetic& precision) {
-  const bool is_mixed = precision.input.storage != precision.output.storage;
-  if (facts.routine == Routine::gemm) return;
-  if (precision.products != clgemm::detail::Products::plain) {
-    throw UsageError(text({facts.name, " has no ", precision.name(), ": only gemm has"}));
+/// Those of the list that the routine takes: some take two letters, and the rest one.
+Words transpositions(const Selection& selection, const RoutineFacts& facts) {
+  const auto values_of = [](const RoutineFacts& routine) {
+    return routine.can_transpose_b() ? Words{"NN", "NT", "TN", "TT"} : Words{"N", "T"};
+  };
+  Words known = values_of(facts);
+  if (!facts.can_transpose()) return {known.front()};
+  const std::size_t letters = known.front().size();
+  for (const RoutineFacts& other : selection.routines) {
+    const Words more = values_of(other);
+    if (other.can_transpose() && more.front().size() != letters) {
+      known.insert(known.end(), more.begin(), more.end());
+      break;
+    }
   }
-  if (is_mixed && facts.routine != Routine::gemv) {
-    throw UsageError(text({facts.name, " has no ", precision.name(), ": only gemm and gemv have"}));
+  Words chosen;
+  for (const std::string& word : choices("--trans", selection.trans, known)) {
+    if (word.size() == letters) chosen.push_back(word);
+  }
+  if (chosen.empty()) {
+    throw UsageError(text({"--trans has no value for ", facts.name, ", such as ", known.front()}));
+  }
+  return chosen;
+}
+
+void check_precision(const RoutineFacts& facts, const Arithmetic& precision) {
+  const auto refuse = [&](const char* reason) {
+    throw UsageError(text({facts.name, " has no ", precision.name(), ": ", reason}));
+  };
+  if (facts.is_product() && facts.form == Form::hermitian && precision.input.parts == 1) {
+    refuse("it is measured in complex-float and complex-double");
+  }
+  if (precision.products != clgemm::detail::Products::plain && !facts.is_product()) {
+    refuse("only the products and solves of level 3 have");
+  }
+  const bool takes_mixed =
+      facts.routine == Routine::gemv || (facts.is_product() && !facts.reads_output());
+  if (precision.input.storage != precision.output.storage && !takes_mixed) {
+    refuse("only gemm, symm, gemmt, syrk, syr2k and gemv have");
   }
 }
 
@@ -31,61 +62,78 @@ void check_flags(const Selection& selection) {
   const auto any = [&](auto has) {
     return std::any_of(selection.routines.begin(), selection.routines.end(), has);
   };
-  const bool has_gemm = any([](auto& facts) { return facts.routine == Routine::gemm; });
-  if (any([](auto& facts) { return facts.level == 3; }) &&
-      any([](auto& facts) { return facts.level < 3; })) {
-    throw UsageError("gemm is rated in GFLOP/s and levels 1 and 2 in GB/s: run them separately");
+  const bool only_gemm = !any([](auto& facts) { return facts.routine != Routine::gemm; });
+  const bool has_product = any([](auto& facts) { return facts.is_product(); });
+  if (has_product && any([](auto& facts) { return !facts.is_product(); })) {
+    throw UsageError(
+        "the products and solves of level 3 are rated in GFLOP/s, and the other routines in GB/s: "
+        "run them separately");
   }
-  if (!has_gemm && !selection.files.empty()) throw UsageError("--shapes is only for gemm");
-  if (!has_gemm && selection.max_gflop) throw UsageError("--max-gflop is only for gemm");
+  if (!only_gemm && !selection.files.empty()) throw UsageError("--shapes is only for gemm");
+  if (!has_product && selection.max_gflop) {
+    throw UsageError("--max-gflop is only for gemm and the other routines rated in GFLOP/s");
+  }
   if (selection.trans && !any([](auto& facts) { return facts.can_transpose(); })) {
-    throw UsageError("--trans needs a routine with a general, band or triangular matrix");
+    throw UsageError("--trans needs a routine with a matrix that BLAS can transpose");
   }
-  if (selection.uplo && !any([](auto& facts) { return facts.is_square(); })) {
+  if (selection.side && !any([](auto& facts) { return facts.has_side(); })) {
+    throw UsageError("--side needs symm, hemm, trmm, trsm or dgmm");
+  }
+  if (selection.uplo && !any([](auto& facts) { return facts.has_triangle(); })) {
     throw UsageError("--uplo needs a routine with a symmetric or triangular matrix");
   }
   if (selection.diagonals && !any([](auto& facts) { return facts.form == Form::band; })) {
     throw UsageError("--diagonals needs a routine with a band matrix");
   }
   if (selection.shapes.empty() && selection.files.empty()) {
-    throw UsageError(has_gemm ? "bench needs --shape or --shapes" : "bench needs --shape");
+    throw UsageError(only_gemm ? "bench needs --shape or --shapes" : "bench needs --shape");
   }
   if (selection.shapes.empty() && selection.trans) {
     throw UsageError("--trans goes with --shape: a file has the columns trans_a and trans_b");
   }
 }
 
-Shape parse_shape_for(const RoutineFacts& facts, const std::string& words) {
+Shape parse_shape_for(const RoutineFacts& facts, const std::string& words, bool on_right) {
   if (facts.routine == Routine::gemm) return parse_shape(words);
   const Words sizes = split(clgemm::detail::in_capitals(words), 'X');
   const auto refuse = [&](const char* wanted) {
     throw std::runtime_error(text({facts.name, " takes ", wanted, ", not '", words, "'"}));
   };
-  if (facts.level == 1 && sizes.size() > 1) refuse("one number, the length of its vectors");
+  if (facts.family == Family::level1 && sizes.size() > 1)
+    refuse("one number, the length of its vectors");
+  if (facts.family == Family::rank_k) {
+    if (sizes.size() > 2) refuse("NxK or one number");
+    const Index order = parse_count(sizes.front(), "n");
+    return {order, order, parse_count(sizes.back(), "k")};
+  }
   if (sizes.size() > 2) refuse("MxN or one number");
   const Index n = parse_count(sizes.back(), "n");
   const Index m = parse_count(sizes.front(), "m");
-  if (facts.is_square() && m != n) refuse("a square matrix");
+  if (facts.family == Family::sided) return {m, n, on_right ? n : m};
+  if (facts.has_triangle() && m != n) refuse("a square matrix");
   return {m, n};
 }
 
 void add_shapes(const Selection& selection, Problem problem, std::vector<Problem>& problems) {
   const RoutineFacts& facts = problem.facts();
-  const Words every_trans =
-      facts.routine == Routine::gemm ? Words{"NN", "NT", "TN", "TT"} : Words{"N", "T"};
-  const Words transes =
-      choices("--trans", facts.can_transpose() ? selection.trans : std::nullopt, every_trans);
+  const Words transes = transpositions(selection, facts);
+  const Words sides =
+      choices("--side", facts.has_side() ? selection.side : std::nullopt, {"L", "R"});
   const Words uplos =
-      choices("--uplo", facts.is_square() ? selection.uplo : std::nullopt, {"L", "U"});
+      choices("--uplo", facts.has_triangle() ? selection.uplo : std::nullopt, {"L", "U"});
   Shape& shape = problem;
   for (const std::string& words : selection.shapes) {
-    shape = reading_flag("--shape", [&] { return parse_shape_for(facts, words); });
-    for (const std::string& uplo : uplos) {
-      for (const std::string& trans : transes) {
-        problem.upper = uplo == "U";
-        problem.trans_a = trans[0] == 'T';
-        problem.trans_b = trans.size() > 1 && trans[1] == 'T';
-        problems.push_back(problem);
+    for (const std::string& side : sides) {
+      problem.on_right = side == "R";
+      shape =
+          reading_flag("--shape", [&] { return parse_shape_for(facts, words, problem.on_right); });
+      for (const std::string& uplo : uplos) {
+        for (const std::string& trans : transes) {
+          problem.upper = uplo == "U";
+          problem.trans_a = trans[0] == 'T';
+          problem.trans_b = trans.size() > 1 && trans[1] == 'T';
+          problems.push_back(problem);
+        }
       }
     }
   }
@@ -111,7 +159,7 @@ std::vector<Problem> select_problems(const Selection& selection, const Arithmeti
     add_shapes(selection, pattern, problems);
   }
   const auto is_too_large = [&](const Problem& problem) {
-    return selection.max_gflop && problem.flop(precision.input.parts) > *selection.max_gflop * 1e9;
+    return selection.max_gflop && problem.useful_flop() > *selection.max_gflop * 1e9;
   };
   problems.erase(std::remove_if(problems.begin(), problems.end(), is_too_large), problems.end());
   if (problems.empty()) throw UsageError("--max-gflop leaves no shape");

@@ -15,13 +15,14 @@ struct Selection {
   Words shapes;
   Words files;
   std::optional<std::string> trans;
+  std::optional<std::string> side;
   std::optional<std::string> uplo;
   std::optional<Index> diagonals;
   std::optional<double> max_gflop;
 };
 
-/// Every combination, by routine, then shape, triangle and transposition. Throws `UsageError` where
-/// the flags do not suit each other.
+/// Every combination, by routine, then shape, side, triangle and transposition. Throws `UsageError`
+/// where the flags do not suit each other.
 std::vector<Problem> select_problems(const Selection& selection, const Arithmetic& precision);
 
 }  // namespace cli

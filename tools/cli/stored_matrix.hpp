@@ -7,9 +7,8 @@ namespace cli {
 
 using clgemm::Index;
 
-/// What kind of matrix a routine takes. `packed` is symmetric too, and both are Hermitian if
-/// complex.
-enum class Form { none, general, band, symmetric, packed, triangular };
+/// What kind of matrix a routine takes. `packed` is Hermitian too, which if real is symmetric.
+enum class Form { none, general, band, symmetric, hermitian, packed, triangular };
 
 /// Which elements a tight column-major matrix stores, and where. Every form counts as a band.
 struct StoredMatrix {
@@ -19,7 +18,8 @@ struct StoredMatrix {
   Index below;
   Index above;
 
-  bool is_mirrored() const { return form == Form::symmetric || form == Form::packed; }
+  bool is_mirrored() const { return form == Form::symmetric || is_hermitian(); }
+  bool is_hermitian() const { return form == Form::hermitian || form == Form::packed; }
   Index ld() const { return form == Form::band ? below + above + 1 : rows; }
 
   Index first_row(Index col) const { return std::max<Index>(col - above, 0); }

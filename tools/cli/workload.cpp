@@ -43,27 +43,31 @@ void fill(const HostMemory& memory, const Format& format, Index count, RandomEle
 
 void refill(Input& input, const Format& format, Index count, RandomElements random) {
   const auto bytes = static_cast<std::size_t>(count * format.bytes());
-  if (count == 0 || (bytes <= input.filled_bytes && !input.is_tailored)) return;
+  const bool suits = !input.is_tailored && input.avoids_zero == random.avoid_zero;
+  if (count == 0 || (bytes <= input.filled_bytes && suits)) return;
   fill(input, format, count, random);
   input.filled_bytes = bytes;
+  input.avoids_zero = random.avoid_zero;
   input.is_tailored = false;
   ++input.edition;
 }
 
 /// Makes a triangle that can multiply or divide a vector for ever. The row of op(A) that has a
 /// single element gets a 1, so that element of x never changes, and its column, left large, feeds
-/// all the others. The rest of the triangle damps them, so x settles at moderate values.
+/// all the others. The rest of the triangle damps them, so x settles at moderate values. At level
+/// 3, x is each column of B; or, with A on the right, each row, which meets the transpose of op(A).
 template <class T>
 void tailor_triangle(T* a, const Problem& problem) {
   const StoredMatrix stored = problem.matrix();
-  const Index steady = problem.upper == problem.trans_a ? 0 : problem.n - 1;
-  const double on_diagonal = problem.routine == Routine::trsv ? 4 : 0.25;
-  const double off_diagonal = 0.125 / std::sqrt(static_cast<double>(problem.n));
+  const bool transposed = problem.trans_a != problem.on_right;
+  const Index steady = problem.upper == transposed ? 0 : stored.rows - 1;
+  const double on_diagonal = problem.facts().solves() ? 4 : 0.25;
+  const double off_diagonal = 0.125 / std::sqrt(static_cast<double>(stored.rows));
   in_parallel(stored.cols, stored.rows, [&](Index first, Index end) {
     for (Index col = first; col < end; ++col) {
       T* column = a + stored.place(0, col);
       for (Index row = stored.first_row(col); row < stored.end_row(col); ++row) {
-        if ((problem.trans_a ? row : col) == steady) continue;
+        if ((transposed ? row : col) == steady) continue;
         column[row] = narrowed<T>(widened(column[row]) * (row == col ? on_diagonal : off_diagonal));
       }
     }
@@ -75,12 +79,15 @@ void tailor_triangle(T* a, const Problem& problem) {
 template <class T>
 bool tailor(T* a, const Problem& problem) {
   const StoredMatrix stored = problem.matrix();
+  const bool describes_c =
+      problem.facts().updates_matrix() || problem.facts().family == Family::rank_k;
+  if (describes_c) return false;
   if (stored.form == Form::triangular) {
     tailor_triangle(a, problem);
   } else if (problem.routine == Routine::iamax) {
     a[peak_place(problem)] = narrowed<T>({-2, 2});
-  } else if (problem.complex && stored.is_mirrored() && !problem.facts().updates_matrix()) {
-    for (Index i = 0; i < problem.n; ++i) {
+  } else if (problem.complex && stored.is_hermitian()) {
+    for (Index i = 0; i < stored.rows; ++i) {
       a[stored.place(i, i)] = narrowed<T>(std::real(widened(a[stored.place(i, i)])));
     }
   } else {
@@ -110,7 +117,7 @@ Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index
 
 void Workload::fill_inputs(const Problem& problem) {
   const Extents count = problem.buffer_elements();
-  const bool avoid_zero = problem.routine != Routine::gemm;
+  const bool avoid_zero = !problem.facts().is_product() || problem.facts().reads_output();
   refill(a, precision.input, count.a, {1, avoid_zero});
   refill(b, precision.input, count.b, {2, avoid_zero});
   visit_element(precision.input, [&](auto zero) {

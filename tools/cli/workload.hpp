@@ -34,6 +34,7 @@ struct Input : HostMemory {
   using HostMemory::HostMemory;
 
   std::size_t filled_bytes = 0;
+  bool avoids_zero = false;
   /// Counts the changes.
   int edition = 0;
   /// Whether it suits only the problem that it was made for.
@@ -57,6 +58,9 @@ struct Workload {
   Input b;
   HostMemory c;
 };
+
+/// A byte that makes a NaN in every precision.
+inline constexpr unsigned char nan_byte = 0xFF;
 
 /// Where the input of iamax has its largest element.
 inline Index peak_place(const Problem& problem) { return problem.n - 1 - problem.n / 7; }
