@@ -6,6 +6,7 @@ endfunction()
 clgemm_add_example(first_gemm first_gemm.cpp)
 clgemm_add_example(custom_struct custom_struct.cpp)
 clgemm_add_example(conjugate_gradients conjugate_gradients.cpp)
+clgemm_add_example(cholesky cholesky.cpp)
 
 find_package(ZLIB QUIET)
 if(ZLIB_FOUND)

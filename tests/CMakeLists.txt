@@ -40,7 +40,8 @@ catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" PROPERTIES ${properti
 # These take much of the device's memory.
 catch_discover_tests(clgemm_tests TEST_SPEC "[alone]" PROPERTIES ${properties} RUN_SERIAL ON)
 
-foreach(example IN ITEMS example_first_gemm example_custom_struct example_conjugate_gradients)
+foreach(example IN ITEMS
+    example_first_gemm example_custom_struct example_conjugate_gradients example_cholesky)
   if(TARGET ${example})
     add_test(NAME ${example} COMMAND ${example})
     set_tests_properties(${example} PROPERTIES TIMEOUT 300)
