@@ -94,7 +94,7 @@ TEST_CASE("every GPU tile is right in float", "[preset]") {
 TEST_CASE("every mirrored GPU tile is right in float", "[preset]") {
   std::vector<clgemm::detail::GemmChoice> choices;
   for (const auto& tall : clgemm::detail::gpu_tiles<float>) {
-    const auto wide = clgemm::detail::mirrored(tall);
+    const auto wide = clgemm::detail::for_wide_c(tall);
     if (wide.tile_m != tall.tile_m) choices.emplace_back(wide);
   }
   REQUIRE(!choices.empty());

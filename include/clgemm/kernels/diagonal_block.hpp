@@ -194,7 +194,7 @@ GROUP_KERNEL void diagonal_block(global const input* a, global input* b, Job job
     const int width = min(job.columns - col, (long)STRIP);
     global input* in_b = IN_B(0, col) + job.b_offset * PARTS;
     move_strip(strip, in_b, job, width, alpha, true);
-    MEET(CLK_LOCAL_MEM_FENCE);
+    MEET(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     // A product overwrites what only the rows below it need, so it starts at the bottom.
 #if SOLVES
     for (int round = 0; round < rounds; ++round) take_round(panels, divisors, own, job, round);

@@ -3,8 +3,7 @@
 namespace clgemm::detail::kernels {
 
 /// The reshaped main loop. Needs GemmReshaped's fields, LANES, ITEM_TILES_M and ITEM_TILES_N, and
-/// for each operand that is not packed, K_FAST. MIRRORED is 1 if that is a symmetric or Hermitian
-/// A, and 2 if it is such a B.
+/// for each operand that is not packed, K_FAST and MIRRORED: whether it stores a triangle.
 inline constexpr const char* gemm_reshaped = R"CL(
 #define VECTORS (BLOCK_M * PARTS / LANES)
 
@@ -148,10 +147,10 @@ void gemm_reshaped(global const void* restrict a, global const void* restrict b,
 
   const Triangle t = size.triangle;
   const Panel whole_a = {{BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
-                         RESHAPE_A, K_FAST_A, MIRRORED == 1, OPERAND(a, size.a_offset), size.lda, m,
+                         RESHAPE_A, K_FAST_A, MIRRORED_A, OPERAND(a, size.a_offset), size.lda, m,
                          {t.side, t.shift, t.sign}};
   const Panel whole_b = {{BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
-                         RESHAPE_B, K_FAST_B, MIRRORED == 2, OPERAND(b, size.b_offset), size.ldb, n,
+                         RESHAPE_B, K_FAST_B, MIRRORED_B, OPERAND(b, size.b_offset), size.ldb, n,
                          {-t.side, -t.shift, t.sign}};
   const Result result = RESULT_OF_SLICE(slice);
 

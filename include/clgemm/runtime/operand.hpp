@@ -58,9 +58,11 @@ struct Operand : Geometry {
 
   Index bytes() const { return rows * cols * format.bytes(); }
 
-  /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment.
+  /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment. But
+  /// one line of a triangle needs it to reach its mirror image.
   void forget_unused_ld() {
-    if (empty() || lines() == 1) ld = empty() ? 0 : round_up(line_length(), 16);
+    const bool is_one_line = lines() == 1 && (!triangle || line_length() == 1);
+    if (empty() || is_one_line) ld = empty() ? 0 : round_up(line_length(), 16);
   }
 
   CLGEMM_DETAIL_OUTLINED Operand transposed() const {

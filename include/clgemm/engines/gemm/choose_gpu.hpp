@@ -32,7 +32,7 @@ inline const auto& gpu_tiles_for(const Format& format) {
 }
 
 /// The tile for a wide C. Those that are not narrow serve both ways as they are.
-constexpr params::GemmDirect mirrored(const params::GemmDirect& tall) {
+constexpr params::GemmDirect for_wide_c(const params::GemmDirect& tall) {
   params::GemmDirect wide = tall;
   if (tall.tile_n > 32 || tall.tile_m <= tall.tile_n) return wide;
   wide.tile_m = tall.tile_n;
@@ -50,7 +50,7 @@ inline void offer_direct_tiles(Ranking& ranking, const DeviceFacts& device,
   const GpuModel model(device, problem);
   const Index most_sums = device.nvidia_capability > 0 ? 128 : 64;  // floats in an item's registers
   for (const params::GemmDirect& tall : gpu_tiles_for(format)) {
-    params::GemmDirect p = problem.m() < problem.n() ? mirrored(tall) : tall;
+    params::GemmDirect p = problem.m() < problem.n() ? for_wide_c(tall) : tall;
     p.fused = device.has_fma || format.is_double();
     if (Index{p.tile_m} * p.tile_n * format.sum_bytes() <= 4 * most_sums * p.group_m * p.group_n)
       ranking.offer(p, model);

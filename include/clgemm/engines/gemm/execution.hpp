@@ -113,6 +113,7 @@ class GemmExecution {
       pass.beta = 0;
       pass.c = {
           {block.m(), block.n(), block.m()}, scratch, block.format().sum(), {}, block.c.triangle};
+      pass.c.triangle.sign = 1;  // a diagonal turns real only after alpha has multiplied it
     }
     for (Index depth = 0; depth < block.k(); depth += plan_.pass_k) {
       const Index k = smaller(plan_.pass_k, block.k() - depth);

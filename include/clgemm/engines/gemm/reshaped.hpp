@@ -17,8 +17,6 @@ inline Recipe reshaped_recipe(const params::GemmReshaped& p, const GemmProblem& 
                               const Format& output) {
   // What packing hides is left out of the defines, so that more calls share a program.
   const Format input = p.reshape_a && p.reshape_b ? problem.format().sum() : problem.format();
-  const bool mirrors_a = !p.reshape_a && problem.a.triangle;
-  const bool mirrors_b = !p.reshape_b && problem.b.triangle;
   return Recipe("gemm_reshaped", {kernels::lanes, kernels::packed_layout, kernels::triangle,
                                   kernels::gemm_result, kernels::gemm_reshaped})
       .define_fields(p)
@@ -27,9 +25,8 @@ inline Recipe reshaped_recipe(const params::GemmReshaped& p, const GemmProblem& 
       .define("item_tiles_n", item_tiles_n(p))
       .define("k_fast_a", !p.reshape_a && problem.a_is_k_fast())
       .define("k_fast_b", !p.reshape_b && problem.b_is_k_fast())
-      .define("mirrored", mirrors_a   ? 1
-                          : mirrors_b ? 2
-                                      : 0)
+      .define("mirrored_a", !p.reshape_a && problem.a.triangle)
+      .define("mirrored_b", !p.reshape_b && problem.b.triangle)
       .define("masked", static_cast<bool>(problem.c.triangle))
       .define_formats(input, output);
 }

@@ -2,6 +2,7 @@
 
 #include "../../kernels/diagonal_block.hpp"
 #include "../../kernels/divisor.hpp"
+#include "../gemm/units/setting.hpp"
 #include "../planning.hpp"
 #include "../runs.hpp"
 
@@ -80,6 +81,14 @@ class DiagonalBlock {
     return order_ * ((order_ + rows_) / 2 + pitch() + divisor) * format_.sum_bytes() + alignment;
   }
 
+  /// Hopper's larger local memory is not promised, so it is used only where GEMM uses it.
+  static Index local_limit(const DeviceFacts& device) {
+    if (device.is_cpu) return device.local_bytes;
+    const bool is_hopper =
+        device.matrix_units == MatrixUnits::wgmma && allowed_units() == MatrixUnits::wgmma;
+    return smaller(device.local_bytes, (is_hopper ? 128 : 48) * Index{1024});
+  }
+
   void choose_shape(const DeviceFacts& device) {
     if (device.is_cpu) {
       // The sums fill half of the vector registers, and the strip the first cache.
@@ -90,7 +99,7 @@ class DiagonalBlock {
     } else {
       across_ = natural_group(device, 32);
     }
-    const Index limit = device.is_cpu ? device.local_bytes : smaller(device.local_bytes, 128 << 10);
+    const Index limit = local_limit(device);
     while (local_bytes() > limit && order_ > rows_) order_ /= 2;
     while (local_bytes() > limit && strip() > 1)
       (across_ > 1 ? across_ : runs_ > 1 ? runs_ : width_) /= 2;

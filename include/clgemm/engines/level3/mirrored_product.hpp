@@ -26,11 +26,7 @@ class MirroredPlan {
     const bool has_product = !problem.c.empty() && problem.alpha != 0.0;
     if (has_product &&
         (custom != nullptr ? custom->reshaped() == nullptr : uses_gpu_tiles(planning.device))) {
-      height_ = panel_height(planning.usual_scratch());
-      if (height_ == 0 && custom != nullptr) {
-        fail<DeviceError>({"these parameters need at least ", smaller(order(), grain) * row_bytes(),
-                           " bytes of scratch, which is more than can be had"});
-      }
+      choose_height(planning, custom);
     }
     if (height_ == 0) {
       body_ = {planning, problem, custom};
@@ -70,11 +66,29 @@ class MirroredPlan {
   Index last_row() const { return (order() - 1) / height_ * height_; }
 
   /// A quarter of the rows, if that fills a GPU and fits. Zero if too few do.
-  Index panel_height(Index scratch_limit) const {
+  Index height_within(Index bytes) const {
     const Index wanted = smaller(order(), round_up(larger(order() / 4, 256), 128));
-    const Index most = smaller(scratch_limit, most_scratch_bytes / 2) / row_bytes();
+    const Index most = smaller(bytes, most_scratch_bytes / 2) / row_bytes();
     if (wanted <= most) return wanted;
     return most < grain ? 0 : power_of_two_within(most);
+  }
+
+  /// Of scarce scratch, the product keeps what it wants, up to a half.
+  void choose_height(const Planning& planning, const GemmChoice* custom) {
+    const Index limit = planning.usual_scratch();
+    height_ = height_within(limit);
+    if (height_ > 0 && limit < most_scratch_bytes) {
+      Planning ample(planning.target(), Planning::Purpose::scratch);
+      ample.scratch_limit = most_scratch_bytes - panel_bytes();
+      const Index wanted = GemmStep(ample, product(0, nullptr), custom).scratch_bytes();
+      height_ = height_within(limit - smaller(round_up(wanted, alignment), limit / 2));
+    }
+    if (height_ == 0 && custom != nullptr) {
+      const Index rows = smaller(order(), grain);
+      fail<DeviceError>({"these parameters need scratch for ", rows, " rows of A (",
+                         rows * row_bytes(),
+                         " bytes) beside their product's own, which is more than can be had"});
+    }
   }
 
   /// Its lines run along k, which every kind of matrix unit can read.
