@@ -150,3 +150,31 @@ refused_setting(Symv float Gemv "work_per_item = 0" "clgemm: work_per_item must 
 refused_setting(Syr float Ger "group_n = 0" "clgemm: group_m and group_n must be 1 to")
 refused_setting(Trsv float Trsv "step = 3" "clgemm: group_size must be a multiple of step")
 refused_setting(Trsv float Gemv "general = true" "clgemm: the parameters must be params::Auto, or derive")
+
+# Level 3.
+
+refused_call("a plain matrix in a symmetric product"
+  "Symm<float>" "Matrix<float> a" "1, a, a, 0, a")
+refused_call("two symmetric factors"
+  "Symm<float>" "Symmetric<float> a, Matrix<float> c" "1, a, a, 0, c")
+refused_call("a Hermitian C in a symmetric update"
+  "Syrk<Complex>" "Matrix<Complex> a, Hermitian<Complex> c" "1, a, 0, c")
+refused_call("a complex alpha in Herk"
+  "Herk<Complex>" "Matrix<Complex> a, Hermitian<Complex> c" "Complex(1, 1), a, 0, c")
+refused_call("a complex beta in Her2k"
+  "Her2k<Complex>" "Matrix<Complex> a, Hermitian<Complex> c" "1, a, a, Complex(1, 1), c")
+refused_call("a plain C in Gemmt"
+  "Gemmt<float>" "Matrix<float> a" "1, a, a, 0, a")
+refused_call("a packed triangle in Trsm"
+  "Trsm<float>" "TriangularPacked<float> a, Matrix<float> b" "1, a, b")
+refused("a copy of complex numbers into real ones"
+  "void f(Omatcopy<float> copy, Matrix<Complex> a, Matrix<float> b) { copy(1, a, b); }"
+  "clgemm: [^\n]*(real|complex)")
+refused("Trsm in a mixed precision" "static_assert(sizeof(Trsm<Mixed<half, float>>) > 0);"
+  "clgemm: [^\n]*Mixed")
+refused("Herk in Tf32" "static_assert(sizeof(Herk<Tf32>) > 0);" "clgemm: [^\n]*Tf32")
+
+refused_setting(Syrk float GemmDirect "tile_m = 60" "clgemm: tile_m must be a multiple of group_m")
+refused_setting(Trsm float Trsv "step = 4" "clgemm: the parameters must be params::Auto, or derive")
+refused_setting(Omatcopy float MatrixCopy "tile_m = 24" "clgemm: [^\n]*tile_m[^\n]*power")
+refused_setting(Dgmm float MatrixCopy "tile_m = tile_n = 4, group_size = 32" "clgemm: group_size")

@@ -7,13 +7,9 @@
 #include "../support/spy.hpp"
 
 using namespace test::blas;
+using test::queue_of_each_kind;
 
 namespace {
-
-cl::CommandQueue queue_of_each_kind() {
-  const bool out_of_order = GENERATE(false, true);
-  return test::sibling_of(test::queue(), out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
-}
 
 /// Trials that differ in their numbers, so that one which takes another's scratch shows.
 std::vector<Trial> several_trials(const Routine& routine, unsigned count) {
@@ -40,17 +36,11 @@ TEST_CASE("a call of level 1 or 2 returns at once, and its event covers it all",
       // The operands arrive only once the gate is open, so a kernel that starts early reads NaN.
       Trial trial(routine, problem);
       test::Gate gate;
-      const clgemm::Events held = {gate.event()};
       trial.call.queue = queue;
       trial.call.after = {cl::Event(), gate.event()};
       for (const char letter : routine.operands()) {
-        const std::size_t bytes = trial.memory.at(letter).bytes().size();
-        const cl::Buffer original =
-            std::exchange(trial.call.buffer(letter), test::dirty_scratch(bytes));
-        supplier.enqueueCopyBuffer(original, trial.call.buffer(letter), 0, 0, bytes, &held,
-                                   &trial.call.after.emplace_back());
+        trial.call.after.push_back(gate.delay(trial.call.buffer(letter), supplier));
       }
-      supplier.flush();
       const cl::Event done = trial.start();
       queue.flush();
       CHECK(test::is_pending(done));

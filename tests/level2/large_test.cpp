@@ -1,5 +1,6 @@
 // Sizes at which an index needs 64 bits, or at which work must follow the band.
 
+#include "../support/blas/huge.hpp"
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
 
@@ -10,32 +11,6 @@ using clgemm::Vector;
 using test::Index;
 
 namespace {
-
-constexpr Index far = Index{1} << 30;
-constexpr Index slot = 64;  // halves, which is room for a small operand
-
-std::size_t bytes_of(Index halves) { return static_cast<std::size_t>(halves) * sizeof(half); }
-
-/// Null if the device cannot hold so many.
-cl::Buffer halves(Index count) {
-  if (count * 2 > test::facts().max_buffer_bytes) return {};
-  return {test::context_of(test::queue()), CL_MEM_READ_WRITE, bytes_of(count)};
-}
-
-/// Where a piece of an operand's own buffer goes in the huge one.
-struct Move {
-  cl::Buffer own;
-  Index from;
-  Index to;
-  Index count;
-};
-
-void copy(const cl::Buffer& source, Index from, const cl::Buffer& target, Index to, Index count) {
-  // Through the host, as not every driver's own copies are right past 4 GB.
-  Bytes piece(bytes_of(count));
-  test::queue().enqueueReadBuffer(source, CL_TRUE, bytes_of(from), piece.size(), piece.data());
-  test::queue().enqueueWriteBuffer(target, CL_TRUE, bytes_of(to), piece.size(), piece.data());
-}
 
 /// Runs a small problem in the huge buffer: its elements or lines `far` apart, or all at the end.
 std::string fault_far_apart(const Routine& routine, Index order, int way, bool is_spread,

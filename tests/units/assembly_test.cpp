@@ -73,14 +73,17 @@ class Assembler {
 
 /// Every `step`th of Auto's kernels for that device, counted from the largest, in changing layouts.
 template <class T>
-std::vector<detail::UnitsLoop> loops_for(const detail::DeviceFacts& device, std::size_t step) {
+std::vector<detail::UnitsLoop> loops_for(const detail::DeviceFacts& device, std::size_t step,
+                                         detail::Triangle of_c = {}) {
   const auto tiles = units_tiles(device, detail::arithmetic_of<T>, false);
   std::vector<detail::UnitsLoop> loops;
   for (std::size_t turn = 0; turn * step < tiles.size(); ++turn) {
     const clgemm::Index size = turn % 3 == 2 ? 1001 : 1024;
     const auto product = test::laid_out(test::every_layout[turn % 4], size, size, size);
-    loops.push_back(detail::UnitsLoop::of(*(tiles.end() - 1 - turn * step),
-                                          test::problem_of<T>(product), turn % 5 == 4));
+    detail::GemmProblem problem = test::problem_of<T>(product);
+    problem.c.triangle = of_c;
+    loops.push_back(
+        detail::UnitsLoop::of(*(tiles.end() - 1 - turn * step), problem, turn % 5 == 4));
   }
   return loops;
 }
@@ -131,6 +134,18 @@ TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly]"
   // For these targets the assembler itself refuses more than 48 KB.
   for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
     check_assembles(loop, device, {"sm_80", "sm_86", "sm_89"});
+}
+
+TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][level3]",
+                   UNITS_PRECISIONS) {
+  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  for (const auto& [name, target] : {std::pair{"Hopper", "sm_90a"}, std::pair{"A100", "sm_80"}}) {
+    const auto& device = test::made_up_devices().at(name);
+    for (const auto& loop : loops_for<TestType>(device, 3 * sample_step<TestType>, {1})) {
+      REQUIRE(contains(loop.recipe(device).source(), "#define MASKED 1"));
+      check_assembles(loop, device, {target});
+    }
+  }
 }
 
 TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly]", clgemm::half, test::Int8ToInt32,

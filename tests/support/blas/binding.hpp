@@ -91,9 +91,9 @@ struct Vector {
   static clgemm::Vector<T> from(const Call& call) { return vector_of<T>(call, Letter); }
 };
 
-template <class T, Storage Stored, Structure Shape>
+template <class T, Storage Stored, Structure Shape, char Letter = 'A'>
 struct Matrix {
-  static auto from(const Call& call) { return matrix_of<T, Stored, Shape>(call.a); }
+  static auto from(const Call& call) { return matrix_of<T, Stored, Shape>(call.matrix(Letter)); }
 };
 
 }  // namespace arg
@@ -123,14 +123,22 @@ std::string source_of(const Call& call) {
   return object_for<Class>(call).source();
 }
 
-/// `Class` as a value, where A and the vectors have the precision `T`.
-template <class T, class Class, class... Arguments>
-Routine bound(const char* name, Work work, Storage storage = Storage::dense,
-              Structure structure = Structure::general) {
+/// A routine that cannot run yet, whose operands have the precision `T`.
+template <class T>
+Routine described(const char* name, Work work, Storage storage, Structure structure) {
   Routine routine{name, work, storage, structure};
   routine.input = &element<clgemm::detail::InputOf<T>>();
   routine.output = &element<clgemm::detail::OutputOf<T>>();
   routine.scalar = &element<clgemm::Scalar<T>>();
+  routine.may_round_inputs = std::is_same_v<T, clgemm::Tf32>;
+  return routine;
+}
+
+/// `Class` as a value.
+template <class T, class Class, class... Arguments>
+Routine bound(const char* name, Work work, Storage storage = Storage::dense,
+              Structure structure = Structure::general) {
+  Routine routine = described<T>(name, work, storage, structure);
   routine.run = run_with<Class, Arguments...>;
   routine.source = source_of<Class>;
   return routine;

@@ -44,9 +44,12 @@ Routines only(const std::string& names, const Routines& routines) {
   return those(routines, [&](const Routine& routine) { return is_listed(routine.name, names); });
 }
 
+Routines in_precisions(const std::string& precisions, const Routines& routines) {
+  return those(routines, [&](const Routine& r) { return is_listed(r.input->name, precisions); });
+}
+
 Routines named(const std::string& names, const std::string& precisions) {
-  return those(only(names, catalogue()),
-               [&](const Routine& routine) { return is_listed(routine.input->name, precisions); });
+  return in_precisions(precisions, only(names, catalogue()));
 }
 
 Routines in_family(Family family, const std::string& precisions) {

@@ -6,7 +6,7 @@
 
 namespace test::blas {
 
-/// Every routine with `params::Auto`, in every precision that it takes and the device has.
+/// Levels 1 and 2 with `params::Auto`, in every precision that they take and the device has.
 const Routines& catalogue();
 
 Routines those(const Routines& routines, const std::function<bool(const Routine&)>& wanted);
@@ -14,6 +14,7 @@ Routines those(const Routines& routines, const std::function<bool(const Routine&
 /// Names and precisions are lists such as "dot nrm2" and "float half", and an empty one stands for
 /// all. A precision is that of the inputs.
 Routines only(const std::string& names, const Routines& routines);
+Routines in_precisions(const std::string& precisions, const Routines& routines);
 
 /// Parts of the catalogue.
 Routines named(const std::string& names, const std::string& precisions = "");

@@ -1,5 +1,7 @@
 #include "reference.hpp"
 
+#include <stdexcept>
+
 namespace test::blas {
 namespace {
 
@@ -170,6 +172,24 @@ Sum& Sum::operator+=(Value term) {
   return *this;
 }
 
+bool is_finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
+
+double error_of(const Sum& sum, const Routine& routine) {
+  const double epsilon = std::min(routine.scalar->epsilon, routine.output->epsilon);
+  return (8 + std::sqrt(static_cast<double>(sum.terms))) * epsilon * sum.magnitudes;
+}
+
+bool meets(Value found, const Expectation& expected, const Routine& routine) {
+  const Element& type = *routine.output;
+  const Value right = type.rounded(expected.right.value);
+  if (expected.is_real && found.imag() != 0) return false;
+  if (!is_finite(right)) return !is_finite(found);
+  if (expected.is_exact) return found == right;
+  // The smallest normal half stands in for results that are smaller still.
+  const double rounding = type.is_16_bit() ? type.epsilon * (magnitude(right) + 0x1p-14) : 0;
+  return magnitude(found - right) <= error_of(expected.right, routine) + rounding;
+}
+
 std::vector<Sum> product_with(const Operands& operands, const Values& x) {
   const Layout layout = operands.layout();
   std::vector<Sum> sums(static_cast<std::size_t>(layout.rows()));
@@ -191,6 +211,8 @@ void for_each_expectation(const Operands& operands, const Expect& expect) {
       return solve(operands, expect);
     case Family::update:
       return update(operands, expect);
+    case Family::level3:
+      throw std::logic_error("level 3 has a reference of its own");
   }
 }
 

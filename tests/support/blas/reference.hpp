@@ -25,6 +25,13 @@ struct Expectation {
 };
 
 double magnitude(Value value);
+bool is_finite(Value value);
+
+/// Rounding errors of a sum grow about as the root of its count of terms.
+double error_of(const Sum& sum, const Routine& routine);
+
+/// Infinity and NaN count as alike: which a complex product gives depends on how it is arranged.
+bool meets(Value found, const Expectation& expected, const Routine& routine);
 
 /// Computes on the host, and calls `expect` for each element that the routine writes. Not for a
 /// solve whose solution is unknown.

@@ -1,8 +1,9 @@
 #pragma once
 
-// The routines of levels 1 and 2, and their arguments, as values.
+// The routines other than GEMM, and their arguments, as values.
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,10 +42,18 @@ enum class Work {
   ger,
   gerc,
   rank_1,
-  rank_2
+  rank_2,
+  symm,
+  gemmt,
+  rank_k,
+  rank_2k,
+  trmm,
+  trsm,
+  omatcopy,
+  dgmm
 };
 
-enum class Family { map, reduction, product, solve, update };
+enum class Family { map, reduction, product, solve, update, level3 };
 
 struct VectorView {
   cl::Buffer buffer;
@@ -82,19 +91,31 @@ struct Scalars {
   std::array<double, 5> h = {-1, 2, 3, -1, 1};
 };
 
-/// The arguments of any routine. Operands go by their letters: A, x, y, z, and r for a result.
+inline bool is_matrix(char letter) { return 'A' <= letter && letter <= 'C'; }
+
+/// The arguments of any routine. Operands go by their letters: A, B, C, x, y, z, and r for a
+/// result.
 struct Call : Scalars {
   cl::CommandQueue queue = test::queue();
   std::optional<cl::Buffer> scratch;  // a null buffer for `without_scratch`
   clgemm::Events after;
   MatrixView a;
+  MatrixView b;
+  MatrixView c;
   std::array<VectorView, 4> vectors;
 
   VectorView& vector(char letter) { return vectors.at(slot(letter)); }
   const VectorView& vector(char letter) const { return vectors.at(slot(letter)); }
-  cl::Buffer& buffer(char letter) { return letter == 'A' ? a.buffer : vector(letter).buffer; }
+  MatrixView& matrix(char letter) { return this->*member(letter); }
+  const MatrixView& matrix(char letter) const { return this->*member(letter); }
+  cl::Buffer& buffer(char letter) {
+    return is_matrix(letter) ? matrix(letter).buffer : vector(letter).buffer;
+  }
 
  private:
+  static MatrixView Call::*member(char letter) {
+    return std::array{&Call::a, &Call::b, &Call::c}.at(static_cast<std::size_t>(letter - 'A'));
+  }
   static std::size_t slot(char letter) { return std::string_view("xyzr").find(letter); }
 };
 
@@ -108,8 +129,10 @@ struct Routine {
   const Element* output = nullptr;
   const Element* scalar = nullptr;
   bool has_real_alpha = false;
+  bool is_on_right = false;  // BLAS's side, in level 3
+  bool may_round_inputs = false;
 
-  cl::Event (*run)(const Call&) = nullptr;
+  std::function<cl::Event(const Call&)> run = nullptr;
   std::string (*source)(const Call&) = nullptr;
   std::size_t (*scratch_bytes)(const Call&) = nullptr;  // null if it has none
   Value (*blocking)(const Call&) = nullptr;             // likewise

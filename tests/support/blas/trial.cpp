@@ -17,26 +17,6 @@ std::string report(const Trial& trial, const Words&... words) {
   return out.str();
 }
 
-bool is_finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
-
-/// Rounding errors of a sum grow about as the root of its count of terms.
-double error_of(const Sum& sum, const Routine& routine) {
-  const double epsilon = std::min(routine.scalar->epsilon, routine.output->epsilon);
-  return (8 + std::sqrt(static_cast<double>(sum.terms))) * epsilon * sum.magnitudes;
-}
-
-/// Infinity and NaN count as alike: which a complex product gives depends on how it is arranged.
-bool meets(Value found, const Expectation& expected, const Routine& routine) {
-  const Element& type = *routine.output;
-  const Value right = type.rounded(expected.right.value);
-  if (expected.is_real && found.imag() != 0) return false;
-  if (!is_finite(right)) return !is_finite(found);
-  if (expected.is_exact) return found == right;
-  // The smallest normal half stands in for results that are smaller still.
-  const double rounding = type.is_16_bit() ? type.epsilon * (magnitude(right) + 0x1p-14) : 0;
-  return magnitude(found - right) <= error_of(expected.right, routine) + rounding;
-}
-
 /// Substitution solves a matrix whose every element is within rounding of A's.
 std::string fault_in_residual(const Trial& trial, const Memory& now, Memory& allowed) {
   const Values b = trial.values_of('x');

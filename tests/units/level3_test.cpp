@@ -1,0 +1,122 @@
+// Level 3 on a GPU that has matrix units.
+
+#include "../support/catch.hpp"
+#include "../support/level3/chosen.hpp"
+#include "../support/level3/trial.hpp"
+#include "../support/made_up.hpp"
+#include "../support/spy.hpp"
+#include "../support/units.hpp"
+
+using namespace test::level3;
+
+namespace {
+
+Routines on_units(const std::string& names) {
+  Routines routines = joined({named("", "double complex-double half bfloat16"),
+                              in_mixed_precisions(), in_tf32(), in_split_float()});
+  return only(names, routines);
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("each tile on matrix units writes one triangle", "[units][level3]", double,
+                   test::ComplexDouble, clgemm::half, test::Int8ToInt32, clgemm::SplitFloat) {
+  if (!test::has_mma()) SKIP("it needs matrix units");
+  constexpr auto arithmetic = detail::arithmetic_of<TestType>;
+  test::Random random(1);
+  for (const char* name : {"Hopper", "A100"}) {
+    const auto& device = test::made_up_devices().at(name);
+    if (device.matrix_units > test::facts().matrix_units) continue;
+    for (const auto& tile : units_tiles(device, arithmetic, random.flip())) {
+      const detail::GemmChoice choice{tile, random.one_of({1, 1, 3})};
+      INFO(choice.description() << ", slices " << choice.slices);
+      const Problem sizes(2 * std::max(tile.tile_m, tile.tile_n) + random.one_of({16, 23}),
+                          tile.tile_k * (tile.stages + 2) + 5);
+      const int layout = random.one_of({0, 2});
+      CHECK(fault_in_ways(update_with<TestType>(choice), sizes, {layout, layout + 1}, random) ==
+            "none");
+    }
+  }
+}
+
+TEST_CASE("level 3 takes a struct for matrix units", "[units][level3]") {
+  if (!test::has_mma()) SKIP("it needs matrix units");
+  test::Random random(1);
+  for (const Routine& routine :
+       multiplying_routines<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
+    CHECK(fault_in_ways(routine, {531, 77}, {0, 15}, random) == "none");
+  }
+}
+
+TEST_CASE("without matrix units, level 3 refuses their struct but shows its source",
+          "[units][level3]") {
+  test::Spy spy;
+  spy.disguise_as(test::made_up_devices().at("AMD"));
+  for (const Routine& routine :
+       multiplying_routines<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
+    const Trial trial(routine, {531, 77});
+    INFO(routine.title());
+    CHECK(
+        test::contains(test::thrown<clgemm::DeviceError>([&] { trial.start(); }), "matrix units"));
+    CHECK(test::contains(routine.source(Call()), "void gemm_wgmma("));
+  }
+  CHECK(spy.launches == 0);
+}
+
+TEST_CASE("Auto gives level 3 to Hopper's matrix units", "[units][level3]") {
+  test::Spy spy;
+  spy.disguise_as_hopper();
+  for (const Routine& routine : those(on_units(""), std::not_fn(&Routine::needs_double))) {
+    if (is_copy(routine)) continue;
+    const std::string source = routine.source(Call());
+    INFO(routine.title());
+    CHECK(test::contains(source, "void gemm_wgmma("));
+    CHECK(test::contains(source, "#define MASKED 1") == is_update(routine));
+  }
+}
+
+TEST_CASE("a symmetric product on matrix units shares scarce scratch with its panel",
+          "[units][level3]") {
+  test::Spy spy;
+  spy.disguise_as_hopper();
+  const detail::Target target(test::queue());
+  const detail::GemmChoice choice{clgemm::params::GemmMatrixUnits()};
+  auto problem = test::problem_of<clgemm::half>({4096, 4096, 4096});
+  problem.a.triangle = {1};
+  for (const test::Index limit : {1 << 20, 4 << 20, 8 << 20}) {
+    detail::Planning planning(target, detail::Planning::Purpose::scratch);
+    planning.scratch_limit = limit;
+    const test::Index bytes = detail::MirroredPlan(planning, problem, &choice).scratch_bytes();
+    CHECK(bytes >= limit / 4);
+    CHECK(bytes <= limit);
+  }
+}
+
+TEST_CASE("Auto is right in level 3 at sizes for matrix units", "[units][level3]") {
+  if (!test::has_mma()) SKIP("it needs matrix units");
+  test::Random random(1);
+  for (const Routine& routine :
+       on_units(GENERATE("symm hemm", "gemmt syrk herk", "syr2k her2k", "trmm trsm"))) {
+    // Sizes that are multiples of 16 with no gaps, which need no repacking, and then ragged ones.
+    CHECK(fault_in(routine, oriented(scaled_by({528, 144}, -2, 1), random.between(0, ways - 1))) ==
+          "none");
+    CHECK(fault_in_ways(routine, {531, 93}, {random.between(0, ways - 1)}, random) == "none");
+  }
+}
+
+TEST_CASE("on matrix units an update of a small triangle splits a long k", "[units][level3]") {
+  if (!test::has_mma()) SKIP("it needs matrix units");
+  test::Random random(2);
+  for (const Routine& routine : named("syrk herk", "half complex-double")) {
+    CHECK(fault_in_ways(routine, {72, 20000}, {0, 3}, random) == "none");
+  }
+}
+
+TEST_CASE("on matrix units a triangle of many tiles is right", "[units][level3]") {
+  if (!test::has_mma()) SKIP("it needs matrix units");
+  for (const Routine& routine : named("syrk", "half double")) {
+    for (const int way : {0, 1}) {
+      CHECK(fault_in(routine, oriented(scaled_by({2568, 72}, 1, 1), way)) == "none");
+    }
+  }
+}
