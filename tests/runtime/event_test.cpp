@@ -8,16 +8,11 @@ using test::Gate;
 using test::holds_only;
 using test::is_pending;
 using test::PackingGemm;
+using test::queue_of_each_kind;
 
 namespace {
 
 constexpr Index size = 200;
-
-/// Runs each test on an in-order queue, and then on an out-of-order one where the device has those.
-cl::CommandQueue queue_of_each_kind() {
-  const bool out_of_order = GENERATE(false, true);
-  return test::sibling_of(test::queue(), out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
-}
 
 }  // namespace
 
