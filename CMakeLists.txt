@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(clgemm VERSION 0.1.0 DESCRIPTION "A header-only BLAS for OpenCL" LANGUAGES CXX)
 
-option(CLGEMM_BUILD_TOOLS "Build the clgemm command" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_BUILD_TOOLS "Build the clgemm command and the drop-in BLAS" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_WARNINGS_AS_ERRORS "Fail on warnings in this project's own programs" OFF)
@@ -30,6 +30,9 @@ endif()
 
 if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
   add_subdirectory(tools/cli)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(tools/blas)
+  endif()
 endif()
 if(CLGEMM_BUILD_EXAMPLES OR CLGEMM_BUILD_TESTS)
   add_subdirectory(examples)

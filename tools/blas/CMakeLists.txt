@@ -1,0 +1,22 @@
+add_library(clgemm_blas SHARED
+  behind.cpp device.cpp entry.cpp level1.cpp level2.cpp level3.cpp routines.cpp scalars.cpp
+  settings.cpp tiles.cpp xerbla.cpp)
+target_link_libraries(clgemm_blas PRIVATE clgemm::clgemm ${CMAKE_DL_LIBS})
+
+# It stays loaded because its queue and the driver's threads outlive any dlclose.
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(clgemm_blas PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete)
+set_target_properties(clgemm_blas PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  LINK_DEPENDS "${exports}"
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+# libblas.so.3 has a folder to itself, so that it replaces the system's only on request.
+set(replacement "$<TARGET_FILE_DIR:clgemm_blas>/clgemm")
+add_custom_command(TARGET clgemm_blas POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E make_directory "${replacement}"
+  COMMAND ${CMAKE_COMMAND} -E create_symlink ../libclgemm_blas.so "${replacement}/libblas.so.3")
+
+include(GNUInstallDirs)
+install(TARGETS clgemm_blas LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(DIRECTORY "${replacement}" DESTINATION "${CMAKE_INSTALL_LIBDIR}")

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <complex>
+
+#include "operand.hpp"
+
+namespace blas {
+
+/// A scalar of any precision.
+using Number = std::complex<double>;
+
+struct Precision {
+  bool is_double = false;
+  bool is_complex = false;
+
+  constexpr Index bytes() const { return Index{is_double ? 8 : 4} * (is_complex ? 2 : 1); }
+};
+
+enum class Operation {
+  nothing,
+  // On the vectors a and c.
+  copy,
+  swap,
+  scal,
+  axpy,
+  rot,
+  rotm,
+  // From the vectors a and b to a number.
+  dot,
+  dsdot,
+  asum,
+  nrm2,
+  iamax,
+  // c = alpha a b + beta c, where a or c may have a structure.
+  matrix_vector,
+  rank_update,
+  matrix_matrix,
+  // c = alpha a c, or alpha inverse(a) c, where a is triangular.
+  trmv,
+  trsv,
+  trmm,
+  trsm
+};
+
+/// Any BLAS call, or a part of one. Views have absorbed its layout, side and transpositions.
+struct Call {
+  Operation operation = Operation::nothing;
+  Number alpha = 1;
+  Operand a{};
+  Operand b{};
+  Number beta = 1;  // c is read unless this is zero
+  Operand c{};
+  bool adds_mirror_image = false;    // of the product, as syr2 and her2k do
+  std::array<double, 5> rotation{};  // rot's c and s, or rotm's h
+
+  std::array<Operand, 3> operands() const { return {a, b, c}; }
+  bool is_level_1() const { return operation < Operation::matrix_vector; }
+  bool is_triangular() const { return operation >= Operation::trmv; }
+  bool writes_a() const {
+    return operation == Operation::swap || operation == Operation::rot ||
+           operation == Operation::rotm;
+  }
+};
+
+}  // namespace blas

@@ -1,0 +1,86 @@
+#include "device.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "placement.hpp"
+#include "routines.hpp"
+#include "settings.hpp"
+
+namespace blas {
+namespace {
+
+/// A fork has neither the driver's threads nor those that held locks, so it must not wait for any.
+std::unique_lock<std::mutex> take_turn() {
+  static std::atomic<pid_t> owner{0};
+  static std::mutex mutex;
+  pid_t first = 0;
+  if (!owner.compare_exchange_strong(first, getpid()) && first != getpid()) {
+    throw clgemm::DeviceError(
+        "this process was forked after OpenCL had started, and cannot use it");
+  }
+  return std::unique_lock<std::mutex>(mutex);
+}
+
+/// These say that nothing was enqueued.
+bool came_before_any_kernel(const clgemm::Error& error) {
+  return dynamic_cast<const clgemm::OpenClError*>(&error) == nullptr ||
+         dynamic_cast<const clgemm::BuildError*>(&error) != nullptr;
+}
+
+}  // namespace
+
+// The other half of the memory is for scratch, and for other programs.
+Device::Device(Precision precision, Progress& progress)
+    : turn_(take_turn()),
+      precision_(precision),
+      progress_(progress),
+      memory_bytes_(settings().memory_bytes.value_or(Connection::get().memory_bytes() / 2)) {}
+
+std::optional<Number> Device::run_if_it_fits(const Call& call) {
+  if (!settings().memory_bytes) {
+    try {
+      return attempt(call, true);
+    } catch (const clgemm::ArgumentError&) {
+      // An output overlaps an input, which copies do not. Any other cause comes up again.
+    }
+  }
+  return attempt(call, false);
+}
+
+std::optional<Number> Device::attempt(const Call& call, bool may_share) {
+  Placement placement(call, may_share);
+  if (!placement.fits(memory_bytes_)) return std::nullopt;
+
+  const cl::CommandQueue& queue = Connection::get().queue();
+  bool may_have_written = false;
+  Number answer;
+  try {
+    const Call placed = placement.send(progress_);
+    may_have_written = placement.shares_output();
+    answer = run_routine(queue, precision_, placed, placement.buffers());
+  } catch (const clgemm::Error& error) {
+    queue.finish();  // no kernel may still use the caller's memory
+    if (came_before_any_kernel(error)) throw;
+    progress_.has_written = progress_.has_written || may_have_written;
+    const int status = static_cast<const clgemm::OpenClError&>(error).status();
+    // Other programs may hold much of the memory.
+    memory_bytes_ = placement.copied_bytes() / 2;
+    if (may_have_written || !clgemm::detail::is_out_of_memory(status) ||
+        memory_bytes_ < least_memory_bytes) {
+      throw;
+    }
+    return std::nullopt;
+  } catch (...) {
+    queue.finish();
+    progress_.has_written = progress_.has_written || may_have_written;
+    throw;
+  }
+  progress_.has_written = progress_.has_written || may_have_written;
+  placement.fetch(progress_);
+  ++progress_.tiles;
+  return answer;
+}
+
+}  // namespace blas

@@ -1,0 +1,65 @@
+// The handlers of bad arguments. A program's own take their place; where these hide a library's,
+// such as R's or NumPy's, they pass the report on.
+
+#include "xerbla.hpp"
+
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+#include <string_view>
+
+#include "behind.hpp"
+#include "exports.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): BLAS's names
+
+extern "C" {
+/// Tells a `cblas_xerbla` that a position is that of the column-major call which Netlib's CBLAS
+/// makes of a row-major one. Netlib's testers do not load without it.
+__attribute__((visibility("default"))) int RowMajorStrg = 0;
+}
+
+BLAS_EXPORT void xerbla_(const char* name, const int* position, std::size_t length) {
+  if (void* behind = blas::find_behind("xerbla_")) {
+    return reinterpret_cast<decltype(&xerbla_)>(behind)(name, position, length);
+  }
+  // C callers pass the length as an int, or end the name with a zero.
+  const int most = std::clamp(static_cast<int>(length), 0, 32);
+  int count = 0;
+  while (count < most && name[count] != ' ' && name[count] != '\0') ++count;
+  std::fprintf(stderr, "clgemm: argument %d of %.*s is not valid\n", *position, count, name);
+}
+
+BLAS_EXPORT void xerbla_array_(const char* name, const int* length, const int* position) {
+  xerbla_(name, position, static_cast<std::size_t>(std::max(*length, 0)));
+}
+
+BLAS_EXPORT void cblas_xerbla(int position, const char* name, const char* format, ...) {
+  std::array<char, 256> details{};
+  std::va_list values;
+  va_start(values, format);
+  std::vsnprintf(details.data(), details.size(), format, values);
+  va_end(values);
+  if (void* behind = blas::find_behind("cblas_xerbla")) {
+    return reinterpret_cast<decltype(&cblas_xerbla)>(behind)(position, name, "%s", details.data());
+  }
+  std::fprintf(stderr, "clgemm: argument %d of %s is not valid\n%s", position, name,
+               details.data());
+}
+
+// NOLINTEND(readability-identifier-naming)
+
+namespace blas {
+
+void report_bad_argument(const char* symbol, int position) {
+  const std::string_view name = symbol;
+  if (name.back() != '_') {
+    RowMajorStrg = 0;
+    return cblas_xerbla(position + 1, symbol, "");
+  }
+  std::array<char, 16> padded{"      "};
+  std::transform(name.begin(), name.end() - 1, padded.begin(), capital);
+  xerbla_(padded.data(), &position, std::string_view(padded.data()).size());
+}
+
+}  // namespace blas
