@@ -16,6 +16,9 @@ set_source_files_properties(support/product.cpp support/blas/element.cpp support
 
 add_subdirectory(programs)
 add_subdirectory(compile)
+if(TARGET clgemm_blas)
+  add_subdirectory(blas)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp)
 add_executable(clgemm_tests ${sources}

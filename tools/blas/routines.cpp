@@ -147,12 +147,10 @@ class Routines {
         return in_place<clgemm::Trmv, clgemm::Tbmv, clgemm::Tpmv>();
       case Operation::trsv:
         return in_place<clgemm::Trsv, clgemm::Tbsv, clgemm::Tpsv>();
-#ifdef LEVEL3
       case Operation::trmm:
         return make<clgemm::Trmm>()(alpha(), a_.template triangle<triangular>(), c_.dense());
       case Operation::trsm:
         return make<clgemm::Trsm>()(alpha(), a_.template triangle<triangular>(), c_.dense());
-#endif
       default:
         return matrix_matrix();
     }
@@ -229,7 +227,6 @@ class Routines {
   }
 
   cl::Event matrix_matrix() const {
-#ifdef LEVEL3
     if (call_.c.is_structured()) return product_into_triangle();
     if constexpr (!is_real) {
       if (call_.a.structure == hermitian) {
@@ -239,7 +236,6 @@ class Routines {
     if (call_.a.structure == symmetric) {
       return product(make<clgemm::Symm>(), a_.template triangle<symmetric>(), c_.dense());
     }
-#endif
     return product(make<clgemm::Gemm>(), a_.dense(), c_.dense());
   }
 
@@ -248,7 +244,6 @@ class Routines {
     return routine(alpha(), a, b_.dense(), beta(), c);
   }
 
-#ifdef LEVEL3
   cl::Event product_into_triangle() const {
     if constexpr (!is_real) {
       if (call_.c.structure == hermitian) {
@@ -267,7 +262,6 @@ class Routines {
     }
     return product(make<clgemm::Gemmt>(), a_.dense(), c_.template triangle<triangular>());
   }
-#endif
 
   const cl::CommandQueue& queue_;
   const Call& call_;

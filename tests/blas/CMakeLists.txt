@@ -1,0 +1,56 @@
+# The drop-in BLAS beside Netlib's reference and its testers, which Debian keeps in one folder.
+find_path(CLGEMM_NETLIB_FOLDER xblat3d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
+  DOC "The folder of Netlib's BLAS testers and their libblas.so.3")
+
+function(add_drop_in_test name environment)
+  add_test(NAME "drop-in: ${name}" COMMAND ${ARGN})
+  set_tests_properties("drop-in: ${name}" PROPERTIES
+    ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+endfunction()
+
+if(NOT CLGEMM_NETLIB_FOLDER)
+  add_drop_in_test(all "" ${CMAKE_COMMAND} -E echo "SKIPPED: libblas-test is not installed")
+  return()
+endif()
+
+set(library_folder "$<TARGET_FILE_DIR:clgemm_blas>")
+foreach(precision IN ITEMS s d c z)
+  add_drop_in_test("Netlib's testers, precision ${precision}" ""
+    "${CMAKE_CURRENT_SOURCE_DIR}/netlib" "${CLGEMM_NETLIB_FOLDER}" "${library_folder}/clgemm"
+    ${precision})
+endforeach()
+
+# What programs.cpp runs. It decides where they find libblas.so.3.
+add_executable(blas_client client.cpp)
+add_library(blas_plugin MODULE client.cpp)
+target_compile_definitions(blas_plugin PRIVATE AS_PLUGIN)
+foreach(client IN ITEMS blas_client blas_plugin)
+  target_link_libraries(${client} PRIVATE "${CLGEMM_NETLIB_FOLDER}/libblas.so.3")
+endforeach()
+add_executable(blas_host host.cpp)
+target_link_libraries(blas_host PRIVATE ${CMAKE_DL_LIBS})
+add_library(blas_faults MODULE faults.cpp)
+target_link_libraries(blas_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+set_target_properties(blas_client blas_plugin blas_faults PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
+
+add_executable(clgemm_blas_tests
+  programs.cpp random_calls.cpp special_calls.cpp ../support/process.cpp)
+target_compile_definitions(clgemm_blas_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+  REFERENCE_FOLDER="${CLGEMM_NETLIB_FOLDER}" LIBRARY_FOLDER="${library_folder}")
+target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas Threads::Threads ${CMAKE_DL_LIBS})
+# It finds the routines by name.
+target_link_options(clgemm_blas_tests PRIVATE LINKER:--no-as-needed)
+if(Catch2_VERSION_MAJOR LESS 3)
+  target_sources(clgemm_blas_tests PRIVATE ../support/main.cpp)
+  target_link_libraries(clgemm_blas_tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(clgemm_blas_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+add_dependencies(clgemm_blas_tests blas_client blas_plugin blas_host blas_faults)
+
+add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
+add_drop_in_test("shared memory" CLGEMM_BLAS_MEMORY= clgemm_blas_tests [small],[large])
+add_drop_in_test("copies" CLGEMM_BLAS_MEMORY=1G clgemm_blas_tests [small],[large])
+add_drop_in_test("large tiles" CLGEMM_BLAS_MEMORY=300K clgemm_blas_tests [large])
+add_drop_in_test("small tiles" CLGEMM_BLAS_MEMORY=400 clgemm_blas_tests [small])
+add_drop_in_test("smallest tiles" CLGEMM_BLAS_MEMORY=64 clgemm_blas_tests [small])
