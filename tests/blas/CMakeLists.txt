@@ -38,8 +38,9 @@ add_executable(clgemm_blas_tests
 target_compile_definitions(clgemm_blas_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   REFERENCE_FOLDER="${CLGEMM_NETLIB_FOLDER}" LIBRARY_FOLDER="${library_folder}")
 target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas Threads::Threads ${CMAKE_DL_LIBS})
-# It finds the routines by name.
+# These find their libraries' functions by name.
 target_link_options(clgemm_blas_tests PRIVATE LINKER:--no-as-needed)
+target_link_options(blas_faults PRIVATE LINKER:--no-as-needed)
 if(Catch2_VERSION_MAJOR LESS 3)
   target_sources(clgemm_blas_tests PRIVATE ../support/main.cpp)
   target_link_libraries(clgemm_blas_tests PRIVATE Catch2::Catch2)

@@ -57,7 +57,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t bytes,
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, void(CL_CALLBACK* notify)(cl_program, void*),
                       void* data) {
-  if (has("no_build")) return CL_BUILD_PROGRAM_FAILURE;
+  if (has("no_build")) options = "-Dvoid=?";
   return DRIVERS(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
