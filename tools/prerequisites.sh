@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Finds out what this machine lacks, and installs it. Sourced by run-example, run-tests and .ci/run.
+# Finds out what this machine lacks, and installs it. Sourced by the other scripts.
 # Each probe tries the thing itself, so it does not matter where it came from.
 
 cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
@@ -84,6 +84,9 @@ endif()
 EOF
 }
 
+# Prints the path of a file in Debian's folder of libraries for this architecture, or fails.
+debian_library() { compgen -G "/usr/lib/$(compile -print-multiarch </dev/null 2>/dev/null)/$1"; }
+
 # Succeeds if the machine has what the package would bring, and describes that in $purpose.
 probe() {
   case $1 in
@@ -98,6 +101,12 @@ probe() {
     dataset-fashion-mnist)
       purpose="Fashion-MNIST, or else name a folder that holds its four IDX files"
       compgen -G '/usr/share/datasets/fashion-mnist/train-images*' >/dev/null
+      ;;
+    libblas-test) purpose="Netlib's BLAS testers" && debian_library blas/xblat3d >/dev/null ;;
+    liblapack3) purpose="Netlib's LAPACK" && debian_library lapack/liblapack.so.3 >/dev/null ;;
+    openmpi-bin) purpose="Open MPI" && has mpirun.openmpi ;;
+    scalapack-mpi-test)
+      purpose="ScaLAPACK's testers" && debian_library scalapack/openmpi-tests/xdlu >/dev/null
       ;;
     libclc-*) purpose="libclc" && [[ -e /usr/lib/clc/nvptx64--nvidiacl.bc ]] ;;
     *) purpose=$1 && has "$1" ;;
