@@ -23,10 +23,19 @@ std::unique_lock<std::mutex> take_turn() {
   return std::unique_lock<std::mutex>(mutex);
 }
 
-/// These say that nothing was enqueued.
-bool came_before_any_kernel(const clgemm::Error& error) {
-  return dynamic_cast<const clgemm::OpenClError*>(&error) == nullptr ||
-         dynamic_cast<const clgemm::BuildError*>(&error) != nullptr;
+template <class Kind>
+const Kind* as(const std::exception& error) {
+  return dynamic_cast<const Kind*>(&error);
+}
+
+bool came_before_any_kernel(const std::exception& error) {
+  return as<clgemm::ArgumentError>(error) != nullptr || as<clgemm::DeviceError>(error) != nullptr ||
+         as<clgemm::BuildError>(error) != nullptr;
+}
+
+bool is_out_of_memory(const std::exception& error) {
+  const auto* failure = as<clgemm::OpenClError>(error);
+  return failure != nullptr && clgemm::detail::is_out_of_memory(failure->status());
 }
 
 }  // namespace
@@ -60,22 +69,14 @@ std::optional<Number> Device::attempt(const Call& call, bool may_share) {
     const Call placed = placement.send(progress_);
     may_have_written = placement.shares_output();
     answer = run_routine(queue, precision_, placed, placement.buffers());
-  } catch (const clgemm::Error& error) {
+  } catch (const std::exception& error) {
     queue.finish();  // no kernel may still use the caller's memory
     if (came_before_any_kernel(error)) throw;
     progress_.has_written = progress_.has_written || may_have_written;
-    const int status = static_cast<const clgemm::OpenClError&>(error).status();
     // Other programs may hold much of the memory.
     memory_bytes_ = placement.copied_bytes() / 2;
-    if (may_have_written || !clgemm::detail::is_out_of_memory(status) ||
-        memory_bytes_ < least_memory_bytes) {
-      throw;
-    }
+    if (may_have_written || !is_out_of_memory(error) || memory_bytes_ < least_memory_bytes) throw;
     return std::nullopt;
-  } catch (...) {
-    queue.finish();
-    progress_.has_written = progress_.has_written || may_have_written;
-    throw;
   }
   progress_.has_written = progress_.has_written || may_have_written;
   placement.fetch(progress_);

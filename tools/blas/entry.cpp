@@ -17,7 +17,7 @@ double size_of(const Call& call) {
   const auto m = static_cast<double>(call.c.rows());
   const auto n = static_cast<double>(call.c.cols());
   const auto k = static_cast<double>(call.a.cols());
-  if (call.is_level_1() || call.alpha == 0.0 || m * n * k == 0) return 0;
+  if (call.alpha == 0.0 || m * n * k == 0) return 0;
   return 3 * m * n * k / (m * n + n * k + k * m);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Defines a routine's Fortran and CBLAS symbols from one list of parameters. The namespaces
-// `fortran` and `cblas` give the names in that list their meaning.
+// `fortran` and `cblas` give the names in that list their meaning, and each file defines `level`.
 
 #include <complex>
 #include <cstddef>
@@ -64,9 +64,11 @@ Result pass_on(Entry& entry, Arguments... arguments) {
 }
 
 /// `describe` makes a `Call` of a `Reader` and the arguments' values.
-template <class Describe, class... Arguments>
+template <int Level, class Describe, class... Arguments>
 std::optional<Number> offer(Entry& entry, Reader reader, Describe describe,
                             Arguments... arguments) {
+  // Levels 1 and 2 never repay moving their operands, and even describing them costs time.
+  if (Level < 3 && entry.passes_on(0)) return std::nullopt;
   const Call call = describe(reader, value_of(arguments)...);
   return entry.take(reader, call);
 }
@@ -79,27 +81,28 @@ std::optional<Number> offer(Entry& entry, Reader reader, Describe describe,
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists
 
 /// `result` is an expression of `answer`, which is a `std::optional<Number>`.
-#define BLAS_FUNCTION(interface, Result, symbol, T, describe, parameters, arguments, result)  \
-  namespace interface {                                                                       \
-  BLAS_EXPORT Result symbol parameters {                                                      \
-    static Entry entry{#symbol};                                                              \
-    const auto answer = offer(entry, Reader(precision_of<T>), describe, BLAS_LIST arguments); \
-    return answer ? result : pass_on<Result>(entry, BLAS_LIST arguments);                     \
-  }                                                                                           \
+#define BLAS_FUNCTION(interface, Result, symbol, T, describe, parameters, arguments, result) \
+  namespace interface {                                                                      \
+  BLAS_EXPORT Result symbol parameters {                                                     \
+    static Entry entry{#symbol};                                                             \
+    const auto answer =                                                                      \
+        offer<level>(entry, Reader(precision_of<T>), describe, BLAS_LIST arguments);         \
+    return answer ? result : pass_on<Result>(entry, BLAS_LIST arguments);                    \
+  }                                                                                          \
   }
 
 #define BLAS_VECTOR_ROUTINE(name, T, describe, parameters, arguments)               \
   BLAS_FUNCTION(fortran, void, name##_, T, describe, parameters, arguments, void()) \
   BLAS_FUNCTION(cblas, void, cblas_##name, T, describe, parameters, arguments, void())
 
-#define BLAS_MATRIX_ROUTINE(name, T, describe, parameters, arguments)                  \
-  BLAS_FUNCTION(fortran, void, name##_, T, describe, parameters, arguments, void())    \
-  namespace cblas {                                                                    \
-  BLAS_EXPORT void cblas_##name(Layout layout, BLAS_LIST parameters) {                 \
-    static Entry entry{"cblas_" #name};                                                \
-    if (!offer(entry, Reader(precision_of<T>, layout), describe, BLAS_LIST arguments)) \
-      pass_on<void>(entry, layout, BLAS_LIST arguments);                               \
-  }                                                                                    \
+#define BLAS_MATRIX_ROUTINE(name, T, describe, parameters, arguments)                         \
+  BLAS_FUNCTION(fortran, void, name##_, T, describe, parameters, arguments, void())           \
+  namespace cblas {                                                                           \
+  BLAS_EXPORT void cblas_##name(Layout layout, BLAS_LIST parameters) {                        \
+    static Entry entry{"cblas_" #name};                                                       \
+    if (!offer<level>(entry, Reader(precision_of<T>, layout), describe, BLAS_LIST arguments)) \
+      pass_on<void>(entry, layout, BLAS_LIST arguments);                                      \
+  }                                                                                           \
   }
 
 // NOLINTEND(bugprone-macro-parentheses)

@@ -8,6 +8,8 @@
 namespace blas {
 namespace {
 
+constexpr int level = 1;
+
 Call on_pair(Operation operation, const Reader& in, Index n, Input x, Index incx, Input y,
              Index incy) {
   if (n <= 0) return {};
@@ -142,16 +144,17 @@ REAL_DOT(double, dsdot, float, dsdot)
 REAL_FUNCTION(float, sdsdot, float, sdsdot, (Int n, Scalar<float> base, X_AND_Y(Input)),
               (n, base, x, incx, y, incy), value_of(base) + answer->real())
 
-#define COMPLEX_DOT(name, T, describe)                                                        \
-  BLAS_FUNCTION(fortran, Parts<Real<T>>, name##_, T, describe, (Int n, X_AND_Y(Input)),       \
-                (n, x, incx, y, incy), parts_of<Real<T>>(*answer))                            \
-  namespace cblas {                                                                           \
-  BLAS_EXPORT void cblas_##name##_sub(Int n, X_AND_Y(Input), Parts<Real<T>>* result) {        \
-    static Entry entry{"cblas_" #name "_sub"};                                                \
-    const auto answer = offer(entry, Reader(precision_of<T>), describe, n, x, incx, y, incy); \
-    if (!answer) return pass_on<void>(entry, n, x, incx, y, incy, result);                    \
-    *result = parts_of<Real<T>>(*answer);                                                     \
-  }                                                                                           \
+#define COMPLEX_DOT(name, T, describe)                                                  \
+  BLAS_FUNCTION(fortran, Parts<Real<T>>, name##_, T, describe, (Int n, X_AND_Y(Input)), \
+                (n, x, incx, y, incy), parts_of<Real<T>>(*answer))                      \
+  namespace cblas {                                                                     \
+  BLAS_EXPORT void cblas_##name##_sub(Int n, X_AND_Y(Input), Parts<Real<T>>* result) {  \
+    static Entry entry{"cblas_" #name "_sub"};                                          \
+    const auto answer =                                                                 \
+        offer<level>(entry, Reader(precision_of<T>), describe, n, x, incx, y, incy);    \
+    if (!answer) return pass_on<void>(entry, n, x, incx, y, incy, result);              \
+    *result = parts_of<Real<T>>(*answer);                                               \
+  }                                                                                     \
   }
 BLAS_COMPLEX(COMPLEX_DOT, dotu, dotu)
 BLAS_COMPLEX(COMPLEX_DOT, dotc, dotc)

@@ -5,6 +5,8 @@
 namespace blas {
 namespace {
 
+constexpr int level = 2;
+
 /// The structure of symv for real numbers, and of hemv for complex ones.
 Operand self_adjoint(const Reader& in, const Operand& triangle) {
   return Reader::shaped(triangle,

@@ -5,6 +5,8 @@
 namespace blas {
 namespace {
 
+constexpr int level = 3;
+
 Call gemm(Reader& in, Flag transa, Flag transb, Index m, Index n, Index k, Number alpha, Input a,
           Index lda, Input b, Index ldb, Number beta, Output c, Index ldc) {
   in.require_sizes({m, n, k}, 3);
