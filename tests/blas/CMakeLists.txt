@@ -2,10 +2,11 @@
 find_path(CLGEMM_NETLIB_FOLDER xblat3d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
   DOC "The folder of Netlib's BLAS testers and their libblas.so.3")
 
+# Each test needs doubles, if only for sdsdot, and the library stops on a device without them.
 function(add_drop_in_test name environment)
   add_test(NAME "drop-in: ${name}" COMMAND ${ARGN})
   set_tests_properties("drop-in: ${name}" PROPERTIES
-    ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+    ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED:|cl_khr_fp64")
 endfunction()
 
 if(NOT CLGEMM_NETLIB_FOLDER)
@@ -50,6 +51,7 @@ endif()
 add_dependencies(clgemm_blas_tests blas_client blas_plugin blas_host blas_faults)
 
 add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
+add_drop_in_test("whole programs on PoCL" "" clgemm_blas_tests [pocl])
 add_drop_in_test("shared memory" CLGEMM_BLAS_MEMORY= clgemm_blas_tests [small],[large])
 add_drop_in_test("copies" CLGEMM_BLAS_MEMORY=1G clgemm_blas_tests [small],[large])
 add_drop_in_test("large tiles" CLGEMM_BLAS_MEMORY=300K clgemm_blas_tests [large])

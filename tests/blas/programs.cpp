@@ -148,7 +148,7 @@ TEST_CASE("A bad setting stops the program", "[programs]") {
               setting.substr(0, equals) + ": \"" + setting.substr(equals + 1) + "\" is not valid");
 }
 
-TEST_CASE("PoCL shares the host's memory, so a kernel that fails may have written", "[programs]") {
+TEST_CASE("PoCL shares the host's memory, so a kernel that fails may have written", "[pocl]") {
   const std::string line = "CLGEMM_DEVICE=Portable CLGEMM_BLAS_THRESHOLD=0 " + client + " 20";
   const Outcome shared = replacing(line);
   if (contains(shared.errors, "matches none of")) SKIP("PoCL is not installed");

@@ -85,11 +85,15 @@ struct Parts {
   T real;
   T imag;
 };
+template struct Parts<float>;
+template struct Parts<double>;
 
 template <class T>
 Parts<T> parts_of(Number number) {
   return {static_cast<T>(number.real()), static_cast<T>(number.imag())};
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 
 #define X_AND_Y(Array) Array x, Int incx, Array y, Int incy
 
@@ -180,5 +184,7 @@ IAMAX(isamax, float)
 IAMAX(idamax, double)
 IAMAX(icamax, ComplexFloat)
 IAMAX(izamax, ComplexDouble)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace blas

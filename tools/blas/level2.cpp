@@ -184,11 +184,13 @@ BLAS_REAL(GER, ger, ger<false>)
 BLAS_COMPLEX(GER, geru, ger<false>)
 BLAS_COMPLEX(GER, gerc, ger<true>)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define RANK_1(name, T, describe, parameters, arguments)                                    \
   BLAS_MATRIX_ROUTINE(                                                                      \
       name, T, describe,                                                                    \
       (Option uplo, Int n, Scalar<Real<T>> alpha, Input x, Int incx, BLAS_LIST parameters), \
       (uplo, n, alpha, x, incx, BLAS_LIST arguments))
+// NOLINTEND(bugprone-macro-parentheses)
 BLAS_REAL(RANK_1, syr, syr, (Output a, Int lda), (a, lda))
 BLAS_COMPLEX(RANK_1, her, syr, (Output a, Int lda), (a, lda))
 BLAS_REAL(RANK_1, spr, spr, (Output a), (a))
