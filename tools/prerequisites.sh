@@ -84,8 +84,8 @@ endif()
 EOF
 }
 
-# Prints the path of a file in Debian's folder of libraries for this architecture, or fails.
-debian_library() { compgen -G "/usr/lib/$(compile -print-multiarch </dev/null 2>/dev/null)/$1"; }
+# Prints the path of a file in Debian's folder of libraries, or fails.
+debian_library() { compgen -G "/usr/lib/*-linux-gnu*/$1" | grep -m 1 .; }
 
 # Succeeds if the machine has what the package would bring, and describes that in $purpose.
 probe() {
