@@ -52,20 +52,7 @@ TEST_CASE("a call of level 3 returns at once, and its event covers it all", "[le
       REQUIRE(Trial(routine, problem).start().wait() ==
               CL_SUCCESS);  // builds while nothing is held
 
-      // The operands arrive only once the gate is open, so a kernel that starts early reads NaN.
-      Trial trial(routine, problem);
-      test::Gate gate;
-      trial.call.queue = queue;
-      trial.call.after = {cl::Event(), gate.event()};
-      for (const char letter : routine.operands()) {
-        trial.call.after.push_back(gate.delay(trial.call.buffer(letter), supplier));
-      }
-      const cl::Event done = trial.start();
-      queue.flush();
-      CHECK(test::is_pending(done));
-      gate.open();
-      REQUIRE(done.wait() == CL_SUCCESS);
-      CHECK(trial.fault() == "none");  // which reads through a third queue
+      test::check_waits_for_its_events(Trial(routine, problem), queue, supplier);
     }
   }
 }
@@ -74,14 +61,7 @@ TEST_CASE("calls of level 3 in flight never share scratch", "[level3][events]") 
   const cl::CommandQueue queue = queue_of_each_kind();
   if (queue() == nullptr) SKIP("no out-of-order queues");
   for (const Routine& routine : {the("symm"), the("syr2k"), the("trmm"), the("trsm")}) {
-    std::vector<Trial> trials = several_trials(routine, 6);
-    clgemm::Events done;
-    for (Trial& trial : trials) {
-      trial.call.queue = queue;
-      done.push_back(trial.start());
-    }
-    REQUIRE(cl::WaitForEvents(done) == CL_SUCCESS);
-    for (const Trial& trial : trials) CHECK(trial.fault() == "none");
+    test::check_in_flight_together(several_trials(routine, 6), queue);
   }
 }
 
