@@ -33,6 +33,12 @@ class Memory {
     std::copy_n(&from.bytes_[start_of(place)], type_->bytes, &bytes_[start_of(place)]);
   }
 
+  /// The first place whose bits are not the other's, or -1.
+  Index first_difference(const Memory& other) const {
+    const auto byte = std::mismatch(bytes_.begin(), bytes_.end(), other.bytes_.begin()).first;
+    return byte == bytes_.end() ? -1 : (byte - bytes_.begin()) / static_cast<Index>(type_->bytes);
+  }
+
   const Bytes& bytes() const { return bytes_; }
   void fetch(const cl::Buffer& buffer) { bytes_ = download<unsigned char>(buffer); }
 

@@ -61,12 +61,8 @@ std::string Trial::fault() const {
   if (first != "none") return first;
 
   for (const char letter : routine.operands()) {
-    const Bytes& found = now[letter].bytes();
-    const auto stray = std::mismatch(found.begin(), found.end(), allowed[letter].bytes().begin());
-    if (stray.first == found.end()) continue;
-    const auto byte = static_cast<std::size_t>(stray.first - found.begin());
-    return report(*this, "a stray write to place ", byte / routine.element_of(letter).bytes, " of ",
-                  letter);
+    const Index stray = now[letter].first_difference(allowed[letter]);
+    if (stray >= 0) return report(*this, "a stray write to place ", stray, " of ", letter);
   }
   return "none";
 }

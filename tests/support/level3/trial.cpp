@@ -201,12 +201,8 @@ std::string Trial::fault() const {
     for (const Index place : places_of(output())) allowed.at(home).take_bits(place, now.at(home));
   }
   for (const auto& [home, contents] : now) {
-    const blas::Bytes& found = contents.bytes();
-    const auto stray = std::mismatch(found.begin(), found.end(), allowed.at(home).bytes().begin());
-    if (stray.first == found.end()) continue;
-    const auto byte = static_cast<std::size_t>(stray.first - found.begin());
-    return report(*this, "a stray write to place ", byte / routine.element_of(home).bytes, " of ",
-                  home);
+    const Index stray = contents.first_difference(allowed.at(home));
+    if (stray >= 0) return report(*this, "a stray write to place ", stray, " of ", home);
   }
   return "none";
 }
