@@ -31,10 +31,10 @@ struct Triangle {
     Index first, end;
   };
 
-  /// Of that many columns, those in which any of the given rows stores an element.
+  /// Of that many columns, those in which any of the given rows stores an element. Needs a side.
   Range columns_of(Range rows, Index cols) const {
     if (side > 0) return {0, clamped(rows.end + shift, 0, cols)};
-    return {side == 0 ? 0 : clamped(rows.first + shift, 0, cols), cols};
+    return {clamped(rows.first + shift, 0, cols), cols};
   }
 };
 

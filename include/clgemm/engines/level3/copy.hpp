@@ -87,23 +87,11 @@ class CopyPlan {
 
   static Index scratch_bytes() { return 0; }
 
-  void launch(Chain& chain, cl_mem /*scratch*/) const { launch(chain, problem_, true); }
+  void launch(Chain& chain, cl_mem /*scratch*/) const { enqueue(chain, problem_, true); }
 
   /// For any problem with the formats and orders of the planned one.
   void launch(Chain& chain, const CopyProblem& problem, bool is_last) const {
-    if (kernel_ == nullptr) return;
-    const auto [alpha, a, b, scales, x] = problem.folded();
-    const Copy job{a.offset,   a.ld,       b.offset,
-                   b.ld,       b.rows,     b.cols,
-                   x.stride(), a.triangle, a.conjugated ? -1 : 1};
-    const Index tiles = ceil_div(b.rows, p_.tile_m) * ceil_div(b.cols, p_.tile_n);
-    chain.launch(*kernel_, {{tiles, 1, 1}, {p_.group_size, 1, 1}},
-                 {a.buffer,
-                  b.buffer,
-                  scales == Scales::nothing ? a.buffer : x.buffer,
-                  Argument::of_struct(job),
-                  {alpha, problem.format()}},
-                 is_last);
+    enqueue(chain, problem.folded(), is_last);
   }
 
  private:
@@ -114,6 +102,22 @@ class CopyPlan {
     Triangle triangle;
     cl_int sign;
   };
+
+  void enqueue(Chain& chain, const CopyProblem& folded, bool is_last) const {
+    if (kernel_ == nullptr) return;
+    const auto& [alpha, a, b, scales, x] = folded;
+    const Copy job{a.offset,   a.ld,       b.offset,
+                   b.ld,       b.rows,     b.cols,
+                   x.stride(), a.triangle, a.conjugated ? -1 : 1};
+    const Index tiles = ceil_div(b.rows, p_.tile_m) * ceil_div(b.cols, p_.tile_n);
+    chain.launch(*kernel_, {{tiles, 1, 1}, {p_.group_size, 1, 1}},
+                 {a.buffer,
+                  b.buffer,
+                  scales == Scales::nothing ? a.buffer : x.buffer,
+                  Argument::of_struct(job),
+                  {alpha, folded.format()}},
+                 is_last);
+  }
 
   bool transposes() const { return problem_.a.row_major || problem_.a.triangle; }
 
