@@ -2,8 +2,11 @@
 
 // All of clgemm. Each header of routines works alone too.
 
+#include "core/batch.hpp"
 #include "core/error.hpp"
+#include "core/images.hpp"
 #include "core/matrix.hpp"
+#include "core/planes.hpp"
 #include "core/precision.hpp"
 #include "core/structured.hpp"
 #include "core/vector.hpp"

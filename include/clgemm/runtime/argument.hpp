@@ -55,6 +55,6 @@ class Argument {
   const void* outside_ = nullptr;
 };
 
-using Arguments = Few<Argument, 8>;
+using Arguments = Few<Argument, 13>;
 
 }  // namespace clgemm::detail

@@ -18,7 +18,7 @@ namespace clgemm::detail {
 /// A program of one kernel, as its defines and the sources that follow them. It allocates nothing,
 /// so a call can describe its programs and find them in the cache without building a string.
 class Recipe {
-  static constexpr std::size_t most_defines = 32;
+  static constexpr std::size_t most_defines = 44;
 
  public:
   /// Stands for the source: a kernel always has the same parts, and the same defines in one order.
@@ -96,7 +96,7 @@ class Recipe {
 
   Key key_;
   std::array<const char*, most_defines> names_{};
-  std::array<const char*, 8> parts_{};
+  std::array<const char*, 16> parts_{};
   const char* expression_ = nullptr;
   Index registers_ = 0;
   std::size_t count_ = 0;

@@ -42,6 +42,9 @@ class Target {
   Kernel& kernel(const Recipe& recipe) const { return state_->kernel(recipe); }
   ScratchPool& scratch() const { return callers_scratch_ ? *callers_scratch_ : state_->scratch(); }
 
+  /// The caller's own scratch, if there is any.
+  const Footprint& scratch_footprint() const { return scratch_footprint_; }
+
   template <class View>
   void check_apart_from_scratch(const char* name, const View& operand) const {
     check_apart("scratch", scratch_footprint_, name, operand);
