@@ -23,5 +23,6 @@
 #include "routines/level3/mirrored_products.hpp"
 #include "routines/level3/triangle_updates.hpp"
 #include "routines/level3/triangular.hpp"
+#include "routines/networks/convolution.hpp"
 #include "runtime/default_queue.hpp"
 #include "runtime/device_state.hpp"

@@ -14,10 +14,19 @@ inline constexpr const char* copy_engine = R"CL(
 #define SET_FIELD(field, type, operands) \
   "//@@tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " operands ";\n"
 
-// One warp describes `planes` planes of `lines` lines, to be moved in boxes whose lines are 64 or
-// 128 bytes. Beyond the edges, loads give zero and stores do nothing. A macro, as some fields take
-// only literal values.
-#define DESCRIBE(map, draft, data, type, bytes, length, lines, planes, ld, box_length, box_lines)  \
+INLINE long layer_stride(Members x, int pieces, long tight) {
+  return BATCH && x.period > 1 ? x.stride / pieces : tight;
+}
+
+INLINE int layer_of(Members x, int pieces, int member) {
+  return BATCH ? (x.first + member) % x.period * pieces : 0;
+}
+
+// One warp describes each member's `pieces` layers of `lines` lines, to be moved in boxes whose
+// lines are 64 or 128 bytes. Beyond the edges, loads give zero and stores do nothing. A macro, as
+// some fields take only literal values.
+#define DESCRIBE(map, draft, data, members, type, bytes, length, lines, pieces, ld, box_length,    \
+                 box_lines)                                                                        \
   do {                                                                                             \
     ((local uint*)(draft))[lane()] = 0;                                                            \
     sync_warp();                                                                                   \
@@ -25,14 +34,16 @@ inline constexpr const char* copy_engine = R"CL(
       ASM(SET_FIELD("global_address", "b64", "%1") SET_FIELD("rank", "b32", "2")                   \
           SET_FIELD("global_dim", "b32", "0, %2") SET_FIELD("box_dim", "b32", "0, %7")             \
           SET_FIELD("global_dim", "b32", "1, %3") SET_FIELD("box_dim", "b32", "1, %8")             \
-          SET_FIELD("global_dim", "b32", "2, %4") SET_FIELD("box_dim", "b32", "2, %4")             \
+          SET_FIELD("global_dim", "b32", "2, %4") SET_FIELD("box_dim", "b32", "2, %11")            \
           SET_FIELD("global_stride", "b64", "0, %5") SET_FIELD("global_stride", "b64", "1, %6")    \
           SET_FIELD("element_stride", "b32", "0, 1") SET_FIELD("element_stride", "b32", "1, 1")    \
           SET_FIELD("element_stride", "b32", "2, 1") SET_FIELD("elemtype", "b32", "%9")            \
           SET_FIELD("swizzle_mode", "b32", "%10")                                                  \
-          :: "r"(address_of(draft)), "l"((ulong)(data)), "r"(length), "r"(lines), "r"(planes),     \
-             "l"((ld) * (bytes)), "l"((ld) * (bytes) * (lines)), "r"(box_length), "r"(box_lines),  \
-             "n"(type), "n"((box_length) * (bytes) == 128 ? 3 : 2) : "memory");                    \
+          :: "r"(address_of(draft)), "l"((ulong)(data)), "r"(length), "r"(lines),                  \
+             "r"((BATCH ? (members).period : 1) * (pieces)), "l"((ld) * (bytes)),                  \
+             "l"(layer_stride(members, pieces, (ld) * (lines)) * (bytes)), "r"(box_length),        \
+             "r"(box_lines), "n"(type), "n"((box_length) * (bytes) == 128 ? 3 : 2), "r"(pieces)    \
+          : "memory");                                                                             \
     sync_warp();                                                                                   \
     ASM("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned"   \
         " [%0], [%1], 128;" :: "l"(map), "r"(address_of(draft)) : "memory");                       \
@@ -66,16 +77,16 @@ INLINE void gate_wait(uint gate, uint phase) {
       :: "r"(gate), "r"(phase) : "memory");
 }
 
-INLINE void load_box(uint to, ulong map, int element, int line, uint gate) {
+INLINE void load_box(uint to, ulong map, int element, int line, int layer, uint gate) {
   ASM("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
       " [%0], [%1, {%2, %3, %4}], [%5];"
-      :: "r"(to), "l"(map), "r"(element), "r"(line), "r"(0), "r"(gate) : "memory");
+      :: "r"(to), "l"(map), "r"(element), "r"(line), "r"(layer), "r"(gate) : "memory");
 }
 
-INLINE void store_box(uint from, ulong map, int element, int line) {
+INLINE void store_box(uint from, ulong map, int element, int line, int layer) {
   ASM("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%1, {%2, %3, %4}], [%0];\n"
       "cp.async.bulk.commit_group;"
-      :: "r"(from), "l"(map), "r"(element), "r"(line), "r"(0) : "memory");
+      :: "r"(from), "l"(map), "r"(element), "r"(line), "r"(layer) : "memory");
 }
 
 // Returns when at most that many of this item's stores have yet to read local memory.

@@ -7,19 +7,21 @@ namespace clgemm::detail::kernels {
 inline constexpr const char* gemm_combine = R"CL(
 #define RESULTS (GROUP_SIZE / LAYERS)
 
-// Each slice is a tight column-major m x n matrix, and k counts them.
+// Each slice is a tight column-major m x n matrix, and k counts those of each member.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void gemm_combine(global const value* restrict sums, RESULT_PARAMETERS) {
   const int m = size.m, n = size.n, slices = size.k;
   const int layer = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
   const int index = get_group_id(0) * RESULTS + place, count = m * n;
-  const Result result = RESULT_OF_SLICE(0);
+  const int member = BATCH ? get_group_id(1) : 0;
+  const Result result = RESULT_OF(member, 0);
   const bool is_wanted = index < count && !is_outside(&result, (int2)(index % m, index / m), 1);
 
   value sum = 0;
   if (is_wanted) {
     UNROLL_BY(4)
-    for (int slice = layer; slice < slices; slice += LAYERS) sum += sums[slice * count + index];
+    for (int slice = layer; slice < slices; slice += LAYERS)
+      sum += sums[(member * slices + slice) * count + index];
   }
 #if LAYERS > 1
   local value layers[LAYERS][RESULTS];
@@ -31,10 +33,12 @@ void gemm_combine(global const value* restrict sums, RESULT_PARAMETERS) {
   if (layer == 0 && is_wanted) {
     const int row = index % m, col = index / m;
     global output* at = result_at(&result, row, col);
-    if (slices > 0)
+    if (slices > 0) {
       finish(&result, row, col, sum);
-    else
-      store_result(&result, row, col, at, is_zero(beta) ? sum : times(beta, load_output(at)));
+    } else {
+      if (!is_zero(result.beta)) sum = old_share(&result, row, col, at);
+      store_result(&result, row, col, at, finished(&result, row, col, sum));
+    }
   }
 }
 )CL";

@@ -61,19 +61,38 @@ INLINE void multiply(Sums sums, const Fragment* x) {
   }
 }
 
-// `own` is the item's first result, and `room` the distance from there to C's edges.
+// Below, `own` is the item's first result, and `room` the distance from there to C's edges.
+
+#define EACH_SUM(i, j) UNROLLED(j, WORK_N) UNROLLED(i, WORK_M)
+#define SUM(i, j) value_at(sums[j] + (i) * PARTS)
+#define NEAREST(i, j) own.x + min(OWN_ROW(i), room.x - 1), own.y + min(OWN_COL(j), room.y - 1)
+
+// Turns the sums into results, unless they are plain. Those past an edge repeat the last one's loads.
+INLINE void finish_sums(const Result* result, Sums sums, int2 own, int2 room) {
+  EACH_SUM(i, j) set_value(sums[j] + i * PARTS, scaled(result, SUM(i, j)));
+  if (!is_zero(result->beta)) EACH_SUM(i, j)
+    set_value(sums[j] + i * PARTS,
+              SUM(i, j) + old_share(result, NEAREST(i, j), result_at(result, NEAREST(i, j))));
+  EACH_SUM(i, j) set_value(sums[j] + i * PARTS, finished(result, NEAREST(i, j), SUM(i, j)));
+}
+
+INLINE global output* own_at(const Result* result, int2 own, int row, int col) {
+  return unpadded_at(result, own.x, own.y) + (col * result->col_stride + row) * PARTS +
+         gap_in(result, own.x + row, own.y + col);
+}
+
 INLINE void store_sums(const Result* result, Sums sums, int2 own, int2 room) {
-  global output* first = result_at(result, own.x, own.y);
-  if (room.x <= 0) return;
-#if !IS_16_BIT(OUTPUT) && PARTS == 1
+  if (room.x <= 0 || room.y <= 0) return;
+  if (!IS_PLAIN) finish_sums(result, sums, own, room);
+#if !IS_NARROW(OUTPUT) && PARTS == 1
   const int2 extent = (int2)(OWN_ROW(WORK_M - 1) + 1, OWN_COL(WORK_N - 1) + 1);
   if (room.x >= extent.x && room.y >= extent.y && is_inside(result, own, extent) &&
-      ((size_t)first / sizeof(real) | result->col_stride) % RUN_M == 0) {
+      has_aligned_runs(result, unpadded_at(result, own.x, own.y), RUN_M)) {
     UNROLLED(j, WORK_N) UNROLLED(i, WORK_M / RUN_M) {
-      global real* at = first + OWN_COL(j) * result->col_stride + OWN_ROW(i * RUN_M);
+      global real* at = own_at(result, own, OWN_ROW(i * RUN_M), OWN_COL(j));
       real x[RUN_M], old[RUN_M];
-      UNROLLED(e, RUN_M) x[e] = result->alpha * sums[j][i * RUN_M + e];
-      if (result->beta != 0) {
+      UNROLLED(e, RUN_M) x[e] = (IS_PLAIN ? result->alpha : 1) * sums[j][i * RUN_M + e];
+      if (IS_PLAIN && result->beta != 0) {
         READ_RUN(global, REAL, old, at, RUN_M, RUN_M)
         UNROLLED(e, RUN_M) x[e] += result->beta * old[e];
       }
@@ -84,15 +103,16 @@ INLINE void store_sums(const Result* result, Sums sums, int2 own, int2 room) {
 #endif
   UNROLLED(j, WORK_N) {
     if (OWN_COL(j) >= room.y) return;
-    global output* column = first + OWN_COL(j) * result->col_stride * PARTS;
     value x[WORK_M];
-    UNROLLED(i, WORK_M) x[i] = times(result->alpha, value_at(sums[j] + i * PARTS));
+    UNROLLED(i, WORK_M) x[i] = IS_PLAIN ? times(result->alpha, SUM(i, j)) : SUM(i, j);
     // All loads come first, so that they overlap. A row past the edge reads the item's first.
-    if (!is_zero(result->beta)) UNROLLED(i, WORK_M)
-      x[i] += times(result->beta, load_output(column + (OWN_ROW(i) < room.x) * OWN_ROW(i) * PARTS));
+    if (IS_PLAIN && !is_zero(result->beta)) UNROLLED(i, WORK_M) {
+      const int row = (OWN_ROW(i) < room.x) * OWN_ROW(i);
+      x[i] += times(result->beta, load_output(own_at(result, own, row, OWN_COL(j))));
+    }
     UNROLLED(i, WORK_M) if (OWN_ROW(i) < room.x)
-      store_result(result, own.x + OWN_ROW(i), own.y + OWN_COL(j), column + OWN_ROW(i) * PARTS,
-                   x[i]);
+      store_result(result, own.x + OWN_ROW(i), own.y + OWN_COL(j),
+                   own_at(result, own, OWN_ROW(i), OWN_COL(j)), x[i]);
   }
 }
 
@@ -119,28 +139,29 @@ INLINE void store_layers(const Result* result, Sums sums, local real* memory, in
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void gemm_direct(global const input* restrict a, global const input* restrict b,
                  RESULT_PARAMETERS) {
-  const int m = size.m, n = size.n, k = size.k, slice_depth = size.slice_depth;
   local real memory[LOCAL_ELEMENTS * PARTS] __attribute__((aligned(16)));
   const int size_a = TILE_K * PITCH_A * PARTS, size_b = TILE_K * PITCH_B * PARTS;
   local real* const tiles_a = memory;
   local real* const tiles_b = memory + CEIL_DIV(2 * size_a, 4 * PARTS) * 4 * PARTS;
 
-  const Tiling tiling_a = {SHAPE_A, NEAR(ACROSS_A, K_FAST_A), PITCH_A, K_FAST_A, ALIGNED_A};
-  const Tiling tiling_b = {SHAPE_B, NEAR(ACROSS_B, K_FAST_B), PITCH_B, K_FAST_B, ALIGNED_B};
-  const int2 tile = tile_origin(get_group_id(0), size), own = item_origin();
+  const Tiling tiling_a = {SHAPE_A, NEAR(ACROSS_A, K_FAST_A), PITCH_A, K_FAST_A, ALIGNED_A,
+                           ACCESS_A};
+  const Tiling tiling_b = {SHAPE_B, NEAR(ACROSS_B, K_FAST_B), PITCH_B, K_FAST_B, ALIGNED_B,
+                           ACCESS_B};
+  const Job job = job_of(get_group_id(0), get_group_id(1), size);
+  const int2 tile = job.origin, own = item_origin();
   const int layer = GROUP_K == 1 ? 0 : (uint)get_local_id(0) / (GROUP_M * GROUP_N);
-  const int slice = get_group_id(1), first_k = slice * slice_depth;
   local const real* const own_a = tiles_a + (layer * STEPS * PITCH_A + own.x) * PARTS;
   local const real* const own_b = tiles_b + (layer * STEPS * PITCH_B + own.y) * PARTS;
 
-  Stream stream_a = open_stream(tiling_a, a, size.a_offset, size.lda, m, tile.x, first_k);
-  Stream stream_b = open_stream(tiling_b, b, size.b_offset, size.ldb, n, tile.y, first_k);
+  Stream stream_a = STREAM_OF(tiling_a, a, size.m, tile.x, job);
+  Stream stream_b = STREAM_OF(tiling_b, b, size.n, tile.y, job);
   input held_a[HELD(SHAPE_A) * VECTOR_A * PARTS], held_b[HELD(SHAPE_B) * VECTOR_B * PARTS];
   Fragment fragment, next;
   Sums sums;
   UNROLLED(j, WORK_N) UNROLLED(i, WORK_M * PARTS) sums[j][i] = 0;
 
-  int k_left = min(slice_depth, k - first_k), side = 0;
+  int k_left = job.depth, side = 0;
   fetch(tiling_a, held_a, &stream_a, k_left);
   fetch(tiling_b, held_b, &stream_b, k_left);
   stage(tiling_a, tiles_a, held_a, size.a_sign);
@@ -167,8 +188,8 @@ void gemm_direct(global const input* restrict a, global const input* restrict b,
     multiply(sums, &fragment);
   } while (k_left > 0);
 
-  const Result result = RESULT_OF_SLICE(slice);
-  const int2 room = (int2)(m, n) - tile;
+  const Result result = RESULT_OF(job.member, job.slice);
+  const int2 room = (int2)(size.m, size.n) - tile;
 #if GROUP_K == 1
   store_sums(&result, sums, tile + own, room - own);
 #else

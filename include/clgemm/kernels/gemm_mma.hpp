@@ -8,9 +8,9 @@ inline constexpr const char* gemm_mma = R"CL(
 #define STEPS (TILE_K / STEP_K / WARPS_K)
 #define BYTES_A (TILE_M * TILE_K * INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * TILE_K * INPUT_BYTES)
-#define TILING(extent, k_fast, across, vector)                                       \
+#define TILING(extent, k_fast, across, vector, access)                              \
   {TILE_LINES(extent, k_fast), TILE_LENGTH(extent, k_fast), across, vector, across, \
-   TILE_LENGTH(extent, k_fast), k_fast, true}
+   TILE_LENGTH(extent, k_fast), k_fast, true, access}
 
 // sum += b * a, for 16 columns of B and 8 rows of A.
 INLINE void multiply_add(real* sum, const word* b, const word* a) {
@@ -62,7 +62,7 @@ typedef struct {
 } Setting;
 
 INLINE void request_share(const Setting* s, Pipeline* p, bool checked, int share, int shares) {
-  const uint stage = address_of(s->memory) + p->free;
+  local uchar* const stage = s->memory + p->free;
   request(s->tiling_a, stage, &p->a, p->k_left, checked, share, shares);
   request(s->tiling_b, stage + BYTES_A, &p->b, p->k_left, checked, share, shares);
   if (share < shares - 1) return;
@@ -106,22 +106,19 @@ INLINE bool add_layers(Sums sums, local real* memory, uint layer) {
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void gemm_mma(global const input* restrict a, global const input* restrict b, RESULT_PARAMETERS) {
-  const int m = size.m, n = size.n, k = size.k, slice_depth = size.slice_depth;
   local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
   const uint number = (uint)get_local_id(0) / 32 % (ITEMS / 32);
   const uint layer = number / (WARPS_M * WARPS_N);
-  const Setting s = {TILING(TILE_M, K_FAST_A, ACROSS_A, VECTOR_A),
-                     TILING(TILE_N, K_FAST_B, ACROSS_B, VECTOR_B), memory,
+  const Setting s = {TILING(TILE_M, K_FAST_A, ACROSS_A, VECTOR_A, ACCESS_A),
+                     TILING(TILE_N, K_FAST_B, ACROSS_B, VECTOR_B, ACCESS_B), memory,
                      (uint3)(number % WARPS_M * (TILE_M / WARPS_M),
                              number / WARPS_M % WARPS_N * (TILE_N / WARPS_N),
                              layer * (TILE_K / WARPS_K)),
                      size.a_sign, size.b_sign};
-  const int2 tile = tile_origin(get_group_id(0), size);
-  const int slice = get_group_id(1), first_k = slice * slice_depth;
+  const Job job = job_of(get_group_id(0), get_group_id(1), size);
 
-  Pipeline p = {open_stream(s.tiling_a, a, size.a_offset, size.lda, m, tile.x, first_k),
-                open_stream(s.tiling_b, b, size.b_offset, size.ldb, n, tile.y, first_k),
-                min(slice_depth, k - first_k)};
+  Pipeline p = {STREAM_OF(s.tiling_a, a, size.m, job.origin.x, job),
+                STREAM_OF(s.tiling_b, b, size.n, job.origin.y, job), job.depth};
   UNROLL_BY(1)
   for (; p.free < (STAGES - 1) * STAGE_BYTES; p.free += STAGE_BYTES)
     request_share(&s, &p, true, 0, 1);
@@ -138,9 +135,10 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
   ASM("cp.async.wait_group 0;" ::: "memory");
 
   if (WARPS_K > 1 && !add_layers(sums, (local real*)memory, layer)) return;
-  const Result result = RESULT_OF_SLICE(slice);
-  const int2 own = tile + as_int2(s.own.xy) + lane_origin(), room = (int2)(m, n) - own;
-  scale(&result, sums, own, room);
+  const Result result = RESULT_OF(job.member, job.slice);
+  const int2 own = job.origin + as_int2(s.own.xy) + lane_origin();
+  const int2 room = (int2)(size.m, size.n) - own;
+  finish_sums(&result, sums, own, room);
   store_from_registers(&result, sums, own, room);
 }
 )CL";

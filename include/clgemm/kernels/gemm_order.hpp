@@ -2,8 +2,8 @@
 
 namespace clgemm::detail::kernels {
 
-/// The order in which work-groups take C's tiles of TILE_M x TILE_N. They go in bands of tile rows,
-/// so that the tiles in flight share operands in the cache.
+/// The order in which work-groups take C's tiles of TILE_M x TILE_N, and each one's range of k.
+/// They go in bands of tile rows, so that the tiles in flight share operands in the cache.
 inline constexpr const char* gemm_order = R"CL(
 #define BAND 8
 
@@ -35,6 +35,14 @@ INLINE int2 tile_origin(int tile, Sizes size) {
   if (size.triangle.side < 0) found.y = CEIL_DIV(size.n, TILE_N) - 1 - found.y;
   return found * (int2)(TILE_M, TILE_N);
 }
+#elif STAIRS
+// The longest sums come first, so that the last work-groups end together.
+INLINE int2 tile_origin(uint tile, Sizes size) {
+  const uint along = STAIRS == OF_ROWS ? CEIL_DIV(size.m, TILE_M) : CEIL_DIV(size.n, TILE_N);
+  const uint across = size.tiles / along, rank = tile / across;
+  const int2 found = (int2)(size.stair > 0 ? along - 1 - rank : rank, tile % across);
+  return (STAIRS == OF_ROWS ? found : found.yx) * (int2)(TILE_M, TILE_N);
+}
 #else
 INLINE int2 tile_origin(uint tile, Sizes size) {
   const uint down = CEIL_DIV((uint)size.m, TILE_M);
@@ -44,6 +52,27 @@ INLINE int2 tile_origin(uint tile, Sizes size) {
   return (int2)((first + rest % height) * TILE_M, rest / height * TILE_N);
 }
 #endif
+
+// One slice of k for one tile of one member of C.
+typedef struct {
+  int2 origin;
+  int member, slice, first_k, depth;
+} Job;
+
+// With STAIRS, one factor is zero beyond the diagonal blocks of order |stair|: to their right if
+// that is positive, and else to their left.
+INLINE Job job_of(uint tile, int slice, Sizes size) {
+  const uint member = BATCH ? tile / size.tiles : 0;
+  const int2 origin = tile_origin(tile - member * size.tiles, size);
+  int first_k = slice * size.slice_depth, end_k = size.k;
+#if STAIRS
+  const int order = abs(size.stair), block = (STAIRS == OF_ROWS ? origin.x : origin.y) / order;
+  if (size.stair > 0) end_k = min(end_k, (block + 1) * order);
+  if (size.stair < 0) first_k = block * order;
+#endif
+  const Job job = {origin, member, slice, first_k, min(size.slice_depth, end_k - first_k)};
+  return job;
+}
 )CL";
 
 }  // namespace clgemm::detail::kernels

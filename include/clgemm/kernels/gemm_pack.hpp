@@ -2,7 +2,7 @@
 
 namespace clgemm::detail::kernels {
 
-/// Packs one operand into the reshaped layout, widening narrow elements to sums. Needs the Layout
+/// Packs one operand into the reshaped layout, as sums or in its own format. Needs the Layout
 /// (BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST), the source's K_FAST, LANES and
 /// GROUP_SIZE. An item packs ITEM_PANELS x ITEM_BLOCKS blocks. A MIRRORED source stores a triangle.
 inline constexpr const char* gemm_pack = R"CL(
@@ -12,21 +12,26 @@ typedef struct {
   long ld;
   bool k_fast;
   int sign;  // of the imaginary parts
+  Planes planes;
+  int p;
 } Source;
 
 INLINE Source source_from(Source x, int p, int k) {
   x.first += (x.k_fast ? p * x.ld + k : k * x.ld + p) * PARTS;
+  if (IN_PLANES) x.first += (gap_before(x.planes, x.p + p) - gap_before(x.planes, x.p)) * PARTS;
+  x.p += p;
   return x;
 }
 
-INLINE real read_number(Source x, int p, int k, int part) {
-  const real number = widen(source_from(x, p, k).first[part]);
+INLINE output read_number(Source x, int p, int k, int part) {
+  const input stored = source_from(x, p, k).first[part];
+  const output number = IS_NARROW(OUTPUT) ? (output)stored : (output)widen(stored);
   return part == 1 && x.sign < 0 ? -number : number;
 }
 
-INLINE void pack_block(Layout layout, global real* to, Source x) {
+INLINE void pack_block(Layout layout, global output* to, Source x) {
   for (int k = 0; k < BLOCK_K; ++k) {
-    real line[BLOCK_P][PARTS];
+    output line[BLOCK_P][PARTS];
     UNROLLED(p, BLOCK_P) UNROLLED(part, PARTS) line[p][part] = read_number(x, p, k, part);
     UNROLLED(p, BLOCK_P) UNROLLED(part, PARTS)
       to[within_block(layout, p, k) * PARTS + part] = line[p][part];
@@ -38,10 +43,10 @@ INLINE void pack_block(Layout layout, global real* to, Source x) {
 #define RUN 16
 #define TRANSPOSES_IN_RUNS (BLOCK_K == 1 && ITEM_BLOCKS >= RUN)
 
-#if LANES >= 4 && PARTS == 1 && !PACKED_K_FAST
+#if LANES >= 4 && PARTS == 1 && !PACKED_K_FAST && !IS_NARROW(OUTPUT)
 #define RUN_LINES LANES
 
-INLINE void pack_lines(Layout layout, global real* to, Source x) {
+INLINE void pack_lines(Layout layout, global output* to, Source x) {
   UNROLLED(side, RUN / LANES) {
     lanes square[LANES];
     UNROLLED(p, LANES) square[p] = load_input_lanes(source_from(x, p, side * LANES).first);
@@ -52,14 +57,14 @@ INLINE void pack_lines(Layout layout, global real* to, Source x) {
 #else
 #define RUN_LINES MIN(POWER_OF_TWO_IN(BLOCK_P), 4)
 
-INLINE void pack_lines(Layout layout, global real* to, Source x) {
+INLINE void pack_lines(Layout layout, global output* to, Source x) {
   UNROLLED(k, RUN) UNROLLED(p, RUN_LINES) UNROLLED(part, PARTS)
     to[(k * block_stride(layout) + within_block(layout, p, 0)) * PARTS + part] =
         read_number(x, p, k, part);
 }
 #endif
 
-INLINE void pack_run(Layout layout, global real* to, Source x) {
+INLINE void pack_run(Layout layout, global output* to, Source x) {
   ROLLED for (int p = 0; p < BLOCK_P; p += RUN_LINES)
     pack_lines(layout, to + within_block(layout, p, 0) * PARTS, source_from(x, p, 0));
 }
@@ -68,7 +73,7 @@ INLINE void pack_run(Layout layout, global real* to, Source x) {
 #define BLOCK_AT(k) (to + (long)((k) / BLOCK_K) * block_stride(layout) * PARTS)
 
 // Packs the whole blocks of a whole panel, and returns the k that they reach.
-INLINE int pack_blocks(Layout layout, global real* to, Source x, int k, int end) {
+INLINE int pack_blocks(Layout layout, global output* to, Source x, int k, int end) {
   if (x.k_fast && TRANSPOSES_IN_RUNS)
     for (; k + RUN <= end; k += RUN) pack_run(layout, BLOCK_AT(k), source_from(x, 0, k));
   for (; k + BLOCK_K <= end; k += BLOCK_K) pack_block(layout, BLOCK_AT(k), source_from(x, 0, k));
@@ -76,19 +81,19 @@ INLINE int pack_blocks(Layout layout, global real* to, Source x, int k, int end)
 }
 
 // For the operand's edges and its diagonal. Elements from p_left or `end` on become zero.
-INLINE void pack_singly(Layout layout, global real* to, Source x, Triangle t, int p_left, int first,
+INLINE void pack_singly(Layout layout, global output* to, Source x, Triangle t, int p_left, int first,
                         int end) {
   ROLLED for (int k = first; k < CEIL_DIV(end, BLOCK_K) * BLOCK_K; ++k) {
     ROLLED for (int p = 0; p < BLOCK_P; ++p) UNROLLED(part, PARTS) {
       BLOCK_AT(k)[within_block(layout, p, k % BLOCK_K) * PARTS + part] =
           p >= p_left || k >= end ? 0
-          : MIRRORED              ? mirrored_number(x.first, x.ld, x.k_fast, t, p, k, part)
+          : MIRRORED              ? (output)mirrored_number(x.first, x.ld, x.k_fast, t, p, k, part)
                                   : read_number(x, p, k, part);
     }
   }
 }
 
-INLINE void pack_panel(Layout layout, global real* to, Source x, Triangle t, int p_left, int k,
+INLINE void pack_panel(Layout layout, global output* to, Source x, Triangle t, int p_left, int k,
                        int end) {
   if (MIRRORED && p_left >= BLOCK_P) {
     // The diagonal crosses the panel between these. One side is stored, and the other its image.
@@ -107,16 +112,10 @@ INLINE void pack_panel(Layout layout, global real* to, Source x, Triangle t, int
   pack_singly(layout, to, x, t, p_left, k, end);
 }
 
-typedef struct {
-  long source_offset, ld, packed_offset, pitch;
-  int extent, depth;
-  Triangle triangle;
-} Packing;
-
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void gemm_pack(global const input* restrict source, global real* restrict packed, Packing job) {
+void gemm_pack(PACKING_PARAMETERS(output)) {
   const Layout layout = {BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST};
-  const Source whole = {source + job.source_offset * PARTS, job.ld, K_FAST, 1};
+  const Source whole = {source + SOURCE_START * PARTS, job.ld, K_FAST, job.sign, job.planes};
   const int panels = CEIL_DIV(job.extent, BLOCK_P * PANELS) * PANELS;
 
   // Neighbouring items read neighbouring memory.
@@ -130,8 +129,8 @@ void gemm_pack(global const input* restrict source, global real* restrict packed
 
   for (int panel = first_panel; panel < min(panels, first_panel + ITEM_PANELS); ++panel) {
     const int p = panel * BLOCK_P;
-    const long start = job.packed_offset + block_start(layout, panel, 0, job.pitch);
-    pack_panel(layout, packed + start * PARTS, source_from(whole, p, 0),
+    const long start = COPY_START + block_start(layout, panel, 0, job.pitch);
+    pack_panel(layout, copy + start * PARTS, source_from(whole, p, 0),
                triangle_from(job.triangle, p, 0), job.extent - p, first_k, end_k);
   }
 }

@@ -3,8 +3,8 @@
 namespace clgemm::detail::kernels {
 
 /// Copies an operand into aligned lines that the matrix units' loaders can address. Needs
-/// GROUP_SIZE; ALIGNED, of the source; TRANSPOSES, if the source's lines run across the copy's; and
-/// PIECES, which is 3 to split floats into that many planes of bfloat16.
+/// GROUP_SIZE; ALIGNED, of the source; K_FAST, of the copy; TRANSPOSES, if the source's lines run
+/// across the copy's; and PIECES, which is 3 to split floats into that many layers of bfloat16.
 inline constexpr const char* gemm_repack = R"CL(
 #if PIECES > 1
 typedef ushort packed;
@@ -39,17 +39,19 @@ INLINE void split(Run* runs, int i, float x) {
 }
 #endif
 
-// The copy has `lines` lines of `length` elements, `pitch` apart.
+// The copy has `lines` lines of `length` elements.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void gemm_repack(int length, int lines, global const input* restrict source, long source_offset,
-                 long ld, global packed* restrict copy, long copy_offset, long pitch) {
+void gemm_repack(PACKING_PARAMETERS(packed)) {
+  const int length = K_FAST ? job.depth : job.extent, lines = K_FAST ? job.extent : job.depth;
+  const long ld = job.ld, pitch = job.pitch;
   const ulong item = get_global_id(0), per_line = CEIL_DIV(length, RUN);
   if (item >= per_line * lines) return;
   const long line = TRANSPOSES ? item % lines : item / per_line;
   const long first = (TRANSPOSES ? item / lines : item % per_line) * RUN;
 
   input held[RUN];
-  source += source_offset + (TRANSPOSES ? first * ld + line : line * ld + first);
+  source += SOURCE_START + (TRANSPOSES ? first * ld + line : line * ld + first) +
+            (IN_PLANES ? gap_before(job.planes, line) : 0);
   if (TRANSPOSES == 0 && first + RUN <= length)
     read_input(held, source, RUN, ALIGNED ? 4 : 1);
   else
@@ -64,7 +66,7 @@ void gemm_repack(int length, int lines, global const input* restrict source, lon
   UNROLLED(i, RUN) put(runs[0], i, held[i] & (INPUT == INT8 ? 0xFF : 0xFFFF));
 #endif
   UNROLLED(piece, PIECES) {
-    global packed* to = copy + copy_offset + (piece * (long)lines + line) * pitch + first;
+    global packed* to = copy + COPY_START + (piece * (long)lines + line) * pitch + first;
     WRITE_RUN(global, uint, (global uint*)to, runs[piece], VECTORS * 4, 4)
   }
 }

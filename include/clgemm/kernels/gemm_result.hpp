@@ -2,32 +2,54 @@
 
 namespace clgemm::detail::kernels {
 
-/// What all GEMM kernels share: their arguments, and the epilogue C = alpha * sum + beta * C.
-/// With MASKED, only a triangle of C is written.
+/// How all GEMM kernels end: C = alpha * sum + beta * C, and then any EPILOGUE. With MASKED, only a
+/// triangle of C is written.
 inline constexpr const char* gemm_result = R"CL(
-// One argument, as each costs the host time. k is cut into slices of slice_depth, and each of those
-// has an m x n result of its own. The signs are those of the operands' imaginary parts. The
-// triangle is that of whichever operand has one. Kernels that walk C in tiles get their count.
-typedef struct {
-  long a_offset, lda, b_offset, ldb, c_offset, row_stride, col_stride, maps_offset;
-  int m, n, k, slice_depth, a_sign, b_sign, tiles;
-  Triangle triangle;
-} Sizes;
+#if !EPILOGUE
+#define EPILOGUE_PARAMETERS
+#define EPILOGUE_OF(member)
+#endif
 
-#define RESULT_PARAMETERS global output* restrict c, Sizes size, value alpha, value beta
-#define RESULT_OF_SLICE(slice)                                      \
-  {c + (size.c_offset + (long)(slice) * (size.m * size.n)) * PARTS, \
-   size.row_stride, size.col_stride, alpha, beta, size.triangle}
+#define RESULT_PARAMETERS                                        \
+  global output* restrict c, Sizes size, value alpha, value beta \
+  BATCH_PARAMETERS EPILOGUE_PARAMETERS
+#define RESULT_OF(member, slice)                                                \
+  {c + (START_OF(size.c, member) + (long)(slice) * (size.m * size.n)) * PARTS,  \
+   size.c.row_stride, size.c.col_stride, size.c.planes,                         \
+   FACTOR_OF(alpha, member), FACTOR_OF(beta, member), size.triangle, EPILOGUE_OF(member)}
+
+// Whether a result is alpha * sum + beta * C and no more, which kernels have quicker ways to store.
+#define IS_PLAIN (!EPILOGUE && !LISTED)
 
 typedef struct {
   global output* first;
   long row_stride, col_stride;
+  Planes planes;
   value alpha, beta;
   Triangle triangle;
+#if EPILOGUE
+  Epilogue epilogue;
+#endif
 } Result;
 
-INLINE global output* result_at(const Result* result, int row, int col) {
+// Without the gaps between planes, so that a kernel can step from here to its other results.
+INLINE global output* unpadded_at(const Result* result, int row, int col) {
   return result->first + (row * result->row_stride + col * result->col_stride) * PARTS;
+}
+
+INLINE long gap_in(const Result* result, int row, int col) {
+  return gap_at(result->planes, PLANES_C, row, col) * PARTS;
+}
+
+INLINE global output* result_at(const Result* result, int row, int col) {
+  return unpadded_at(result, row, col) + gap_in(result, row, col);
+}
+
+// Whether the runs of rows from `at`, which is at a multiple of `run` rows, are aligned and whole.
+INLINE bool has_aligned_runs(const Result* result, global const output* at, int run) {
+  const Planes x = result->planes;
+  const long planes = PLANES_C == OF_ROWS ? x.gap | x.height.count | x.first : PLANES_C ? x.gap : 0;
+  return ((size_t)at / sizeof(output) | result->col_stride | planes) % run == 0;
 }
 
 // Whether the block of that extent holds no stored element.
@@ -40,7 +62,30 @@ INLINE bool is_inside(const Result* result, int2 first, int2 extent) {
   return !MASKED || least_inset(triangle_from(result->triangle, first.x, first.y), extent) > 0;
 }
 
-// `at` is the address of (row, col), which callers have cheaper ways to find.
+// ---- The three steps from a sum to a result. Kernels may take each for many sums in turn. ----
+
+// A member whose alpha is zero is multiplied all the same, and its inputs may hold NaN.
+INLINE value scaled(const Result* result, value sum) {
+  return LISTED && is_zero(result->alpha) ? (value)0 : times(result->alpha, sum);
+}
+
+// Only for a beta other than zero: C may hold NaN. `at` is the output's address of (row, col).
+INLINE value old_share(const Result* result, int row, int col, global const output* at) {
+#if HAS_ADDEND
+  return times(result->beta, addend_at(&result->epilogue, row, col));
+#else
+  return times(result->beta, load_output(at));
+#endif
+}
+
+INLINE value finished(const Result* result, int row, int col, value x) {
+#if EPILOGUE
+  return after_epilogue(&result->epilogue, row, col, x);
+#else
+  return x;
+#endif
+}
+
 INLINE void store_result(const Result* result, int row, int col, global output* at, value x) {
   if (MASKED && inset(result->triangle, row, col) < 0) return;
 #if MASKED && PARTS == 2
@@ -49,12 +94,14 @@ INLINE void store_result(const Result* result, int row, int col, global output* 
   store_output(at, x);
 }
 
-// With a beta of zero, C is not read: it may hold NaN.
+INLINE void finish_at(const Result* result, int row, int col, global output* at, value sum) {
+  value x = scaled(result, sum);
+  if (!is_zero(result->beta)) x += old_share(result, row, col, at);
+  store_result(result, row, col, at, finished(result, row, col, x));
+}
+
 INLINE void finish(const Result* result, int row, int col, value sum) {
-  global output* at = result_at(result, row, col);
-  value x = times(result->alpha, sum);
-  if (!is_zero(result->beta)) x += times(result->beta, load_output(at));
-  store_result(result, row, col, at, x);
+  finish_at(result, row, col, result_at(result, row, col), sum);
 }
 )CL";
 

@@ -29,40 +29,36 @@ INLINE void turn(Ring* ring) {
   if (++ring->index == STAGES) ring->index = 0, ring->phase ^= 1;
 }
 
-// One slice of k for one tile of C.
-typedef struct {
-  int2 origin;
-  int slice, first_k, last_k;
-} Job;
-
-INLINE Job job_of(uint number, Sizes size) {
-  const int slice = number / size.tiles, first_k = slice * size.slice_depth;
-  const Job job = {tile_origin(number % size.tiles, size), slice, first_k,
-                   first_k + min(size.slice_depth, size.k - first_k)};
-  return job;
+INLINE Job job_numbered(uint number, Sizes size) {
+  const uint tiles = size.tiles * (BATCH ? size.count : 1);
+  return job_of(number % tiles, number / tiles, size);
 }
 
 // ---- The producer ----
 
-#define DESCRIBE_INPUT(map, draft, data, ld, extent, tile, k_fast)                             \
-  DESCRIBE(map, draft, data, INPUT == BINARY32 ? MAP_OF_TF32 : MAP_OF_BYTES(INPUT_BYTES),      \
-           INPUT_BYTES, k_fast ? k : extent, k_fast ? extent : k, PIECES, ld,                  \
-           k_fast ? TILE_K : 64, k_fast ? tile : TILE_K)
+#define DESCRIBE_INPUT(map, draft, x, extent, tile, k_fast)                                   \
+  DESCRIBE(map, draft, x + size.x.offset, size.x.members,                                     \
+           INPUT == BINARY32 ? MAP_OF_TF32 : MAP_OF_BYTES(INPUT_BYTES), INPUT_BYTES,          \
+           k_fast ? k : extent, k_fast ? extent : k, PIECES, size.x.ld, k_fast ? TILE_K : 64, \
+           k_fast ? tile : TILE_K)
 
-INLINE void load_tile(uint to, ulong map, int extent, bool k_fast, int p, int k, uint gate) {
+INLINE void load_tile(uint to, ulong map, int extent, bool k_fast, int p, int k, int layer,
+                      uint gate) {
   if (k_fast)
-    load_box(to, map, k, p, gate);
-  else
-    UNROLLED(box, extent / 64) load_box(to + box * SLOW_BOX_BYTES, map, p + 64 * box, k, gate);
+    load_box(to, map, k, p, layer, gate);
+  else UNROLLED(box, extent / 64)
+    load_box(to + box * SLOW_BOX_BYTES, map, p + 64 * box, k, layer, gate);
 }
 
-INLINE void produce(Ring* ring, Job job, ulong maps) {
-  for (int k = job.first_k; k < job.last_k; k += TILE_K, turn(ring)) {
+INLINE void produce(Ring* ring, Job job, Sizes size, ulong maps) {
+  const int layer_a = layer_of(size.a.members, PIECES, job.member);
+  const int layer_b = layer_of(size.b.members, PIECES, job.member);
+  for (int k = job.first_k; k < job.first_k + job.depth; k += TILE_K, turn(ring)) {
     const uint stage = stage_of(ring), gate = full_gate(ring);
     gate_wait(free_gate(ring), ring->phase ^ 1);
     gate_expect(gate, STAGE_BYTES);
-    load_tile(stage, maps, TILE_M, K_FAST_A, job.origin.x, k, gate);
-    load_tile(stage + BYTES_A, maps + MAP_BYTES, TILE_N, K_FAST_B, job.origin.y, k, gate);
+    load_tile(stage, maps, TILE_M, K_FAST_A, job.origin.x, k, layer_a, gate);
+    load_tile(stage + BYTES_A, maps + MAP_BYTES, TILE_N, K_FAST_B, job.origin.y, k, layer_b, gate);
   }
 }
 
@@ -109,7 +105,7 @@ INLINE void consume(Ring* ring, Job job, Sums sums, uint col) {
 #endif
     last_gate = free_gate(ring);
     turn(ring);
-  } while ((k += TILE_K) < job.last_k);
+  } while ((k += TILE_K) < job.first_k + job.depth);
   AWAIT_PRODUCTS(0);
   if (lane() == 0) gate_arrive(last_gate);
 
@@ -124,7 +120,7 @@ INLINE void consume(Ring* ring, Job job, Sums sums, uint col) {
 }
 
 // The copy engine writes whole lines, and does so while the next tile is multiplied.
-INLINE void copy_out(Sums sums, local uchar* places, ulong map, int2 origin) {
+INLINE void copy_out(Sums sums, local uchar* places, ulong map, int2 origin, int layer) {
   const int boxes = TILE_M / OUT_ROWS;
   const int2 own = lane_origin();
   UNROLLED(box, BLOCKS_N * boxes) {
@@ -142,7 +138,7 @@ INLINE void copy_out(Sums sums, local uchar* places, ulong map, int2 origin) {
     sync_warp();
     if (lane() == 0)
       store_box(address_of(place), map, origin.x + box % boxes * OUT_ROWS,
-                origin.y + box / boxes * 64);
+                origin.y + box / boxes * 64, layer);
   }
 }
 
@@ -156,16 +152,16 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
   local ulong gates[2 * STAGES];
   const uint number = warp();
   const ulong maps = (ulong)(scratch + size.maps_offset) + get_group_id(0) * 3 * MAP_BYTES;
-  const uint jobs = size.tiles * CEIL_DIV((uint)k, slice_depth);
+  const uint jobs = size.tiles * (BATCH ? size.count : 1) * CEIL_DIV((uint)k, slice_depth);
   Ring ring = {address_of(memory), address_of(gates), 0, 0};
 
   local uchar* draft = memory + number * MAP_BYTES;
   const ulong map = maps + number * MAP_BYTES;
-  if (number == 0) DESCRIBE_INPUT(map, draft, a + size.a_offset, size.lda, m, TILE_M, K_FAST_A);
-  if (number == 1) DESCRIBE_INPUT(map, draft, b + size.b_offset, size.ldb, n, TILE_N, K_FAST_B);
+  if (number == 0) DESCRIBE_INPUT(map, draft, a, m, TILE_M, K_FAST_A);
+  if (number == 1) DESCRIBE_INPUT(map, draft, b, n, TILE_N, K_FAST_B);
   if (number == 2 && COPIES_OUT)
-    DESCRIBE(map, draft, c + size.c_offset, MAP_OF_BYTES(OUTPUT_BYTES), OUTPUT_BYTES, m, n, 1,
-             size.col_stride, OUT_ROWS, 16);
+    DESCRIBE(map, draft, c + size.c.offset, size.c.members, MAP_OF_BYTES(OUTPUT_BYTES),
+             OUTPUT_BYTES, m, n, 1, size.c.col_stride, OUT_ROWS, 16);
   if (number == 3 && lane() < 2 * STAGES)
     gate_init(ring.gates + 8 * lane(), lane() % 2 == 0 ? 1 : 4 * CONSUMERS);
   publish_local();
@@ -176,7 +172,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     if (get_local_id(0) == 0) {
       acquire_map(maps), acquire_map(maps + MAP_BYTES);
       for (uint job = get_group_id(0); job < jobs; job += get_num_groups(0))
-        produce(&ring, job_of(job, size), maps);
+        produce(&ring, job_numbered(job, size), size, maps);
     }
   } else {
     if (CONSUMERS > 1) ASM("//@@setmaxnreg.inc.sync.aligned.u32 232;\n");
@@ -185,16 +181,16 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     Sums sums;
     clear(sums);
     for (uint next = get_group_id(0); next < jobs; next += get_num_groups(0)) {
-      const Job job = job_of(next, size);
+      const Job job = job_numbered(next, size);
       consume(&ring, job, sums, col);
 
-      const Result result = RESULT_OF_SLICE(job.slice);
+      const Result result = RESULT_OF(job.member, job.slice);
       const int2 origin = job.origin + (int2)(0, col + number % 4 * 16);
       const int2 own = origin + lane_origin(), room = (int2)(m, n) - own;
-      scale(&result, sums, own, room);
+      finish_sums(&result, sums, own, room);
       if (COPIES_OUT)
         copy_out(sums, memory + STAGES * STAGE_BYTES + (number - 4) * 2 * OUT_BYTES,
-                 maps + 2 * MAP_BYTES, origin);
+                 maps + 2 * MAP_BYTES, origin, layer_of(size.c.members, 1, job.member));
       else
         store_from_registers(&result, sums, own, room);
     }

@@ -13,6 +13,8 @@ typedef uint word;
 #define WORDS 4
 #endif
 
+#define MOST_ROUNDS (2 * CEIL_DIV(MAX(TILE_M, TILE_N) * TILE_K, ITEMS) + 2)
+
 // An item's share of 16 along p by STEP_K along k.
 typedef struct {
   word parts[PARTS][WORDS];
@@ -41,16 +43,34 @@ INLINE void copy(uint to, global const input* from, int bytes, int size) {
 
 INLINE void end_copy_group(void) { ASM("cp.async.commit_group;" ::: "memory"); }
 
+// Single elements of fewer than 4 bytes have to pass through registers.
+INLINE void request_patches(Tiling t, local uchar* tile, const Stream* stream, int k_left, int share,
+                            int shares) {
+  const int bytes = t.vector * INPUT_BYTES;
+  input held[MOST_ROUNDS];
+  UNROLLED(turn, bytes < 4 ? 2 : 1) UNROLLED(round, rounds(t)) {
+    const int2 step = round_place(t, round), place = own_place(t) + step;
+    if (round * shares / rounds(t) != share || !in_tile(t, place)) continue;
+    local uchar* const to = tile + swizzled(t, place.y, place.x);
+    global const input* from;
+    const bool is_present = find_in_images(t, stream, step, k_left, &from);
+    if (bytes >= 4) copy(address_of(to), is_present ? from : stream->next, bytes, is_present * bytes);
+    if (bytes < 4 && turn == 0) held[round] = is_present ? *from : 0;
+    if (bytes < 4 && turn == 1) *(local input*)to = held[round];
+  }
+}
+
 // Starts one of `shares` shares of the next tile's copies. If checked, what lies beyond the operand
 // becomes zero.
-INLINE void request(Tiling t, uint tile, Stream* stream, int k_left, bool checked, int share,
+INLINE void request(Tiling t, local uchar* tile, Stream* stream, int k_left, bool checked, int share,
                     int shares) {
   const int2 own = own_place(t), room = edge_of(t, stream, k_left) - own;
-  UNROLLED(round, rounds(t)) {
+  if (IS_GATHERED(t.access)) request_patches(t, tile, stream, k_left, share, shares);
+  else UNROLLED(round, rounds(t)) {
     const int2 step = round_place(t, round);
     if (round * shares / rounds(t) != share || !in_tile(t, own + step)) continue;
     const int inside = step.y < room.y ? clamp(room.x - step.x, 0, t.vector) : 0;
-    copy(tile + swizzled(t, own.y + step.y, own.x + step.x), element_at(stream, step),
+    copy(address_of(tile) + swizzled(t, own.y + step.y, own.x + step.x), element_at(t, stream, step),
          t.vector * INPUT_BYTES, (checked ? inside : t.vector) * INPUT_BYTES);
   }
   if (share == shares - 1) advance(t, stream);

@@ -13,6 +13,7 @@ inline constexpr const char* prelude = R"CL(
 #define INT8 4
 #define INT32 5
 #define IS_16_BIT(storage) ((storage) == BINARY16 || (storage) == BRAIN16)
+#define IS_NARROW(storage) (IS_16_BIT(storage) || (storage) == INT8)
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
@@ -66,7 +67,7 @@ inline constexpr const char* prelude = R"CL(
 #define OUTPUT_TYPE ushort
 #elif OUTPUT == INT8
 #define OUTPUT_TYPE char
-#elif OUTPUT == BINARY32
+#elif OUTPUT == BINARY32 && INPUT < INT8
 #define OUTPUT_TYPE float
 #else
 #define OUTPUT_TYPE REAL
@@ -110,20 +111,22 @@ INLINE real widen(input number) { return number; }
 
 #if PARTS == 2
 INLINE value value_at(const real* from) { return (value)(from[0], from[1]); }
+INLINE void set_value(real* to, value x) { to[0] = x.x, to[1] = x.y; }
 INLINE value load_output(global const output* from) { return (value)(from[0], from[1]); }
 INLINE void store_output(global output* to, value x) {
   vstore2(JOIN(JOIN(convert_, OUTPUT_TYPE), 2)(x), 0, to);
 }
 #else
 INLINE value value_at(const real* from) { return *from; }
-#if OUTPUT == BINARY16
+INLINE void set_value(real* to, value x) { *to = x; }
+#if OUTPUT == BINARY16 && INPUT < INT8  // sums of integers carry other results as their bits
 INLINE value load_output(global const output* from) {
   return vload_half(0, (global const half*)from);
 }
 INLINE void store_output(global output* to, value x) {
   vstore_half_rte(to_odd_float(x), 0, (global half*)to);
 }
-#elif OUTPUT == BRAIN16
+#elif OUTPUT == BRAIN16 && INPUT < INT8
 INLINE value load_output(global const output* from) { return as_float((uint)*from << 16); }
 INLINE void store_output(global output* to, value x) { *to = brain16_bits(to_odd_float(x)); }
 #else

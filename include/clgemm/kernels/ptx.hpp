@@ -44,7 +44,7 @@ INLINE uint warp(void) {
   return number;
 }
 
-#if IS_16_BIT(OUTPUT)
+#if IS_16_BIT(OUTPUT) && INPUT < INT8
 typedef uint output_pair;
 INLINE output_pair pair_of(float first, float second) {
   uint both;
@@ -56,8 +56,8 @@ INLINE output_pair pair_of(float first, float second) {
   return both;
 }
 #else
-typedef JOIN(REAL, 2) output_pair;
-INLINE output_pair pair_of(real first, real second) { return (output_pair)(first, second); }
+typedef JOIN(OUTPUT_TYPE, 2) output_pair;
+INLINE output_pair pair_of(output first, output second) { return (output_pair)(first, second); }
 #endif
 )CL";
 

@@ -31,37 +31,43 @@ INLINE void set_sum(Sums sums, int i, int j, value x) { SUM(0, i, j) = x; }
 
 // Below, `own` is the item's first result, and `room` the distance from there to C's edges.
 
-INLINE global output* column_at(const Result* result, int2 own, int j) {
-  return result->first + (own.x + (own.y + OWN_COL(j)) * result->col_stride) * PARTS;
+INLINE global output* own_at(const Result* result, int2 own, int i, int j) {
+  return result->first + (own.x + (own.y + OWN_COL(j)) * result->col_stride) * PARTS +
+         OWN_ROW(i) * PARTS + gap_in(result, own.x + OWN_ROW(i), own.y + OWN_COL(j));
 }
 
 // Turns sums into results. All loads of C come before any store, so that they overlap.
-INLINE void scale(const Result* result, Sums sums, int2 own, int2 room) {
-  EACH_SUM(i, j) set_sum(sums, i, j, times(result->alpha, SUM_VALUE(i, j)));
-  if (is_zero(result->beta) || room.x <= 0) return;
-  UNROLLED(j, COLUMNS) {
+INLINE void finish_sums(const Result* result, Sums sums, int2 own, int2 room) {
+  EACH_SUM(i, j) set_sum(sums, i, j, scaled(result, SUM_VALUE(i, j)));
+  if (!is_zero(result->beta) && room.x > 0) UNROLLED(j, COLUMNS) {
     if (OWN_COL(j) >= room.y) continue;
-    global const output* column = column_at(result, own, j);
     UNROLLED(i, ROWS) {
-      const value old = OWN_ROW(i) < room.x ? load_output(column + OWN_ROW(i) * PARTS) : 0;
-      set_sum(sums, i, j, SUM_VALUE(i, j) + times(result->beta, old));
+      const int2 at = own + (int2)(OWN_ROW(i), OWN_COL(j));
+      const value old =
+          OWN_ROW(i) < room.x ? old_share(result, at.x, at.y, own_at(result, own, i, j)) : 0;
+      set_sum(sums, i, j, SUM_VALUE(i, j) + old);
     }
+  }
+  // Results past an edge repeat the last one's loads.
+  if (EPILOGUE) EACH_SUM(i, j) {
+    const int2 at = own + min((int2)(OWN_ROW(i), OWN_COL(j)), room - 1);
+    set_sum(sums, i, j, finished(result, at.x, at.y, SUM_VALUE(i, j)));
   }
 }
 
 INLINE void store_from_registers(const Result* result, Sums sums, int2 own, int2 room) {
   const int2 extent = (int2)(OWN_ROW(ROWS - 1) + 1, OWN_COL(COLUMNS - 1) + 1);
   const bool in_pairs = PARTS == 1 && room.x >= extent.x && is_inside(result, own, extent) &&
-                        ((size_t)result->first / sizeof(output) | result->col_stride) % 2 == 0;
+                        has_aligned_runs(result, result->first, 2);
   UNROLLED(j, COLUMNS) {
     if (OWN_COL(j) >= room.y) continue;
-    global output* column = column_at(result, own, j);
     if (in_pairs) {
       UNROLLED(i, BLOCKS_M)
-        *(global output_pair*)(column + 8 * i) = pair_of(SUM(0, 2 * i, j), SUM(0, 2 * i + 1, j));
+        *(global output_pair*)own_at(result, own, 2 * i, j) =
+            pair_of(SUM(0, 2 * i, j), SUM(0, 2 * i + 1, j));
     } else {
       UNROLLED(i, ROWS) if (OWN_ROW(i) < room.x)
-        store_result(result, own.x + OWN_ROW(i), own.y + OWN_COL(j), column + OWN_ROW(i) * PARTS,
+        store_result(result, own.x + OWN_ROW(i), own.y + OWN_COL(j), own_at(result, own, i, j),
                      SUM_VALUE(i, j));
     }
   }

@@ -52,7 +52,8 @@ struct Members {
 
   /// For a launch of fewer than 2^31 members.
   MemberPlaces places() const {
-    return {stride, list, static_cast<cl_uint>(first % period), static_cast<cl_uint>(period)};
+    return {stride, list, static_cast<cl_uint>(first < period ? first : first % period),
+            static_cast<cl_uint>(period)};
   }
 };
 

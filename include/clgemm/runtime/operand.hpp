@@ -4,8 +4,11 @@
 
 #include "../core/matrix.hpp"
 #include "../core/outlined.hpp"
+#include "../core/packed_layout.hpp"
 #include "../core/precision.hpp"
 #include "../core/structured.hpp"
+#include "members.hpp"
+#include "planes.hpp"
 #include "status.hpp"
 #include "triangle.hpp"
 
@@ -49,6 +52,10 @@ inline BufferFacts check_buffer(const char* name, cl_mem buffer, cl_context cont
   return facts;
 }
 
+/// How a factor of GEMM finds its elements. kernels/gemm_sizes.hpp repeats these values. A line of
+/// a packed operand is one value of p, and its ld is the pitch.
+enum class Form { stored, in_planes, packed, nchw_patches, nhwc_patches };
+
 /// A matrix view without its type, as the engines take it. It does not own its buffer.
 struct Operand : Geometry {
   cl_mem buffer = nullptr;
@@ -56,29 +63,63 @@ struct Operand : Geometry {
   BufferFacts memory;  // filled in by `check_operand`
   Triangle triangle{};
 
-  Index bytes() const { return rows * cols * format.bytes(); }
+  // Only GEMM takes these.
+  Form form = Form::stored;
+  Members members{};
+  Planes planes{};
+  PackedLayout layout{};
+  Index first_row = 0;  // within the operand that the call was given
+  Index first_col = 0;
+
+  bool is_gathered() const { return form >= Form::nchw_patches; }
+  bool has_strides() const { return form <= Form::in_planes; }
+  Index bytes() const { return rows * cols * format.bytes() * members.period; }
+
+  /// The first element's place in the buffer. For patches it is that of the images.
+  Index start() const {
+    if (form != Form::packed) return offset + planes.crossed_before(first_in_planes()) * planes.gap;
+    const Index extent = row_extent(layout);
+    return offset + (row_major ? first_row : first_col) / extent * ld +
+           (row_major ? first_col : first_row) * extent;
+  }
+
+  Index first_in_planes() const { return planes.of_lines == row_major ? first_row : first_col; }
+  PlanePlaces plane_places() const { return planes.places(first_in_planes()); }
 
   /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment. But
   /// one line of a triangle needs it to reach its mirror image.
   void forget_unused_ld() {
     const bool is_one_line = lines() == 1 && (!triangle || line_length() == 1);
-    if (empty() || is_one_line) ld = empty() ? 0 : round_up(line_length(), 16);
+    if (has_strides() && (empty() || is_one_line)) ld = empty() ? 0 : round_up(line_length(), 16);
   }
 
   CLGEMM_DETAIL_OUTLINED Operand transposed() const {
-    return {Geometry::transposed(), buffer, format, memory, triangle.transposed()};
+    Operand x = *this;
+    static_cast<Geometry&>(x) = Geometry::transposed();
+    x.triangle = triangle.transposed();
+    x.first_row = first_col;
+    x.first_col = first_row;
+    return x;
   }
 
   CLGEMM_DETAIL_OUTLINED Operand block(Index row, Index col, Index height, Index width) const {
-    return {Geometry::block(row, col, height, width), buffer, format, memory,
-            triangle.from(row, col)};
+    Operand x = *this;
+    static_cast<Geometry&>(x) = Geometry::block(row, col, height, width);
+    if (!has_strides()) x.offset = offset;
+    x.triangle = triangle.from(row, col);
+    x.first_row += row;
+    x.first_col += col;
+    return x;
   }
+
+  /// Every power of two that divides this divides the start of each line, of every member.
+  Index grain() const { return ld | members.grain | planes.gap; }
 
   /// Whether every line starts at a multiple of that many bytes, both in the host's memory and in a
   /// device's copy of it.
   CLGEMM_DETAIL_OUTLINED bool aligned_to(Index bytes) const {
     return memory.address % bytes == 0 && offset * format.bytes() % bytes == 0 &&
-           ld * format.bytes() % bytes == 0;
+           grain() * format.bytes() % bytes == 0;
   }
 };
 

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "../core/few.hpp"
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
 #include "../core/precision.hpp"
@@ -18,10 +19,10 @@ namespace clgemm::detail {
 /// A program of one kernel, as its defines and the sources that follow them. It allocates nothing,
 /// so a call can describe its programs and find them in the cache without building a string.
 class Recipe {
-  static constexpr std::size_t most_defines = 44;
+  static constexpr std::size_t most_defines = 48;
 
  public:
-  /// Stands for the source: a kernel always has the same parts, and the same defines in one order.
+  /// Stands for the source: a kernel's defines come in one order, and decide its parts.
   struct Key {
     std::array<char, 24> kernel{};
     std::array<int, most_defines> values{};
@@ -31,8 +32,12 @@ class Recipe {
 
   CLGEMM_DETAIL_OUTLINED Recipe(const char* kernel, std::initializer_list<const char*> parts) {
     std::string_view(kernel).copy(key_.kernel.data(), key_.kernel.size() - 1);
-    std::size_t count = 0;
-    for (const char* part : parts) parts_.at(count++) = part;
+    add(parts);
+  }
+
+  CLGEMM_DETAIL_OUTLINED Recipe& add(std::initializer_list<const char*> parts) {
+    for (const char* part : parts) parts_.add() = part;
+    return *this;
   }
 
   /// The name is put in capitals.
@@ -79,7 +84,7 @@ class Recipe {
       joined += text({"#define KERNEL ", kernel(), "\n#define EXPRESSION ", expression_, "\n"});
     }
     joined += kernels::prelude;
-    for (const char* part : parts_) joined += part != nullptr ? part : "";
+    for (const char* part : parts_) joined += part;
     return joined;
   }
 
@@ -96,7 +101,7 @@ class Recipe {
 
   Key key_;
   std::array<const char*, most_defines> names_{};
-  std::array<const char*, 16> parts_{};
+  Few<const char*, 20> parts_;
   const char* expression_ = nullptr;
   Index registers_ = 0;
   std::size_t count_ = 0;

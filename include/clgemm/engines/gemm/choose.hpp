@@ -4,6 +4,7 @@
 #include "choice.hpp"
 #include "choose_cpu.hpp"
 #include "choose_gpu.hpp"
+#include "fitting.hpp"
 #include "problem.hpp"
 #include "ranking.hpp"
 
@@ -15,7 +16,7 @@ inline GemmChoice choose_mobile(const DeviceFacts& device, const GemmProblem& pr
   p.reshape_a = with_scratch && problem.n() > 16;
   p.reshape_b = with_scratch && problem.m() > 16;
   p.fused = device.has_fma || problem.format().is_double();
-  return {p};
+  return fitted({p}, problem, 8, 8);
 }
 
 inline bool uses_gpu_tiles(const DeviceFacts& device) {
@@ -33,12 +34,13 @@ inline Ranking rank_gpu_tiles(const DeviceFacts& device, const GemmProblem& prob
 /// What `params::Auto` means. It depends on nothing but its arguments, so results repeat.
 inline GemmChoice choose_gemm(const DeviceFacts& device, const GemmProblem& problem,
                               bool with_scratch) {
-  // Only the reshaped kernel reads a mirror image.
-  if (uses_gpu_tiles(device) && !problem.is_mirrored())
+  // Only the reshaped kernel reads a mirror image, or blocks that were packed.
+  if (uses_gpu_tiles(device) && !problem.is_mirrored() && !problem.has_packed())
     return rank_gpu_tiles(device, problem, with_scratch).best();
   const GemmChoice choice = device.is_cpu ? CpuChooser(device, problem).choose(with_scratch)
                                           : choose_mobile(device, problem, with_scratch);
-  return choice.fits(device, problem.arithmetic()) ? choice : GemmChoice{params::GemmMinimal()};
+  if (choice.fits(device, problem.arithmetic())) return choice;
+  return fitted({params::GemmMinimal()}, problem, 8, 8);
 }
 
 /// A few rows or columns past the last whole tile can cost a GPU another wave of work-groups. Where
@@ -51,8 +53,8 @@ inline Regions peel_fringes(const DeviceFacts& device, const GemmProblem& proble
   const Region whole{0, 0, problem.m(), problem.n()};
   const Index m = body_of(whole.height);
   const Index n = body_of(whole.width);
-  if (!uses_gpu_tiles(device) || problem.triangle() || problem.k() < tile ||
-      (m == whole.height && n == whole.width))
+  if (!uses_gpu_tiles(device) || problem.triangle() || !problem.is_one_matrix() ||
+      problem.k() < tile || (m == whole.height && n == whole.width))
     return {whole};
 
   Regions parts = {{0, 0, m, n}};

@@ -2,9 +2,15 @@
 
 #include "../../params/gemm_presets.hpp"
 #include "choice.hpp"
+#include "fitting.hpp"
 #include "problem.hpp"
 
 namespace clgemm::detail {
+
+inline int preset_vector_bits(const DeviceFacts& device) {
+  if (device.vector_bits >= 512) return 512;
+  return device.vector_bits >= 256 ? 256 : 128;
+}
 
 /// Packing pays only for an operand that is used many times over. So the choice on a CPU is mostly
 /// which operand to pack, and which one to load as vectors rather than element by element.
@@ -14,12 +20,13 @@ class CpuChooser {
       : device_(device),
         problem_(problem),
         format_(problem.format()),
-        vector_bits_(device.vector_bits >= 512   ? 512
-                     : device.vector_bits >= 256 ? 256
-                                                 : 128) {}
+        vector_bits_(preset_vector_bits(device)) {}
 
   GemmChoice choose(bool with_scratch) const {
-    const GemmChoice choice = with_scratch ? by_shape() : unpacked();
+    const GemmChoice choice = fitted(problem_.has_packed() ? beside_packed(with_scratch)
+                                     : with_scratch        ? by_shape()
+                                                           : unpacked(),
+                                     problem_, 64, 8);
     params::GemmReshaped p = *choice.reshaped();
     while (local_elements(p) * format_.sum_bytes() > device_.local_bytes &&
            p.cache_m + p.cache_n > 0) {
@@ -34,6 +41,7 @@ class CpuChooser {
 
   GemmChoice by_shape() const {
     if (problem_.is_mirrored()) return {cpu_preset(vector_bits_, format_)};
+    if (problem_.has_patches()) return beside_patches();
 
     const bool tall = problem_.m() >= problem_.n();
     const Index narrow = tall ? problem_.n() : problem_.m();
@@ -54,6 +62,28 @@ class CpuChooser {
 
     params::GemmReshaped p = cpu_preset(vector_bits_, format_);
     p.reshape_b = !problem_.b_is_k_fast() || problem_.m() > 1024 || format_.is_narrow();
+    return {p};
+  }
+
+  /// The packed operand is the one that is loaded as vectors, unless its blocks are too narrow.
+  GemmChoice beside_packed(bool with_scratch) const {
+    const bool transposes = problem_.a.form != Form::packed && problem_.b.layout.block_p > 8;
+    const Operand& other = transposes ? problem_.a : problem_.b;
+    const bool other_is_k_fast = other.row_major == transposes;
+    const Index m = transposes ? problem_.n() : problem_.m();
+    const Index n = transposes ? problem_.m() : problem_.n();
+    params::GemmReshaped p = cpu_preset(vector_bits_, format_);
+    // Few columns are shared out evenly, so that the last tile wastes little.
+    p.block_n = static_cast<int>(n == 16 ? 4 : ceil_div(n, ceil_div(n, p.block_n)));
+    p.reshape_a = with_scratch;
+    p.reshape_b = with_scratch && (!other_is_k_fast || (m > 1024 && n > 48) || format_.is_narrow());
+    return {p, 1, transposes};
+  }
+
+  /// A panel of patches is staged in the first cache, and then meets as many filters as can be.
+  GemmChoice beside_patches() const {
+    params::GemmReshaped p = cpu_preset(vector_bits_, format_);
+    p.reshape_b = format_.is_narrow();
     return {p};
   }
 
@@ -101,7 +131,8 @@ class CpuChooser {
     const Index blocks =
         ceil_div(m, item_tiles_m(p) * p.block_m) * ceil_div(n, item_tiles_n(p) * p.block_n);
     if (work() <= small_work) return 1;
-    return larger(1, smaller(device_.compute_units / blocks, problem_.k() / 2048));
+    return larger(
+        1, smaller(device_.compute_units / (blocks * problem_.count()), problem_.k() / 2048));
   }
 
   double work() const {

@@ -4,11 +4,10 @@
 
 #include "../../kernels/gemm_direct.hpp"
 #include "../../kernels/gemm_order.hpp"
-#include "../../kernels/gemm_result.hpp"
+#include "../../kernels/gemm_patches.hpp"
 #include "../../kernels/gemm_staging.hpp"
 #include "../../kernels/gemm_tiles.hpp"
 #include "../../kernels/runs.hpp"
-#include "../../kernels/triangle.hpp"
 #include "../../params/gemm_direct.hpp"
 #include "../../runtime/chain.hpp"
 #include "problem.hpp"
@@ -27,13 +26,13 @@ inline bool allows_vector_loads(const Operand& operand, int vector) {
 }
 
 inline Recipe direct_recipe(const params::GemmDirect& p, const GemmProblem& problem,
-                            const Format& output) {
+                            const GemmHooks& hooks, const Format& output) {
   const bool k_fast_a = problem.a_is_k_fast();
   const bool k_fast_b = problem.b_is_k_fast();
-  return Recipe("gemm_direct",
-                {kernels::runs, kernels::triangle, kernels::gemm_result, kernels::gemm_order,
-                 kernels::gemm_tiles, kernels::gemm_staging, kernels::gemm_direct})
-      .define_fields(p)
+  Recipe recipe = hooks.recipe("gemm_direct",
+                               {kernels::runs, kernels::gemm_order, kernels::gemm_patches,
+                                kernels::gemm_tiles, kernels::gemm_staging, kernels::gemm_direct});
+  recipe.define_fields(p)
       .define("items", group_items(p))
       .define("local_elements", local_elements(p))
       .define("k_fast_a", k_fast_a)
@@ -41,9 +40,8 @@ inline Recipe direct_recipe(const params::GemmDirect& p, const GemmProblem& prob
       .define("aligned_a", allows_vector_loads(problem.a, p.vector_a))
       .define("aligned_b", allows_vector_loads(problem.b, p.vector_b))
       .define("across_a", loaders_across(p, p.loaders_a, p.tile_m, p.vector_a, k_fast_a))
-      .define("across_b", loaders_across(p, p.loaders_b, p.tile_n, p.vector_b, k_fast_b))
-      .define("masked", static_cast<bool>(problem.c.triangle))
-      .define_formats(problem.format(), output);
+      .define("across_b", loaders_across(p, p.loaders_b, p.tile_n, p.vector_b, k_fast_b));
+  return hooks.define(recipe, problem.format(), output);
 }
 
 inline Grid direct_grid(const params::GemmDirect& p, Index tiles, Index slices) {

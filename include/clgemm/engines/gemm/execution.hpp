@@ -14,10 +14,12 @@ namespace clgemm::detail {
 
 /// The program of a plan's main loop, unless that is on matrix units.
 inline Recipe portable_recipe(const GemmPlan& plan) {
+  const bool is_direct = plan.choice.direct() != nullptr;
   const Format output = plan.gathers_sums() ? plan.problem.format().sum() : plan.problem.c.format;
-  return plan.choice.direct() != nullptr
-             ? direct_recipe(*plan.choice.direct(), plan.problem, output)
-             : reshaped_recipe(*plan.choice.reshaped(), plan.problem, output);
+  const GemmHooks hooks = plan.problem.hooks().of_main_loop(
+      !is_direct && plan.packs_a(), !is_direct && plan.packs_b(), plan.gathers_sums());
+  return is_direct ? direct_recipe(*plan.choice.direct(), plan.problem, hooks, output)
+                   : reshaped_recipe(*plan.choice.reshaped(), plan.problem, hooks, output);
 }
 
 /// A plan with all its kernels built, so that nothing but the driver can fail once it starts. It
@@ -30,7 +32,7 @@ class GemmExecution {
       : device_(device), plan_(plan), scratch_(plan.scratch()) {
     if (plan.problem.k() > 0) prepare_product(target);
     if (plan.problem.k() == 0 || plan.gathers_sums()) {
-      combine_ = &build(target, combiner());
+      combine_ = &build(target, combiner(plan.problem));
     }
   }
 
@@ -41,6 +43,15 @@ class GemmExecution {
 
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& given, bool is_last) const {
     const GemmProblem whole = plan_.choice.transposed ? given.transposed() : given;
+    for (Index first = 0; first < whole.count(); first += plan_.pass_count) {
+      const Index count = smaller(plan_.pass_count, whole.count() - first);
+      launch_members(chain, scratch, whole.members(first, count),
+                     is_last && first + count == whole.count());
+    }
+  }
+
+ private:
+  void launch_members(Chain& chain, cl_mem scratch, const GemmProblem& whole, bool is_last) const {
     for (Index col = 0; col < whole.n(); col += plan_.pass_n) {
       for (Index row = 0; row < whole.m(); row += plan_.pass_m) {
         const Index m = smaller(plan_.pass_m, whole.m() - row);
@@ -51,14 +62,13 @@ class GemmExecution {
     }
   }
 
- private:
-  Combiner combiner() const { return {device_, plan_.problem.c, plan_.slices()}; }
+  Combiner combiner(const GemmProblem& block) const { return {device_, block, plan_.slices()}; }
 
   // These take a p x k operand: A as it is, or B transposed.
 
   Packer packer(bool is_a, const Operand& source) const {
     const auto& p = *plan_.choice.reshaped();
-    return {device_, is_a ? layout_of_a(p) : layout_of_b(p), source};
+    return {device_, is_a ? layout_of_a(p) : layout_of_b(p), source, source.format.sum()};
   }
 
   Repacker repacker(const Operand& source) const {
@@ -68,21 +78,23 @@ class GemmExecution {
   /// Null if the main loop reads the operand where it lies.
   CLGEMM_DETAIL_OUTLINED Kernel* build_packing(const Target& target, bool is_a,
                                                const Operand& source) {
-    if (const auto* p = plan_.choice.reshaped()) {
-      return (is_a ? p->reshape_a : p->reshape_b) ? &build(target, packer(is_a, source)) : nullptr;
+    if (plan_.choice.reshaped() != nullptr) {
+      return (is_a ? plan_.packs_a() : plan_.packs_b()) ? &build(target, packer(is_a, source))
+                                                        : nullptr;
     }
     const bool repacks = plan_.choice.units() != nullptr && repacker(source).is_needed();
     return repacks ? &build(target, repacker(source)) : nullptr;
   }
 
   CLGEMM_DETAIL_OUTLINED Operand packed(Chain& chain, cl_mem scratch, bool is_a,
-                                        const Operand& source) const {
+                                        const Operand& source, const GemmProblem& block) const {
     Kernel* kernel = is_a ? pack_a_ : pack_b_;
-    const Index start = is_a ? scratch_.a : scratch_.b;
     if (kernel == nullptr) return source;
+    const CopyPlace place{scratch, is_a ? scratch_.a : scratch_.b, block.count(),
+                          block.extras.table()};
     return plan_.choice.units() != nullptr
-               ? repacker(source).launch(chain, *kernel, source, scratch, start)
-               : packer(is_a, source).launch(chain, *kernel, source, scratch, start);
+               ? repacker(source).launch(chain, *kernel, source, place)
+               : packer(is_a, source).launch(chain, *kernel, source, place);
   }
 
   void prepare_product(const Target& target) {
@@ -114,16 +126,20 @@ class GemmExecution {
       pass.c = {
           {block.m(), block.n(), block.m()}, scratch, block.format().sum(), {}, block.c.triangle};
       pass.c.triangle.sign = 1;  // a diagonal turns real only after alpha has multiplied it
+      pass.c.members = {true, block.count(), plan_.slices() * block.m() * block.n(), block.count()};
+      pass.extras.epilogue = {};
+      pass.extras.has_listed_factors = false;
     }
     for (Index depth = 0; depth < block.k(); depth += plan_.pass_k) {
       const Index k = smaller(plan_.pass_k, block.k() - depth);
-      pass.a = packed(chain, scratch, true, block.a.block(0, depth, block.m(), k));
-      pass.b = packed(chain, scratch, false, block.b.block(depth, 0, k, block.n()).transposed())
-                   .transposed();
+      pass.a = packed(chain, scratch, true, block.a.block(0, depth, block.m(), k), block);
+      pass.b =
+          packed(chain, scratch, false, block.b.block(depth, 0, k, block.n()).transposed(), block)
+              .transposed();
       launch_pass(chain, scratch, pass, is_last && combine_ == nullptr && depth + k == block.k());
       pass.beta = 1;
     }
-    if (combine_ != nullptr) combiner().launch(chain, *combine_, scratch, block, is_last);
+    if (combine_ != nullptr) combiner(block).launch(chain, *combine_, scratch, is_last);
   }
 
   void launch_pass(Chain& chain, cl_mem scratch, const GemmProblem& pass, bool is_last) const {
@@ -134,14 +150,14 @@ class GemmExecution {
     Grid grid{};
     if (const auto* direct = choice.direct()) {
       tiles = pass.tiles(direct->tile_m, direct->tile_n);
-      grid = direct_grid(*direct, tiles, slices);
+      grid = direct_grid(*direct, tiles * pass.count(), slices);
     } else if (const auto* reshaped = choice.reshaped()) {
-      grid = reshaped_grid(*reshaped, device_, pass.m(), pass.n(), slices);
+      grid = reshaped_grid(*reshaped, device_, pass.m(), pass.n(), slices * pass.count());
     } else {
       tiles = pass.tiles(choice.units()->tile_m, choice.units()->tile_n);
-      grid = units_grid(*choice.units(), device_, tiles, slices);
+      grid = units_grid(*choice.units(), device_, tiles * pass.count(), slices);
     }
-    const Sizes sizes = sizes_of(pass, depth, tiles, scratch_.maps);
+    Sizes sizes = sizes_of(pass, depth, tiles, scratch_.maps);
     Arguments arguments = main_arguments(pass, sizes);
     if (choice.units() != nullptr && choice.units()->wgmma) arguments.add() = scratch;
     chain.launch(*multiply_, grid, arguments, is_last);

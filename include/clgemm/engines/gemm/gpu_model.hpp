@@ -21,8 +21,9 @@ class GpuModel {
         k_(static_cast<float>(problem.k())),
         words_(static_cast<float>(problem.format().sum_bytes()) / 4),
         cycles_per_product_(words_ * static_cast<float>(problem.format().parts) / lanes),
-        memory_cycles_((m_ * k_ + k_ * n_ + m_ * n_) *
-                       static_cast<float>(problem.format().bytes()) / (units_ * bytes_per_cycle)) {}
+        memory_cycles_(
+            static_cast<float>(problem.a.bytes() + problem.b.bytes() + problem.c.bytes()) /
+            (units_ * bytes_per_cycle)) {}
 
   float cycles(const params::GemmDirect& p, Index slice_count) const {
     const auto slices = static_cast<float>(slice_count);
@@ -42,7 +43,8 @@ class GpuModel {
              groups * ending + wave_start;
     };
     const auto tiles = static_cast<float>(problem_.tiles(p.tile_m, p.tile_n));
-    const float groups = whole(tiles * slices / units_);
+    const float layers = slices * static_cast<float>(problem_.count());
+    const float groups = whole(tiles * layers / units_);
     const float resident = resident_groups(p, items, loads);
     const float full_waves = whole(groups / resident) - 1;
     const float compute = full_waves * wave(resident) + wave(groups - full_waves * resident);
@@ -50,7 +52,7 @@ class GpuModel {
     const float kernel = kernel_start + overlapped(compute, memory_cycles_);
     if (slice_count == 1) return (std::max)(enqueue_cycles(1), kernel);
     return (std::max)(enqueue_cycles(2),
-                      kernel + combine_start + slices * m_ * n_ * words_ * cycles_per_sum / units_);
+                      kernel + combine_start + layers * m_ * n_ * words_ * cycles_per_sum / units_);
   }
 
  private:

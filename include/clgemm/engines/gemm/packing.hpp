@@ -6,11 +6,11 @@
 #include "../../kernels/gemm_pack.hpp"
 #include "../../kernels/lanes.hpp"
 #include "../../kernels/packed_layout.hpp"
-#include "../../kernels/triangle.hpp"
 #include "../../params/gemm_reshaped.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
 #include "../../runtime/operand.hpp"
+#include "packing_job.hpp"
 
 namespace clgemm::detail {
 
@@ -18,24 +18,6 @@ namespace clgemm::detail {
 inline int lanes_for(int elements, const Format& format) {
   return std::gcd(elements * format.parts, format.is_double() ? 8 : 16);
 }
-
-/// The reshaped layout of one operand. p is A's row or B's column.
-struct PackedLayout {
-  int block_p;
-  int block_k;
-  int panels;
-  bool interleave;
-  bool k_fast;
-
-  Index rows(Index extent) const { return ceil_div(extent, Index{block_p} * panels); }
-
-  /// Elements from one packed row to the next.
-  Index pitch(Index depth) const { return round_up(depth, block_k) * block_p * panels; }
-
-  CLGEMM_DETAIL_OUTLINED Index elements(Index extent, Index depth) const {
-    return rows(extent) * pitch(depth);
-  }
-};
 
 inline PackedLayout layout_of_a(const params::GemmReshaped& p) {
   return {p.block_m, p.block_k, p.panels_a, p.interleave_a, !p.transpose_a};
@@ -45,13 +27,15 @@ inline PackedLayout layout_of_b(const params::GemmReshaped& p) {
   return {p.block_n, p.block_k, p.panels_b, p.interleave_b, p.transpose_b};
 }
 
-/// Packs p x k operands: A as it is, and B transposed.
+/// Packs p x k operands: A as it is, and B transposed. The output is sums, or their own format.
 class Packer {
  public:
   CLGEMM_DETAIL_OUTLINED Packer(const DeviceFacts& device, const PackedLayout& layout,
-                                const Operand& source)
-      : layout_(layout),
+                                const Operand& source, const Format& output)
+      : job_(source),
+        layout_(layout),
         format_(source.format),
+        output_(output),
         source_k_fast_(source.row_major),
         is_mirrored_(source.triangle) {
     if (device.is_cpu) {
@@ -67,8 +51,7 @@ class Packer {
   Index group_items() const { return group_items_; }
 
   Recipe recipe() const {
-    return Recipe("gemm_pack",
-                  {kernels::lanes, kernels::packed_layout, kernels::triangle, kernels::gemm_pack})
+    return job_.recipe("gemm_pack", {kernels::lanes, kernels::packed_layout, kernels::gemm_pack})
         .define("lanes", lanes_for(layout_.block_p, format_))
         .define("block_p", layout_.block_p)
         .define("block_k", layout_.block_k)
@@ -80,43 +63,27 @@ class Packer {
         .define("group_size", group_items_)
         .define("item_panels", item_panels_)
         .define("item_blocks", item_blocks_)
-        .define_formats(format_, format_.sum());
+        .define_formats(format_, output_);
   }
 
-  /// Returns the packed operand, which starts that many bytes into the scratch. Its ld is the
-  /// pitch.
-  Operand launch(Chain& chain, Kernel& kernel, const Operand& source, cl_mem scratch,
-                 Index start) const {
-    Operand packed = source;
-    packed.buffer = scratch;
-    packed.offset = start / format_.sum_bytes();
-    packed.ld = layout_.pitch(source.cols);
-
-    const Index items = ceil_div(layout_.rows(source.rows) * layout_.panels, item_panels_) *
-                        ceil_div(source.cols, item_blocks_ * layout_.block_k);
-    const Packing job{source.offset,
-                      source.ld,
-                      packed.offset,
-                      packed.ld,
-                      static_cast<cl_int>(source.rows),
-                      static_cast<cl_int>(source.cols),
-                      source.triangle};
-    chain.launch(kernel, {{ceil_div(items, group_items_), 1, 1}, {group_items_, 1, 1}},
-                 {source.buffer, scratch, Argument::of_struct(job)}, false);
+  /// Returns the packed operand. Its ld is the pitch.
+  Operand launch(Chain& chain, Kernel& kernel, const Operand& source, const CopyPlace& place,
+                 int sign = 1, bool is_last = false) const {
+    Operand packed{source, nullptr, output_, {}, source.triangle};
+    packed.ld = pitch_of(layout_, source.cols);
+    const Index panels = ceil_div(source.rows, row_extent(layout_)) * layout_.panels;
+    const Index items =
+        ceil_div(panels, item_panels_) * ceil_div(source.cols, item_blocks_ * layout_.block_k);
+    PackingJob::launch(chain, kernel, items, group_items_, source, packed,
+                       packed_elements(layout_, source.rows, source.cols), place, sign, is_last);
     return packed;
   }
 
  private:
-  /// The kernel's struct of the same name.
-  struct Packing {
-    cl_long source_offset, ld, packed_offset, pitch;
-    cl_int extent, depth;
-    Triangle triangle;
-    cl_int padding = 0;  // which not every host would add
-  };
-
+  PackingJob job_;
   PackedLayout layout_;
   Format format_;
+  Format output_;
   bool source_k_fast_;
   bool is_mirrored_;
   Index group_items_ = 1;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <initializer_list>
+#include <numeric>
 #include <string>
+#include <utility>
 
 #include "../../core/outlined.hpp"
 #include "choice.hpp"
@@ -19,6 +22,7 @@ struct GemmPlan {
   Index pass_m = 0;
   Index pass_n = 0;
   Index pass_k = 0;
+  Index pass_count = 1;
   Index map_bytes = 0;
 
   /// Whole tiles or blocks, so that slices start aligned.
@@ -31,11 +35,16 @@ struct GemmPlan {
   }
 
   /// Whether the sums are gathered in scratch rather than in C. Passes along k add to C itself,
-  /// unless that would round them to 16 bits or C cannot be read.
+  /// unless that would round them to 16 bits, or C cannot be read, or more is done to a result.
   bool gathers_sums() const {
-    const bool c_can_gather = !problem.c.format.is_16_bit() && problem.c.memory.readable;
+    const bool c_can_gather = !problem.c.format.is_16_bit() && problem.c.memory.readable &&
+                              !problem.extras.shapes_results();
     return slices() > 1 || (pass_k < problem.k() && !c_can_gather);
   }
+
+  /// Whether the reshaped kernel's operands are packed by this call.
+  bool packs_a() const { return choice.reshaped()->reshape_a && problem.a.form != Form::packed; }
+  bool packs_b() const { return choice.reshaped()->reshape_b && problem.b.form != Form::packed; }
 
   /// Scratch holds the sums, packed A, packed B and the tensor maps. Places count bytes.
   struct Scratch {
@@ -47,16 +56,17 @@ struct GemmPlan {
     Index a = 0;
     Index b = 0;
     if (const auto* p = choice.reshaped()) {
-      a = p->reshape_a ? layout_of_a(*p).elements(pass_m, pass_k) * sum_bytes : 0;
-      b = p->reshape_b ? layout_of_b(*p).elements(pass_n, pass_k) * sum_bytes : 0;
+      a = packs_a() ? packed_elements(layout_of_a(*p), pass_m, pass_k) * sum_bytes : 0;
+      b = packs_b() ? packed_elements(layout_of_b(*p), pass_n, pass_k) * sum_bytes : 0;
     } else if (choice.units() != nullptr) {
       const UnitsLoop loop = units_loop();
       a = loop.a.bytes(pass_m, pass_k);
       b = loop.b.bytes(pass_n, pass_k);
     }
-    const Index start_a = spaced(gathers_sums() ? slices() * pass_m * pass_n * sum_bytes : 0);
-    const Index start_b = start_a + spaced(a);
-    const Index maps = start_b + spaced(b);
+    const Index sums = gathers_sums() ? slices() * pass_m * pass_n * pass_count : 0;
+    const Index start_a = spaced(sums * sum_bytes);
+    const Index start_b = start_a + spaced(a * smaller(problem.a.members.period, pass_count));
+    const Index maps = start_b + spaced(b * smaller(problem.b.members.period, pass_count));
     return {start_a, start_b, maps, pass_k > 0 ? maps + map_bytes : 0};
   }
 
@@ -65,52 +75,82 @@ struct GemmPlan {
   UnitsLoop units_loop() const { return UnitsLoop::of(*choice.units(), problem, gathers_sums()); }
 
   std::string description() const {
-    return text({problem.arithmetic().name(),
-                 " ",
-                 problem.m(),
-                 "x",
-                 problem.n(),
-                 "x",
-                 problem.k(),
-                 " ",
-                 problem.a_is_k_fast() ? "T" : "N",
-                 problem.b_is_k_fast() ? "N" : "T",
-                 choice.transposed ? " (transposed)" : "",
-                 ": ",
-                 pass_k == 0 ? "scaling C" : choice.description(),
-                 "; slices=",
-                 slices(),
-                 " pass=",
-                 pass_m,
-                 "x",
-                 pass_n,
-                 "x",
-                 pass_k,
-                 " scratch=",
-                 scratch_bytes()});
+    return text(
+        {problem.arithmetic().name(),
+         " ",
+         problem.m(),
+         "x",
+         problem.n(),
+         "x",
+         problem.k(),
+         " ",
+         problem.a_is_k_fast() ? "T" : "N",
+         problem.b_is_k_fast() ? "N" : "T",
+         choice.transposed ? " (transposed)" : "",
+         ": ",
+         pass_k == 0 ? "scaling C" : choice.description(),
+         "; slices=",
+         slices(),
+         " pass=",
+         pass_m,
+         "x",
+         pass_n,
+         "x",
+         pass_k,
+         problem.count() > 1 ? text({" members=", pass_count, " of ", problem.count()}) : "",
+         " scratch=",
+         scratch_bytes()});
   }
 
  private:
   static Index spaced(Index bytes) { return round_up(bytes, 128); }
 };
 
-/// A multiple of 64, so that later passes are aligned like the first.
-inline Index halved_pass(Index extent) { return round_up(ceil_div(extent, 2), 64); }
+/// One extent of a pass. It is a multiple of its grain, so that later passes are aligned like the
+/// first, and start with a block of any packed operand.
+struct PassExtent {
+  Index* size;
+  Index grain;
 
-/// Halves the longest extent that saves scratch. Returns false if none does.
-inline bool shrink_pass(GemmPlan& plan) {
-  constexpr Index shortest_worth_halving = 256;
-  const Index bytes = plan.scratch_bytes();
-  Index* longest = nullptr;
-  for (Index* extent : {&plan.pass_k, &plan.pass_m, &plan.pass_n}) {
-    const Index whole = *extent;
-    if (whole < shortest_worth_halving || (longest != nullptr && whole <= *longest)) continue;
-    *extent = halved_pass(whole);
-    if (plan.scratch_bytes() < bytes) longest = extent;
-    *extent = whole;
+  Index halved() const { return round_up(ceil_div(*size, 2), grain); }
+  void limit(Index most) const { *size = *size <= most ? *size : larger(most / grain, 1) * grain; }
+};
+
+/// Those of k, m and n.
+CLGEMM_DETAIL_OUTLINED inline std::array<PassExtent, 3> extents_of(GemmPlan& plan) {
+  std::array<PassExtent, 3> extents = {
+      {{&plan.pass_k, 64}, {&plan.pass_m, 64}, {&plan.pass_n, 64}}};
+  PassExtent* own = extents.data();
+  for (const Operand* x : {&plan.problem.a, &plan.problem.b}) {
+    ++own;
+    if (x->form != Form::packed) continue;
+    extents[0].grain = std::lcm(extents[0].grain, Index{x->layout.block_k});
+    own->grain = std::lcm(own->grain, row_extent(x->layout));
   }
-  if (longest != nullptr) *longest = halved_pass(*longest);
-  return longest != nullptr;
+  return extents;
+}
+
+/// Takes fewer members, or else halves the longest extent that saves scratch. Returns false if
+/// neither does.
+inline bool shrink_pass(GemmPlan& plan) {
+  const Index bytes = plan.scratch_bytes();
+  const Index count = std::exchange(plan.pass_count, 1);
+  if (plan.scratch_bytes() < bytes) {
+    plan.pass_count = ceil_div(count, 2);
+    return true;
+  }
+  plan.pass_count = count;
+
+  PassExtent longest{};
+  for (const PassExtent& extent : extents_of(plan)) {
+    const Index whole = *extent.size;
+    if (whole < 4 * extent.grain || (longest.size != nullptr && whole <= *longest.size)) continue;
+    *extent.size = extent.halved();
+    if (plan.scratch_bytes() < bytes) longest = extent;
+    *extent.size = whole;
+  }
+  if (longest.size != nullptr) *longest.size = longest.halved();
+  return longest.size != nullptr;
 }
 
 /// The plan's scratch exceeds the limit only where even the smallest passes do.
@@ -119,13 +159,23 @@ inline GemmPlan plan_passes(const DeviceFacts& device, const GemmProblem& given,
   constexpr Index most_results = Index{1} << 30;
   constexpr Index longest_side = Index{1} << 24;
   const GemmProblem problem = choice.transposed ? given.transposed() : given;
-  GemmPlan plan{problem, choice, smaller(problem.m(), longest_side),
-                smaller(problem.n(), longest_side), smaller(problem.k(), most_results)};
-  if (choice.units() != nullptr) plan.map_bytes = tensor_map_bytes(*choice.units(), device);
-  while (plan.pass_m * plan.pass_n > most_results) {
-    Index& longer = plan.pass_m > plan.pass_n ? plan.pass_m : plan.pass_n;
-    longer = halved_pass(longer);
+  GemmPlan plan{problem, choice, problem.m(), problem.n(), problem.k()};
+  const auto [k, m, n] = extents_of(plan);
+  k.limit(most_results);
+  m.limit(longest_side);
+  n.limit(longest_side);
+  if (problem.has_patches()) {
+    Index& pixels = problem.a.is_gathered() ? plan.pass_m : plan.pass_n;
+    pixels = smaller(pixels, problem.extras.most_pixels);
   }
+  while (plan.pass_m * plan.pass_n > most_results) {
+    const PassExtent& longer = plan.pass_m / m.grain > plan.pass_n / n.grain ? m : n;
+    if (*longer.size <= longer.grain) break;
+    *longer.size = longer.halved();
+  }
+  plan.pass_count =
+      clamped(most_results / larger(plan.pass_m * plan.pass_n, 1), 1, problem.count());
+  if (choice.units() != nullptr) plan.map_bytes = tensor_map_bytes(*choice.units(), device);
   while (plan.scratch_bytes() > scratch_limit && shrink_pass(plan)) {
   }
   return plan;

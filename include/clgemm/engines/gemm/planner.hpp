@@ -41,10 +41,14 @@ struct GemmPlanner {
   Memo::Key key(const GemmProblem& p) const {
     constexpr Index engine = 1;
     const auto traits = [](const Operand& x) {
-      return (x.memory.address & 15) | (x.offset & 15) << 4 | (x.ld & 15) << 8 |
+      const PackedLayout& l = x.layout;
+      const Index layout = ((l.block_p * 32 + l.block_k) * 128 + l.panels) * 4 +
+                           (l.interleave ? 2 : 0) + (l.k_fast ? 1 : 0);
+      return (x.memory.address & 15) | (x.offset & 15) << 4 | (x.grain() & 15) << 8 |
              static_cast<Index>(x.format.storage) << 12 | Index{x.format.parts} << 16 |
              (x.row_major ? 1 << 18 : 0) | (x.memory.readable ? 1 << 19 : 0) |
-             Index{x.triangle.side + 1} << 20;
+             Index{x.triangle.side + 1} << 20 | (x.members.is_listed() ? 1 << 22 : 0) |
+             layout << 23;
     };
     return {engine,
             p.m(),
@@ -53,10 +57,17 @@ struct GemmPlanner {
             traits(p.a),
             traits(p.b),
             traits(p.c),
-            static_cast<Index>(p.products),
-            static_cast<Index>(device.matrix_units),
+            static_cast<Index>(p.products) | static_cast<Index>(device.matrix_units) << 4 |
+                (p.extras.has_listed_factors ? 1 << 8 : 0),
             scratch_limit,
-            p.triangle().shift};
+            p.triangle().shift,
+            p.count(),
+            p.a.members.period,
+            p.b.members.period,
+            p.hooks().signature(),
+            static_cast<Index>(p.extras.epilogue.expression_hash),
+            p.extras.most_pixels,
+            p.extras.stair};
   }
 
   GemmPlan plan(const GemmProblem& problem) const {

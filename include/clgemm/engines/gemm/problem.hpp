@@ -8,6 +8,7 @@
 #include "../../runtime/operand.hpp"
 #include "../../runtime/overlap.hpp"
 #include "../../runtime/target.hpp"
+#include "extras.hpp"
 #include "units/entry.hpp"
 
 namespace clgemm::detail {
@@ -29,6 +30,15 @@ inline void check_product(const char* first, const Geometry& a, const char* seco
   }
 }
 
+inline void check_sizes(const char* first, const Geometry& a, const char* second, const Geometry& b,
+                        const Geometry& c) {
+  check_product(first, a, second, b);
+  if (c.rows != a.rows || c.cols != b.cols) {
+    fail({"C is ", c.rows, " x ", c.cols, " but ", first, " * ", second, " is ", a.rows, " x ",
+          b.cols});
+  }
+}
+
 /// C = alpha * A * B + beta * C. One operand may store only a triangle: A or B is then mirrored,
 /// and C is written only there.
 struct GemmProblem {
@@ -39,10 +49,12 @@ struct GemmProblem {
   Operand c;
   Products products = Products::plain;
   const UnitsEntry* units = nullptr;  // null if the precision has no use for matrix units
+  GemmExtras extras{};
 
   Index m() const { return c.rows; }
   Index n() const { return c.cols; }
   Index k() const { return a.cols; }
+  Index count() const { return c.members.count; }
   const Format& format() const { return a.format; }
   Arithmetic arithmetic() const { return {a.format, c.format, products}; }
 
@@ -55,7 +67,20 @@ struct GemmProblem {
   }
   bool is_mirrored() const { return a.triangle || b.triangle; }
 
-  /// The tiles of that size which hold a stored element of C.
+  bool has_packed() const { return a.form == Form::packed || b.form == Form::packed; }
+  bool has_patches() const { return a.is_gathered() || b.is_gathered(); }
+
+  /// Whether it may be cut anywhere, into products of their own.
+  bool is_one_matrix() const { return count() == 1 && !has_packed() && extras.stair == 0; }
+
+  /// For a kernel that reads the factors as they are, and writes C.
+  GemmHooks hooks() const {
+    return {a.form,         b.form,          dimension_of_planes(c),
+            extras.stairs,  extras.batching, static_cast<bool>(c.triangle),
+            extras.epilogue};
+  }
+
+  /// The tiles of that size which hold a stored element of one member of C.
   CLGEMM_DETAIL_OUTLINED Index tiles(Index height, Index width) const {
     if (!c.triangle) return ceil_div(m(), height) * ceil_div(n(), width);
     Index count = 0;
@@ -67,16 +92,30 @@ struct GemmProblem {
   }
 
   /// The work for one block of C.
-  GemmProblem block(const Region& region) const {
+  CLGEMM_DETAIL_OUTLINED GemmProblem block(const Region& region) const {
     const auto [row, col, height, width] = region;
-    return {alpha, a.block(row, 0, height, k()),     b.block(0, col, k(), width),
-            beta,  c.block(row, col, height, width), products,
-            units};
+    return {alpha,
+            a.block(row, 0, height, k()),
+            b.block(0, col, k(), width),
+            beta,
+            c.block(row, col, height, width),
+            products,
+            units,
+            extras};
+  }
+
+  /// The work for some members of a batch.
+  GemmProblem members(Index first, Index how_many) const {
+    GemmProblem part = *this;
+    for (Operand* x : {&part.a, &part.b, &part.c}) x->members.first += first;
+    part.c.members.count = how_many;
+    return part;
   }
 
   /// The same work, written as C' = alpha * B' * A' + beta * C'.
-  GemmProblem transposed() const {
-    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), products, units};
+  CLGEMM_DETAIL_OUTLINED GemmProblem transposed() const {
+    return {alpha,          b.transposed(), a.transposed(), beta,
+            c.transposed(), products,       units,          extras.transposed()};
   }
 
   /// Errors give the factors these names.
@@ -85,11 +124,7 @@ struct GemmProblem {
     check_operand(first, a, target.context(), Access::read);
     check_operand(second, b, target.context(), Access::read);
     check_operand("C", c, target.context(), beta == 0.0 ? Access::write : Access::read_write);
-    check_product(first, a, second, b);
-    if (c.rows != a.rows || c.cols != b.cols) {
-      fail({"C is ", c.rows, " x ", c.cols, " but ", first, " * ", second, " is ", a.rows, " x ",
-            b.cols});
-    }
+    check_sizes(first, a, second, b, c);
     check_apart("C", c, first, a);
     check_apart("C", c, second, b);
     target.check_apart_from_scratch(first, a);

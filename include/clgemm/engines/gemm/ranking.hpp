@@ -27,9 +27,10 @@ class Ranking {
   Ranking(const DeviceFacts& device, const GemmProblem& problem, bool with_scratch)
       : device_(device),
         problem_(problem),
-        most_slices_(with_scratch ? most_scratch_bytes / problem.format().sum_bytes() /
-                                        (problem.m() * problem.n())
-                                  : 1) {}
+        most_slices_(with_scratch && problem.extras.stair == 0
+                         ? most_scratch_bytes / problem.format().sum_bytes() /
+                               (problem.m() * problem.n() * problem.count())
+                         : 1) {}
 
   const GemmChoice& best() const { return best_; }
   float cycles() const { return cycles_; }
@@ -38,6 +39,8 @@ class Ranking {
   template <class Params, class Model>
   void offer(const Params& p, const Model& model) {
     if (!GemmChoice{p}.fits(device_, problem_.arithmetic())) return;
+    const GemmExtras& extras = problem_.extras;
+    if (extras.stair % (extras.stairs == Dimension::rows ? p.tile_m : p.tile_n) != 0) return;
     const auto consider = [&](Index slices) {
       const float cycles = model.cycles(p, slices);
       if (cycles >= cycles_) return;
@@ -45,7 +48,7 @@ class Ranking {
       cycles_ = cycles;
     };
     consider(1);
-    const Index tiles = larger(1, problem_.tiles(p.tile_m, p.tile_n));
+    const Index tiles = larger(1, problem_.tiles(p.tile_m, p.tile_n) * problem_.count());
     for (const Index groups_per_unit : {1, 2, 3, 4, 6, 8, 12}) {
       const Index slices = groups_per_unit * device_.compute_units / tiles;
       if (slices > most_slices_ || slices * larger(64, 2 * Index{p.tile_k}) > problem_.k()) break;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "../../kernels/gemm_panels.hpp"
+#include "../../kernels/gemm_patches.hpp"
 #include "../../kernels/gemm_reshaped.hpp"
-#include "../../kernels/gemm_result.hpp"
 #include "../../kernels/lanes.hpp"
 #include "../../kernels/packed_layout.hpp"
-#include "../../kernels/triangle.hpp"
+#include "../../kernels/staged_patches.hpp"
 #include "../../params/gemm_reshaped.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
@@ -14,33 +15,35 @@
 namespace clgemm::detail {
 
 inline Recipe reshaped_recipe(const params::GemmReshaped& p, const GemmProblem& problem,
-                              const Format& output) {
+                              const GemmHooks& hooks, const Format& output) {
   // What packing hides is left out of the defines, so that more calls share a program.
-  const Format input = p.reshape_a && p.reshape_b ? problem.format().sum() : problem.format();
-  return Recipe("gemm_reshaped", {kernels::lanes, kernels::packed_layout, kernels::triangle,
-                                  kernels::gemm_result, kernels::gemm_reshaped})
-      .define_fields(p)
+  const bool reads_sums = p.reshape_a && p.reshape_b && !problem.has_packed();
+  const Format input = reads_sums ? problem.format().sum() : problem.format();
+  Recipe recipe =
+      hooks.recipe("gemm_reshaped", {kernels::lanes, kernels::packed_layout, kernels::gemm_patches,
+                                     problem.has_patches() ? kernels::staged_patches : "",
+                                     kernels::gemm_panels, kernels::gemm_reshaped});
+  recipe.define_fields(p)
       .define("lanes", lanes_for(p.block_m, input))
       .define("item_tiles_m", item_tiles_m(p))
       .define("item_tiles_n", item_tiles_n(p))
       .define("k_fast_a", !p.reshape_a && problem.a_is_k_fast())
       .define("k_fast_b", !p.reshape_b && problem.b_is_k_fast())
       .define("mirrored_a", !p.reshape_a && problem.a.triangle)
-      .define("mirrored_b", !p.reshape_b && problem.b.triangle)
-      .define("masked", static_cast<bool>(problem.c.triangle))
-      .define_formats(input, output);
+      .define("mirrored_b", !p.reshape_b && problem.b.triangle);
+  return hooks.define(recipe, input, output);
 }
 
 /// The items share the register tiles evenly. Where cache blocks would leave compute units idle in
-/// the last round, they are made smaller.
+/// the last round, they are made smaller. Each slice of each member is a layer.
 inline Grid reshaped_grid(const params::GemmReshaped& p, const DeviceFacts& device, Index m,
-                          Index n, Index slices) {
+                          Index n, Index layers) {
   const Index tiles_m = ceil_div(m, p.block_m);
   const Index tiles_n = ceil_div(n, p.block_n);
   Index groups_m = ceil_div(tiles_m, item_tiles_m(p) * p.group_m);
   Index groups_n = ceil_div(tiles_n, item_tiles_n(p) * p.group_n);
   for (;;) {
-    const Index groups = groups_m * groups_n * slices;
+    const Index groups = groups_m * groups_n * layers;
     if (round_up(groups, device.compute_units) - groups <= groups / 32) break;
     const bool can_cut_m = (groups_m + 1) * p.group_m <= tiles_m;
     const bool can_cut_n = (groups_n + 1) * p.group_n <= tiles_n;
@@ -48,7 +51,7 @@ inline Grid reshaped_grid(const params::GemmReshaped& p, const DeviceFacts& devi
     const bool m_is_longer = m * groups_n > n * groups_m;
     ++(can_cut_m && (m_is_longer || !can_cut_n) ? groups_m : groups_n);
   }
-  return {{groups_m, groups_n, slices}, {p.group_m, p.group_n, 1}};
+  return {{groups_m, groups_n, layers}, {p.group_m, p.group_n, 1}};
 }
 
 }  // namespace clgemm::detail

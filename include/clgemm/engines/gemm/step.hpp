@@ -28,7 +28,9 @@ class GemmStep {
       return;
     }
     auto planner = GemmPlanner::of(planning.target(), problem_, custom, planning.scratch_limit);
-    if (problem_.c.empty() || (problem_.k() == 0 && problem_.beta == 1.0)) return;
+    const bool keeps_c =
+        problem_.k() == 0 && problem_.beta == 1.0 && !problem_.extras.shapes_results();
+    if (problem_.c.empty() || problem_.count() == 0 || keeps_c) return;
     if (planning.purpose() == Planning::Purpose::scratch) {
       for (const Region& region : planner.regions(problem_)) {
         scratch_bytes_ =

@@ -48,6 +48,9 @@ class GemmRoutine : public PlannedRoutine<Self, Plan, Precision, Params, Also> {
     return of_operands(1, large_operand<A>(), large_operand<B>(), 0, large_operand<C>());
   }
 
+  /// With the precision's ways to multiply, and no operands yet.
+  static GemmProblem bare_product() { return of_operands(0, {}, {}, 0, {}); }
+
  private:
   static GemmProblem of_operands(AnyScalar alpha, const Operand& a, const Operand& b,
                                  AnyScalar beta, const Operand& c) {

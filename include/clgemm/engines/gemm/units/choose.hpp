@@ -90,12 +90,13 @@ inline void offer_units_tiles(Ranking& ranking, const DeviceFacts& device,
   if (problem.k() < (pieces(x) > 1 ? 256 : 1)) return;
   // wgmma's narrowest tile would be mostly empty, and mma.sync keeps up with memory.
   const bool is_skinny = smaller(problem.m(), problem.n()) <= 32;
+  const bool suits_wgmma = !is_skinny && !problem.has_patches();
 
   const UnitsModel model(device, problem);
   for (const params::GemmMatrixUnits& p : units_tiles(device, x, problem.m() < problem.n())) {
     const UnitsLoop loop = UnitsLoop::of(p, problem, false);
     const bool needs_scratch = p.wgmma || loop.a.is_needed() || loop.b.is_needed();
-    if ((with_scratch || !needs_scratch) && !(p.wgmma && is_skinny)) ranking.offer(p, model);
+    if ((with_scratch || !needs_scratch) && (!p.wgmma || suits_wgmma)) ranking.offer(p, model);
   }
 }
 

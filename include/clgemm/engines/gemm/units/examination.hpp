@@ -24,7 +24,7 @@ class Examination {
         m_(loop.p.tile_m + 16),
         n_(loop.p.tile_n + 16),
         k_(Index{loop.p.tile_k} * (loop.p.stages + 1) + 16),
-        triangle_{loop.is_masked ? 1 : 0} {}
+        triangle_{loop.hooks.is_masked ? 1 : 0} {}
 
   void run(Kernel& kernel) const {
     const Format input = piece_format(loop_.arithmetic);
@@ -45,7 +45,7 @@ class Examination {
                             0,
                             {{m_, n_, m_}, c_buffer(), loop_.output, {}, triangle_}};
     const Index tiles = trial.tiles(loop_.p.tile_m, loop_.p.tile_n);
-    const Sizes sizes = sizes_of(trial, k_, tiles);
+    Sizes sizes = sizes_of(trial, k_, tiles);
     Arguments arguments = main_arguments(trial, sizes);
     if (loop_.p.wgmma) arguments.add() = maps();
     kernel.enqueue(queue(), units_grid(loop_.p, state_.facts(), tiles, 1), arguments, {}, nullptr);

@@ -5,12 +5,11 @@
 #include "../../../kernels/copy_engine.hpp"
 #include "../../../kernels/gemm_mma.hpp"
 #include "../../../kernels/gemm_order.hpp"
-#include "../../../kernels/gemm_result.hpp"
+#include "../../../kernels/gemm_patches.hpp"
 #include "../../../kernels/gemm_tiles.hpp"
 #include "../../../kernels/gemm_wgmma.hpp"
 #include "../../../kernels/mma_tiles.hpp"
 #include "../../../kernels/ptx.hpp"
-#include "../../../kernels/triangle.hpp"
 #include "../../../kernels/units_sums.hpp"
 #include "../../../kernels/wgmma.hpp"
 #include "../../../runtime/device.hpp"
@@ -40,38 +39,53 @@ struct UnitsLoop {
   Format output;
   /// Whether the copy engine writes C, which it does in whole units of 16 bytes.
   bool copies_out;
-  bool is_masked = false;
+  GemmHooks hooks;
 
   /// With `into_scratch`, its output is slices of sums rather than C.
   static UnitsLoop of(const params::GemmMatrixUnits& p, const GemmProblem& problem,
                       bool into_scratch) {
     const Arithmetic arithmetic = problem.arithmetic();
     const Operand& c = problem.c;
+    const Repacker a(p, arithmetic, problem.a);
+    const Repacker b(p, arithmetic, problem.b.transposed());
+    const bool is_even = !c.triangle && !c.planes && !c.members.is_listed() && c.format.bytes() > 1;
     return {p,
             arithmetic,
-            {p, arithmetic, problem.a},
-            {p, arithmetic, problem.b.transposed()},
-            into_scratch ? c.format.sum() : c.format,
-            !into_scratch && !c.triangle && c.aligned_to(16) && c.rows * c.format.bytes() % 16 == 0,
-            static_cast<bool>(c.triangle)};
+            a,
+            b,
+            into_scratch ? problem.format().sum() : c.format,
+            !into_scratch && is_even && c.aligned_to(16) && c.rows * c.format.bytes() % 16 == 0,
+            problem.hooks().of_main_loop(a.is_needed(), b.is_needed(), into_scratch)};
+  }
+
+  /// The same loop with no hook but the mask, whose results a trial can foretell.
+  UnitsLoop for_trial() const {
+    GemmHooks mask;
+    mask.is_masked = hooks.is_masked;
+    return {p,
+            arithmetic,
+            a.for_trial(),
+            b.for_trial(),
+            arithmetic.input.is_integer() ? arithmetic.input.sum() : output,
+            copies_out,
+            mask};
   }
 
   Recipe recipe(const DeviceFacts& device) const {
-    return (p.wgmma ? wgmma_recipe() : mma_recipe(device))
-        .define_fields(p)
+    Recipe recipe = p.wgmma ? wgmma_recipe() : mma_recipe(device);
+    recipe.define_fields(p)
         .define("items", group_items(p))
         .define("local_bytes", local_bytes(p, arithmetic))
         .define("k_fast_a", a.k_fast())
-        .define("k_fast_b", b.k_fast())
-        .define("masked", is_masked)
-        .define_formats(piece_format(arithmetic), output);
+        .define("k_fast_b", b.k_fast());
+    return hooks.define(recipe, piece_format(arithmetic), output);
   }
 
  private:
   Recipe wgmma_recipe() const {
-    return Recipe("gemm_wgmma",
-                  {kernels::triangle, kernels::gemm_result, kernels::gemm_order, kernels::ptx,
-                   kernels::units_sums, kernels::copy_engine, kernels::wgmma, kernels::gemm_wgmma})
+    return hooks
+        .recipe("gemm_wgmma", {kernels::gemm_order, kernels::ptx, kernels::units_sums,
+                               kernels::copy_engine, kernels::wgmma, kernels::gemm_wgmma})
         .define("pieces", pieces(arithmetic))
         .define("copies_out", copies_out)
         .define("blocks_m", p.tile_m / 8)
@@ -86,9 +100,10 @@ struct UnitsLoop {
     const auto across = [&](const Repacker& x, int extent) {
       return std::gcd(group_items(p), (x.k_fast() ? p.tile_k : extent) / vector(x));
     };
-    return Recipe("gemm_mma",
-                  {kernels::triangle, kernels::gemm_result, kernels::gemm_order, kernels::ptx,
-                   kernels::units_sums, kernels::gemm_tiles, kernels::mma_tiles, kernels::gemm_mma})
+    return hooks
+        .recipe("gemm_mma",
+                {kernels::gemm_order, kernels::ptx, kernels::units_sums, kernels::gemm_patches,
+                 kernels::gemm_tiles, kernels::mma_tiles, kernels::gemm_mma})
         .define("capability", device.nvidia_capability)
         .define("vector_a", vector(a))
         .define("vector_b", vector(b))

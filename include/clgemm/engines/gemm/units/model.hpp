@@ -20,7 +20,8 @@ class UnitsModel {
     const Index m = problem_.m();
     const Index n = problem_.n();
     const Index k = problem_.k();
-    const Index groups = ceil_div(problem_.tiles(p.tile_m, p.tile_n) * slices, units_);
+    const Index layers = slices * problem_.count();
+    const Index groups = ceil_div(problem_.tiles(p.tile_m, p.tile_n) * layers, units_);
     const float group = real(ceil_div(k, slices * p.tile_k)) * step_cycles(loop) +
                         real(Index{p.tile_m} * p.tile_n) * (p.wgmma ? 0.064F : 0.128F);
     const Index bytes = problem_.a.bytes() + problem_.b.bytes() + problem_.c.bytes();
@@ -33,9 +34,13 @@ class UnitsModel {
       total += launch_start + shared(moved_bytes) / copied_bytes_per_cycle;
       ++launches;
     };
-    add_launch(loop.a.is_needed() ? problem_.a.bytes() + loop.a.bytes(m, k) : 0);
-    add_launch(loop.b.is_needed() ? problem_.b.bytes() + loop.b.bytes(n, k) : 0);
-    add_launch(slices > 1 ? slices * m * n * problem_.format().sum_bytes() : 0);
+    add_launch(loop.a.is_needed()
+                   ? problem_.a.bytes() + loop.a.bytes(m, k) * problem_.a.members.period
+                   : 0);
+    add_launch(loop.b.is_needed()
+                   ? problem_.b.bytes() + loop.b.bytes(n, k) * problem_.b.members.period
+                   : 0);
+    add_launch(slices > 1 ? layers * m * n * problem_.format().sum_bytes() : 0);
     return (std::max)(total, enqueue_cycles(launches) + (p.wgmma ? scratch_cycles : 0));
   }
 

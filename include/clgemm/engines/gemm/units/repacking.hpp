@@ -6,6 +6,7 @@
 #include "../../../params/gemm_matrix_units.hpp"
 #include "../../../runtime/chain.hpp"
 #include "../../../runtime/operand.hpp"
+#include "../packing_job.hpp"
 
 namespace clgemm::detail {
 
@@ -15,7 +16,8 @@ class Repacker {
  public:
   CLGEMM_DETAIL_OUTLINED Repacker(const params::GemmMatrixUnits& p, const Arithmetic& arithmetic,
                                   const Operand& source)
-      : source_format_(source.format),
+      : job_(source),
+        source_format_(source.format),
         format_(piece_format(arithmetic)),
         pieces_(pieces(arithmetic)),
         aligned_(source.aligned_to(16)),
@@ -24,7 +26,12 @@ class Repacker {
         transposes_(!source.row_major && !format_.is_16_bit() && (p.wgmma || format_.is_narrow())),
         k_fast_(source.row_major || transposes_),
         // mma.sync's loader also copies single elements, from 4 bytes.
-        is_needed_(pieces_ > 1 || transposes_ || (!aligned_ && (p.wgmma || format_.is_narrow()))) {}
+        is_needed_(pieces_ > 1 || transposes_ || (!aligned_ && (p.wgmma || format_.is_narrow()))) {
+    // The copy engine takes only even strides, and patches are gathered in whichever order is
+    // wanted.
+    if (p.wgmma && (source.planes || source.members.is_listed())) is_needed_ = true;
+    if (source.is_gathered()) is_needed_ = false;
+  }
 
   bool is_needed() const { return is_needed_; }
 
@@ -41,26 +48,31 @@ class Repacker {
   static Index group_items() { return 256; }
 
   Recipe recipe() const {
-    return Recipe("gemm_repack", {kernels::runs, kernels::gemm_repack})
+    return job_.recipe("gemm_repack", {kernels::runs, kernels::gemm_repack})
         .define("group_size", group_items())
         .define("aligned", aligned_)
+        .define("k_fast", k_fast_)
         .define("transposes", transposes_)
         .define("pieces", pieces_)
         .define_formats(source_format_, source_format_.sum());
   }
 
-  /// Returns the copy, which starts that many bytes into the scratch.
-  Operand launch(Chain& chain, Kernel& kernel, const Operand& source, cl_mem scratch,
-                 Index start) const {
-    Operand copy{copy_of(source.rows, source.cols), scratch, format_, {}};
-    copy.offset = start / format_.bytes();
+  /// Returns the copy.
+  Operand launch(Chain& chain, Kernel& kernel, const Operand& source,
+                 const CopyPlace& place) const {
+    Operand copy{copy_of(source.rows, source.cols), nullptr, format_, {}};
     const Index items =
         copy.lines() * ceil_div(copy.line_length() * format_.bytes(), transposes_ ? 32 : 16);
-    chain.launch(kernel, {{ceil_div(items, group_items()), 1, 1}, {group_items(), 1, 1}},
-                 {static_cast<int>(copy.line_length()), static_cast<int>(copy.lines()),
-                  source.buffer, source.offset, source.ld, scratch, copy.offset, copy.ld},
-                 false);
+    PackingJob::launch(chain, kernel, items, group_items(), source, copy,
+                       pieces_ * copy.lines() * copy.ld, place);
     return copy;
+  }
+
+  /// For a trial of the main loop on a stored operand, which must be aligned if it is narrow.
+  Repacker for_trial() const {
+    Repacker x = *this;
+    x.aligned_ = aligned_ || format_.is_narrow();
+    return x;
   }
 
  private:
@@ -71,6 +83,7 @@ class Repacker {
     return {extent, depth, pitch / format_.bytes(), 0, k_fast_};
   }
 
+  PackingJob job_;
   Format source_format_;
   Format format_;
   int pieces_;

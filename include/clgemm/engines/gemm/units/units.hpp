@@ -8,12 +8,14 @@
 
 namespace clgemm::detail {
 
-/// Built, retargeted where need be, and examined.
+/// Built, retargeted where need be, and examined: itself, or if it has hooks, its twin without
+/// them.
 inline Kernel& trusted_units_kernel(DeviceState& state, const UnitsLoop& loop) {
-  Kernel& kernel =
-      state.kernel(loop.recipe(state.facts()), loop.p.wgmma ? build_for_hopper : build_from_source);
-  kernel.examine_once([&] { Examination(state, loop).run(kernel); });
-  return kernel;
+  const Builder build = loop.p.wgmma ? build_for_hopper : build_from_source;
+  const UnitsLoop twin = loop.for_trial();
+  Kernel& examined = state.kernel(twin.recipe(state.facts()), build);
+  examined.examine_once([&] { Examination(state, twin).run(examined); });
+  return state.kernel(loop.recipe(state.facts()), build);
 }
 
 inline constexpr UnitsEntry units_entry = {offer_units_tiles, custom_units, trusted_units_kernel};

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+
+#include "../../core/activation.hpp"
+#include "../../core/outlined.hpp"
+#include "../../kernels/gemm_epilogue.hpp"
+#include "../../kernels/gemm_result.hpp"
+#include "../../kernels/gemm_sizes.hpp"
+#include "../../kernels/members.hpp"
+#include "../../kernels/planes.hpp"
+#include "../../kernels/triangle.hpp"
+#include "../../runtime/operand.hpp"
+#include "../../runtime/recipe.hpp"
+
+namespace clgemm::detail {
+
+/// A dimension of C, as kernels/gemm_sizes.hpp numbers them. They combine as bits.
+enum class Dimension { none, rows, cols, both };
+
+inline Dimension transposed_dimension(Dimension x) {
+  return x == Dimension::rows ? Dimension::cols : x == Dimension::cols ? Dimension::rows : x;
+}
+
+inline Dimension dimension_of_planes(const Operand& x) {
+  if (!x.planes) return Dimension::none;
+  return x.planes.of_lines == x.row_major ? Dimension::rows : Dimension::cols;
+}
+
+/// Whether there is a batch, and whether its members have their own alpha or beta.
+enum class Batching { none, strided, listed };
+
+/// All of an epilogue that a program depends on.
+struct EpilogueForm {
+  static constexpr int no_bias = -1;
+
+  bool is_present = false;
+  bool has_addend = false;
+  bool is_strided = false;  // any of its vectors
+  bool is_swapped = false;  // the kernel's rows are the user's columns
+  Dimension planes_addend = Dimension::none;
+  Dimension scales = Dimension::none;
+  int row_bias = no_bias;  // or a Storage
+  int col_bias = no_bias;
+  ActivationKind activation = ActivationKind::none;
+  std::uint64_t expression_hash = 0;
+  const char* expression = nullptr;  // valid only while the call lasts
+
+  EpilogueForm transposed() const {
+    EpilogueForm x = *this;
+    x.is_swapped = !is_swapped;
+    x.planes_addend = transposed_dimension(planes_addend);
+    x.scales = transposed_dimension(scales);
+    x.row_bias = col_bias;
+    x.col_bias = row_bias;
+    return x;
+  }
+
+  /// Calls `visitor(name, value)` for each define, whose values differ in their lowest 4 bits.
+  template <class Visitor>
+  void visit(Visitor visitor) const {
+    visitor("has_addend", int{has_addend});
+    visitor("strided", int{is_strided});
+    visitor("swapped", int{is_swapped && expression != nullptr});
+    visitor("planes_addend", static_cast<int>(planes_addend));
+    visitor("scales", static_cast<int>(scales));
+    visitor("row_bias", row_bias);
+    visitor("col_bias", col_bias);
+    visitor("activation", static_cast<int>(activation));
+    visitor("has_expression", int{expression != nullptr});
+  }
+
+  /// The expression comes last in the source, as it renumbers the lines.
+  CLGEMM_DETAIL_OUTLINED void define(Recipe& recipe) const {
+    visit([&](const char* name, int value) { recipe.define(name, value); });
+    if (expression == nullptr) return;
+    recipe.define("expression_hash_low", expression_hash)
+        .define("expression_hash_high", expression_hash >> 32)
+        .add({kernels::before_expression, expression, kernels::after_expression});
+  }
+};
+
+/// What one GEMM kernel does beyond a plain product.
+struct GemmHooks {
+  Form a = Form::stored;
+  Form b = Form::stored;
+  Dimension planes_c = Dimension::none;
+  Dimension stairs = Dimension::none;
+  Batching batching = Batching::none;
+  bool is_masked = false;
+  EpilogueForm epilogue{};
+
+  /// Copies of the factors are plain, and so are sums on their way to scratch.
+  GemmHooks of_main_loop(bool copies_a, bool copies_b, bool into_scratch) const {
+    GemmHooks x = *this;
+    if (copies_a) x.a = Form::stored;
+    if (copies_b) x.b = Form::stored;
+    if (into_scratch) x.planes_c = Dimension::none;
+    if (into_scratch) x.epilogue = {};
+    return x;
+  }
+
+  /// Zero if there is no hook but the mask. With the expression's hash, it tells all programs
+  /// apart.
+  Index signature() const {
+    Index digits = 0;
+    const auto append = [&](const char* /*name*/, int value) {
+      digits = digits << 4 | (value & 15);
+    };
+    if (epilogue.is_present) epilogue.visit(append);
+    for (const int value : {static_cast<int>(a), static_cast<int>(b), static_cast<int>(planes_c),
+                            static_cast<int>(stairs), static_cast<int>(batching)}) {
+      append("", value);
+    }
+    return digits;
+  }
+
+  /// The start of a GEMM program's recipe.
+  CLGEMM_DETAIL_OUTLINED Recipe recipe(const char* kernel,
+                                       std::initializer_list<const char*> parts) const {
+    Recipe recipe(kernel,
+                  {kernels::triangle, kernels::members, kernels::planes, kernels::gemm_sizes});
+    if (epilogue.is_present) recipe.add({kernels::epilogue_numbers, kernels::gemm_epilogue});
+    return recipe.add({kernels::gemm_result}).add(parts);
+  }
+
+  /// Its end.
+  CLGEMM_DETAIL_OUTLINED Recipe& define(Recipe& recipe, const Format& input,
+                                        const Format& output) const {
+    recipe.define_formats(input, output)
+        .define("access_a", a)
+        .define("access_b", b)
+        .define("planes_c", planes_c)
+        .define("stairs", stairs)
+        .define("batch", batching)
+        .define("masked", is_masked)
+        .define("epilogue", epilogue.is_present);
+    if (epilogue.is_present) epilogue.define(recipe);
+    return recipe;
+  }
+};
+
+}  // namespace clgemm::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "../../core/images.hpp"
+#include "../../engines/networks/convolution.hpp"
+#include "../level3/gemm_routine.hpp"
+#include "epilogue.hpp"
+
+namespace clgemm {
+
+/// output = alpha * (the filters, slid over the input) + beta * output. It is a GEMM whose loads
+/// gather the patches.
+template <class Precision, class Params = params::Auto>
+class Convolution
+    : public detail::GemmRoutine<Convolution<Precision, Params>, detail::ConvolutionPlan, Precision,
+                                 Params, detail::Takes::all> {
+  static_assert(detail::is_real<Precision>, "clgemm: a convolution needs a real precision");
+
+  using In = Images<detail::InputOf<Precision>>;
+  using Out = Images<detail::OutputOf<Precision>>;
+
+ public:
+  using Convolution::GemmRoutine::GemmRoutine;
+
+  /// The filters are images too, one for each channel of the output.
+  cl::Event operator()(Scalar<Precision> alpha, const In& input, const In& filters,
+                       const Sliding& sliding, Scalar<Precision> beta, const Out& output,
+                       const Events& after = {}) const {
+    return (*this)(alpha, input, filters, sliding, beta, output, Epilogue<Precision>(), after);
+  }
+
+  /// In the epilogue a row is a filter, and a column is a pixel.
+  template <class T>
+  cl::Event operator()(Scalar<Precision> alpha, const In& input, const In& filters,
+                       const Sliding& sliding, Scalar<Precision> beta, const Images<T>& output,
+                       const Epilogue<Precision>& epilogue, const Events& after = {}) const {
+    return this->enqueue(problem(alpha, input, filters, sliding, beta, output, epilogue), after);
+  }
+
+  /// The scratch memory that this convolution takes at full speed; see `with_scratch`.
+  template <class T>
+  std::size_t scratch_bytes(const In& input, const In& filters, const Sliding& sliding,
+                            const Images<T>& output,
+                            const Epilogue<Precision>& epilogue = {}) const {
+    return this->scratch_bytes_for(problem(1, input, filters, sliding, 0, output, epilogue));
+  }
+
+  /// The defines and OpenCL C of the main kernel, as built for many large images in nchw order.
+  std::string source() const {
+    const auto images = [](auto element, Index count, Index size) {
+      return nchw<decltype(element)>(cl::Buffer(), count, 256, size, size);
+    };
+    const detail::InputOf<Precision> in{};
+    auto large = problem(1, images(in, 32, 66), images(in, 256, 3), {}, 0,
+                         images(detail::OutputOf<Precision>{}, 32, 64), {});
+    large.describe_product();
+    return this->source_for(large);
+  }
+
+ private:
+  friend detail::Routine<Convolution>;
+  static constexpr const char* name = "convolution";
+
+  template <class T>
+  static detail::ConvolutionProblem problem(Scalar<Precision> alpha, const In& input,
+                                            const In& filters, const Sliding& sliding,
+                                            Scalar<Precision> beta, const Images<T>& output,
+                                            const Epilogue<Precision>& epilogue) {
+    static_assert(detail::can_store<Precision, T>, "clgemm: the output has another element type");
+    return {{Convolution::bare_product(),
+             {detail::AnyScalar(alpha)},
+             {detail::AnyScalar(beta)},
+             epilogue.steps_},
+            detail::operand_of(input),
+            detail::operand_of(filters),
+            sliding,
+            detail::operand_of(output)};
+  }
+};
+
+}  // namespace clgemm
