@@ -32,6 +32,15 @@ struct Runs {
   }
 };
 
+/// The whole work-group, or else the largest power of 4 that divides it and is at most `wanted`.
+/// Each span is another program.
+inline Index span_within(Index wanted, Index group_items) {
+  if (wanted >= group_items && is_power_of_two(group_items)) return group_items;
+  Index span = 1;
+  while (span * 4 <= wanted && divides(span * 4, group_items)) span *= 4;
+  return span;
+}
+
 /// A CPU's run fills a vector register. A GPU's has the 16 bytes of its widest load.
 inline int natural_width(const DeviceFacts& device, const Format& format) {
   const Index width =

@@ -3,12 +3,13 @@
 namespace clgemm::detail::kernels {
 
 /// Runs EXPRESSION, a statement on the lanes x, y and z and the scalars a to d, on all elements of
-/// up to three vectors. READS and WRITES have a bit for each vector.
+/// up to three vectors. READS and WRITES have a bit for each vector. A batch varies x, y and a,
+/// and leaves out the members whose a is zero.
 inline constexpr const char* map = R"CL(
 // The vectors in `skipped` are not read, and count as zero.
 typedef struct {
   Sweep sweep;
-  long skipped;
+  long skipped, chunks;
 } Job;
 
 INLINE void evaluate(lanes* runs, Sweep sweep, value a, value b, value c, value d) {
@@ -20,9 +21,19 @@ INLINE void evaluate(lanes* runs, Sweep sweep, value a, value b, value c, value 
 }
 
 GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, Job job, value a,
-                         value b, value c, value d) {
+                         value b, value c, value d AND_BATCH) {
+#if BATCHED
+  const uint chunks = job.chunks, group = get_global_id(0) / SPAN;
+  const uint member = MEMBER_WITH(group, chunks), chunk = group - member * chunks;
+  a = member_scalar(a, table, batch.alphas, member);
+  if (chunk >= chunks || is_zero(a)) return;
+  x += OFFSET_OF(0, member) * PARTS;
+  y += OFFSET_OF(1, member) * PARTS;
+  const Share share = share_of(job.sweep, chunk, get_local_id(0) % SPAN);
+#else
+  const Share share = share_of(job.sweep, get_group_id(0), get_local_id(0));
+#endif
   global input* const vectors[3] = {x, y, z};
-  const Share share = share_of(job.sweep);
   long i = share.first;
 
   ROLLED for (; i < share.rounds_end; i += ROUND) {

@@ -7,9 +7,10 @@ namespace clgemm::detail::kernels {
 inline constexpr const char* matvec_combine = R"CL(
 #define RESULTS (GROUP_SIZE / LAYERS)
 
-GROUP_KERNEL void matvec_combine(PRODUCT_PARAMETERS) {
+GROUP_KERNEL void matvec_combine(KERNEL_PARAMETERS) {
   const int layer = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
-  const position index = get_group_id(0) * RESULTS + place;
+  position index = get_group_id(0) * RESULTS + place;
+  ENTER_MEMBER(index, job.count, true);
 
   value sum = 0;
   if (index < job.count) {

@@ -30,7 +30,7 @@ INLINE value sum_for(PRODUCT_PARAMETERS, position i) {
   return sum;
 }
 
-GROUP_KERNEL void matvec_general(PRODUCT_PARAMETERS) {
+GROUP_KERNEL void matvec_general(KERNEL_PARAMETERS) {
 #if IN_PLACE
   const bool from_the_end = (DOWN ? job.a.below : job.a.above) > 0;
   for (position done = 0; done < job.count; done += GROUP_SIZE) {
@@ -40,7 +40,9 @@ GROUP_KERNEL void matvec_general(PRODUCT_PARAMETERS) {
     if (turn < job.count) finish(PRODUCT_ARGUMENTS, i, sum);
   }
 #else
-  const position i = job.first + get_global_id(0);
+  position index = get_global_id(0);
+  ENTER_MEMBER(index, job.count, DOWN);
+  const position i = job.first + index;
   if (i < job.first + job.count) deliver(PRODUCT_ARGUMENTS, 0, i, sum_for(PRODUCT_ARGUMENTS, i));
 #endif
 }

@@ -2,10 +2,36 @@
 
 namespace clgemm::detail::kernels {
 
-/// Where a product's sums go.
+/// Where a product's sums go, and which member of a batch they belong to.
 inline constexpr const char* matvec_result = R"CL(
+#if BATCHED
+// An item changes a copy of the job: on PoCL, a group's items share a struct parameter.
+#define KERNEL_PARAMETERS PARAMETERS_WITH(shared_job) AND_BATCH
+
+// Turns a kernel's parameters into those of one member, and `index` into a place within its share.
+// An alpha of zero leaves it no terms, so that it reads neither A nor x.
+#define ENTER_MEMBER(index, share, down)                 \
+  Job job = shared_job;                                  \
+  const uint z = MEMBER_WITH(index, (position)(share));  \
+  index -= z * (position)(share);                        \
+  matrix += OFFSET_OF(0, z) * PARTS;                     \
+  x += OFFSET_OF(1, z) * PARTS;                          \
+  y += OFFSET_OF(2, z) * PARTS;                          \
+  sums += z * job.gathers * job.slices * job.count;      \
+  alpha = member_scalar(alpha, table, batch.alphas, z);  \
+  beta = member_scalar(beta, table, batch.betas, z);     \
+  if (is_zero(alpha) && (down)) job.a.right = 0;         \
+  if (is_zero(alpha) && !(down)) job.a.bottom = 0
+#else
+#define KERNEL_PARAMETERS PRODUCT_PARAMETERS
+#define ENTER_MEMBER(index, share, down)
+#endif
+
 // y = alpha * sum + beta * y. With a beta of zero, y is not read: it may hold NaN.
 INLINE void finish(PRODUCT_PARAMETERS, position i, value sum) {
+#if BATCHED
+  if (is_zero(alpha) && is_zero(beta - real_part((value)1))) return;
+#endif
   if (job.diagonal != NO_DIAGONAL) {
     value term = element_of(x, job.x, i);
     if (job.diagonal != UNIT_DIAGONAL) {

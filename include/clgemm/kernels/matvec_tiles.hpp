@@ -91,9 +91,11 @@ INLINE void deliver_dot(PRODUCT_PARAMETERS, Tile tile, position col, value sum) 
 // A layer's dots are added in up to two steps, the first of which leaves this many for a column.
 #define FOLDED MIN(SPAN, 16)
 
-GROUP_KERNEL void matvec_tiles(PRODUCT_PARAMETERS) {
+GROUP_KERNEL void matvec_tiles(KERNEL_PARAMETERS) {
+  position group = get_group_id(0);
+  ENTER_MEMBER(group, job.tiles * job.slices, DOWN);
   const int item = get_local_id(0), place = item % SPAN, layer = item / SPAN;
-  const Tile tile = DOWN ? tile_of_rows(job) : tile_of_columns(job);
+  const Tile tile = DOWN ? tile_of_rows(job, group) : tile_of_columns(job, group);
   const Stored a = tile.a;
 #if ACROSS && SPAN > 1
   local value shared_dots[BUNCH][SPAN + 1];

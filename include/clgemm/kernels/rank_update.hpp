@@ -51,7 +51,7 @@ INLINE void update_fringe(UPDATE_PARAMETERS, Stored a, Columns c, int place, con
 
 GROUP_KERNEL void rank_update(UPDATE_PARAMETERS, value alpha) {
   const int place = get_local_id(0) % SPAN, layer = get_local_id(0) / SPAN;
-  const Stored a = tile_of_columns(job).a;
+  const Stored a = tile_of_columns(job, get_group_id(0)).a;
   if (a.top >= a.bottom) return;
   Stored inner = a;  // a Hermitian diagonal is left to the fringe
   if (HERMITIAN && a.below == 0) inner.below = -1;

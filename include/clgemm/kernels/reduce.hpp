@@ -20,7 +20,7 @@ INLINE Running absorb_runs(Running running, const lanes* runs, Sweep sweep, long
 
 INLINE Total scan(global const input* x, global const input* y, Sweep sweep) {
   global const input* const vectors[2] = {x, y};
-  const Share share = share_of(sweep);
+  const Share share = share_of(sweep, get_group_id(0), get_local_id(0));
   Running running = nothing_yet();
   long i = share.first;
 

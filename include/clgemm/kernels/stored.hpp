@@ -70,9 +70,10 @@ typedef struct {
   long first, count, tiles, extent, slices, gathers, diagonal;
 } Job;
 
-#define PRODUCT_PARAMETERS                                                                 \
+#define PARAMETERS_WITH(job)                                                               \
   global const input* matrix, global const input* x, global output* y, global value* sums, \
       Job job, value alpha, value beta
+#define PRODUCT_PARAMETERS PARAMETERS_WITH(job)
 #define PRODUCT_ARGUMENTS matrix, x, y, sums, job, alpha, beta
 
 // The sign with which the stored elements serve as the other triangle's.

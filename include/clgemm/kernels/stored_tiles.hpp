@@ -32,8 +32,8 @@ INLINE void keep_slice(long* begin, long* end, position slice, position slices, 
 }
 
 // Some rows, and a slice of the columns that reach them.
-INLINE Tile tile_of_rows(Job job) {
-  const position group = get_group_id(0), tiles = job.tiles;
+INLINE Tile tile_of_rows(Job job, position group) {
+  const position tiles = job.tiles;
   Tile tile = {job.a, in_fair_order(group % tiles, tiles),
                in_fair_order(group / tiles, job.slices)};
   tile.a.top += tile.index * job.extent;
@@ -45,8 +45,8 @@ INLINE Tile tile_of_rows(Job job) {
 }
 
 // Some columns, and a slice of the rows that they reach.
-INLINE Tile tile_of_columns(Job job) {
-  const position group = get_group_id(0), slices = job.slices;
+INLINE Tile tile_of_columns(Job job, position group) {
+  const position slices = job.slices;
   Tile tile = {job.a, in_fair_order(group / slices, job.tiles), group % slices};
   tile.a.left += tile.index * job.extent;
   tile.a.right = MIN(tile.a.left + job.extent, job.a.right);

@@ -4,8 +4,12 @@ namespace clgemm::detail::kernels {
 
 /// How the work-groups of level 1 pass over up to three vectors: each takes `chunk` elements, in
 /// whole rounds as far as it can. USED has a bit for each vector. Also needs WORK_PER_ITEM.
+/// For the short members of a batch, each SPAN items act as a group of their own.
 inline constexpr const char* sweep = R"CL(
-#define STRIPE (GROUP_SIZE * VECTOR_WIDTH)
+#ifndef SPAN
+#define SPAN GROUP_SIZE
+#endif
+#define STRIPE (SPAN * VECTOR_WIDTH)
 #define ROUND (STRIPE * WORK_PER_ITEM)
 
 #define HAS(set, v) ((set) >> (v) & 1)
@@ -21,13 +25,13 @@ typedef struct {
   long first, rounds_end, end;
 } Share;
 
-INLINE Share share_of(Sweep sweep) {
+INLINE Share share_of(Sweep sweep, size_t group, int item) {
   bool in_runs = true;
   EACH_VECTOR(v, USED) in_runs &= SPREAD > 1 || sweep.strides[v].step == 1;
-  const long start = get_group_id(0) * sweep.chunk;
+  const long start = group * sweep.chunk;
   const ulong length = MIN(sweep.chunk, sweep.count - start);
   const long rounds = in_runs ? length / ROUND : 0;
-  return (Share){start + RUN_START((int)get_local_id(0)), start + rounds * ROUND, start + length};
+  return (Share){start + RUN_START(item), start + rounds * ROUND, start + length};
 }
 
 // A CPU's own prefetching stops at the end of each page.

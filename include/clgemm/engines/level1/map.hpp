@@ -30,6 +30,7 @@ struct MapProblem {
   std::array<AnyScalar, 4> scalars{};
   int skipped = 0;    // inputs whose factor is zero, and which must not be read
   bool idle = false;  // the operands are checked, and nothing is written
+  Repetition repetition{};
 
   MapProblem& with(AnyScalar a, AnyScalar b = 0, AnyScalar c = 0, AnyScalar d = 0) {
     scalars = {a, b, c, d};
@@ -74,43 +75,55 @@ class MapPlan {
   MapPlan(Planning& planning, const MapProblem& problem, const Params* custom)
       : problem_(problem),
         sweeper_(planning.device, {&vector(0), &vector(1), &vector(2)}, custom,
-                 planning.device.is_cpu ? 4 : 1) {
-    if (problem.idle || vector(0).size == 0) return;
+                 natural_runs(planning.device, problem), problem.repetition) {
+    const Repetition& repetition = problem.repetition;
+    if (problem.idle || vector(0).size == 0 || repetition.count == 0) return;
     const MapOperation& operation = problem.operation;
     const Format format = operation.only_moves && vector(0).format.is_16_bit()
                               ? format_of<bfloat16>()
                               : vector(0).format;
-    Recipe recipe(operation.kernel,
-                  {kernels::lanes, kernels::vector_runs, kernels::sweep, kernels::map});
+    Recipe recipe(operation.kernel, {kernels::lanes, kernels::vector_runs, kernels::sweep,
+                                     repetition.source(), kernels::vector_batch, kernels::map});
     sweeper_.define(recipe, planning.device, format, format)
         .define("used", operation.reads | operation.writes)
         .define("reads", operation.reads)
         .define("writes", operation.writes)
         .define_expression(operation.statement);
+    if (repetition.is_batch) repetition.define(recipe.define("span", sweeper_.span()));
     kernel_ = planning.kernel(recipe, format, sweeper_.group_items());
     chunk_ = round_up(planning.device.is_cpu ? cpu_chunk(planning.device, vector(0)) : 1,
                       sweeper_.round());
+    chunks_ = ceil_div(vector(0).size, chunk_);
   }
 
   static Index scratch_bytes() { return 0; }
+  Index items_per_member() const { return chunks_ * sweeper_.span(); }
 
-  void launch(Chain& chain, cl_mem /*scratch*/) const {
+  void launch(Chain& chain, cl_mem /*scratch*/, const BatchPass& members = {}) const {
     if (kernel_ == nullptr) return;
     const Job job{
         {{vector(0).stride(), vector(1).stride(), vector(2).stride()}, vector(0).size, chunk_},
-        problem_.skipped};
+        problem_.skipped,
+        chunks_};
     Arguments arguments = {vector(0).buffer, vector(1).buffer, vector(2).buffer,
                            Argument::of_struct(job)};
     for (const AnyScalar& scalar : problem_.scalars) arguments.add() = {scalar, vector(0).format};
-    chain.launch(*kernel_, sweeper_.grid(ceil_div(vector(0).size, chunk_)), arguments, true);
+    members.add_to(arguments);
+    chain.launch(*kernel_, sweeper_.grid(chunks_ * members.count()), arguments, members.is_last);
   }
 
  private:
   /// The kernel's struct of the same name.
   struct Job {
     Sweep sweep;
-    cl_long skipped;
+    cl_long skipped, chunks;
   };
+
+  /// In a batch, a GPU's item should move enough to make up for finding its member.
+  static int natural_runs(const DeviceFacts& device, const MapProblem& problem) {
+    if (device.is_cpu) return 4;
+    return problem.repetition.is_batch ? 2 : 1;
+  }
 
   const VectorOperand& vector(std::size_t index) const { return problem_.vectors[index]; }
 
@@ -118,6 +131,7 @@ class MapPlan {
   Sweeper sweeper_;
   Kernel* kernel_ = nullptr;
   Index chunk_ = 1;
+  Index chunks_ = 0;
 };
 
 }  // namespace clgemm::detail

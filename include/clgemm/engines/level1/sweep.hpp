@@ -7,6 +7,7 @@
 #include "../../params/level1.hpp"
 #include "../../runtime/kernel.hpp"
 #include "../../runtime/vector_operand.hpp"
+#include "../repetition.hpp"
 #include "../runs.hpp"
 
 namespace clgemm::detail {
@@ -22,22 +23,30 @@ class Sweeper {
  public:
   /// Vectors that the call does not use are empty.
   Sweeper(const DeviceFacts& device, std::initializer_list<const VectorOperand*> vectors,
-          const params::Level1* custom, int work_per_item) {
+          const params::Level1* custom, int work_per_item, const Repetition& repetition = {}) {
     const Format& format = (*vectors.begin())->format;
     params_ = custom != nullptr ? *custom
                                 : params::Level1{natural_group(device), work_per_item,
                                                  natural_width(device, format)};
-    runs_ = {params_.vector_width, params_.group_size, true};
+    runs_ = {params_.vector_width, params_.group_size,
+             repetition.keeps_alignment(params_.vector_width)};
+    const Index items = (*vectors.begin())->size / params_.vector_width / params_.work_per_item;
+    if (repetition.is_batch && items < runs_.span) runs_.span = span_within(items, runs_.span);
     for (const VectorOperand* x : vectors)
       runs_.aligned = runs_.aligned && x->aligned_to(runs_.width * format.bytes());
   }
 
   Index group_items() const { return params_.group_size; }
 
-  /// The elements that a work-group takes at a time.
+  /// The items that take a chunk together: a work-group, unless a batch's members are short.
+  Index span() const { return runs_.span; }
+
+  /// The elements that those take at a time.
   Index round() const { return runs_.stripe() * params_.work_per_item; }
 
-  Grid grid(Index groups) const { return {{groups, 1, 1}, {group_items(), 1, 1}}; }
+  Grid grid(Index chunks) const {
+    return {{ceil_div(chunks, group_items() / span()), 1, 1}, {group_items(), 1, 1}};
+  }
 
   Recipe& define(Recipe& recipe, const DeviceFacts& device, const Format& input,
                  const Format& output) const {

@@ -18,10 +18,13 @@ inline params::Gemv general_product(const DeviceFacts& device) {
 inline bool suits_general(const DeviceFacts& device, const ProductProblem& problem,
                           const Job& job) {
   const Index terms = problem.goes_down() ? job.a.row_length() : job.a.column_length();
-  if (problem.a.scheme != Scheme::band && problem.goes_down()) return false;
+  // A CPU fills its runs down any dense column, and a GPU down those of a single matrix.
+  const bool fills_runs = device.is_cpu || !problem.repetition.is_batch;
+  if (problem.a.scheme != Scheme::band && problem.goes_down() && fills_runs) return false;
   if (device.is_cpu) return terms <= 8;
-  // Going down a band its loads coalesce, but it needs many rows to fill the device.
-  const bool coalesces = !problem.goes_across() && job.count >= Index{256} * device.compute_units;
+  // Going down its loads coalesce, but it needs many rows to fill the device.
+  const Index rows = job.count * problem.repetition.count;
+  const bool coalesces = !problem.goes_across() && rows >= Index{256} * device.compute_units;
   return terms <= (coalesces ? 256 : 32);
 }
 

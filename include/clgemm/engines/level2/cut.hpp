@@ -23,13 +23,14 @@ inline Index local_bytes(const ProductProblem& problem, const params::Gemv& p,
   return (row_sums + dots) * problem.a.format.sum_bytes();
 }
 
-/// Enough work-groups to even out the load, unless each would then read too little.
+/// Enough work-groups to even out the load, unless each would then read too little. The members
+/// of a batch share them.
 inline Index groups_wanted(const DeviceFacts& device, const ProductProblem& problem,
                            const Stored& a) {
   const Index elements = smaller(a.column_length() * a.cols(), a.row_length() * a.rows());
   const Index least_bytes = device.is_cpu ? 256 << 10 : 32 << 10;
   return clamped(elements * problem.a.format.bytes() / least_bytes, 1,
-                 Index{32} * device.compute_units);
+                 ceil_div(Index{32} * device.compute_units, problem.repetition.count));
 }
 
 /// Dot products are added up across the span, so there each item should have two runs. Sums of rows
@@ -37,7 +38,8 @@ inline Index groups_wanted(const DeviceFacts& device, const ProductProblem& prob
 inline Index span_wanted(const ProductProblem& problem, const Stored& a, Index runs, Index groups) {
   const Index for_dots = larger(runs / 2, smaller(runs, 16));
   if (problem.goes_across()) return problem.goes_down() ? smaller(for_dots, 64) : for_dots;
-  if (larger(a.rows(), a.cols()) <= 2048) return 4;  // then one slice suffices
+  if (larger(a.rows(), a.cols()) <= 2048)  // then one slice suffices
+    return problem.repetition.is_batch ? clamped(runs / groups, 4, 64) : 4;
   return smaller(2 * runs, runs >= 2 * groups ? 64 : 16);
 }
 

@@ -33,15 +33,6 @@ inline bool prefers_one_column(const DeviceFacts& device, const MatrixOperand& a
          a.lines() * column_bytes > Index{8} << 20;
 }
 
-/// The whole work-group, or else the largest power of 4 that divides it and is at most `wanted`.
-/// Each span is another program.
-inline Index span_within(Index wanted, Index group_items) {
-  if (wanted >= group_items && is_power_of_two(group_items)) return group_items;
-  Index span = 1;
-  while (span * 4 <= wanted && divides(span * 4, group_items)) span *= 4;
-  return span;
-}
-
 /// Defines what the accessor needs, and all that comes before it.
 inline Recipe& define_accessor(Recipe& recipe, const DeviceFacts& device, const Runs& runs,
                                const MatrixOperand& a, const Format& output) {

@@ -35,28 +35,38 @@ class Multiplier {
 
   void build(Planning& planning, const ProductProblem& problem, bool in_place = false) {
     in_place_ = in_place;
-    kernel_ = planning.kernel(recipe(planning.device, problem), problem.a.format,
+    Recipe program = recipe(planning.device, problem);
+    kernel_ = planning.kernel(problem.repetition.define(program), problem.a.format,
                               params_.group_size, local_bytes(problem, params_, cut_));
   }
 
+  /// The work-items for the results of one product. In the general kernel, several can share a
+  /// group.
+  Index items_for(Index results) const {
+    return params_.general ? results
+                           : ceil_div(results, cut_.extent) * cut_.slices * params_.group_size;
+  }
+
   /// Adds the cut to the job, for the kernel that follows.
-  void launch(Chain& chain, const ProductProblem& problem, Job& job, cl_mem scratch,
-              bool is_last) const {
+  void launch(Chain& chain, const ProductProblem& problem, Job& job, cl_mem scratch, bool is_last,
+              const BatchPass& members = {}) const {
     job.tiles = ceil_div(job.count, cut_.extent);
     job.extent = cut_.extent;
     job.slices = cut_.slices;
     job.gathers = scratch != nullptr ? 1 : 0;
-    problem.launch(chain, *kernel_, in_place_ ? 1 : job.tiles * job.slices, params_.group_size, job,
-                   scratch, is_last);
+    const Index groups = ceil_div(items_for(job.count) * members.count(), params_.group_size);
+    problem.launch(chain, *kernel_, in_place_ ? 1 : groups, params_.group_size, job, scratch,
+                   is_last, members);
   }
 
  private:
   Recipe recipe(const DeviceFacts& device, const ProductProblem& problem) const {
     const bool general = params_.general;
-    Recipe recipe(general ? "matvec_general" : "matvec_tiles",
-                  {kernels::lanes, kernels::vector_runs, kernels::stored, kernels::matvec_result,
-                   general ? "" : kernels::stored_tiles,
-                   general ? kernels::matvec_general : kernels::matvec_tiles});
+    Recipe recipe(
+        general ? "matvec_general" : "matvec_tiles",
+        {kernels::lanes, kernels::vector_runs, kernels::stored, problem.repetition.source(),
+         kernels::vector_batch, kernels::matvec_result, general ? "" : kernels::stored_tiles,
+         general ? kernels::matvec_general : kernels::matvec_tiles});
     recipe.define_fields(params_)
         .define("down", problem.goes_down())
         .define("across", problem.goes_across());
@@ -65,7 +75,9 @@ class Multiplier {
                              problem.y.format);
     }
     const Index run_bytes = Index{params_.vector_width} * problem.a.format.bytes();
-    const Runs runs{params_.vector_width, cut_.span, problem.a.aligned_to(run_bytes)};
+    const Runs runs{params_.vector_width, cut_.span,
+                    problem.a.aligned_to(run_bytes) &&
+                        problem.repetition.keeps_alignment(params_.vector_width)};
     return define_tiles(recipe.define("stripes", cut_.stripes), device, runs, problem.a,
                         problem.y.format, params_.group_size);
   }

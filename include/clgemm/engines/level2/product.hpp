@@ -16,7 +16,7 @@ class ProductPlan {
 
   ProductPlan(Planning& planning, const ProductProblem& problem, const Params* custom)
       : problem_(problem) {
-    if (problem.a.empty() || (problem.alpha == 0.0 && problem.beta == 1.0)) return;
+    if (problem.is_idle()) return;
     job_ = problem.job();
     pass_ = job_.count;
     if (problem.alpha == 0.0) {
@@ -42,9 +42,16 @@ class ProductPlan {
     if (gathers_) build_combine(planning);
   }
 
-  Index scratch_bytes() const { return gathers_ ? pass_ * multiplier_.sums() * sum_bytes() : 0; }
+  Index scratch_bytes() const {
+    return gathers_ ? problem_.repetition.count * pass_ * multiplier_.sums() * sum_bytes() : 0;
+  }
 
-  void launch(Chain& chain, cl_mem scratch) const {
+  Index items_per_member() const {
+    return larger(multiplies_ ? multiplier_.items_for(job_.count) : 0,
+                  job_.count * combine_layers_);
+  }
+
+  void launch(Chain& chain, cl_mem scratch, const BatchPass& members = {}) const {
     // In place, each pass overwrites only what no later one reads.
     const bool from_the_end = (problem_.goes_down() ? job_.a.below : job_.a.above) > 0;
     const Index passes = ceil_div(job_.count, pass_);
@@ -53,10 +60,12 @@ class ProductPlan {
       Job job =
           problem_.narrowed(job_, first, smaller(pass_, job_.count - first), 0, problem_.a.cols);
       const bool is_last = turn == passes - 1;
-      if (multiplies_) multiplier_.launch(chain, problem_, job, scratch, is_last && !gathers_);
+      if (multiplies_)
+        multiplier_.launch(chain, problem_, job, scratch, is_last && !gathers_, members);
       if (combine_ != nullptr) {
-        problem_.launch(chain, *combine_, ceil_div(job.count, combine_items_ / combine_layers_),
-                        combine_items_, job, scratch, is_last);
+        const Index groups =
+            ceil_div(job.count * members.count(), combine_items_ / combine_layers_);
+        problem_.launch(chain, *combine_, groups, combine_items_, job, scratch, is_last, members);
       }
     }
   }
@@ -68,7 +77,7 @@ class ProductPlan {
   void plan_for(const Planning& planning, const params::Gemv& params) {
     const Index room = planning.usual_scratch() / sum_bytes();
     multiplier_ = {planning.device, problem_, job_, params};
-    multiplier_.limit_sums(room / job_.count);
+    multiplier_.limit_sums(room / job_.count / problem_.repetition.count);
     gathers_ = multiplier_.sums() > 1 || problem_.in_place();
     if (problem_.in_place() && room < job_.count) {
       constexpr Index least_pass = 64 * window_grain;
@@ -84,11 +93,12 @@ class ProductPlan {
       combine_layers_ = smaller(multiplier_.sums() > 256 ? 32 : 8, combine_items_);
     }
     Recipe recipe("matvec_combine", {kernels::lanes, kernels::vector_runs, kernels::stored,
+                                     problem_.repetition.source(), kernels::vector_batch,
                                      kernels::matvec_result, kernels::matvec_combine});
     recipe.define("group_size", combine_items_)
         .define("layers", combine_layers_)
         .define("vector_width", 1);
-    define_accessor(recipe, device, {}, problem_.a, problem_.y.format);
+    problem_.repetition.define(define_accessor(recipe, device, {}, problem_.a, problem_.y.format));
     combine_ = planning.kernel(recipe, problem_.a.format, combine_items_);
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../../runtime/chain.hpp"
+#include "../repetition.hpp"
 #include "job.hpp"
 
 namespace clgemm::detail {
@@ -12,6 +13,13 @@ struct ProductProblem {
   VectorOperand x;
   AnyScalar beta;
   VectorOperand y;
+  Repetition repetition{};
+
+  /// Whether no element of y changes.
+  bool is_idle() const {
+    return a.empty() || repetition.count == 0 ||
+           (alpha == 0.0 && beta == 1.0 && !repetition.has_listed_beta);
+  }
 
   bool in_place() const { return a.structure == Structure::triangular; }
 
@@ -60,16 +68,14 @@ struct ProductProblem {
 
   /// Launches any of the kernels that take the parameters of a product.
   CLGEMM_DETAIL_OUTLINED void launch(Chain& chain, Kernel& kernel, Index groups, Index group_items,
-                                     const Job& job, cl_mem scratch, bool is_last) const {
-    chain.launch(kernel, {{groups, 1, 1}, {group_items, 1, 1}},
-                 {a.buffer,
-                  x.buffer,
-                  y.buffer,
-                  scratch,
-                  Argument::of_struct(job),
-                  {alpha, y.format},
-                  {beta, y.format}},
-                 is_last);
+                                     const Job& job, cl_mem scratch, bool is_last,
+                                     const BatchPass& members = {}) const {
+    Arguments arguments = {
+        a.buffer,          x.buffer,        y.buffer, scratch, Argument::of_struct(job),
+        {alpha, y.format}, {beta, y.format}};
+    members.add_to(arguments);
+    chain.launch(kernel, {{groups, 1, 1}, {group_items, 1, 1}}, arguments,
+                 is_last && members.is_last);
   }
 };
 

@@ -2,6 +2,8 @@
 
 // The routines that copy, scale and add vectors.
 
+#include "../../core/batch.hpp"
+#include "../../engines/level1/map_batch.hpp"
 #include "map.hpp"
 
 namespace clgemm {
@@ -88,6 +90,14 @@ class Axpy : public detail::Map<Axpy<T, Params>, T, Params> {
   cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Vector<T>& y,
                        const Events& after = {}) const {
     return this->enqueue(this->on(x, y).with(alpha).unless(alpha == Scalar<T>{}), after);
+  }
+
+  /// The same for each member of y. alpha may be a `std::vector`, and x a batch, even y itself.
+  cl::Event operator()(const detail::FactorsOf<Scalar<T>>& alpha,
+                       const detail::OneOrBatch<Vector<T>>& x, const Batch<Vector<T>>& y,
+                       const Events& after = {}) const {
+    return this->run(detail::execute<detail::BatchPlan<detail::MapPlan, detail::MapBatch>>,
+                     detail::batch_of<T>(operation, alpha, x, y), this->custom(), after);
   }
 
  private:

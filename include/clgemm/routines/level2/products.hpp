@@ -6,8 +6,10 @@
 #include <string>
 #include <type_traits>
 
+#include "../../core/batch.hpp"
 #include "../../core/structured.hpp"
 #include "../../engines/level2/product.hpp"
+#include "../../engines/level2/product_batch.hpp"
 #include "../planned_routine.hpp"
 
 namespace clgemm {
@@ -53,8 +55,32 @@ class Product
 /// A general matrix. The precision may be `Mixed`.
 template <class T, class Params = params::Auto>
 class Gemv : public detail::Product<Gemv<T, Params>, T, Params, Matrix<detail::InputOf<T>>> {
+  using In = detail::InputOf<T>;
+  using Out = detail::OutputOf<T>;
+  using Factors = detail::FactorsOf<Scalar<T>>;
+  using Matrices = detail::OneOrBatch<Matrix<In>>;
+  using Vectors = detail::OneOrBatch<Vector<In>>;
+  using BatchPlan = detail::BatchPlan<detail::ProductPlan, detail::ProductBatch>;
+
  public:
   using Gemv::Product::Product;
+  using Gemv::Product::operator();
+  using Gemv::Product::scratch_bytes;
+
+  /// The product for each member of y. A and x may be batches, and each scalar a `std::vector`.
+  cl::Event operator()(const Factors& alpha, const Matrices& a, const Vectors& x,
+                       const Factors& beta, const Batch<Vector<Out>>& y,
+                       const Events& after = {}) const {
+    return this->run(detail::execute<BatchPlan>, detail::batch_of<In, Out>(alpha, a, x, beta, y),
+                     this->custom(), after);
+  }
+
+  std::size_t scratch_bytes(const Matrices& a, const Vectors& x,
+                            const Batch<Vector<Out>>& y) const {
+    return static_cast<std::size_t>(
+        this->run(detail::planned_scratch_bytes<BatchPlan>,
+                  detail::batch_of<In, Out>(Factors(1), a, x, Factors(0), y), this->custom()));
+  }
 
  private:
   friend detail::Routine<Gemv>;

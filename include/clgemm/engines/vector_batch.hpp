@@ -1,0 +1,117 @@
+#pragma once
+
+// Checks a batch of level 1 or 2, and runs it through the plan of a single call.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "../runtime/batch_overlap.hpp"
+#include "../runtime/member_table.hpp"
+#include "../runtime/vector_operand.hpp"
+#include "planning.hpp"
+#include "repetition.hpp"
+
+namespace clgemm::detail {
+
+/// A parameter that takes a batch, or one view for all members. It lasts no longer than the call.
+template <class View>
+struct OneOrBatch {
+  OneOrBatch(const View& one) : view(one) {}
+  OneOrBatch(const Batch<View>& many)
+      : view(BatchAccess::view(many)), members(Members::of(BatchAccess::spacing(many))) {}
+
+  const View& view;
+  Members members{};
+};
+
+/// What differs among a batch's members. The operands are in the kernel's order.
+struct Variation {
+  std::array<Members, 3> members;
+  const Factors* alpha = nullptr;
+  const Factors* beta = nullptr;  // null if the routine has none
+  Format scalars{};
+
+  void check_factors(Index count) const {
+    alpha->check("alpha", count);
+    if (beta != nullptr) beta->check("beta", count);
+  }
+};
+
+/// Calls `check(name, view)` for the nearest member and the farthest, if there are any.
+template <class View, class Check>
+void check_members(const char* name, View& view, Members& members, Check check) {
+  const Index farthest = members.check(name);
+  if (members.count == 0) return;
+  const Index nearest =
+      members.is_listed() ? *std::min_element(members.offsets, members.offsets + members.count) : 0;
+  View member = view;
+  if (view.offset >= 0) member.offset = advanced(view.offset, nearest, 1);
+  check(name, member);
+  view.memory = member.memory;
+  if (farthest == nearest) return;
+  member.offset = advanced(view.offset, farthest, 1);
+  check(text({"the farthest member of ", name}).c_str(), member);
+}
+
+inline Occupancy checked_against_scratch(const Occupancy& x, const Target& target) {
+  check_apart(Occupancy{"scratch", {target.scratch_footprint()}}, x);
+  return x;
+}
+
+inline Occupancy check_vectors(const char* name, VectorOperand& x, Members& members,
+                               const Target& target, Access access) {
+  if (x.size < 0 || x.offset < 0) check_vector(name, x, target, access);  // even with no members
+  check_members(name, x, members, [&](const char* member_name, VectorOperand& member) {
+    check_vector(member_name, member, target, access);
+  });
+  if (members.count == 0) return {name, {}};
+  return checked_against_scratch({name, {footprint_of(x)}, members, x.format.bytes()}, target);
+}
+
+/// `BatchProblem` derives from the problem of `Plan`, and has a `variation`. Beside its usual
+/// members, the plan tells its `items_per_member()`, and launches a `BatchPass`. The kernels count
+/// a launch's items in 32 bits.
+template <class Plan, class BatchProblem, Index MostItems = Index{1} << 30>
+class BatchPlan {
+ public:
+  using Problem = BatchProblem;
+  using Params = typename Plan::Params;
+
+  BatchPlan(Planning& planning, const Problem& problem, const Params* custom)
+      : problem_(problem),
+        context_(planning.target().context()),
+        plan_(planning, problem, custom) {}
+
+  Index scratch_bytes() const { return plan_.scratch_bytes(); }
+
+  void launch(Chain& chain, cl_mem scratch) const {
+    if (plan_.items_per_member() == 0) return;
+    Variation v = problem_.variation;
+    MemberTable table;
+    for (Members& operand : v.members) table.add(operand);
+    const Index alphas = table.add(*v.alpha, v.scalars);
+    const Index betas = v.beta != nullptr ? table.add(*v.beta, v.scalars) : -1;
+    const cl::Buffer lists = table.upload(context_);
+
+    const Index count = problem_.repetition.count;
+    const Index pass = larger(MostItems / plan_.items_per_member(), 1);
+    for (Index first = 0; first < count; first += pass) {
+      const auto from_first = [&](Index list) { return list < 0 ? list : list + 2 * first; };
+      BatchPass::Job job{{}, from_first(alphas), from_first(betas), smaller(pass, count - first)};
+      for (std::size_t i = 0; i < v.members.size(); ++i) {
+        v.members[i].first = first;
+        job.operands[i] = v.members[i].places();
+      }
+      plan_.launch(chain, scratch, {&job, lists(), first + pass >= count});
+    }
+  }
+
+ private:
+  const Problem& problem_;
+  cl_context context_;
+  Plan plan_;
+};
+
+}  // namespace clgemm::detail
