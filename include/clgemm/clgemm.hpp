@@ -24,5 +24,6 @@
 #include "routines/level3/triangle_updates.hpp"
 #include "routines/level3/triangular.hpp"
 #include "routines/networks/convolution.hpp"
+#include "routines/networks/patches.hpp"
 #include "runtime/default_queue.hpp"
 #include "runtime/device_state.hpp"
