@@ -18,6 +18,7 @@ typedef input element;
 typedef struct {
   long place[MOST_SIDE];
   int y[MOST_SIDE], x[MOST_SIDE];
+  int run[MOST_SIDE];  // what is left of a row of windows, or of a pixel's channels
 } Positions;
 
 INLINE void find_corner(local Positions* corners, int p, Job job, long pixel) {
@@ -25,6 +26,7 @@ INLINE void find_corner(local Positions* corners, int p, Job job, long pixel) {
   const int y = corners->y[p] = at.y * job.down.stride - job.down.padding;
   const int x = corners->x[p] = at.x * job.across.stride - job.across.padding;
   corners->place[p] = job.image_offset + in_images(job, at.z, 0, y, x);
+  corners->run[p] = job.across.places - at.x;
 }
 
 INLINE void find_step(local Positions* steps, int d, Job job, ulong row) {
@@ -32,7 +34,9 @@ INLINE void find_step(local Positions* steps, int d, Job job, ulong row) {
       pixel_at(CHANNELS_LAST ? row / job.channels : row, job.down.filter, job.across.filter);
   const int y = steps->y[d] = turned(job, job.down, at.y) * job.down.dilation;
   const int x = steps->x[d] = turned(job, job.across, at.x) * job.across.dilation;
-  steps->place[d] = in_images(job, 0, CHANNELS_LAST ? row % job.channels : at.z, y, x);
+  const long channel = CHANNELS_LAST ? row % job.channels : at.z;
+  steps->place[d] = in_images(job, 0, channel, y, x);
+  steps->run[d] = MIN(job.channels - channel, MOST_SIDE);
 }
 
 GROUP_KERNEL void im2col(global const input* restrict images, global input* restrict patches,
@@ -48,19 +52,31 @@ GROUP_KERNEL void im2col(global const input* restrict images, global input* rest
   local element staged[CAPACITY];
 #endif
   EACH_ALONG_IMAGES(tile, d, p) {
-    const bool is_inside = ((uint)(corners.y[p] + steps.y[d]) < (uint)job.down.size) &
-                           ((uint)(corners.x[p] + steps.x[d]) < (uint)job.across.size);
+    const int y = corners.y[p] + steps.y[d], x = corners.x[p] + steps.x[d];
     const long place = corners.place[p] + steps.place[d];
-    const element found = is_inside ? LOAD(images, place) : (element)0;
+    const uint width = (uint)y < (uint)job.down.size ? job.across.size : 0;
+    // A group of one item takes all that follows in this row or pixel, which a CPU can vectorise.
+    const int left = CHANNELS_LAST ? tile.depth - d : tile.pixels - p;
+    const int run = GROUP_SIZE > 1 ? 1 : min(CHANNELS_LAST ? steps.run[d] : corners.run[p], left);
+    for (int k = 0; k < run; ++k) {
+      const int deeper = CHANNELS_LAST ? k : 0, on = k - deeper, right = on * job.across.stride;
+      const bool is_inside = (uint)(x + right) < width;
+      const element found = is_inside ? LOAD(images, place + right + deeper) : (element)0;
 #if TRANSPOSES
-    staged[SLOT(tile, d, p)] = found;
+      staged[SLOT(tile, d + deeper, p + on)] = found;
+#else
+      STORE(patches, origin + in_patches(job, d + deeper, p + on), found);
+#endif
+    }
+    d += CHANNELS_LAST ? run - 1 : 0;
+    p += CHANNELS_LAST ? 0 : run - 1;
   }
+#if TRANSPOSES
   MEET(CLK_LOCAL_MEM_FENCE);
   EACH_ALONG_PATCHES(tile, d, p) {
-    const element found = staged[SLOT(tile, d, p)];
-#endif
-    STORE(patches, origin + in_patches(job, d, p), found);
+    STORE(patches, origin + in_patches(job, d, p), staged[SLOT(tile, d, p)]);
   }
+#endif
 }
 )CL";
 

@@ -18,9 +18,9 @@ inline params::Gemv general_product(const DeviceFacts& device) {
 inline bool suits_general(const DeviceFacts& device, const ProductProblem& problem,
                           const Job& job) {
   const Index terms = problem.goes_down() ? job.a.row_length() : job.a.column_length();
-  // A CPU fills its runs down any dense column, and a GPU down those of a single matrix.
-  const bool fills_runs = device.is_cpu || !problem.repetition.is_batch;
-  if (problem.a.scheme != Scheme::band && problem.goes_down() && fills_runs) return false;
+  // Down dense columns, only a batch's small members gain: many of them share a work-group.
+  const bool shares = problem.repetition.is_batch && (!device.is_cpu || job.count <= 4);
+  if (problem.a.scheme != Scheme::band && problem.goes_down() && !shares) return false;
   if (device.is_cpu) return terms <= 8;
   // Going down its loads coalesce, but it needs many rows to fill the device.
   const Index rows = job.count * problem.repetition.count;

@@ -62,10 +62,9 @@ class PatchPlan {
       : problem_(problem), group_items_(natural_group(planning.device)) {
     if (depth() == 0 || pixels() == 0) return;
     const Format& format = problem.images.format;
-    // Local memory also holds the tables of positions, which take up to 32 bytes for each of a
-    // side.
+    // The tables of positions take up to 40 bytes for each element of a side.
     const auto local_bytes = [&] {
-      return 32 * most_side_ + (transposes() ? capacity_ * format.sum_bytes() : 0);
+      return 40 * most_side_ + (transposes() ? capacity_ * format.sum_bytes() : 0);
     };
     while (local_bytes() > smaller(planning.device.local_bytes, 32 << 10) && most_side_ > 8) {
       capacity_ /= 2;
