@@ -151,6 +151,10 @@ refused_setting(Syr float Ger "group_n = 0" "clgemm: group_m and group_n must be
 refused_setting(Trsv float Trsv "step = 3" "clgemm: group_size must be a multiple of step")
 refused_setting(Trsv float Gemv "general = true" "clgemm: the parameters must be params::Auto, or derive")
 
+refused_call("a batched axpy into one vector"
+  "Axpy<float>" "Batch<Vector<float>> x, Vector<float> y" "1, x, y")
+refused_setting(Im2col float MatrixCopy "tile_m = 8" "clgemm: Im2col and Col2im have no parameters")
+
 # Level 3.
 
 refused_call("a plain matrix in a symmetric product"

@@ -106,7 +106,11 @@ Case draw_case(Orders orders, Random& random) {
   return c;
 }
 
-Value small_integer(Random& random) { return Value(random.between(-3, 3), random.between(-3, 3)); }
+Value small_integer(Random& random) {
+  const double real = random.between(-3, 3);
+  const double imaginary = random.between(-3, 3);
+  return {real, imaginary};
+}
 
 /// The first place that differs in value or, where NaN is expected, in its bits; or else -1.
 Index first_wrong(const cl::Buffer& buffer, const Memory& right, Index extent) {
