@@ -10,9 +10,13 @@ clgemm_add_example(cholesky cholesky.cpp)
 
 find_package(ZLIB QUIET)
 if(ZLIB_FOUND)
-  clgemm_add_example(nearest_neighbour
-    nearest_neighbour/main.cpp nearest_neighbour/idx.cpp nearest_neighbour/search.cpp)
-  target_link_libraries(example_nearest_neighbour PRIVATE ZLIB::ZLIB)
+  add_library(clgemm_fashion_mnist STATIC fashion_mnist/command.cpp fashion_mnist/idx.cpp)
+  target_link_libraries(clgemm_fashion_mnist PRIVATE clgemm::clgemm ZLIB::ZLIB)
+
+  clgemm_add_example(nearest_neighbour nearest_neighbour/main.cpp nearest_neighbour/search.cpp)
+  clgemm_add_example(train_classifier train_classifier/main.cpp)
+  target_link_libraries(example_nearest_neighbour PRIVATE clgemm_fashion_mnist)
+  target_link_libraries(example_train_classifier PRIVATE clgemm_fashion_mnist)
 else()
-  message(STATUS "clgemm: no zlib, so the nearest_neighbour example is left out")
+  message(STATUS "clgemm: no zlib, so the examples on Fashion-MNIST are left out")
 endif()

@@ -2,23 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <iomanip>
 #include <iostream>
 #include <limits>
 #include <stdexcept>
 #include <string>
 
-#include "idx.hpp"
+#include "../fashion_mnist/command.hpp"
 #include "search.hpp"
 
 namespace {
-
-constexpr const char* default_folder = "/usr/share/datasets/fashion-mnist";
-constexpr const char* usage =
-    "Usage: nearest_neighbour [FOLDER]\n"
-    "FOLDER holds the four IDX files of Fashion-MNIST, gzipped or plain. By default it is the one\n"
-    "that the package dataset-fashion-mnist installs on Debian and Ubuntu.\n";
 
 std::size_t nearest_on_host(const LabelledImages& training, const std::uint8_t* image) {
   std::size_t nearest = 0;
@@ -49,16 +42,9 @@ void check_a_sample(const Neighbours& nearest, const LabelledImages& training,
   }
 }
 
-void label_test_images(const std::filesystem::path& folder) {
-  if (!std::filesystem::is_directory(folder)) {
-    throw std::runtime_error(folder.string() + " is not a folder; see --help");
-  }
-  const LabelledImages training = read_labelled_images(folder, "train");
-  const LabelledImages test = read_labelled_images(folder, "t10k");
-
-  const cl::CommandQueue queue = clgemm::default_queue();
-  std::cout << "device: " << queue.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_NAME>() << "\n"
-            << "labelling " << test.size() << " images by their nearest of " << training.size()
+void label_test_images(const cl::CommandQueue& queue, const LabelledImages& training,
+                       const LabelledImages& test) {
+  std::cout << "labelling " << test.size() << " images by their nearest of " << training.size()
             << std::endl;
   const Neighbours nearest = find_nearest(queue, training, test);
   check_a_sample(nearest, training, test);
@@ -75,23 +61,6 @@ void label_test_images(const std::filesystem::path& folder) {
 
 }  // namespace
 
-int main(int count, char** words) try {
-  const std::string argument = count > 1 ? words[1] : default_folder;
-  if (argument == "--help" || argument == "-h") {
-    std::cout << usage;
-    return 0;
-  }
-  if (count > 2 || argument.empty() || argument[0] == '-') {
-    std::cerr << usage;
-    return 2;
-  }
-  label_test_images(argument);
-  return 0;
-} catch (const cl::Error& error) {
-  std::cerr << "nearest_neighbour: " << error.what() << " failed with status " << error.err()
-            << "\n";
-  return 1;
-} catch (const std::exception& error) {
-  std::cerr << "nearest_neighbour: " << error.what() << "\n";
-  return 1;
+int main(int count, char** words) {
+  return run_on_fashion_mnist("nearest_neighbour", label_test_images, count, words);
 }

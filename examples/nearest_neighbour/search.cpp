@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -46,11 +45,6 @@ void keep_nearest(global const float* products, int rows, long first_row, long f
 }
 )CL";
 
-template <class T>
-cl::Buffer upload(const cl::CommandQueue& queue, std::vector<T> values) {
-  return {queue, values.begin(), values.end(), false};
-}
-
 /// One centred image a column.
 clgemm::Matrix<float> upload_images(const cl::CommandQueue& queue, const LabelledImages& images) {
   std::vector<float> centred(images.pixels.size());
@@ -77,17 +71,6 @@ std::size_t group_size_for(const cl::Device& device) {
   return size;
 }
 
-cl::Program build_keep_nearest(const cl::CommandQueue& queue, std::size_t group_size) {
-  cl::Program program(queue.getInfo<CL_QUEUE_CONTEXT>(), keep_nearest_source);
-  try {
-    program.build({queue.getInfo<CL_QUEUE_DEVICE>()},
-                  ("-DGROUP_SIZE=" + std::to_string(group_size)).c_str());
-  } catch (const cl::BuildError& error) {
-    throw std::runtime_error("could not build keep_nearest:\n" + error.getBuildLog().at(0).second);
-  }
-  return program;
-}
-
 }  // namespace
 
 Neighbours find_nearest(const cl::CommandQueue& queue, const LabelledImages& training,
@@ -103,7 +86,8 @@ Neighbours find_nearest(const cl::CommandQueue& queue, const LabelledImages& tra
   const clgemm::Gemm<float> gemm{queue};
   const std::size_t group_size = group_size_for(queue.getInfo<CL_QUEUE_DEVICE>());
   cl::KernelFunctor<cl::Buffer, cl_int, cl_long, cl_long, cl::Buffer, cl::Buffer> keep_nearest(
-      build_keep_nearest(queue, group_size), "keep_nearest");
+      build_program(queue, keep_nearest_source, "-DGROUP_SIZE=" + std::to_string(group_size)),
+      "keep_nearest");
   cl::CommandQueue launch_queue = queue;  // cl::EnqueueArgs takes no constant queue
 
   const auto search_batch = [&](Index first_row, Index first_col) {

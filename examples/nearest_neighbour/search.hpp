@@ -1,11 +1,9 @@
 #pragma once
 
-#define CL_HPP_ENABLE_EXCEPTIONS
-#include <clgemm/clgemm.hpp>
 #include <cstddef>
 #include <vector>
 
-#include "idx.hpp"
+#include "../fashion_mnist/command.hpp"
 
 struct Neighbours {
   /// For each test image, the nearest training image; the first of them, where several tie.
