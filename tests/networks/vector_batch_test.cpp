@@ -246,7 +246,7 @@ TEST_CASE("bad batches of vectors are refused", "[networks]") {
         "gemv: x has 3 elements but A is 2 x 2: it needs 2");
 
   CHECK(refusal([&] { gemv(1, batch(a, 3, 5), x, 0, ys); }) ==
-        "gemv: the farthest member of A needs 14 elements (2 x 2, ld 2, offset 10) but its buffer "
+        "gemv: A needs 14 elements (2 x 2, ld 2, offset 0, 3 members, stride 5) but its buffer "
         "holds 12");
   CHECK(test::contains(refusal([&] {
                          axpy(1, batch(x, Offsets{0, 5, 1}), ys);

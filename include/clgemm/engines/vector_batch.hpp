@@ -39,35 +39,27 @@ struct Variation {
   }
 };
 
-/// Calls `check(name, view)` for the nearest member and the farthest, if there are any.
-template <class View, class Check>
-void check_members(const char* name, View& view, Members& members, Check check) {
-  const Index farthest = members.check(name);
-  if (members.count == 0) return;
-  const Index nearest =
-      members.is_listed() ? *std::min_element(members.offsets, members.offsets + members.count) : 0;
-  View member = view;
-  if (view.offset >= 0) member.offset = advanced(view.offset, nearest, 1);
-  check(name, member);
-  view.memory = member.memory;
-  if (farthest == nearest) return;
-  member.offset = advanced(view.offset, farthest, 1);
-  check(text({"the farthest member of ", name}).c_str(), member);
-}
-
-inline Occupancy checked_against_scratch(const Occupancy& x, const Target& target) {
-  check_apart(Occupancy{"scratch", {target.scratch_footprint()}}, x);
-  return x;
-}
-
+/// Returns all that the members occupy. An empty batch needs no buffer.
 inline Occupancy check_vectors(const char* name, VectorOperand& x, Members& members,
                                const Target& target, Access access) {
-  if (x.size < 0 || x.offset < 0) check_vector(name, x, target, access);  // even with no members
-  check_members(name, x, members, [&](const char* member_name, VectorOperand& member) {
-    check_vector(member_name, member, target, access);
-  });
-  if (members.count == 0) return {name, {}};
-  return checked_against_scratch({name, {footprint_of(x)}, members, x.format.bytes()}, target);
+  const Index farthest = members.check(name);
+  if (x.size <= 0 || x.offset < 0) check_vector(name, x, target, access);
+  if (x.size == 0 || members.count == 0) return {name, {}};
+
+  // The view itself need not be a member.
+  const Index nearest =
+      members.is_listed() ? *std::min_element(members.offsets, members.offsets + members.count) : 0;
+  VectorOperand member = x;
+  member.offset = advanced(x.offset, nearest, 1);
+  check_vector(name, member, target, access);
+  x.memory = member.memory;
+  member.offset = advanced(x.offset, farthest, 1);
+  if (farthest > nearest)
+    check_vector(text({"the farthest member of ", name}).c_str(), member, target, access);
+
+  Occupancy occupancy{name, {footprint_of(x)}, members, x.format.bytes()};
+  check_apart({"scratch", {target.scratch_footprint()}}, occupancy);
+  return occupancy;
 }
 
 /// `BatchProblem` derives from the problem of `Plan`, and has a `variation`. Beside its usual

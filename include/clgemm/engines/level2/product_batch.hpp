@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../networks/placed.hpp"
 #include "../vector_batch.hpp"
 #include "product_problem.hpp"
 
@@ -29,14 +30,12 @@ struct ProductBatch : ProductProblem {
  private:
   Occupancy check_matrices(Members& members, const Target& target) {
     target.check_supports(a.format);
-    a.check({"A"});
-    Operand dense{a, a.buffer, a.format, {}};
-    check_members("A", dense, members, [&](const char* name, Operand& member) {
-      check_operand(name, member, target.context(), Access::read);
-    });
+    Placed dense{{a, a.buffer, a.format, {}}};
+    dense.members = members;
+    Occupancy occupancy = check_placed("A", dense, target, Access::read);
     a.memory = dense.memory;
-    if (members.count == 0) return {"A", {}};
-    return checked_against_scratch({"A", {footprint_of(dense)}, members, a.format.bytes()}, target);
+    members = dense.members;
+    return occupancy;
   }
 };
 
