@@ -81,6 +81,27 @@ TEST_CASE("clgemm bench measures the Hermitian routines", "[cli]") {
   CHECK(contains(outcome.output, "\nher2k 12x7 LT "));
 }
 
+TEST_CASE("clgemm bench measures a batch, a fused layer and packed weights", "[cli]") {
+  const test::Outcome outcome = command(
+      "bench --routine gemm,gemm-relu,gemm-packed --shape 24x16x8 --batch 3 --peers none "
+      "--rounds 1 --csv");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.output, "\nfloat,gemm,24,16,8,NN,,,3,"));
+  CHECK(contains(outcome.output, "\nfloat,gemm-relu,24,16,8,NN,,,1,"));
+  CHECK(contains(outcome.output, "\nfloat,gemm-packed,24,16,8,NN,,,1,"));
+}
+
+TEST_CASE("clgemm bench measures convolutions beside GEMM", "[cli]") {
+  const test::Outcome outcome = command(
+      "bench --routine convolution --shape 2:7x6x3,filters=5,stride=2 --order all --peers none "
+      "--rounds 1");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.output, "\nconvolution 2:7x6x3,filters=5,stride=2 nhwc "));
+  CHECK(contains(outcome.output, "ratio to GEMM: geometric mean "));
+}
+
 TEST_CASE("clgemm bench measures copies of a matrix against the copy kernel", "[cli]") {
   const test::Outcome outcome = command(
       "bench --routine omatcopy,dgmm --shape 24x10 --trans T --side all --peers none --rounds 1");

@@ -1,7 +1,7 @@
 # What the tests call directly.
 add_library(clgemm_cli_parts STATIC
-  options.cpp problem.cpp product_check.cpp report.cpp result_check.cpp selection.cpp shapes.cpp
-  workload.cpp)
+  convolution_check.cpp convolution_shape.cpp options.cpp problem.cpp product_check.cpp
+  relu_check.cpp report.cpp result_check.cpp selection.cpp shapes.cpp workload.cpp)
 target_include_directories(clgemm_cli_parts PUBLIC ..)
 target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm)
 

@@ -50,7 +50,12 @@ std::vector<Entry> enter(const BenchOptions& options, const cl::CommandQueue& qu
     const auto& wanted = options.peers;
     if (wanted && std::count(wanted->begin(), wanted->end(), name) == 0) continue;
     try {
-      entries.push_back({name, make(queue, workload)});
+      std::unique_ptr<Contender> peer = make(queue, workload);
+      const auto is_offered = [&](const Problem& problem) { return peer->offers(problem); };
+      if (std::none_of(options.problems.begin(), options.problems.end(), is_offered)) {
+        throw Unavailable("it has no " + options.problems.front().name());
+      }
+      entries.push_back({name, std::move(peer)});
       notes << name << ": " << entries.back().contender->details() << "\n";
     } catch (const Unavailable& reason) {
       if (wanted) throw std::runtime_error(detail::text({name, " cannot run: ", reason.what()}));
@@ -82,6 +87,7 @@ Timings measure(const std::vector<Entry>& entries, Workload& workload,
   const ResultCheck gemm_check = gemms ? set_up(*gemms, gemm) : nullptr;
   std::vector<std::optional<Timer>> timers(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (!entries[i].contender->offers(problem)) continue;
     try {
       timers[i] = entries[i].is_yardstick ? checked_timer(*entries[i].contender, gemm, gemm_check)
                                           : checked_timer(*entries[i].contender, problem, check);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "problem.hpp"
 
 namespace cli {
@@ -50,7 +52,11 @@ void call_blas(const Problem& p, const Peer& peer) {
   const auto beta = peer.beta();
   const auto [a, b, c] = peer.operands;
   switch (p.routine) {
+    case Routine::gemm_relu:
+    case Routine::convolution:
+      throw std::logic_error(p.name() + " is not in BLAS");
     case Routine::gemm:
+    case Routine::gemm_packed:
       return peer.on_matrix(trans, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, m);
     case Routine::symm:
     case Routine::hemm:
@@ -102,6 +108,17 @@ void call_blas(const Problem& p, const Peer& peer) {
     case Routine::iamax:
       return peer.reduce(n, a, inc);
   }
+}
+
+/// Likewise for gemmStridedBatched, whose arguments CLBlast and cuBLAS order alike.
+template <class Peer>
+void call_strided_batch(const Problem& p, const Peer& peer) {
+  const auto size = [](Index value) { return static_cast<typename Peer::Size>(value); };
+  const auto stride = [](Index value) { return static_cast<typename Peer::Stride>(value); };
+  const auto [a, b, c] = peer.operands;
+  peer.on_matrix(Peer::codes.trans(p.trans_a), Peer::codes.trans(p.trans_b), size(p.m), size(p.n),
+                 size(p.k), peer.alpha(), a, size(p.lda()), stride(p.m * p.k), b, size(p.ldb()),
+                 stride(p.k * p.n), peer.beta(), c, size(p.m), stride(p.m * p.n), size(p.batch));
 }
 
 }  // namespace cli

@@ -45,6 +45,7 @@ auto with_offset(Other argument) {
 template <class T>
 struct ClblastCall {
   using Size = std::size_t;
+  using Stride = std::size_t;
   static constexpr BlasCodes codes = cblas_codes;
 
   auto alpha() const { return passed(alpha_value); }
@@ -72,6 +73,22 @@ struct ClblastCall {
     on_vectors(n, operands.back(), arguments...);
   }
 
+  void convolve(const ConvolutionShape& s) const {
+    const auto size = [](Index value) { return static_cast<Size>(value); };
+    const int cross_correlation = 151;
+    const Size dilation = 1;
+    const auto [images, filters, output] = operands;
+    on_vectors(cross_correlation, size(s.channels), size(s.height), size(s.width), size(s.size),
+               size(s.size), size(s.padding), size(s.padding), size(s.stride), size(s.stride),
+               dilation, dilation, size(s.filters), size(s.count), images, filters, output);
+  }
+
+  void run(const Problem& p) const {
+    if (p.routine == Routine::convolution) return convolve(p.convolution);
+    if (p.is_batch()) return call_strided_batch(p, *this);
+    call_blas(p, *this);
+  }
+
   void* function;
   cl_command_queue* queue;
   std::array<cl_mem, 3> operands;
@@ -87,6 +104,11 @@ class Clblast : public OpenClContender {
     Dl_info place{};
     dladdr(library_.symbol("CLBlastSgemm"), &place);
     return std::filesystem::canonical(place.dli_fname).filename().string() + ", as shipped";
+  }
+
+  bool offers(const Problem& problem) const override {
+    return problem.routine == Routine::convolution ? !problem.convolution.channels_last
+                                                   : problem.facts().is_in_blas();
   }
 
   void fetch_result(const Problem& problem) override {
@@ -118,13 +140,15 @@ class Clblast : public OpenClContender {
       throw Unavailable("it sums in half, not in float");
     }
     std::string name = problem.blas_name(letter);
+    if (problem.routine == Routine::convolution) name = letter + std::string("convgemm");
+    if (problem.is_batch()) name += "StridedBatched";
     const std::size_t capital = problem.routine == Routine::iamax ? 1 : 0;
     name[capital] = clgemm::detail::in_capitals(name)[capital];
     void* function = library_.symbol("CLBlast" + name);
     const std::array<cl_mem, 3> operands = {buffers_[slot_a](), buffers_[slot_b](),
                                             buffers_[slot_c]()};
     return [this, function, operands, problem](AnyScalar alpha) {
-      call_blas(problem, ClblastCall<T>{function, &queue_(), operands, narrowed<T>(alpha)});
+      ClblastCall<T>{function, &queue_(), operands, narrowed<T>(alpha)}.run(problem);
     };
   }
 

@@ -3,6 +3,7 @@
 #include <clgemm/clgemm.hpp>
 
 #include "opencl_contender.hpp"
+#include "random.hpp"
 
 namespace cli {
 namespace {
@@ -21,6 +22,11 @@ View oriented(const View& stored, const Problem& problem) {
   return problem.trans_a ? transposed(stored) : stored;
 }
 
+template <class T>
+auto tight_batch(const clgemm::Matrix<T>& first, Index count) {
+  return clgemm::batch(first, count, first.rows() * first.cols());
+}
+
 clgemm::Uplo uplo_of(const Problem& problem) {
   return problem.upper ? clgemm::Uplo::upper : clgemm::Uplo::lower;
 }
@@ -31,6 +37,7 @@ class Clgemm : public OpenClContender {
   using OpenClContender::OpenClContender;
 
   std::string details() const override { return "params::Auto"; }
+  bool offers(const Problem& /*problem*/) const override { return true; }
 
  private:
   using T = InputOf<Precision>;
@@ -39,11 +46,10 @@ class Clgemm : public OpenClContender {
 
   /// The options have refused the precisions that a routine lacks.
   Call bind(const Problem& p) override {
-    const auto& [a, b, c] = buffers_;
     constexpr Arithmetic precision = clgemm::detail::arithmetic_of<Precision>;
     if constexpr (precision.products == clgemm::detail::Products::plain) {
       if (p.routine == Routine::gemv)
-        return product<clgemm::Gemv>(dense<T>(a, p.m, p.n, p.trans_a));
+        return product<clgemm::Gemv>(dense<T>(buffers_[slot_a], p.m, p.n, p.trans_a));
     }
     if constexpr (std::is_same_v<Precision, T>) {
       if (p.facts().family == Family::level1) return bind_level1(p);
@@ -52,8 +58,54 @@ class Clgemm : public OpenClContender {
     }
     if (p.facts().family == Family::sided) return bind_sided(p);
     if (p.facts().family == Family::rank_k) return bind_rank_k(p);
-    return as_is(clgemm::Gemm<Precision>{queue_}, Scalar(1), dense<T>(a, p.m, p.k, p.trans_a),
-                 dense<T>(b, p.k, p.n, p.trans_b), Scalar(0), dense<Out>(c, p.m, p.n, false));
+    if constexpr (!is_complex<T>) {
+      if (p.routine == Routine::convolution) return bind_convolution(p.convolution);
+    }
+    return bind_gemm(p);
+  }
+
+  Call bind_gemm(const Problem& p) const {
+    const clgemm::Gemm<Precision> gemm{queue_};
+    const auto a = dense<T>(buffers_[slot_a], p.m, p.k, p.trans_a);
+    const auto b = dense<T>(buffers_[slot_b], p.k, p.n, p.trans_b);
+    const auto c = dense<Out>(buffers_[slot_c], p.m, p.n, false);
+    if constexpr (!is_complex<T>) {
+      if (p.routine == Routine::gemm_relu) {
+        const auto layer = clgemm::Epilogue<Precision>().bias_by_row(bias(p)).activation(
+            clgemm::Activation::relu());
+        return as_is(gemm, Scalar(1), a, b, Scalar(0), c, layer);
+      }
+    }
+    if (p.routine == Routine::gemm_packed) {
+      return as_is(gemm, Scalar(1), gemm.pack_a(a), b, Scalar(0), c);
+    }
+    if (!p.is_batch()) return as_is(gemm, Scalar(1), a, b, Scalar(0), c);
+    return as_is(gemm, Scalar(1), tight_batch(a, p.batch), tight_batch(b, p.batch), Scalar(0),
+                 tight_batch(c, p.batch));
+  }
+
+  clgemm::Vector<Out> bias(const Problem& p) const {
+    std::vector<Out> elements;
+    for (Index row = 0; row < p.m; ++row) elements.push_back(bias_at<Out>(row, p.k));
+    const std::size_t bytes = elements.size() * sizeof(Out);
+    const cl::Buffer buffer = device_buffer(queue_, bytes);
+    write(buffer, elements.data(), bytes);
+    return {buffer, p.m};
+  }
+
+  Call bind_convolution(const ConvolutionShape& s) const {
+    const auto images = [&](auto zero, Slot slot, Index count, Index channels, Index height,
+                            Index width) {
+      using Element = decltype(zero);
+      return s.channels_last
+                 ? clgemm::nhwc<Element>(buffers_[slot], count, height, width, channels)
+                 : clgemm::nchw<Element>(buffers_[slot], count, channels, height, width);
+    };
+    return as_is(clgemm::Convolution<Precision>{queue_}, Scalar(1),
+                 images(T{}, slot_a, s.count, s.channels, s.height, s.width),
+                 images(T{}, slot_b, s.filters, s.channels, s.size, s.size),
+                 clgemm::Sliding{s.stride, s.padding}, Scalar(0),
+                 images(Out{}, slot_c, s.count, s.filters, s.output_height(), s.output_width()));
   }
 
   Call bind_sided(const Problem& p) const {

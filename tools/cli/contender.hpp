@@ -20,13 +20,16 @@ class Contender {
   /// Its version and settings.
   virtual std::string details() const = 0;
 
+  /// Whether it is meant to run the problem. It may still fail to.
+  virtual bool offers(const Problem& problem) const { return problem.facts().is_in_blas(); }
+
   /// Comes before the calls on a problem. Gives c its starting values, or NaN if it is not read.
   void prepare(const Problem& problem) {
+    update(slot_a, workload_.a);
+    update(slot_b, workload_.b);
     call_ = bind(problem);
     alphas_ = problem.alphas();
     calls_ = 0;
-    update(slot_a, workload_.a);
-    update(slot_b, workload_.b);
     if (problem.facts().reads_output()) {
       workload_.fill_output(problem);
       upload(slot_c, workload_.c, workload_.result_bytes(problem));
@@ -47,7 +50,7 @@ class Contender {
   enum Slot : std::size_t { slot_a, slot_b, slot_c };
   using Call = std::function<void(AnyScalar alpha)>;
 
-  /// Does all that need not be timed, such as finding the function.
+  /// Does all that need not be timed, such as finding the function or packing an input.
   virtual Call bind(const Problem& problem) = 0;
   virtual void upload(Slot slot, const HostMemory& memory, std::size_t bytes) = 0;
   virtual void fill_with_nan(std::size_t bytes_of_c) = 0;

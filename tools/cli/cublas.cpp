@@ -30,11 +30,12 @@ bool is_extended(const Arithmetic& precision) {
 }
 
 bool is_gemm_or_gemv(const Problem& problem) {
-  return problem.routine == Routine::gemm || problem.routine == Routine::gemv;
+  return problem.facts().is_gemm_to_peers() || problem.routine == Routine::gemv;
 }
 
 std::string function_name(const Problem& problem, char letter) {
   const std::string start = "cublas" + clgemm::detail::in_capitals(std::string(1, letter));
+  if (problem.is_batch()) return start + "gemmStridedBatched";
   if (problem.routine == Routine::gemmt) return start + "syrkx";
   if (problem.routine == Routine::omatcopy) return start + "geam";
   if (problem.routine == Routine::dgmm) return start + "dgmm";
@@ -46,6 +47,7 @@ std::string function_name(const Problem& problem, char letter) {
 template <class Real>
 struct CublasCall {
   using Size = int;
+  using Stride = long long;
   static constexpr BlasCodes codes = {0, 1, 2, 0, 1, 0, 1, 0};
 
   const Real* alpha() const { return alpha_parts.data(); }
@@ -68,7 +70,7 @@ struct CublasCall {
     on_vectors(arguments..., operands.back());
   }
 
-  /// Three routines depart from BLAS's arguments.
+  /// Three routines and the batches depart from BLAS's arguments.
   void plain(const Problem& p) const {
     const auto [m, n, k] =
         std::array{static_cast<int>(p.m), static_cast<int>(p.n), static_cast<int>(p.k)};
@@ -83,6 +85,8 @@ struct CublasCall {
     } else if (p.routine == Routine::omatcopy) {  // geam, which reads no second matrix if beta is 0
       on_matrix(trans, codes.not_transposed, m, n, alpha(), a, p.trans_a ? n : m, beta(), c, m, c,
                 m);
+    } else if (p.is_batch()) {
+      call_strided_batch(p, *this);
     } else {
       call_blas(p, *this);
     }
@@ -95,10 +99,18 @@ struct CublasCall {
     const int compute = precision.input.is_integer() ? 72 : in_float;
     const int default_algorithm = -1;
     const int input = data_type(precision.input);
+    const int output = data_type(precision.output);
+    const auto with = [&](auto... rest) {
+      on_matrix(codes.trans(s.trans_a), codes.trans(s.trans_b), size(s.m), size(s.n), size(s.k),
+                alpha(), rest..., compute, default_algorithm);
+    };
     const auto [a, b, c] = operands;
-    on_matrix(codes.trans(s.trans_a), codes.trans(s.trans_b), size(s.m), size(s.n), size(s.k),
-              alpha(), a, input, size(s.lda()), b, input, size(s.ldb()), beta(), c,
-              data_type(precision.output), size(s.m), compute, default_algorithm);
+    if (s.is_batch()) {
+      with(a, input, size(s.lda()), Stride{s.m * s.k}, b, input, size(s.ldb()), Stride{s.k * s.n},
+           beta(), c, output, size(s.m), Stride{s.m * s.n}, size(s.batch));
+    } else {
+      with(a, input, size(s.lda()), b, input, size(s.ldb()), beta(), c, output, size(s.m));
+    }
   }
 
   void* function;
@@ -148,7 +160,7 @@ class CuBlas : public Contender {
     if (!is_gemm_or_gemv(problem)) {
       throw Unavailable(text({"it is not run in ", workload_.precision.name()}));
     }
-    const Shape shape = problem.routine == Routine::gemm
+    const Shape shape = problem.facts().is_gemm_to_peers()
                             ? static_cast<const Shape&>(problem)
                             : Shape{problem.m, 1, problem.n, problem.trans_a, false};
     return format.is_integer() ? bind_extended<std::int32_t>(shape) : bind_extended<float>(shape);
@@ -168,7 +180,8 @@ class CuBlas : public Contender {
 
   template <class Real>
   Call bind_extended(const Shape& shape) const {
-    const CublasCall<Real> gemm{blas_.symbol("cublasGemmEx"), handle_, operands_, {1, 0}};
+    const char* name = shape.is_batch() ? "cublasGemmStridedBatchedEx" : "cublasGemmEx";
+    const CublasCall<Real> gemm{blas_.symbol(name), handle_, operands_, {1, 0}};
     return
         [this, gemm, shape](AnyScalar /*one*/) { gemm.extended_gemm(shape, workload_.precision); };
   }

@@ -18,28 +18,36 @@ bench    checks and times routines, beside the other libraries that it finds.
 
   --routine LIST     gemm (default), or any of these, in GFLOP/s and beside clgemm's gemm:
                      level 3: symm,hemm,trmm,trsm,gemmt,syrk,herk,syr2k,her2k
+                     networks: gemm-relu,gemm-packed,convolution
                      or any of these, in GB/s and beside a plain copy:
                      copies:  omatcopy,dgmm
                      level 2: gemv,gbmv,symv,spmv,trmv,trsv,ger,syr
                      level 1: copy,axpy,scal,dot,nrm2,asum,iamax
-  --shape SIZES      gemm: MxNxK, where C is M x N and K is the inner size
+  --shape SIZES      gemm: MxNxK, where C is M x N and K is the inner size; COUNT:MxNxK is a batch
+                     gemm-relu, gemm-packed: MxNxK
+                     convolution: [COUNT:]HxWxC, the images, then any of ,filters=N (default C)
+                     ,size=N (default 3) ,stride=N (default 1) ,padding=N (default size / 2)
                      gemmt, syrk, herk, syr2k, her2k: NxK, where C is N x N
                      symm, hemm, trmm, trsm, copies: MxN, the output
                      level 2: MxN, the matrix after any transposition
                      level 1: N, the length of the vectors. Elsewhere, one number is every size.
-  --shapes FILE.csv  gemm: a table with the columns m, n, k, and optionally trans_a and trans_b
-  --trans LIST       gemm, gemmt, with --shape: any of NN,NT,TN,TT, or all (default NN)
+  --shapes FILE.csv  gemm, gemm-relu, gemm-packed: a table with the columns m, n, k, and
+                     optionally trans_a, trans_b and batch
+  --batch COUNT      gemm, convolution: the count of a shape that has none (default 1)
+  --order LIST       convolution: any of nchw,nhwc, or all (default nchw)
+  --trans LIST       gemm, gemm-relu, gemm-packed, gemmt, with --shape: any of NN,NT,TN,TT, or all
+                     (default NN)
                      others that transpose: any of N,T, or all (default N); T is row-major
   --side LIST        symm, hemm, trmm, trsm, dgmm: any of L,R, or all (default L)
   --uplo LIST        the stored triangle: any of L,U, or all (default L)
   --diagonals COUNT  gbmv: the width of the band (default 64)
   --precision NAME   float (default), double, complex-float, complex-double, half or bfloat16
-                     gemm, symm, gemmt, syrk, syr2k, gemv: also half-float, bfloat16-float or
-                     int8-int32
-                     gemm, symm, gemmt, syrk, syr2k, trmm, trsm: also tf32 or split-float
+                     gemm, symm, gemmt, syrk, syr2k, gemv, networks: also half-float,
+                     bfloat16-float or int8-int32
+                     gemm, symm, gemmt, syrk, syr2k, trmm, trsm, networks: also tf32 or split-float
   --peers LIST       any of openblas,clblast,cublas, or none (default: all that are found)
   --rounds COUNT     timed rounds for each library, of which the median counts (default 5)
-  --max-gflop SIZE   level 3: leaves out shapes with more work than this
+  --max-gflop SIZE   level 3, networks: leaves out shapes with more work than this
   --csv              prints CSV rather than a table
 )";
 

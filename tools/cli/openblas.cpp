@@ -60,7 +60,7 @@ struct CblasCall {
   T beta_value = 0;
 };
 
-/// Works in the workload's own memory.
+/// Works in the workload's own memory, and on the members of a batch in turn.
 class OpenBlas : public Contender {
  public:
   using Contender::Contender;
@@ -92,9 +92,13 @@ class OpenBlas : public Contender {
     const char* suffix = problem.routine == Routine::dot && problem.complex ? "_sub" : "";
     void* function = library_.symbol(
         "cblas_" + problem.blas_name(blas_letter(workload_.precision.input)) + suffix);
-    const std::array operands = {workload_.a.data(), workload_.b.data(), workload_.c.data()};
-    return [=](AnyScalar alpha) {
-      call_blas(problem, CblasCall<T>{function, problem.routine, operands, narrowed<T>(alpha)});
+    const std::array first = {workload_.a.as<T>(), workload_.b.as<T>(), workload_.c.as<T>()};
+    return [function, first, p = problem](AnyScalar alpha) {
+      for (Index z = 0; z < p.batch; ++z) {
+        const std::array<void*, 3> operands = {first[0] + z * p.m * p.k, first[1] + z * p.k * p.n,
+                                               first[2] + z * p.m * p.n};
+        call_blas(p, CblasCall<T>{function, p.routine, operands, narrowed<T>(alpha)});
+      }
     };
   }
 

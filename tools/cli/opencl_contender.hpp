@@ -36,9 +36,12 @@ class OpenClContender : public Contender {
 
  protected:
   void upload(Slot slot, const HostMemory& memory, std::size_t bytes) override {
-    clgemm::detail::check(
-        queue_.enqueueWriteBuffer(buffers_[slot], CL_TRUE, 0, bytes, memory.data()),
-        "clEnqueueWriteBuffer");
+    write(buffers_[slot], memory.data(), bytes);
+  }
+
+  void write(const cl::Buffer& buffer, const void* from, std::size_t bytes) const {
+    clgemm::detail::check(queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, from),
+                          "clEnqueueWriteBuffer");
   }
 
   void fill_with_nan(std::size_t bytes_of_c) override { fill_c(nan_byte, bytes_of_c); }

@@ -71,6 +71,8 @@ BenchOptions parse_bench_options(const Words& words) {
       {"--trans", [&](auto& value) { selection.trans = value; }},
       {"--side", [&](auto& value) { selection.side = value; }},
       {"--uplo", [&](auto& value) { selection.uplo = value; }},
+      {"--order", [&](auto& value) { selection.order = value; }},
+      {"--batch", [&](auto& value) { selection.batch = parse_count(value, "the count"); }},
       {"--diagonals", [&](auto& value) { selection.diagonals = parse_count(value, "the count"); }},
       {"--precision", [&](auto& value) { options.precision = parse_precision(value); }},
       {"--peers",

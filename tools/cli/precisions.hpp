@@ -42,6 +42,13 @@ void visit_element(const Format& format, Visitor visitor) {
 template <class T>
 inline constexpr bool is_complex = clgemm::detail::format_of<T>().parts == 2;
 
+template <class Visitor>
+void visit_real_element(const Format& format, Visitor visitor) {
+  visit_element(format, [&](auto zero) {
+    if constexpr (!is_complex<decltype(zero)>) visitor(zero);
+  });
+}
+
 /// The host computes in this.
 template <class T>
 using Wide = std::conditional_t<is_complex<T>, std::complex<double>, double>;

@@ -7,13 +7,18 @@
 namespace cli {
 namespace {
 
+using clgemm::detail::advanced;
 using clgemm::detail::text;
 
 /// A matrix of level 2 counts as `in_matrix` elements.
 Extents extents(const Problem& p, Index in_matrix) {
   const RoutineFacts& facts = p.facts();
   Extents all = {p.n, p.n, facts.output == Output::one_number ? 1 : p.n};
-  if (facts.is_product()) all = {p.m * p.k, p.k * p.n, p.m * p.n};
+  const auto batch_of = [&](Index elements) { return advanced(0, p.batch, elements); };
+  if (facts.is_product()) all = {batch_of(p.m * p.k), batch_of(p.k * p.n), batch_of(p.m * p.n)};
+  if (facts.family == Family::convolution) {
+    all = {p.convolution.input_elements(), p.convolution.filters * p.k, p.m * p.n};
+  }
   if (facts.family == Family::sided) all = {p.k * p.k, p.m * p.n, p.m * p.n};
   if (facts.family == Family::matrix_copy) all = {p.m * p.n, p.on_right ? p.n : p.m, p.m * p.n};
   if (facts.family == Family::level2) all = {in_matrix, p.n, p.m};
@@ -25,6 +30,8 @@ Extents extents(const Problem& p, Index in_matrix) {
 
 std::string Problem::name() const {
   if (routine == Routine::gemm) return Shape::name();
+  if (facts().family == Family::gemm) return text({routine_name(), " ", Shape::name()});
+  if (facts().family == Family::convolution) return text({routine_name(), " ", convolution.name()});
   if (facts().family == Family::level1) return text({routine_name(), " ", n});
   std::string words =
       text({routine_name(), " ", m, "x", facts().family == Family::rank_k ? k : n, " "});
@@ -56,7 +63,7 @@ StoredMatrix Problem::matrix() const {
 Extents Problem::buffer_elements() const { return extents(*this, matrix().buffer_elements()); }
 
 Problem Problem::as_gemm() const {
-  Problem gemm = {{m, n, k, trans_a, trans_b}, Routine::gemm, complex};
+  Problem gemm = {{m, n, k, trans_a, trans_b, batch}, Routine::gemm, complex};
   if (on_right) std::swap(gemm.trans_a, gemm.trans_b);
   if (facts().family == Family::rank_k && routine != Routine::gemmt) gemm.trans_b = !trans_a;
   return gemm;
@@ -96,6 +103,7 @@ std::array<AnyScalar, 2> Problem::alphas() const {
 
 std::string Problem::blas_name(char letter) const {
   const std::string prefix(1, letter);
+  if (facts().is_gemm_to_peers()) return prefix + "gemm";
   if (routine == Routine::iamax) return "i" + prefix + "amax";
   const bool has_real_result = complex && (routine == Routine::nrm2 || routine == Routine::asum);
   if (has_real_result) return (letter == 'c' ? "s" : "d") + prefix + routine_name();

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "convolution_shape.hpp"
 #include "precisions.hpp"
 #include "shapes.hpp"
 #include "stored_matrix.hpp"
@@ -22,6 +23,9 @@ enum class Routine {
   herk,
   syr2k,
   her2k,
+  gemm_relu,
+  gemm_packed,
+  convolution,
   omatcopy,
   dgmm,
   gemv,
@@ -47,6 +51,7 @@ enum class Family {
   level2,
   matrix_copy,
   gemm,
+  convolution,
   sided,  // a product or a solve, with a square matrix on the left or on the right
   rank_k  // a product that fills one triangle
 };
@@ -79,7 +84,7 @@ struct RoutineFacts {
     return form == Form::general || form == Form::band || form == Form::triangular;
   }
   constexpr bool can_transpose_b() const {
-    return routine == Routine::gemm || routine == Routine::gemmt;
+    return family == Family::gemm || routine == Routine::gemmt;
   }
   constexpr bool reads_output() const {
     return output == Output::replaced || output == Output::added_to;
@@ -90,10 +95,17 @@ struct RoutineFacts {
   constexpr bool adds_two_products() const {
     return routine == Routine::syr2k || routine == Routine::her2k;
   }
+  /// Whether a peer runs its plain GEMM for it.
+  constexpr bool is_gemm_to_peers() const {
+    return routine == Routine::gemm || routine == Routine::gemm_packed;
+  }
+  constexpr bool is_in_blas() const {
+    return routine != Routine::gemm_relu && routine != Routine::convolution;
+  }
   constexpr bool solves() const { return routine == Routine::trsv || routine == Routine::trsm; }
 };
 
-inline constexpr std::array<RoutineFacts, 27> routines = {{
+inline constexpr std::array<RoutineFacts, 30> routines = {{
     {Routine::gemm, "gemm", "gemm", Family::gemm, Form::general, Output::written, 2},
     {Routine::symm, "symm", "symm", Family::sided, Form::symmetric, Output::written, 2},
     {Routine::hemm, "hemm", "hemm", Family::sided, Form::hermitian, Output::written, 2},
@@ -104,6 +116,11 @@ inline constexpr std::array<RoutineFacts, 27> routines = {{
     {Routine::herk, "herk", "herk", Family::rank_k, Form::hermitian, Output::written, 1},
     {Routine::syr2k, "syr2k", "syr2k", Family::rank_k, Form::symmetric, Output::written, 2},
     {Routine::her2k, "her2k", "her2k", Family::rank_k, Form::hermitian, Output::written, 2},
+    {Routine::gemm_relu, "gemm-relu", "gemm-relu", Family::gemm, Form::general, Output::written, 2},
+    {Routine::gemm_packed, "gemm-packed", "gemm-packed", Family::gemm, Form::general,
+     Output::written, 2},
+    {Routine::convolution, "convolution", "convolution", Family::convolution, Form::none,
+     Output::written, 2},
     {Routine::omatcopy, "omatcopy", "omatcopy", Family::matrix_copy, Form::general, Output::written,
      1},
     {Routine::dgmm, "dgmm", "dgmm", Family::matrix_copy, Form::general, Output::written, 2},
@@ -140,6 +157,7 @@ struct Problem : Shape {
   bool upper = false;  // of the matrix as it is stored, as in BLAS
   bool on_right = false;
   Index diagonals = 0;
+  ConvolutionShape convolution{};  // a holds its images, and b its filters
 
   const RoutineFacts& facts() const { return routines[static_cast<std::size_t>(routine)]; }
   const char* routine_name() const { return complex ? facts().complex_name : facts().name; }

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <mutex>
 
+#include "host_product.hpp"
 #include "random.hpp"
 #include "result_check.hpp"
 
@@ -21,10 +23,18 @@ struct Factor {
   bool conjugated = false;
 
   template <class T>
-  AnyScalar at(Index row, Index col) const {
+  Wide<T> at(Index row, Index col) const {
     const Index place = transposed ? row * stored.rows + col : col * stored.rows + row;
-    const AnyScalar element = widened(static_cast<const T*>(elements)[place]);
-    return conjugated ? std::conj(element) : element;
+    const Wide<T> element = widened(static_cast<const T*>(elements)[place]);
+    return conjugated ? conjugate(element) : element;
+  }
+
+  /// Of a tight batch that starts with this matrix.
+  Factor member(Index z) const {
+    Factor moved = *this;
+    moved.elements =
+        static_cast<const char*>(elements) + z * stored.buffer_elements() * format.bytes();
+    return moved;
   }
 
   Factor flipped(bool conjugating) const {
@@ -36,73 +46,59 @@ struct Factor {
 Factor general(const HostMemory& memory, const Format& format, Index rows, Index cols,
                bool transposed = false) {
   if (transposed) std::swap(rows, cols);
-  return {memory.data(), format, {Form::general, rows, cols, rows - 1, cols - 1}, transposed};
-}
-
-template <class T>
-void add_product(const Factor& factor, const AnyScalar* x, AnyScalar* y) {
-  const StoredMatrix& stored = factor.stored;
-  const bool mirrored = stored.is_mirrored();
-  const bool hermitian = stored.is_hermitian();
-  for (Index col = 0; col < stored.cols; ++col) {
-    const T* column = static_cast<const T*>(factor.elements) + stored.place(0, col);
-    AnyScalar across = 0;
-    for (Index row = stored.first_row(col); row < stored.end_row(col); ++row) {
-      const Wide<T> element = widened(column[row]);
-      if (!factor.transposed) y[row] += element * x[col];
-      if (factor.transposed || (mirrored && row != col)) {
-        across += (hermitian ? conjugate(element) : element) * x[row];
-      }
-    }
-    if (factor.transposed || mirrored) y[col] += across;
-  }
+  return {memory.data(), format, StoredMatrix::general(rows, cols), transposed};
 }
 
 /// In double. The factor is not conjugated.
 Column operator*(const Factor& factor, const Column& x) {
   Column y = zeros(factor.transposed ? factor.stored.cols : factor.stored.rows);
-  visit_element(factor.format,
-                [&](auto zero) { add_product<decltype(zero)>(factor, x.data(), y.data()); });
+  visit_element(factor.format, [&](auto zero) {
+    const auto* elements = static_cast<const decltype(zero)*>(factor.elements);
+    add_product(factor.stored, factor.transposed, elements, x.data(), y.data());
+  });
   return y;
 }
 
 /// y += one triangle of A B, times x. Row i of the triangle is row i of A times the columns of B up
-/// to i, or from i, so a running sum stands in for B x.
+/// to i, or from i, so a running sum stands in for B x. x is real.
 template <class T>
 void add_triangle_product(const Problem& p, const Factor& a, const Factor& b, const AnyScalar* x,
                           AnyScalar* y) {
   constexpr Index strip = 16;  // of k, so that either layout uses whole cache lines
-  for (Index first = 0; first < p.k; first += strip) {
-    std::array<AnyScalar, strip> running{};
+  const auto add_strip = [&](Index first, AnyScalar* sums) {
+    std::array<Wide<T>, strip> running{};
     for (Index step = 0; step < p.n; ++step) {
       const Index i = p.upper ? p.n - 1 - step : step;
+      Wide<T> total = 0;
       for (Index inner = first; inner < std::min(first + strip, p.k); ++inner) {
-        AnyScalar& sum = running[static_cast<std::size_t>(inner - first)];
-        sum += b.at<T>(inner, i) * x[i];
-        y[i] += a.at<T>(i, inner) * sum;
+        Wide<T>& sum = running[static_cast<std::size_t>(inner - first)];
+        sum += b.at<T>(inner, i) * x[i].real();
+        total += a.at<T>(i, inner) * sum;
       }
+      sums[i] += total;
     }
-  }
+  };
+  std::mutex adding;
+  in_parallel(clgemm::detail::ceil_div(p.k, strip), strip * p.n, [&](Index first, Index end) {
+    Column sums = zeros(p.n);
+    for (Index i = first; i < end; ++i) add_strip(i * strip, sums.data());
+    const std::lock_guard<std::mutex> lock(adding);
+    std::transform(sums.begin(), sums.end(), y, y, std::plus<>());
+  });
 }
 
 /// The error allowed in an element of C x.
 double tolerance(const Arithmetic& precision, const Problem& p) {
-  const Format& format = precision.output;
-  if (format.is_integer()) return 0;
-  // An element of C x is about as large as the root of its count of terms. Sums drift by the root
-  // of their length, and the result is rounded once.
+  // An element of C x is about as large as the root of its count of terms.
   const auto n = static_cast<double>(p.n);
   const auto k = static_cast<double>(p.k);
-  const double drift = epsilon(format.sum()) * std::sqrt(k) + 0x1p-52 * std::sqrt(n);
-  const bool rounds_inputs = precision.products == clgemm::detail::Products::tf32;
-  const double rounding = rounds_inputs ? 0x1p-10 : epsilon(format);
   double size = std::sqrt(n * k);
   if (p.facts().adds_two_products()) size *= 2;
   // On the diagonal nothing cancels.
   if (p.routine == Routine::syrk || p.routine == Routine::herk) size += k;
   // A tailored triangle keeps elements near 1, but they may be rounded several times.
   if (p.facts().reads_output()) size = 3 * std::sqrt(n);
-  return 2 * format.parts * size * (rounding + drift);
+  return size * relative_tolerance(precision, p.n, p.k);
 }
 
 /// Whether every byte outside C's triangle is as the contender filled it.
@@ -113,19 +109,16 @@ bool keeps_other_triangle(const Factor& c) {
     return std::all_of(column + first * c.format.bytes(), column + end * c.format.bytes(),
                        [](unsigned char byte) { return byte == nan_byte; });
   };
-  for (Index col = 0; col < c.stored.cols; ++col) {
-    if (!is_kept(col, 0, c.stored.first_row(col))) return false;
-    if (!is_kept(col, c.stored.end_row(col), c.stored.rows)) return false;
-  }
-  return true;
+  return all_right(c.stored.cols, c.stored.rows, [&](Index col) {
+    return is_kept(col, 0, c.stored.first_row(col)) &&
+           is_kept(col, c.stored.end_row(col), c.stored.rows);
+  });
 }
 
 class ProductChecks {
  public:
   ProductChecks(const Workload& workload, const Problem& problem)
-      : workload_(workload), p_(problem), x_(zeros(problem.n)) {
-    for (std::size_t i = 0; i < x_.size(); ++i) x_[i] = random_at(i + 1) < 0 ? -1 : 1;
-  }
+      : workload_(workload), p_(problem), x_(random_signs<AnyScalar>(problem.n)) {}
 
   ResultCheck make() const {
     if (p_.facts().family == Family::rank_k) return for_triangle();
@@ -133,8 +126,10 @@ class ProductChecks {
     if (p_.facts().family == Family::sided) {
       return gives(with_square(input(workload_.b, p_.m, p_.n, false)));
     }
-    return gives(input(workload_.a, p_.m, p_.k, p_.trans_a) *
-                 (input(workload_.b, p_.k, p_.n, p_.trans_b) * x_));
+    const Factor a = input(workload_.a, p_.m, p_.k, p_.trans_a);
+    const Factor b = input(workload_.b, p_.k, p_.n, p_.trans_b);
+    return gives(for_members((p_.m + p_.n) * p_.k,
+                             [&](Index z) { return a.member(z) * (b.member(z) * x_); }));
   }
 
  private:
@@ -151,13 +146,27 @@ class ProductChecks {
   }
 
   bool agree(const Column& found, const Column& expected) const {
-    const double most = tolerance(workload_.precision, p_);
-    return std::equal(found.begin(), found.end(), expected.begin(),
-                      [&](auto one, auto other) { return std::abs(one - other) <= most; });
+    return cli::agree(found, expected, tolerance(workload_.precision, p_));
+  }
+
+  /// What `column_of` gives for each member of the batch, joined.
+  template <class ColumnOf>
+  Column for_members(Index elements_each, ColumnOf column_of) const {
+    Column all = zeros(p_.batch * p_.m);
+    in_parallel(p_.batch, elements_each, [&](Index first, Index end) {
+      for (Index z = first; z < end; ++z) {
+        const Column column = column_of(z);
+        std::copy(column.begin(), column.end(), all.begin() + z * p_.m);
+      }
+    });
+    return all;
   }
 
   ResultCheck gives(const Column& expected) const {
-    return [*this, expected] { return agree(output() * x_, expected); };
+    return [*this, expected] {
+      return agree(for_members(p_.m * p_.n, [&](Index z) { return output().member(z) * x_; }),
+                   expected);
+    };
   }
 
   /// A solve is checked by its residual.
@@ -199,6 +208,17 @@ class ProductChecks {
 };
 
 }  // namespace
+
+double relative_tolerance(const Arithmetic& precision, Index n, Index k) {
+  const Format& format = precision.output;
+  if (format.is_integer()) return 0;
+  // Sums drift by the root of their length, and the result is rounded once.
+  const auto root = [](Index count) { return std::sqrt(static_cast<double>(count)); };
+  const double drift = epsilon(format.sum()) * root(k) + 0x1p-52 * root(n);
+  const bool rounds_inputs = precision.products == clgemm::detail::Products::tf32;
+  const double rounding = rounds_inputs ? 0x1p-10 : epsilon(format);
+  return 2 * format.parts * (rounding + drift);
+}
 
 ResultCheck product_check(const Workload& workload, const Problem& problem) {
   return ProductChecks(workload, problem).make();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 #include "precisions.hpp"
 
@@ -11,6 +12,14 @@ namespace cli {
 inline double random_at(std::uint64_t index) {
   for (int round = 0; round < 3; ++round) index = (index ^ index >> 29) * 0x9E3779B97F4A7C15;
   return static_cast<double>(static_cast<std::int64_t>(index)) * 0x1p-63;
+}
+
+/// Each is 1 or -1.
+template <class Number>
+std::vector<Number> random_signs(std::int64_t count) {
+  std::vector<Number> signs(static_cast<std::size_t>(count));
+  for (std::size_t i = 0; i < signs.size(); ++i) signs[i] = random_at(i + 1) < 0 ? -1 : 1;
+  return signs;
 }
 
 /// An operand's elements. Any of them can be made again, so a check needs no copy of an operand
@@ -42,5 +51,12 @@ struct RandomElements {
 
 /// What c holds before a call that reads it.
 inline constexpr RandomElements initial_output = {3, true};
+
+/// The bias of gemm-relu. It grows as a sum of `k` products does, so rounding cannot hide it.
+template <class T>
+T bias_at(std::int64_t row, std::int64_t k) {
+  const double unscaled = widened(RandomElements{4, true}.at<T>(row));
+  return narrowed<T>(unscaled * std::sqrt(static_cast<double>(k)));
+}
 
 }  // namespace cli

@@ -18,6 +18,20 @@ std::string in_lower_case(std::string words) {
   return words;
 }
 
+std::string convolution_cell(const std::string& column, const ConvolutionShape& s) {
+  for (const auto& [name, value] : {std::pair{"images", s.count},
+                                    {"height", s.height},
+                                    {"width", s.width},
+                                    {"channels", s.channels},
+                                    {"filters", s.filters},
+                                    {"size", s.size},
+                                    {"stride", s.stride},
+                                    {"padding", s.padding}}) {
+    if (column == name) return text({value});
+  }
+  return column == "order" ? s.order() : "";
+}
+
 /// A column of the CSV that helps to say which problem a row is. Empty where it does not apply.
 std::string cell(const std::string& column, const Problem& p) {
   const RoutineFacts& facts = p.facts();
@@ -32,17 +46,35 @@ std::string cell(const std::string& column, const Problem& p) {
   if (column == "uplo" && facts.has_triangle()) return flag(p.upper, "U", "L");
   if (column == "side" && facts.has_side()) return flag(p.on_right, "R", "L");
   if (column == "diagonals" && facts.form == Form::band) return text({p.matrix().ld()});
-  return "";
+  if (column == "batch") return text({p.batch});
+  return p.routine == Routine::convolution ? convolution_cell(column, p.convolution) : "";
 }
 
 std::vector<std::string> identity_columns(const std::vector<Problem>& problems) {
-  if (is_all_gemm(problems)) return {"m", "n", "k", "trans_a", "trans_b"};
-  if (problems.front().facts().is_product())
-    return {"routine", "m", "n", "k", "trans", "uplo", "side"};
   std::vector<std::string> columns = {"routine", "m", "n", "trans", "uplo", "diagonals"};
-  const auto has_side = [](const Problem& problem) { return problem.facts().has_side(); };
-  if (std::any_of(problems.begin(), problems.end(), has_side)) columns.emplace_back("side");
+  const auto add_if_any = [&](auto has, std::initializer_list<const char*> more) {
+    if (std::any_of(problems.begin(), problems.end(), has)) {
+      columns.insert(columns.end(), more.begin(), more.end());
+    }
+  };
+  if (is_all_gemm(problems)) {
+    columns = {"m", "n", "k", "trans_a", "trans_b"};
+  } else if (problems.front().facts().is_product()) {
+    columns = {"routine", "m", "n", "k", "trans", "uplo", "side"};
+  } else {
+    add_if_any([](const Problem& p) { return p.facts().has_side(); }, {"side"});
+  }
+  add_if_any([](const Problem& p) { return p.is_batch(); }, {"batch"});
+  add_if_any(
+      [](const Problem& p) { return p.routine == Routine::convolution; },
+      {"images", "height", "width", "channels", "filters", "size", "stride", "padding", "order"});
   return columns;
+}
+
+int name_width(const std::vector<Problem>& problems) {
+  std::size_t width = is_all_gemm(problems) ? 22 : 28;
+  for (const Problem& problem : problems) width = std::max(width, problem.name().size());
+  return static_cast<int>(width);
 }
 
 }  // namespace
@@ -60,13 +92,13 @@ Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
     : out_(out),
       csv_(csv),
       precision_(precision),
-      only_gemm_(is_all_gemm(problems)),
+      name_width_(name_width(problems)),
       identity_(identity_columns(problems)),
       peers_(std::move(peers)),
       copy_gbps_(copy_gbps),
       ratios_(peers_.size()) {
   const std::string unit = copy_gbps_ ? "_gbps" : "_gflops";
-  std::vector<std::string> cells = {only_gemm_ ? "shape" : "routine", "time, us",
+  std::vector<std::string> cells = {is_all_gemm(problems) ? "shape" : "routine", "time, us",
                                     copy_gbps_ ? "GB/s" : "GFLOP/s"};
   if (csv_) {
     cells = {"precision", "clgemm_us", "clgemm" + unit};
@@ -126,8 +158,7 @@ std::string Report::summary_line(const std::string& other, const std::vector<Rat
 }
 
 void Report::print(const std::vector<std::string>& cells) const {
-  const int name_width = only_gemm_ ? 22 : 28;
-  out_ << std::left << std::setw(csv_ ? 0 : name_width) << cells[0] << std::right;
+  out_ << std::left << std::setw(csv_ ? 0 : name_width_) << cells[0] << std::right;
   for (std::size_t i = 1; i < cells.size(); ++i) {
     out_ << (csv_ ? "," : " ") << std::setw(csv_ ? 0 : 9) << cells[i];
   }

@@ -39,7 +39,7 @@ class Report {
   std::ostream& out_;
   bool csv_;
   Arithmetic precision_;
-  bool only_gemm_;
+  int name_width_;
   std::vector<std::string> identity_;
   std::vector<std::string> peers_;
   std::optional<double> copy_gbps_;

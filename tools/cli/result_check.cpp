@@ -4,7 +4,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "parallel.hpp"
+#include "host_product.hpp"
 #include "random.hpp"
 
 namespace cli {
@@ -34,57 +34,10 @@ class Closeness {
   double relative_squared_;
 };
 
-template <class IsRight>
-bool all_right(Index count, Index elements_each, IsRight is_right) {
-  std::atomic<bool> right = true;
-  in_parallel(count, elements_each, [&](Index first, Index end) {
-    Index i = first;
-    while (i < end && is_right(i)) ++i;
-    if (i < end) right = false;
-  });
-  return right;
-}
-
-/// y += A x. Each thread has rows of its own, and walks its part of each column.
-template <class T>
-void add_product(const StoredMatrix& stored, const T* a, const T* x, Wide<T>* y) {
-  const Index row_length = std::min(stored.cols, stored.below + stored.above + 1);
-  in_parallel(stored.rows, row_length, [&](Index first, Index end) {
-    for (Index col = stored.first_col(first); col < stored.end_col(end - 1); ++col) {
-      const T* column = a + stored.place(0, col);
-      const Wide<T> factor = widened(x[col]);
-      const Index stop = std::min(end, stored.end_row(col));
-      for (Index row = std::max(first, stored.first_row(col)); row < stop; ++row) {
-        y[row] += widened(column[row]) * factor;
-      }
-    }
-  });
-}
-
-/// y += the transpose of A times x; or for a mirrored matrix, the half that is not stored times x.
-template <class T>
-void add_transposed_product(const StoredMatrix& stored, const T* a, const T* x, Wide<T>* y) {
-  const bool mirrored = stored.is_mirrored();
-  in_parallel(stored.cols, stored.ld(), [&](Index first, Index end) {
-    for (Index col = first; col < end; ++col) {
-      const T* column = a + stored.place(0, col);
-      Wide<T> sum = 0;
-      for (Index row = stored.first_row(col); row < stored.end_row(col); ++row) {
-        if (mirrored && row == col) continue;
-        const Wide<T> element = widened(column[row]);
-        sum += (mirrored ? conjugate(element) : element) * widened(x[row]);
-      }
-      y[col] += sum;
-    }
-  });
-}
-
 template <class T>
 std::vector<Wide<T>> product(const Problem& problem, const T* a, const T* x) {
-  const StoredMatrix stored = problem.matrix();
   std::vector<Wide<T>> y(static_cast<std::size_t>(problem.m));
-  if (!problem.trans_a) add_product(stored, a, x, y.data());
-  if (problem.trans_a || stored.is_mirrored()) add_transposed_product(stored, a, x, y.data());
+  add_product(problem.matrix(), problem.trans_a, a, x, y.data());
   return y;
 }
 
@@ -243,6 +196,8 @@ class Checks {
 }  // namespace
 
 ResultCheck result_check(const Workload& workload, const Problem& problem) {
+  if (problem.routine == Routine::gemm_relu) return relu_check(workload, problem);
+  if (problem.routine == Routine::convolution) return convolution_check(workload, problem);
   if (problem.facts().is_product()) return product_check(workload, problem);
   ResultCheck check;
   visit_element(workload.precision.input,

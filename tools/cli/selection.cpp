@@ -47,13 +47,14 @@ void check_precision(const RoutineFacts& facts, const Arithmetic& precision) {
   if (facts.is_product() && facts.form == Form::hermitian && precision.input.parts == 1) {
     refuse("it is measured in complex-float and complex-double");
   }
+  if (!facts.is_in_blas() && precision.input.parts == 2) refuse("it takes real precisions alone");
   if (precision.products != clgemm::detail::Products::plain && !facts.is_product()) {
     refuse("only the products and solves of level 3 have");
   }
   const bool takes_mixed =
       facts.routine == Routine::gemv || (facts.is_product() && !facts.reads_output());
   if (precision.input.storage != precision.output.storage && !takes_mixed) {
-    refuse("only gemm, symm, gemmt, syrk, syr2k and gemv have");
+    refuse("only gemv and the products that do not work in place have");
   }
 }
 
@@ -62,14 +63,15 @@ void check_flags(const Selection& selection) {
   const auto any = [&](auto has) {
     return std::any_of(selection.routines.begin(), selection.routines.end(), has);
   };
-  const bool only_gemm = !any([](auto& facts) { return facts.routine != Routine::gemm; });
+  const bool only_gemm = !any([](auto& facts) { return facts.family != Family::gemm; });
   const bool has_product = any([](auto& facts) { return facts.is_product(); });
   if (has_product && any([](auto& facts) { return !facts.is_product(); })) {
     throw UsageError(
         "the products and solves of level 3 are rated in GFLOP/s, and the other routines in GB/s: "
         "run them separately");
   }
-  if (!only_gemm && !selection.files.empty()) throw UsageError("--shapes is only for gemm");
+  if (!only_gemm && !selection.files.empty())
+    throw UsageError("--shapes is only for gemm, gemm-relu and gemm-packed");
   if (!has_product && selection.max_gflop) {
     throw UsageError("--max-gflop is only for gemm and the other routines rated in GFLOP/s");
   }
@@ -85,6 +87,13 @@ void check_flags(const Selection& selection) {
   if (selection.diagonals && !any([](auto& facts) { return facts.form == Form::band; })) {
     throw UsageError("--diagonals needs a routine with a band matrix");
   }
+  const bool has_convolution =
+      any([](auto& facts) { return facts.routine == Routine::convolution; });
+  if (selection.order && !has_convolution) throw UsageError("--order needs convolution");
+  if (selection.batch && !has_convolution &&
+      !any([](auto& facts) { return facts.routine == Routine::gemm; })) {
+    throw UsageError("--batch needs gemm or convolution");
+  }
   if (selection.shapes.empty() && selection.files.empty()) {
     throw UsageError(only_gemm ? "bench needs --shape or --shapes" : "bench needs --shape");
   }
@@ -93,8 +102,9 @@ void check_flags(const Selection& selection) {
   }
 }
 
-Shape parse_shape_for(const RoutineFacts& facts, const std::string& words, bool on_right) {
-  if (facts.routine == Routine::gemm) return parse_shape(words);
+Shape parse_shape_for(const RoutineFacts& facts, const std::string& words, bool on_right,
+                      Index batch) {
+  if (facts.family == Family::gemm) return parse_shape(words, batch);
   const Words sizes = split(clgemm::detail::in_capitals(words), 'X');
   const auto refuse = [&](const char* wanted) {
     throw std::runtime_error(text({facts.name, " takes ", wanted, ", not '", words, "'"}));
@@ -114,8 +124,22 @@ Shape parse_shape_for(const RoutineFacts& facts, const std::string& words, bool 
   return {m, n};
 }
 
+void add_convolutions(const Selection& selection, Problem problem, std::vector<Problem>& problems) {
+  for (const std::string& words : selection.shapes) {
+    problem.convolution = reading_flag(
+        "--shape", [&] { return parse_convolution(words, selection.batch.value_or(1)); });
+    for (const std::string& order : choices("--order", selection.order, {"nchw", "nhwc"})) {
+      problem.convolution.channels_last = order == "nhwc";
+      static_cast<Shape&>(problem) = problem.convolution.as_gemm();
+      problems.push_back(problem);
+    }
+  }
+}
+
 void add_shapes(const Selection& selection, Problem problem, std::vector<Problem>& problems) {
   const RoutineFacts& facts = problem.facts();
+  if (facts.family == Family::convolution) return add_convolutions(selection, problem, problems);
+  const Index batch = facts.routine == Routine::gemm ? selection.batch.value_or(1) : 1;
   const Words transes = transpositions(selection, facts);
   const Words sides =
       choices("--side", facts.has_side() ? selection.side : std::nullopt, {"L", "R"});
@@ -125,8 +149,8 @@ void add_shapes(const Selection& selection, Problem problem, std::vector<Problem
   for (const std::string& words : selection.shapes) {
     for (const std::string& side : sides) {
       problem.on_right = side == "R";
-      shape =
-          reading_flag("--shape", [&] { return parse_shape_for(facts, words, problem.on_right); });
+      shape = reading_flag("--shape",
+                           [&] { return parse_shape_for(facts, words, problem.on_right, batch); });
       for (const std::string& uplo : uplos) {
         for (const std::string& trans : transes) {
           problem.upper = uplo == "U";
@@ -138,7 +162,7 @@ void add_shapes(const Selection& selection, Problem problem, std::vector<Problem
     }
   }
   for (const std::string& file : selection.files) {
-    for (const Shape& row : read_shapes(file)) {
+    for (const Shape& row : read_shapes(file, batch)) {
       shape = row;
       problems.push_back(problem);
     }
@@ -157,6 +181,11 @@ std::vector<Problem> select_problems(const Selection& selection, const Arithmeti
     pattern.complex = precision.input.parts == 2;
     pattern.diagonals = selection.diagonals.value_or(default_diagonals);
     add_shapes(selection, pattern, problems);
+  }
+  for (const Problem& problem : problems) {
+    if (problem.is_batch() && problem.routine != Routine::gemm) {
+      throw UsageError(problem.name() + " is a batch, which only gemm and convolution take");
+    }
   }
   const auto is_too_large = [&](const Problem& problem) {
     return selection.max_gflop && problem.useful_flop() > *selection.max_gflop * 1e9;

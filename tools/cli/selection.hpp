@@ -17,12 +17,14 @@ struct Selection {
   std::optional<std::string> trans;
   std::optional<std::string> side;
   std::optional<std::string> uplo;
+  std::optional<std::string> order;
+  std::optional<Index> batch;
   std::optional<Index> diagonals;
   std::optional<double> max_gflop;
 };
 
-/// Every combination, by routine, then shape, side, triangle and transposition. Throws `UsageError`
-/// where the flags do not suit each other.
+/// Every combination, by routine, then shape, and then order, or side, triangle and transposition.
+/// Throws `UsageError` where the flags do not suit each other.
 std::vector<Problem> select_problems(const Selection& selection, const Arithmetic& precision);
 
 }  // namespace cli

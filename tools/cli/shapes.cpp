@@ -63,7 +63,7 @@ class Header {
   }
 
   /// None for a row of empty cells.
-  std::optional<Shape> read(const std::string& line) const {
+  std::optional<Shape> read(const std::string& line, Index default_batch) const {
     std::vector<std::string> cells = split(line, separator_);
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     if (cells.empty()) return std::nullopt;
@@ -75,7 +75,8 @@ class Header {
     const auto flag = [&](const char* name) {
       return has(name) && is_transposed(cells[column(name)], name);
     };
-    return Shape{size("m"), size("n"), size("k"), flag("trans_a"), flag("trans_b")};
+    const Index batch = has("batch") ? size("batch") : default_batch;
+    return Shape{size("m"), size("n"), size("k"), flag("trans_a"), flag("trans_b"), batch};
   }
 
  private:
@@ -114,7 +115,8 @@ class Header {
 }  // namespace
 
 std::string Shape::name() const {
-  return text({m, "x", n, "x", k, " ", trans_a ? "T" : "N", trans_b ? "T" : "N"});
+  const std::string count = is_batch() ? text({batch, ":"}) : "";
+  return text({count, m, "x", n, "x", k, " ", trans_a ? "T" : "N", trans_b ? "T" : "N"});
 }
 
 std::vector<std::string> split(const std::string& line, char separator) {
@@ -133,25 +135,37 @@ std::vector<std::string> split(const std::string& line, char separator) {
   return cells;
 }
 
-Index parse_count(const std::string& text, const std::string& what) {
+Index parse_count(const std::string& text, const std::string& what, Index least) {
   std::int32_t count = 0;
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, count);
-  if (error != std::errc() || stop != end || count < 1) {
-    throw std::runtime_error(what + " is '" + text +
-                             "', but must be a whole number from 1 to 2147483647, in plain digits");
+  if (error != std::errc() || stop != end || count < least) {
+    throw std::runtime_error(
+        clgemm::detail::text({what, " is '", text, "', but must be a whole number from ", least,
+                              " to ", largest_count, ", in plain digits"}));
   }
   return count;
 }
 
-Shape parse_shape(const std::string& text) {
-  std::vector<std::string> sizes = split(in_capitals(text), 'X');
-  if (sizes.size() == 1) sizes.resize(3, sizes[0]);
-  if (sizes.size() != 3) throw std::runtime_error("'" + text + "' is not of the form MxNxK");
-  return {parse_count(sizes[0], "m"), parse_count(sizes[1], "n"), parse_count(sizes[2], "k")};
+std::pair<Index, std::string> split_count(const std::string& text, Index default_count) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) return {default_count, text};
+  return {parse_count(text.substr(0, colon), "the count"), text.substr(colon + 1)};
 }
 
-std::vector<Shape> read_shapes(std::istream& table, const std::string& source) {
+Shape parse_shape(const std::string& text, Index default_batch) {
+  const auto [batch, rest] = split_count(text, default_batch);
+  std::vector<std::string> sizes = split(in_capitals(rest), 'X');
+  if (sizes.size() == 1) sizes.resize(3, sizes[0]);
+  if (sizes.size() != 3) throw std::runtime_error("'" + rest + "' is not of the form MxNxK");
+  Shape shape = {parse_count(sizes[0], "m"), parse_count(sizes[1], "n"),
+                 parse_count(sizes[2], "k")};
+  shape.batch = batch;
+  return shape;
+}
+
+std::vector<Shape> read_shapes(std::istream& table, const std::string& source,
+                               Index default_batch) {
   std::optional<Header> header;
   std::vector<Shape> shapes;
   int number = 0;
@@ -161,7 +175,7 @@ std::vector<Shape> read_shapes(std::istream& table, const std::string& source) {
     try {
       if (const auto found = Header::of(line)) {
         header = found;
-      } else if (const auto shape = header ? header->read(line) : std::nullopt) {
+      } else if (const auto shape = header ? header->read(line, default_batch) : std::nullopt) {
         shapes.push_back(*shape);
       }
     } catch (const std::runtime_error& error) {
@@ -173,11 +187,11 @@ std::vector<Shape> read_shapes(std::istream& table, const std::string& source) {
   return shapes;
 }
 
-std::vector<Shape> read_shapes(const std::string& path) {
+std::vector<Shape> read_shapes(const std::string& path, Index default_batch) {
   if (std::filesystem::is_directory(path)) throw std::runtime_error(path + " is a folder");
   std::ifstream table(path, std::ios::binary);
   if (!table) throw std::runtime_error("cannot open " + path + ": " + std::strerror(errno));
-  return read_shapes(table, path);
+  return read_shapes(table, path, default_batch);
 }
 
 }  // namespace cli

@@ -18,6 +18,10 @@ struct StoredMatrix {
   Index below;
   Index above;
 
+  static StoredMatrix general(Index height, Index width) {
+    return {Form::general, height, width, height - 1, width - 1};
+  }
+
   bool is_mirrored() const { return form == Form::symmetric || is_hermitian(); }
   bool is_hermitian() const { return form == Form::hermitian || form == Form::packed; }
   Index ld() const { return form == Form::band ? below + above + 1 : rows; }
