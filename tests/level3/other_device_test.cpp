@@ -106,6 +106,26 @@ TEST_CASE_METHOD(AsGpu, "Trmm and Trsm are right as if on a GPU", "[level3][devi
   CHECK(spy.largest_group > 1);
 }
 
+TEST_CASE_METHOD(AsGpu, "Trmm takes two launches for each panel, and halves without scratch",
+                 "[level3][devices][scratch]") {
+  const Routine& routine = the("trmm");
+  for (const int way : {0, 1, 2, 3}) {
+    const Problem problem = scattered(oriented({333, 300}, way), random);
+    const auto launches_with = [&](std::size_t scratch_bytes) {
+      Trial trial(routine, problem);
+      trial.call.scratch = test::dirty_scratch(scratch_bytes);
+      spy.launches = 0;
+      CHECK(trial.run() == "none");
+      return spy.launches.load();
+    };
+    const std::size_t ample = routine.scratch_bytes(Trial(routine, problem).call);
+    CHECK(launches_with(ample) == 2);
+    CHECK(launches_with(ample / 2) == 6);
+    CHECK(launches_with(16) > 6);
+  }
+  check_spread_of_infinity_and_nan(routine, 333);
+}
+
 TEST_CASE_METHOD(AsGpu, "Trmm and Trsm keep their promises as if on a GPU", "[level3][devices]") {
   for (const Routine& routine : named("trmm trsm", "float")) {
     check_spread_of_infinity_and_nan(routine, 133);

@@ -92,6 +92,13 @@ TEST_CASE("a symmetric product on matrix units shares scarce scratch with its pa
   }
 }
 
+TEST_CASE("on matrix units Trmm skips the blocks of zeros on either side", "[units][level3]") {
+  if (!test::has_mma()) SKIP("it needs matrix units");
+  test::Random random(1);
+  const Routine& routine = the("trmm", GENERATE("half", "double"));
+  CHECK(fault_in_ways(routine, {784, 528}, {0, 1, 2, 3}, random) == "none");
+}
+
 TEST_CASE("Auto is right in level 3 at sizes for matrix units", "[units][level3]") {
   if (!test::has_mma()) SKIP("it needs matrix units");
   test::Random random(1);

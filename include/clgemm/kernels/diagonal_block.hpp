@@ -5,13 +5,27 @@ namespace clgemm::detail::kernels {
 /// B = alpha * A * B, or if it SOLVES, B = alpha * inverse(A) * B, for a triangle of at most ORDER
 /// rows. A work-group keeps that in local memory, and takes one strip of B's columns after another.
 /// An item holds ROWS rows of RUNS runs, and LAYERS x ACROSS items hold a part of the strip. Also
-/// needs PITCH and ROW_MAJOR, which is B's order.
+/// needs PITCH and ROW_MAJOR, which is B's order. One that COPIES takes each diagonal block of a
+/// larger triangle, and also copies B as it was.
 inline constexpr const char* diagonal_block = R"CL(
-// An upper triangle comes with its rows and columns reversed, which makes it a lower one.
 typedef struct {
-  long a_first, a_row_stride, a_col_stride, b_offset, ldb, columns, group_columns;
+  long a_first, a_row_stride, a_col_stride, b_offset, ldb, copy_offset, copy_ld;
+  long columns, group_columns;
   int order, is_reversed, is_unit, sign;
 } Job;
+
+// The diagonal block that starts at that row. Reversing an upper triangle's rows and columns makes
+// it a lower one.
+INLINE Job block_of(Job whole, long first) {
+  Job job = whole;
+  job.order = MIN(whole.order - first, ORDER);
+  const long corner = first + (job.is_reversed ? job.order - 1 : 0);
+  job.a_first += corner * (job.a_row_stride + job.a_col_stride);
+  if (job.is_reversed) job.a_row_stride *= -1, job.a_col_stride *= -1;
+  job.b_offset += first * (ROW_MAJOR ? job.ldb : 1);
+  job.copy_offset += first * (ROW_MAJOR ? job.copy_ld : 1);
+  return job;
+}
 
 #define STRIP (ACROSS * RUNS * VECTOR_WIDTH)
 #define LAYER ((int)((uint)get_local_id(0) / ACROSS % LAYERS))
@@ -46,7 +60,8 @@ INLINE void stage_panel(local value* to, global const input* a, Job job, int pan
 
 // ---- The strip, by rows in the triangle's order ----
 
-#define IN_B(i, col) (b + (ROW_MAJOR ? (i) * job.ldb + (col) : (col) * job.ldb + (i)) * PARTS)
+#define PLACE_IN(x, ld, i, col) (x + (ROW_MAJOR ? (i) * (ld) + (col) : (col) * (ld) + (i)) * PARTS)
+#define IN_B(i, col) PLACE_IN(b, job.ldb, i, col)
 
 // B's row for the strip's, and the other way round.
 INLINE int other_row(Job job, int row) { return job.is_reversed ? job.order - 1 - row : row; }
@@ -101,6 +116,31 @@ INLINE void move_strip(local value* strip, global input* b, Job job, int width, 
       if (inwards) strip[row * PITCH + col] = times(alpha, load_input(at));
       if (!inwards && row < job.order && col < width) store_output(at, strip[row * PITCH + col]);
     }
+}
+
+// The same inwards, and on into the copy. All loads come first, so that they overlap.
+#define SHARE (CEIL_DIV(ORDER * STRIP, GROUP_SIZE))
+
+INLINE int2 own_element(int turn) {
+  const uint index = turn * GROUP_SIZE + get_local_id(0);
+  return ROW_MAJOR ? (int2)(index / STRIP, index % STRIP) : (int2)(index % ORDER, index / ORDER);
+}
+
+INLINE void fetch_strip(value* held, global const input* b, Job job, int width) {
+  UNROLLED(turn, SHARE) {
+    const int2 at = min(own_element(turn), (int2)(job.order, width) - 1);
+    held[turn] = load_input(IN_B(other_row(job, at.x), at.y));
+  }
+}
+
+INLINE void place_strip(local value* strip, global input* copy, const value* held, Job job,
+                        int width, value alpha) {
+  UNROLLED(turn, SHARE) {
+    const int2 at = own_element(turn);
+    if (at.x < ORDER && at.y < STRIP) strip[at.x * PITCH + at.y] = times(alpha, held[turn]);
+    if (at.x < job.order && at.y < width)
+      store_output(PLACE_IN(copy, job.copy_ld, other_row(job, at.x), at.y), held[turn]);
+  }
 }
 
 // ---- Arithmetic. `own` is the item's first column of the strip. ----
@@ -175,7 +215,9 @@ INLINE void take_round(local const value* panels, local value* own, Job job, int
 }
 #endif
 
-GROUP_KERNEL void diagonal_block(global const input* a, global input* b, Job job, value alpha) {
+GROUP_KERNEL void diagonal_block(global const input* a, global input* b, global input* copy,
+                                 Job whole, value alpha) {
+  const Job job = block_of(whole, COPIES ? get_group_id(1) * ORDER : 0);
   local value panels[PANEL_START(ORDER / ROWS)] __attribute__((aligned(64)));
   local value strip[ORDER * PITCH] __attribute__((aligned(64)));
   const int rows = CEIL_DIV(job.order, ROWS) * ROWS, rounds = CEIL_DIV(rows, LAYERS * ROWS);
@@ -190,10 +232,24 @@ GROUP_KERNEL void diagonal_block(global const input* a, global input* b, Job job
 
   local value* own = strip + PLACE * RUNS * VECTOR_WIDTH;
   const long first = get_group_id(0) * job.group_columns;
-  for (long col = first; col < min(first + job.group_columns, job.columns); col += STRIP) {
-    const int width = min(job.columns - col, (long)STRIP);
-    global input* in_b = IN_B(0, col) + job.b_offset * PARTS;
+  const long end = min(first + job.group_columns, job.columns);
+  b += job.b_offset * PARTS;
+#if COPIES
+  value held[SHARE];
+  fetch_strip(held, IN_B(0, first), job, min(end - first, (long)STRIP));
+#endif
+  for (long col = first; col < end; col += STRIP) {
+    const int width = min(end - col, (long)STRIP);
+    global input* in_b = IN_B(0, col);
+#if COPIES
+    // The next strip travels while this one is multiplied.
+    place_strip(strip, PLACE_IN(copy + job.copy_offset * PARTS, job.copy_ld, 0, col), held, job,
+                width, alpha);
+    if (col + STRIP < end)
+      fetch_strip(held, IN_B(0, col + STRIP), job, min(end - col - STRIP, (long)STRIP));
+#else
     move_strip(strip, in_b, job, width, alpha, true);
+#endif
     MEET(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     // A product overwrites what only the rows below it need, so it starts at the bottom.
 #if SOLVES

@@ -67,7 +67,7 @@ INLINE void multiply(Sums sums, const Fragment* x) {
 #define SUM(i, j) value_at(sums[j] + (i) * PARTS)
 #define NEAREST(i, j) own.x + min(OWN_ROW(i), room.x - 1), own.y + min(OWN_COL(j), room.y - 1)
 
-// Turns the sums into results, unless they are plain. Those past an edge repeat the last one's loads.
+// Turns the sums into results. Those past an edge repeat the last one's loads.
 INLINE void finish_sums(const Result* result, Sums sums, int2 own, int2 room) {
   EACH_SUM(i, j) set_value(sums[j] + i * PARTS, scaled(result, SUM(i, j)));
   if (!is_zero(result->beta)) EACH_SUM(i, j)
@@ -136,7 +136,7 @@ INLINE void store_layers(const Result* result, Sums sums, local real* memory, in
 
 // While one fragment is multiplied, the next travels from local memory and the next tile from
 // global memory. Local memory holds two tiles of each operand, so one barrier a tile is enough.
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+KERNEL_OF(ITEMS)
 void gemm_direct(global const input* restrict a, global const input* restrict b,
                  RESULT_PARAMETERS) {
   local real memory[LOCAL_ELEMENTS * PARTS] __attribute__((aligned(16)));

@@ -2,58 +2,6 @@
 
 namespace clgemm::detail::kernels {
 
-/// The numbers of an epilogue, which is for real precisions. SCALES has a bit for the scale of the
-/// rows, and one for that of the columns.
-inline constexpr const char* epilogue_numbers = R"CL(
-// What the activation and the expression work on.
-#if INPUT < INT8
-typedef real number;
-#elif SCALES
-typedef float number;
-#else
-#define IS_WHOLE 1
-typedef int number;
-#endif
-
-// Sums of integers carry a result of any other type as its bits.
-#if INPUT < INT8
-#define AS_RESULT(x) (real)(x)
-#elif OUTPUT == INT32
-#define AS_RESULT(x) (real)convert_int_sat_rte(x)
-#elif OUTPUT == INT8
-#define AS_RESULT(x) (real)convert_char_sat_rte(x)
-#elif OUTPUT == BINARY32
-#define AS_RESULT(x) as_uint((float)(x))
-#elif OUTPUT == BRAIN16
-#define AS_RESULT(x) (real)brain16_bits(x)
-#else
-#define AS_RESULT(x) half_bits(x)
-INLINE real half_bits(float x) {
-  ushort bits;
-  vstore_half_rte(x, 0, (half*)&bits);
-  return bits;
-}
-#endif
-
-INLINE real users_result(number value, long row, long col);
-)CL";
-
-/// These two enclose the user's expression, at the end of a program.
-inline constexpr const char* before_expression = R"CL(
-INLINE real users_result(number value, long row, long col) {
-  return AS_RESULT(+(
-#line 1 "expression"
-)CL";
-inline constexpr const char* after_expression = R"CL(
-  ));
-}
-)CL";
-
-/// A program of the expression alone, whose build log speaks of nothing else.
-inline constexpr const char* expression_trial = R"CL(
-kernel void expression_trial(global real* x) { *x = users_result(x[0], x[1], x[2]); }
-)CL";
-
 /// The steps after alpha * sum + beta * C. Needs the defines of `EpilogueForm`.
 inline constexpr const char* gemm_epilogue = R"CL(
 #define EPILOGUE_PARAMETERS                                                                    \
@@ -131,7 +79,7 @@ INLINE number activated(number x, number low, number high) {
 #elif ACTIVATION == 6
   return 1 / (1 + exp(-x));
 #elif ACTIVATION == 7
-  return tanh(x);
+  return fabs(x) > 20 ? sign(x) : tanh(x);  // some drivers never quite reach 1
 #elif ACTIVATION == 8
   return gated(x, between(x + 3, 0, 6) / 6);
 #else

@@ -59,18 +59,11 @@ typedef struct {
   int member, slice, first_k, depth;
 } Job;
 
-// With STAIRS, one factor is zero beyond the diagonal blocks of order |stair|: to their right if
-// that is positive, and else to their left.
 INLINE Job job_of(uint tile, int slice, Sizes size) {
   const uint member = BATCH ? tile / size.tiles : 0;
   const int2 origin = tile_origin(tile - member * size.tiles, size);
-  int first_k = slice * size.slice_depth, end_k = size.k;
-#if STAIRS
-  const int order = abs(size.stair), block = (STAIRS == OF_ROWS ? origin.x : origin.y) / order;
-  if (size.stair > 0) end_k = min(end_k, (block + 1) * order);
-  if (size.stair < 0) first_k = block * order;
-#endif
-  const Job job = {origin, member, slice, first_k, min(size.slice_depth, end_k - first_k)};
+  const int2 k = nonzero_terms(size, origin, (int2)(slice * size.slice_depth, size.k));
+  const Job job = {origin, member, slice, k.x, min(size.slice_depth, k.y - k.x)};
   return job;
 }
 )CL";

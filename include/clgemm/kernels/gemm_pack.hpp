@@ -81,8 +81,8 @@ INLINE int pack_blocks(Layout layout, global output* to, Source x, int k, int en
 }
 
 // For the operand's edges and its diagonal. Elements from p_left or `end` on become zero.
-INLINE void pack_singly(Layout layout, global output* to, Source x, Triangle t, int p_left, int first,
-                        int end) {
+INLINE void pack_singly(Layout layout, global output* to, Source x, Triangle t, int p_left,
+                        int first, int end) {
   ROLLED for (int k = first; k < CEIL_DIV(end, BLOCK_K) * BLOCK_K; ++k) {
     ROLLED for (int p = 0; p < BLOCK_P; ++p) UNROLLED(part, PARTS) {
       BLOCK_AT(k)[within_block(layout, p, k % BLOCK_K) * PARTS + part] =

@@ -67,7 +67,8 @@ INLINE void stage(real* to, const Panel* whole, int tile, int k, int depth) {
 
 INLINE real gathered_number(const Panel* x, int p, int k) {
   const Spot window = window_of(x->window, x->p + p), tap = tap_of(x->window, x->access, x->k + k);
-  return is_in_image(x->window, window, tap) ? widen(inputs_in(x)[offset_in_images(window, tap)]) : 0;
+  if (!is_in_image(x->window, window, tap)) return 0;
+  return widen(inputs_in(x)[offset_in_images(window, tap)]);
 }
 
 // Number `index` along p. Past the edge it repeats the last element, whose sums are never stored.

@@ -139,16 +139,18 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
         const bool is_padded = RESHAPE_A || stages_a;
         const int row = is_padded ? tile_m * BLOCK_M : clamp(m - BLOCK_M, 0, tile_m * BLOCK_M);
         if (is_outside(&result, (int2)(row, tile_n * BLOCK_N), (int2)(BLOCK_M, BLOCK_N))) continue;
-        const Panel panel_a = panel_of(whole_a, row, from_k);
-        const Panel panel_b = panel_of(whole_b, tile_n * BLOCK_N, from_k);
+        const int2 terms = nonzero_terms(size, (int2)(tile_m * BLOCK_M, tile_n * BLOCK_N),
+                                         (int2)(from_k, from_k + depth));
+        const Panel panel_a = panel_of(whole_a, row, terms.x);
+        const Panel panel_b = panel_of(whole_b, tile_n * BLOCK_N, terms.x);
         if (from_k + depth == last_k) UNROLLED(j, BLOCK_N) UNROLLED(line, LINES_OF(BLOCK_M))
           PREFETCH(result_at(&result, row, tile_n * BLOCK_N + j), line * CACHE_LINE, 2);
         Sums sums;
         UNROLLED(j, BLOCK_N * PARTS) UNROLLED(i, VECTORS) sums[j][i] = 0;
         if (is_padded || panel_a.p_left >= BLOCK_M)
-          multiply(sums, panel_a, panel_b, depth, false);
+          multiply(sums, panel_a, panel_b, terms.y - terms.x, false);
         else
-          multiply(sums, panel_a, panel_b, depth, true);
+          multiply(sums, panel_a, panel_b, terms.y - terms.x, true);
 
         lanes tile[BLOCK_N][VECTORS];
         UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS)

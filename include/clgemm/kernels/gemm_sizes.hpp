@@ -76,6 +76,16 @@ typedef struct {
 #define FACTOR_OF(name, member) name
 #endif
 
+// The terms from k.x to before k.y, less those that are zero for the tile at `origin`. With STAIRS,
+// one factor is zero beyond its diagonal blocks of order |stair|: to their right if that is
+// positive, and else to their left.
+INLINE int2 nonzero_terms(Sizes size, int2 origin, int2 k) {
+  if (!STAIRS) return k;
+  const int order = abs(size.stair);
+  const int first = (STAIRS == OF_ROWS ? origin.x : origin.y) / order * order;
+  return size.stair > 0 ? (int2)(k.x, min(k.y, first + order)) : (int2)(max(k.x, first), k.y);
+}
+
 INLINE long gap_at(Planes x, int dimension, int row, int col) {
   return dimension == 0 ? 0 : gap_before(x, dimension == OF_ROWS ? row : col);
 }

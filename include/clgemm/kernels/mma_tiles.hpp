@@ -13,8 +13,6 @@ typedef uint word;
 #define WORDS 4
 #endif
 
-#define MOST_ROUNDS (2 * CEIL_DIV(MAX(TILE_M, TILE_N) * TILE_K, ITEMS) + 2)
-
 // An item's share of 16 along p by STEP_K along k.
 typedef struct {
   word parts[PARTS][WORDS];
@@ -43,35 +41,46 @@ INLINE void copy(uint to, global const input* from, int bytes, int size) {
 
 INLINE void end_copy_group(void) { ASM("cp.async.commit_group;" ::: "memory"); }
 
-// Single elements of fewer than 4 bytes have to pass through registers.
-INLINE void request_patches(Tiling t, local uchar* tile, const Stream* stream, int k_left, int share,
-                            int shares) {
-  const int bytes = t.vector * INPUT_BYTES;
-  input held[MOST_ROUNDS];
-  UNROLLED(turn, bytes < 4 ? 2 : 1) UNROLLED(round, rounds(t)) {
-    const int2 step = round_place(t, round), place = own_place(t) + step;
-    if (round * shares / rounds(t) != share || !in_tile(t, place)) continue;
-    local uchar* const to = tile + swizzled(t, place.y, place.x);
-    global const input* from;
-    const bool is_present = find_in_images(t, stream, step, k_left, &from);
-    if (bytes >= 4) copy(address_of(to), is_present ? from : stream->next, bytes, is_present * bytes);
-    if (bytes < 4 && turn == 0) held[round] = is_present ? *from : 0;
-    if (bytes < 4 && turn == 1) *(local input*)to = held[round];
+// Single elements of fewer than 4 bytes have to pass through registers. A bunch of them at a time
+// overlaps their loads, and keeps their many addresses out of the registers.
+#define BUNCH 16
+
+INLINE void request_patches(Tiling t, local uchar* tile, const Stream* stream, int k_left,
+                            int share, int shares) {
+  const int bytes = t.vector * INPUT_BYTES, end = CEIL_DIV((share + 1) * rounds(t), shares);
+  ROLLED for (int first = CEIL_DIV(share * rounds(t), shares); first < end; first += BUNCH) {
+    input held[BUNCH];
+    bool exists[BUNCH];
+    UNROLLED(i, BUNCH) {
+      global const input* from;
+      const int2 step = round_place(t, first + i), place = own_place(t) + step;
+      exists[i] = find_in_images(t, stream, step, k_left, &from);
+      if (!exists[i]) from = stream->next;  // a branch would keep the loads apart
+      if (bytes < 4) held[i] = *from;
+      if (bytes >= 4 && first + i < end && in_tile(t, place))
+        copy(address_of(tile) + swizzled(t, place.y, place.x), from, bytes, exists[i] * bytes);
+    }
+    if (bytes < 4) UNROLLED(i, BUNCH) {
+      const int2 place = own_place(t) + round_place(t, first + i);
+      if (first + i < end && in_tile(t, place))
+        *(local input*)(tile + swizzled(t, place.y, place.x)) = exists[i] ? held[i] : 0;
+    }
   }
 }
 
 // Starts one of `shares` shares of the next tile's copies. If checked, what lies beyond the operand
 // becomes zero.
-INLINE void request(Tiling t, local uchar* tile, Stream* stream, int k_left, bool checked, int share,
-                    int shares) {
+INLINE void request(Tiling t, local uchar* tile, Stream* stream, int k_left, bool checked,
+                    int share, int shares) {
   const int2 own = own_place(t), room = edge_of(t, stream, k_left) - own;
   if (IS_GATHERED(t.access)) request_patches(t, tile, stream, k_left, share, shares);
   else UNROLLED(round, rounds(t)) {
     const int2 step = round_place(t, round);
     if (round * shares / rounds(t) != share || !in_tile(t, own + step)) continue;
     const int inside = step.y < room.y ? clamp(room.x - step.x, 0, t.vector) : 0;
-    copy(address_of(tile) + swizzled(t, own.y + step.y, own.x + step.x), element_at(t, stream, step),
-         t.vector * INPUT_BYTES, (checked ? inside : t.vector) * INPUT_BYTES);
+    copy(address_of(tile) + swizzled(t, own.y + step.y, own.x + step.x),
+         element_at(t, stream, step), t.vector * INPUT_BYTES,
+         (checked ? inside : t.vector) * INPUT_BYTES);
   }
   if (share == shares - 1) advance(t, stream);
 }

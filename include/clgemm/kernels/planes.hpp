@@ -9,7 +9,9 @@ typedef struct {
   uint count, factor, shift;
 } Divider;
 
-INLINE uint divided(uint x, Divider d) { return ((uint)((ulong)x * d.factor >> 32) + x) >> d.shift; }
+INLINE uint divided(uint x, Divider d) {
+  return ((uint)((ulong)x * d.factor >> 32) + x) >> d.shift;
+}
 
 // The quotient and the remainder.
 INLINE uint2 split_by(uint x, Divider d) {

@@ -34,6 +34,12 @@ inline constexpr const char* prelude = R"CL(
 #define UNROLL_BY(factor) PRAGMA(unroll factor)
 #define ROLLED UNROLL_BY(1)
 
+#if REGISTERS > 0  // which NVIDIA's compiler would ignore beside the attribute
+#define KERNEL_OF(items) kernel
+#else
+#define KERNEL_OF(items) kernel __attribute__((reqd_work_group_size(items, 1, 1)))
+#endif
+
 // CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3
 // is the first cache, and 2 the second. A kernel that uses it says when, in PREFETCHES.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))

@@ -11,11 +11,7 @@ inline constexpr const char* vector_runs = R"CL(
 #define RUN_EXTENT ((VECTOR_WIDTH - 1) * SPREAD + 1)
 #define RUN_START(item) ((item) * (SPREAD == 1 ? VECTOR_WIDTH : 1))
 
-#if REGISTERS > 0  // which NVIDIA's compiler would ignore beside the attribute
-#define GROUP_KERNEL kernel
-#else
-#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-#endif
+#define GROUP_KERNEL KERNEL_OF(GROUP_SIZE)
 
 #if GROUP_SIZE == 1  // some CPU drivers take barriers badly
 #define MEET(fence)

@@ -9,9 +9,10 @@
 
 namespace clgemm::detail {
 
-/// The tiles that `Auto` chooses among, for a C that is no wider than tall.
+/// The tiles that `Auto` chooses among, for a C that is no wider than tall. The last is for
+/// batches alone: it takes many members for its few items to fill a device.
 template <class T>
-inline constexpr std::array<params::GemmDirect, 12> gpu_tiles = {
+inline constexpr std::array<params::GemmDirect, 13> gpu_tiles = {
     params::GemmGpuSkinny<T>(),
     GpuPreset<T, 32, 4, 256, 8, 1, 32>(),
     GpuPreset<T, 64, 32, 32, 8, 4, 4>(),
@@ -23,7 +24,8 @@ inline constexpr std::array<params::GemmDirect, 12> gpu_tiles = {
     GpuPreset<T, 128, 16, 16, 32, 4, 1>(),
     GpuPreset<T, 64, 64, 8, 8, 8, 1>(),
     params::GemmGpuMedium<T>(),
-    params::GemmGpuLarge<T>()};
+    params::GemmGpuLarge<T>(),
+    GpuPreset<T, 32, 32, 16, 8, 4, 1>()};
 
 /// Tiles depend only on the size of the sums.
 inline const auto& gpu_tiles_for(const Format& format) {
@@ -50,6 +52,7 @@ inline void offer_direct_tiles(Ranking& ranking, const DeviceFacts& device,
   const GpuModel model(device, problem);
   const Index most_sums = device.nvidia_capability > 0 ? 128 : 64;  // floats in an item's registers
   for (const params::GemmDirect& tall : gpu_tiles_for(format)) {
+    if (problem.count() == 1 && &tall == &gpu_tiles_for(format).back()) break;
     params::GemmDirect p = problem.m() < problem.n() ? for_wide_c(tall) : tall;
     p.fused = device.has_fma || format.is_double();
     if (Index{p.tile_m} * p.tile_n * format.sum_bytes() <= 4 * most_sums * p.group_m * p.group_n)

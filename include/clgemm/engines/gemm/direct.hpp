@@ -26,13 +26,14 @@ inline bool allows_vector_loads(const Operand& operand, int vector) {
 }
 
 inline Recipe direct_recipe(const params::GemmDirect& p, const GemmProblem& problem,
-                            const GemmHooks& hooks, const Format& output) {
+                            const GemmHooks& hooks, const Format& output, Index registers) {
   const bool k_fast_a = problem.a_is_k_fast();
   const bool k_fast_b = problem.b_is_k_fast();
   Recipe recipe = hooks.recipe("gemm_direct",
                                {kernels::runs, kernels::gemm_order, kernels::gemm_patches,
                                 kernels::gemm_tiles, kernels::gemm_staging, kernels::gemm_direct});
   recipe.define_fields(p)
+      .define_registers(registers)
       .define("items", group_items(p))
       .define("local_elements", local_elements(p))
       .define("k_fast_a", k_fast_a)

@@ -18,8 +18,9 @@ inline Recipe portable_recipe(const GemmPlan& plan) {
   const Format output = plan.gathers_sums() ? plan.problem.format().sum() : plan.problem.c.format;
   const GemmHooks hooks = plan.problem.hooks().of_main_loop(
       !is_direct && plan.packs_a(), !is_direct && plan.packs_b(), plan.gathers_sums());
-  return is_direct ? direct_recipe(*plan.choice.direct(), plan.problem, hooks, output)
-                   : reshaped_recipe(*plan.choice.reshaped(), plan.problem, hooks, output);
+  return is_direct
+             ? direct_recipe(*plan.choice.direct(), plan.problem, hooks, output, plan.registers)
+             : reshaped_recipe(*plan.choice.reshaped(), plan.problem, hooks, output);
 }
 
 /// A plan with all its kernels built, so that nothing but the driver can fail once it starts. It

@@ -32,8 +32,8 @@ struct GemmExtras {
   EpilogueForm epilogue{};
   /// The most pixels whose windows one launch can address.
   Index most_pixels = largest_index;
-  /// A (for rows) or B counts as zero beyond its diagonal blocks of order |stair|; see `job_of` in
-  /// kernels/gemm_order.hpp. Only the loops that take C in tiles can do that.
+  /// A (for rows) or B counts as zero beyond its diagonal blocks of order |stair|; see
+  /// kernels/gemm_sizes.hpp. That is a multiple of the tile, and the product takes one pass.
   Dimension stairs = Dimension::none;
   Index stair = 0;
   /// Valid only while the call lasts, so a plan that is remembered must not use it.

@@ -45,7 +45,7 @@ class GpuModel {
     const auto tiles = static_cast<float>(problem_.tiles(p.tile_m, p.tile_n));
     const float layers = slices * static_cast<float>(problem_.count());
     const float groups = whole(tiles * layers / units_);
-    const float resident = resident_groups(p, items, loads);
+    const float resident = resident_groups(p);
     const float full_waves = whole(groups / resident) - 1;
     const float compute = full_waves * wave(resident) + wave(groups - full_waves * resident);
 
@@ -53,6 +53,13 @@ class GpuModel {
     if (slice_count == 1) return (std::max)(enqueue_cycles(1), kernel);
     return (std::max)(enqueue_cycles(2),
                       kernel + combine_start + layers * m_ * n_ * words_ * cycles_per_sum / units_);
+  }
+
+  /// The registers for an item that leave room for as many work-groups as `cycles` counts on.
+  Index item_registers(const params::GemmDirect& p) const {
+    const float warps = whole(static_cast<float>(group_items(p)) / 32);
+    const float per_scheduler = whole((std::max)(1.F, resident_groups(p)) * warps / 4);
+    return smaller(255, static_cast<Index>(registers / 128 / per_scheduler) / 8 * 8);
   }
 
  private:
@@ -71,7 +78,9 @@ class GpuModel {
 
   static float whole(float count) { return std::ceil(count); }
 
-  float resident_groups(const params::GemmDirect& p, float items, float loads) const {
+  float resident_groups(const params::GemmDirect& p) const {
+    const auto items = static_cast<float>(group_items(p));
+    const auto loads = static_cast<float>((p.tile_m + p.tile_n) * p.tile_k);
     const int work_m = p.tile_m / p.group_m;
     const int work_n = p.tile_n / p.group_n;
     const auto elements = static_cast<float>(work_m * work_n + 2 * (work_m + work_n));

@@ -6,12 +6,14 @@
 
 #include "../../core/activation.hpp"
 #include "../../core/outlined.hpp"
+#include "../../kernels/epilogue_numbers.hpp"
 #include "../../kernels/gemm_epilogue.hpp"
 #include "../../kernels/gemm_result.hpp"
 #include "../../kernels/gemm_sizes.hpp"
 #include "../../kernels/members.hpp"
 #include "../../kernels/planes.hpp"
 #include "../../kernels/triangle.hpp"
+#include "../../kernels/users_expression.hpp"
 #include "../../runtime/operand.hpp"
 #include "../../runtime/recipe.hpp"
 

@@ -8,6 +8,7 @@
 
 #include "../../core/outlined.hpp"
 #include "choice.hpp"
+#include "gpu_model.hpp"
 #include "packing.hpp"
 #include "problem.hpp"
 #include "units/loop.hpp"
@@ -24,6 +25,7 @@ struct GemmPlan {
   Index pass_k = 0;
   Index pass_count = 1;
   Index map_bytes = 0;
+  Index registers = 0;  // for an item, or 0 to leave them to the compiler
 
   /// Whole tiles or blocks, so that slices start aligned.
   CLGEMM_DETAIL_OUTLINED Index slice_depth() const {
@@ -176,7 +178,10 @@ inline GemmPlan plan_passes(const DeviceFacts& device, const GemmProblem& given,
   plan.pass_count =
       clamped(most_results / larger(plan.pass_m * plan.pass_n, 1), 1, problem.count());
   if (choice.units() != nullptr) plan.map_bytes = tensor_map_bytes(*choice.units(), device);
-  while (plan.scratch_bytes() > scratch_limit && shrink_pass(plan)) {
+  // Gathering single elements would take just enough registers to cost a work-group its place.
+  if (choice.direct() != nullptr && problem.a.is_gathered() && device.nvidia_capability >= 70)
+    plan.registers = GpuModel(device, problem).item_registers(*choice.direct());
+  while (problem.extras.stair == 0 && plan.scratch_bytes() > scratch_limit && shrink_pass(plan)) {
   }
   return plan;
 }

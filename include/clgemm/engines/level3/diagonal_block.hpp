@@ -11,15 +11,19 @@ namespace clgemm::detail {
 /// Multiplies by a small triangle, or solves with it, in place.
 class DiagonalBlock {
  public:
+  /// The last takes all the diagonal blocks of a large triangle, and also copies B as it was.
+  enum class Work { product, solve, products_and_copy };
+
   DiagonalBlock() = default;
 
   /// For a triangle on the left of matrices that lie like this B.
-  DiagonalBlock(Planning& planning, const Operand& b, bool solves) : format_(b.format) {
+  DiagonalBlock(Planning& planning, const Operand& b, Work work) : format_(b.format) {
     const DeviceFacts& device = planning.device;
     choose_shape(device);
     Recipe recipe("diagonal_block", {kernels::lanes, kernels::vector_runs, kernels::divisor,
                                      kernels::diagonal_block});
-    recipe.define("solves", solves)
+    recipe.define("solves", work == Work::solve)
+        .define("copies", work == Work::products_and_copy)
         .define("row_major", b.row_major)
         .define("order", order_)
         .define("rows", rows_)
@@ -33,39 +37,49 @@ class DiagonalBlock {
     Runs{width_}.define(recipe, device, format_, format_);
     kernel_ = planning.kernel(recipe, format_, items(), local_bytes());
 
-    // A GPU's work-group takes one strip. A CPU's takes many, as each must first stage the
-    // triangle.
-    const Index groups = device.is_cpu ? device.compute_units : Index{1} << 20;
+    // Each work-group must first stage its triangle, so it takes many strips if the device is full.
+    const Index blocks = work == Work::products_and_copy ? ceil_div(b.rows, order_) : 1;
+    Index groups = device.is_cpu ? device.compute_units : Index{1} << 20;
+    if (blocks > 1) groups = larger(1, 2 * Index{device.compute_units} / blocks);
     group_columns_ = round_up(ceil_div(b.cols, groups), strip());
   }
 
   /// The largest that it takes.
   Index order() const { return order_; }
 
-  void launch(Chain& chain, AnyScalar alpha, const Operand& a, const Operand& b,
-              bool is_last) const {
-    const bool is_upper = a.triangle.side < 0;
-    const Index first = is_upper ? a.rows - 1 : 0;
-    const Index step = is_upper ? -1 : 1;
-    const Job job{a.block(first, first, 1, 1).offset,
-                  step * a.row_stride(),
-                  step * a.col_stride(),
+  static Index order_for(const DeviceFacts& device, const Format& format) {
+    DiagonalBlock block;
+    block.format_ = format;
+    block.choose_shape(device);
+    return block.order_;
+  }
+
+  void launch(Chain& chain, AnyScalar alpha, const Operand& a, const Operand& b, bool is_last,
+              const Operand& copy = {}) const {
+    const Job job{a.offset,
+                  a.row_stride(),
+                  a.col_stride(),
                   b.offset,
                   b.ld,
+                  copy.offset,
+                  copy.ld,
                   b.cols,
                   group_columns_,
                   static_cast<cl_int>(a.rows),
-                  is_upper ? 1 : 0,
+                  a.triangle.side < 0 ? 1 : 0,
                   a.triangle.shift != 0 ? 1 : 0,
                   a.conjugated ? -1 : 1};
-    chain.launch(*kernel_, {{ceil_div(b.cols, group_columns_), 1, 1}, {items(), 1, 1}},
-                 {a.buffer, b.buffer, Argument::of_struct(job), {alpha, format_}}, is_last);
+    chain.launch(*kernel_,
+                 {{ceil_div(b.cols, group_columns_), ceil_div(a.rows, order_), 1}, {items(), 1, 1}},
+                 {a.buffer, b.buffer, copy.buffer, Argument::of_struct(job), {alpha, format_}},
+                 is_last);
   }
 
  private:
   /// The kernel's struct of the same name.
   struct Job {
-    cl_long a_first, a_row_stride, a_col_stride, b_offset, ldb, columns, group_columns;
+    cl_long a_first, a_row_stride, a_col_stride, b_offset, ldb, copy_offset, copy_ld, columns,
+        group_columns;
     cl_int order, is_reversed, is_unit, sign;
   };
 

@@ -5,6 +5,7 @@
 
 #include "../gemm/step.hpp"
 #include "diagonal_block.hpp"
+#include "stair_product.hpp"
 
 namespace clgemm::detail {
 
@@ -57,13 +58,21 @@ class TriangularPlan {
       add_product(planning, between(all, all, 1, 1), custom);
       return;
     }
-    diagonal_ = {planning, problem_.c, Solves};
+    if constexpr (!Solves) {
+      // The many small launches of the halving would leave a GPU mostly idle.
+      if (custom == nullptr && uses_gpu_tiles(planning.device)) stairs_ = {planning, problem_};
+      scratch_bytes_ = stairs_.scratch_bytes();
+      if (stairs_.has_work()) return;
+    }
+    diagonal_ = {planning, problem_.c,
+                 Solves ? DiagonalBlock::Work::solve : DiagonalBlock::Work::product};
     divide(planning, all, problem_.alpha, custom);
   }
 
   Index scratch_bytes() const { return scratch_bytes_; }
 
   void launch(Chain& chain, cl_mem scratch) const {
+    if (!Solves && stairs_.has_work()) stairs_.launch(chain, scratch);
     for (const Step& step : steps_) {
       const bool is_last = &step == &steps_.back();
       const auto [first, count] = step.diagonal;
@@ -126,6 +135,7 @@ class TriangularPlan {
   }
 
   GemmProblem problem_;
+  StairProduct stairs_;
   DiagonalBlock diagonal_;
   std::vector<Step> steps_;
   Index scratch_bytes_ = 0;

@@ -27,6 +27,9 @@ inline constexpr std::array<MmaTile, 7> mma_tiles = {{{32, 16, 256, 4, 1, 1, 4},
 /// Takes the place of the last for doubles, whose sums need twice the warps.
 inline constexpr MmaTile large_double_tile = {128, 128, 128, 4, 4, 2, 1};
 
+/// For batches alone: it takes many members for its one warp to fill a device.
+inline constexpr MmaTile member_tile = {32, 32, 64, 2, 1, 1, 1};
+
 inline constexpr std::array<std::array<int, 2>, 6> wgmma_tiles = {
     {{256, 128}, {192, 128}, {128, 128}, {64, 128}, {128, 64}, {64, 64}}};
 
@@ -55,10 +58,11 @@ inline params::GemmMatrixUnits wgmma_params(int tile_m, int tile_n, const Arithm
   return p;
 }
 
-using UnitsTiles = Few<params::GemmMatrixUnits, mma_tiles.size() + wgmma_tiles.size()>;
+using UnitsTiles = Few<params::GemmMatrixUnits, mma_tiles.size() + wgmma_tiles.size() + 1>;
 
 /// Every tile that `Auto` may take on this device.
-inline UnitsTiles units_tiles(const DeviceFacts& device, const Arithmetic& x, bool wide) {
+inline UnitsTiles units_tiles(const DeviceFacts& device, const Arithmetic& x, bool wide,
+                              bool is_batch = false) {
   // GeForce cards have f64 instructions too, but no faster than their plain arithmetic.
   const bool has_fast_doubles =
       device.nvidia_capability % 10 == 0 && device.nvidia_capability <= 100;
@@ -74,6 +78,7 @@ inline UnitsTiles units_tiles(const DeviceFacts& device, const Arithmetic& x, bo
   const Index local_limit =
       smaller(device.local_bytes, is_hopper ? largest_index : Index{48} * 1024);
   for (const MmaTile& tile : mma_tiles) add(mma_params(tile, x, local_limit, wide));
+  if (is_batch) add(mma_params(member_tile, x, local_limit, false));
   if (x.input.is_double()) {
     add(mma_params(large_double_tile, x, local_limit, wide));
   } else if (is_hopper) {
@@ -93,7 +98,8 @@ inline void offer_units_tiles(Ranking& ranking, const DeviceFacts& device,
   const bool suits_wgmma = !is_skinny && !problem.has_patches();
 
   const UnitsModel model(device, problem);
-  for (const params::GemmMatrixUnits& p : units_tiles(device, x, problem.m() < problem.n())) {
+  for (const params::GemmMatrixUnits& p :
+       units_tiles(device, x, problem.m() < problem.n(), problem.count() > 1)) {
     const UnitsLoop loop = UnitsLoop::of(p, problem, false);
     const bool needs_scratch = p.wgmma || loop.a.is_needed() || loop.b.is_needed();
     if ((with_scratch || !needs_scratch) && (!p.wgmma || suits_wgmma)) ranking.offer(p, model);
