@@ -23,11 +23,12 @@ class CpuChooser {
         vector_bits_(preset_vector_bits(device)) {}
 
   GemmChoice choose(bool with_scratch) const {
-    const GemmChoice choice = fitted(problem_.has_packed() ? beside_packed(with_scratch)
-                                     : with_scratch        ? by_shape()
-                                                           : unpacked(),
-                                     problem_, 64, 8);
+    const GemmChoice choice = fitted(unfitted(with_scratch), problem_, 64, 8);
     params::GemmReshaped p = *choice.reshaped();
+    // An unpacked A with less than a tile is read one by one. Only a batch repays another program.
+    const Index m = choice.transposed ? problem_.n() : problem_.m();
+    if (problem_.count() > 1 && !p.reshape_a && m < p.block_m)
+      p.block_m = static_cast<int>(power_of_two_within(m));
     while (local_elements(p) * format_.sum_bytes() > device_.local_bytes &&
            p.cache_m + p.cache_n > 0) {
       (p.cache_m > p.cache_n ? p.cache_m : p.cache_n) /= 2;
@@ -39,9 +40,14 @@ class CpuChooser {
   /// Below this many multiplications, a launch to pack costs more than it gains.
   static constexpr double small_work = 4e6;
 
+  GemmChoice unfitted(bool with_scratch) const {
+    if (problem_.has_packed()) return beside_packed(with_scratch);
+    if (problem_.has_patches()) return beside_patches(with_scratch);
+    return with_scratch ? by_shape() : unpacked();
+  }
+
   GemmChoice by_shape() const {
     if (problem_.is_mirrored()) return {cpu_preset(vector_bits_, format_)};
-    if (problem_.has_patches()) return beside_patches();
 
     const bool tall = problem_.m() >= problem_.n();
     const Index narrow = tall ? problem_.n() : problem_.m();
@@ -52,7 +58,8 @@ class CpuChooser {
         larger_is_k_fast && !format_.is_narrow() && (!tall || problem_.k() >= 64);
     const bool has_vector_operand = !problem_.a_is_k_fast() || !problem_.b_is_k_fast();
 
-    if (!larger_is_k_fast && uses <= (vector_bits_ == 512 ? 32 : 48))
+    const bool are_small_members = problem_.count() > 1 && larger(problem_.m(), problem_.n()) < 256;
+    if (!larger_is_k_fast && !are_small_members && uses <= (vector_bits_ == 512 ? 32 : 48))
       return {streaming(narrow), 1, !tall};
     if (can_broadcast && uses <= 256 &&
         (work() > small_work || !has_vector_operand || narrow < 32)) {
@@ -73,17 +80,25 @@ class CpuChooser {
     const Index m = transposes ? problem_.n() : problem_.m();
     const Index n = transposes ? problem_.m() : problem_.n();
     params::GemmReshaped p = cpu_preset(vector_bits_, format_);
-    // Few columns are shared out evenly, so that the last tile wastes little.
-    p.block_n = static_cast<int>(n == 16 ? 4 : ceil_div(n, ceil_div(n, p.block_n)));
+    const bool is_narrow = n <= 48;
+    if (is_narrow) {
+      // The packed operand streams through the first cache, in the order in which it lies.
+      p.cache_m = p.block_m;
+      p.cache_k = 64;
+      const int fewer = (2 * p.block_n + 2) / 3;
+      if (round_up(n, fewer) < round_up(n, p.block_n)) p.block_n = fewer;
+    }
     p.reshape_a = with_scratch;
-    p.reshape_b = with_scratch && (!other_is_k_fast || (m > 1024 && n > 48) || format_.is_narrow());
+    p.reshape_b =
+        with_scratch && (!other_is_k_fast || (m > 1024 && !is_narrow) || format_.is_narrow());
     return {p, 1, transposes};
   }
 
   /// A panel of patches is staged in the first cache, and then meets as many filters as can be.
-  GemmChoice beside_patches() const {
+  GemmChoice beside_patches(bool with_scratch) const {
+    if (!with_scratch && problem_.b.is_gathered()) return unpacked();
     params::GemmReshaped p = cpu_preset(vector_bits_, format_);
-    p.reshape_b = format_.is_narrow();
+    p.reshape_b = with_scratch && format_.is_narrow();
     return {p};
   }
 
