@@ -5,6 +5,7 @@
 #include "error.hpp"
 #include "index.hpp"
 #include "opencl.hpp"
+#include "outlined.hpp"
 #include "vector.hpp"
 
 namespace clgemm {
@@ -33,7 +34,7 @@ struct Geometry {
     return {height, width, ld, first, row_major, conjugated};
   }
 
-  std::string description() const {
+  CLGEMM_DETAIL_RARE std::string description() const {
     return text({rows, " x ", cols, ", ld ", ld, ", offset ", offset});
   }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "../core/index.hpp"
+#include "../core/outlined.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
@@ -47,7 +48,7 @@ inline int nvidia_capability(cl_device_id device, const std::string& extensions)
   return static_cast<int>(10 * info<cl_uint>(device, major) + info<cl_uint>(device, minor));
 }
 
-inline DeviceFacts facts_of(cl_device_id device) {
+CLGEMM_DETAIL_RARE inline DeviceFacts facts_of(cl_device_id device) {
   const auto extensions = info<std::string>(device, CL_DEVICE_EXTENSIONS);
   const auto item_limits = info<std::array<std::size_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
 

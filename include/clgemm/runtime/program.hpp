@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "../core/outlined.hpp"
 #include "recipe.hpp"
 #include "status.hpp"
 
@@ -21,7 +22,8 @@ inline std::string build_options(cl_device_id device, const Recipe& recipe) {
   return options;
 }
 
-inline void compile(const cl::Program& program, cl_device_id device, const Recipe& recipe) {
+CLGEMM_DETAIL_RARE inline void compile(const cl::Program& program, cl_device_id device,
+                                       const Recipe& recipe) {
   const std::string options = build_options(device, recipe);
   const cl_int status = clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
@@ -32,8 +34,8 @@ inline void compile(const cl::Program& program, cl_device_id device, const Recip
   check(status, "clBuildProgram");
 }
 
-inline cl::Program build_from_source(cl_context context, cl_device_id device,
-                                     const Recipe& recipe) {
+CLGEMM_DETAIL_RARE inline cl::Program build_from_source(cl_context context, cl_device_id device,
+                                                        const Recipe& recipe) {
   const std::string source = recipe.source();
   const char* characters = source.c_str();
   cl_int status = CL_SUCCESS;

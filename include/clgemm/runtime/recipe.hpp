@@ -78,7 +78,7 @@ class Recipe {
   const Key& key() const { return key_; }
   const char* kernel() const { return key_.kernel.data(); }
 
-  std::string source() const {
+  CLGEMM_DETAIL_RARE std::string source() const {
     std::string joined = defines("#define ", " ", "\n");
     if (expression_ != nullptr) {
       joined += text({"#define KERNEL ", kernel(), "\n#define EXPRESSION ", expression_, "\n"});
@@ -88,7 +88,7 @@ class Recipe {
     return joined;
   }
 
-  std::string description() const { return kernel() + defines(" ", "=", ""); }
+  CLGEMM_DETAIL_RARE std::string description() const { return kernel() + defines(" ", "=", ""); }
 
  private:
   std::string defines(const char* before, const char* between, const char* after) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../core/outlined.hpp"
 #include "../../params/gemm_presets.hpp"
 #include "choice.hpp"
 #include "choose_cpu.hpp"
@@ -32,8 +33,8 @@ inline Ranking rank_gpu_tiles(const DeviceFacts& device, const GemmProblem& prob
 }
 
 /// What `params::Auto` means. It depends on nothing but its arguments, so results repeat.
-inline GemmChoice choose_gemm(const DeviceFacts& device, const GemmProblem& problem,
-                              bool with_scratch) {
+CLGEMM_DETAIL_RARE inline GemmChoice choose_gemm(const DeviceFacts& device,
+                                                 const GemmProblem& problem, bool with_scratch) {
   // Only the reshaped kernel reads a mirror image, or blocks that were packed.
   if (uses_gpu_tiles(device) && !problem.is_mirrored() && !problem.has_packed())
     return rank_gpu_tiles(device, problem, with_scratch).best();
@@ -45,7 +46,8 @@ inline GemmChoice choose_gemm(const DeviceFacts& device, const GemmProblem& prob
 
 /// A few rows or columns past the last whole tile can cost a GPU another wave of work-groups. Where
 /// that is so, they become skinny products of their own.
-inline Regions peel_fringes(const DeviceFacts& device, const GemmProblem& problem) {
+CLGEMM_DETAIL_RARE inline Regions peel_fringes(const DeviceFacts& device,
+                                               const GemmProblem& problem) {
   constexpr Index tile = 128;
   const auto body_of = [](Index extent) {
     return extent > 4 * tile && extent % tile <= tile / 4 ? extent - extent % tile : extent;

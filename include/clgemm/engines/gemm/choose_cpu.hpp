@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../core/outlined.hpp"
 #include "../../params/gemm_presets.hpp"
 #include "choice.hpp"
 #include "fitting.hpp"
@@ -22,7 +23,7 @@ class CpuChooser {
         format_(problem.format()),
         vector_bits_(preset_vector_bits(device)) {}
 
-  GemmChoice choose(bool with_scratch) const {
+  CLGEMM_DETAIL_RARE GemmChoice choose(bool with_scratch) const {
     const GemmChoice choice = fitted(unfitted(with_scratch), problem_, 64, 8);
     params::GemmReshaped p = *choice.reshaped();
     // An unpacked A with less than a tile is read one by one. Only a batch repays another program.
@@ -46,7 +47,7 @@ class CpuChooser {
     return with_scratch ? by_shape() : unpacked();
   }
 
-  GemmChoice by_shape() const {
+  CLGEMM_DETAIL_RARE GemmChoice by_shape() const {
     if (problem_.is_mirrored()) return {cpu_preset(vector_bits_, format_)};
 
     const bool tall = problem_.m() >= problem_.n();

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "../../core/outlined.hpp"
 #include "../../kernels/gemm_direct.hpp"
 #include "../../kernels/gemm_order.hpp"
 #include "../../kernels/gemm_patches.hpp"
@@ -25,8 +26,9 @@ inline bool allows_vector_loads(const Operand& operand, int vector) {
   return operand.aligned_to(smaller(16, Index{vector} * operand.format.bytes()));
 }
 
-inline Recipe direct_recipe(const params::GemmDirect& p, const GemmProblem& problem,
-                            const GemmHooks& hooks, const Format& output, Index registers) {
+CLGEMM_DETAIL_RARE inline Recipe direct_recipe(const params::GemmDirect& p,
+                                               const GemmProblem& problem, const GemmHooks& hooks,
+                                               const Format& output, Index registers) {
   const bool k_fast_a = problem.a_is_k_fast();
   const bool k_fast_b = problem.b_is_k_fast();
   Recipe recipe = hooks.recipe("gemm_direct",

@@ -13,7 +13,7 @@
 namespace clgemm::detail {
 
 /// The program of a plan's main loop, unless that is on matrix units.
-inline Recipe portable_recipe(const GemmPlan& plan) {
+CLGEMM_DETAIL_RARE inline Recipe portable_recipe(const GemmPlan& plan) {
   const bool is_direct = plan.choice.direct() != nullptr;
   const Format output = plan.gathers_sums() ? plan.problem.format().sum() : plan.problem.c.format;
   const GemmHooks hooks = plan.problem.hooks().of_main_loop(
@@ -29,7 +29,8 @@ class GemmExecution {
  public:
   GemmExecution() = default;
 
-  GemmExecution(const Target& target, const DeviceFacts& device, const GemmPlan& plan)
+  CLGEMM_DETAIL_RARE GemmExecution(const Target& target, const DeviceFacts& device,
+                                   const GemmPlan& plan)
       : device_(device), plan_(plan), scratch_(plan.scratch()) {
     if (plan.problem.k() > 0) prepare_product(target);
     if (plan.problem.k() == 0 || plan.gathers_sums()) {
@@ -111,7 +112,7 @@ class GemmExecution {
     return build(target, launcher.recipe(), launcher.group_items());
   }
 
-  Kernel& build(const Target& target, const Recipe& recipe, Index group_items) {
+  CLGEMM_DETAIL_RARE Kernel& build(const Target& target, const Recipe& recipe, Index group_items) {
     Kernel& kernel = target.kernel(recipe);
     group_limit_ = smaller(group_limit_, kernel.group_limit(device_, group_items));
     return kernel;

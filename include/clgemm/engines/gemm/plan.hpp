@@ -76,7 +76,7 @@ struct GemmPlan {
 
   UnitsLoop units_loop() const { return UnitsLoop::of(*choice.units(), problem, gathers_sums()); }
 
-  std::string description() const {
+  CLGEMM_DETAIL_RARE std::string description() const {
     return text(
         {problem.arithmetic().name(),
          " ",
@@ -134,7 +134,7 @@ CLGEMM_DETAIL_OUTLINED inline std::array<PassExtent, 3> extents_of(GemmPlan& pla
 
 /// Takes fewer members, or else halves the longest extent that saves scratch. Returns false if
 /// neither does.
-inline bool shrink_pass(GemmPlan& plan) {
+CLGEMM_DETAIL_RARE inline bool shrink_pass(GemmPlan& plan) {
   const Index bytes = plan.scratch_bytes();
   const Index count = std::exchange(plan.pass_count, 1);
   if (plan.scratch_bytes() < bytes) {
@@ -156,8 +156,8 @@ inline bool shrink_pass(GemmPlan& plan) {
 }
 
 /// The plan's scratch exceeds the limit only where even the smallest passes do.
-inline GemmPlan plan_passes(const DeviceFacts& device, const GemmProblem& given,
-                            const GemmChoice& choice, Index scratch_limit) {
+CLGEMM_DETAIL_RARE inline GemmPlan plan_passes(const DeviceFacts& device, const GemmProblem& given,
+                                               const GemmChoice& choice, Index scratch_limit) {
   constexpr Index most_results = Index{1} << 30;
   constexpr Index longest_side = Index{1} << 24;
   const GemmProblem problem = choice.transposed ? given.transposed() : given;

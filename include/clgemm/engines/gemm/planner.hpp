@@ -70,7 +70,7 @@ struct GemmPlanner {
             p.extras.stair};
   }
 
-  GemmPlan plan(const GemmProblem& problem) const {
+  CLGEMM_DETAIL_RARE GemmPlan plan(const GemmProblem& problem) const {
     if (custom) custom->check_fits(device, problem.arithmetic());
     GemmPlan plan = plan_with(problem, custom ? *custom : choose_gemm(device, problem, true));
     if (plan.scratch_bytes() > scratch_limit && !custom)

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "../../core/outlined.hpp"
 #include "../../runtime/log.hpp"
 #include "../../runtime/target.hpp"
 #include "execution.hpp"
@@ -45,9 +46,8 @@ inline void step_down(const Target& target, GemmPlanner& planner, const GemmPlan
 
 /// Two things show only on trying: a fault of the matrix units, and a kernel's own limit on its
 /// work-group. Either lowers that limit and returns null.
-inline std::shared_ptr<const PreparedGemm> try_to_prepare(const Target& target,
-                                                          GemmPlanner& planner,
-                                                          const GemmProblem& problem) {
+CLGEMM_DETAIL_RARE inline std::shared_ptr<const PreparedGemm> try_to_prepare(
+    const Target& target, GemmPlanner& planner, const GemmProblem& problem) {
   const auto prepared = std::make_shared<PreparedGemm>();
   for (const Region& region : planner.regions(problem)) {
     const GemmPlan plan = planner.plan(problem.block(region));

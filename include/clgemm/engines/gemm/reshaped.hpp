@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../core/outlined.hpp"
 #include "../../kernels/gemm_panels.hpp"
 #include "../../kernels/gemm_patches.hpp"
 #include "../../kernels/gemm_reshaped.hpp"
@@ -14,8 +15,9 @@
 
 namespace clgemm::detail {
 
-inline Recipe reshaped_recipe(const params::GemmReshaped& p, const GemmProblem& problem,
-                              const GemmHooks& hooks, const Format& output) {
+CLGEMM_DETAIL_RARE inline Recipe reshaped_recipe(const params::GemmReshaped& p,
+                                                 const GemmProblem& problem, const GemmHooks& hooks,
+                                                 const Format& output) {
   // What packing hides is left out of the defines, so that more calls share a program.
   const bool reads_sums = p.reshape_a && p.reshape_b && !problem.has_packed();
   const Format input = reads_sums ? problem.format().sum() : problem.format();

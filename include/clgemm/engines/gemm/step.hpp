@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "../../core/outlined.hpp"
 #include "../../runtime/log.hpp"
 #include "../planning.hpp"
 #include "planner.hpp"
@@ -59,7 +60,7 @@ class GemmStep {
 
  private:
   /// Parameters for matrix units that the device lacks give Hopper's.
-  Recipe main_recipe(const Target& target, const CustomGemm& custom) const {
+  CLGEMM_DETAIL_RARE Recipe main_recipe(const Target& target, const CustomGemm& custom) const {
     DeviceFacts device = target.facts();
     GemmChoice choice;
     if (custom && custom->units() != nullptr && device.matrix_units == MatrixUnits::none) {

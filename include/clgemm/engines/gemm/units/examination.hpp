@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string>
 
+#include "../../../core/outlined.hpp"
 #include "../../../runtime/device_state.hpp"
 #include "../../../runtime/queue.hpp"
 #include "../sizes.hpp"
@@ -26,7 +27,7 @@ class Examination {
         k_(Index{loop.p.tile_k} * (loop.p.stages + 1) + 16),
         triangle_{loop.hooks.is_masked ? 1 : 0} {}
 
-  void run(Kernel& kernel) const {
+  CLGEMM_DETAIL_RARE void run(Kernel& kernel) const {
     const Format input = piece_format(loop_.arithmetic);
     const Geometry a{m_, k_, loop_.a.k_fast() ? k_ : m_, 0, loop_.a.k_fast()};
     const Geometry b{n_, k_, loop_.b.k_fast() ? k_ : n_, 0, loop_.b.k_fast()};

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "../../../core/outlined.hpp"
 #include "../../../kernels/copy_engine.hpp"
 #include "../../../kernels/gemm_mma.hpp"
 #include "../../../kernels/gemm_order.hpp"
@@ -71,7 +72,7 @@ struct UnitsLoop {
             mask};
   }
 
-  Recipe recipe(const DeviceFacts& device) const {
+  CLGEMM_DETAIL_RARE Recipe recipe(const DeviceFacts& device) const {
     Recipe recipe = p.wgmma ? wgmma_recipe() : mma_recipe(device);
     recipe.define_fields(p)
         .define("items", group_items(p))
