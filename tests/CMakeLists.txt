@@ -11,7 +11,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 add_compile_options(-O0)
 set_source_files_properties(support/product.cpp support/blas/element.cpp support/blas/host.cpp
   support/blas/operands.cpp support/blas/reference.cpp support/blas/trial.cpp support/level3/trial.cpp
-  support/level3/operands.cpp
+  support/level3/operands.cpp support/networks/reference.cpp support/networks/trial.cpp
+  support/networks/view.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 add_subdirectory(programs)
@@ -20,7 +21,8 @@ if(TARGET clgemm_blas)
   add_subdirectory(blas)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp
+  support/networks/*.cpp)
 add_executable(clgemm_tests ${sources}
   support/device.cpp support/made_up.cpp support/process.cpp support/product.cpp support/spy.cpp)
 target_compile_definitions(clgemm_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
