@@ -65,7 +65,7 @@ TEST_CASE("a batch's numbers are checked", "[networks][bad-input]") {
                         [](Call& x) { x.alpha.pop_back(); });
   strided.check_refused("beta has 0 values but the batch has 3 members",
                         [](Call& x) { x.beta.clear(); });
-  strided.check_refused("A needs 390 elements", [](Call& x) { x.a.offset += 17; });
+  strided.check_refused("A needs 390 elements", [](Call& x) { ++x.a.offset; });
   strided.check_refused("B needs more elements than 64 bits can count",
                         [](Call& x) { x.b.members->stride = Index{1} << 62; });
   strided.check_refused("A is 8 x 4", [](Call& x) { x.a.cols = 4; });

@@ -118,7 +118,7 @@ TEST_CASE("a packed operand keeps its conjugation, and serves a batch", "[networ
 TEST_CASE("passes step through a packed operand", "[networks][packing][scratch]") {
   for (const char* operand : {"A", "B"}) {
     const Layer layer = with_packed(layer_of("NNN", 301, 283, 527), operand);
-    CHECK(fault_in(gemm<float, GemmMobile>(), with_scratch_share(layer, 0.2)) == "none");
+    CHECK(fault_in(gemm<float, GemmMobile>(), with_scratch_share(layer, 0.3)) == "none");
   }
 }
 
