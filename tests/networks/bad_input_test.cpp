@@ -188,7 +188,7 @@ TEST_CASE("an epilogue's operands are checked", "[networks][bad-input]") {
 }
 
 TEST_CASE("int8's rules are enforced", "[networks][bad-input][int8]") {
-  const Routine whole = gemm<Int8ToInt32>();
+  const Routine whole = gemm<Int8ToInt32, GemmMinimal>();
   check_refused("the activation must be relu or clamp", with_steps(small, {{}, Curve::gelu}),
                 whole);
   check_refused("none lies between clamp's bounds",
@@ -198,7 +198,7 @@ TEST_CASE("int8's rules are enforced", "[networks][bad-input][int8]") {
   check_refused("a bias must hold int32", with_steps(small, steps), whole);
   steps.scale = Along::cols;
   check_refused("needs an addend or a beta of 0", with_steps(small, steps),
-                gemm<Int8ToInt32, Auto, std::int8_t>());
+                gemm<Int8ToInt32, GemmMinimal, std::int8_t>());
   Spoilt(with_steps(small, steps), whole)
       .check_refused("the scale by column has 5 elements but C has 6 columns",
                      [](Call& x) { x.col_scale.rows = 5; });

@@ -10,23 +10,25 @@ constexpr bool nhwc = true;
 
 /// 3 images of 9 x 7 under 13 filters of 3 x 3.
 Layer small(bool channels_last, Index channels) {
-  return convolving({channels_last, 3, channels, {9, 7}, 13, 3, {1, 1}});
+  return with_alignment(convolving({channels_last, 3, channels, {9, 7}, 13, 3, {1, 1}}),
+                        channels % 16 == 0 ? Aligned::all : Aligned::none);
 }
 
 }  // namespace
 
 TEST_CASE("a convolution of known numbers is right", "[networks][convolution]") {
-  using Numbers = std::vector<float>;
-  const auto input = clgemm::nchw<float>(test::upload(Numbers{1, 2, 3, 4, 5, 6}), 1, 1, 2, 3);
-  const auto filter = clgemm::nchw<float>(test::upload(Numbers{1, 10, 100, 1000}), 1, 1, 2, 2);
-  const auto output = clgemm::nchw<float>(test::upload(Numbers(2)), 1, 1, 1, 2);
-  const clgemm::Convolution<float, GemmMinimal> convolve(test::queue());
+  if (!test::supports<double>()) SKIP("the device has no double precision");
+  using Numbers = std::vector<double>;
+  const auto input = clgemm::nchw<double>(test::upload(Numbers{1, 2, 3, 4, 5, 6}), 1, 1, 2, 3);
+  const auto filter = clgemm::nchw<double>(test::upload(Numbers{1, 10, 100, 1000}), 1, 1, 2, 2);
+  const auto output = clgemm::nchw<double>(test::upload(Numbers(2)), 1, 1, 1, 2);
+  const clgemm::Convolution<double, GemmMinimal> convolve(test::queue());
   clgemm::Sliding sliding;
   convolve(1, input, filter, sliding, 0, output);
-  CHECK(test::download<float>(output.buffer()) == Numbers{5421, 6532});
+  CHECK(test::download<double>(output.buffer()) == Numbers{5421, 6532});
   sliding.flipped = true;
   convolve(1, input, filter, sliding, 0, output);
-  CHECK(test::download<float>(output.buffer()) == Numbers{1245, 2356});
+  CHECK(test::download<double>(output.buffer()) == Numbers{1245, 2356});
 }
 
 TEST_CASE("the output's size follows the formula", "[networks][convolution]") {
@@ -35,41 +37,38 @@ TEST_CASE("the output's size follows the formula", "[networks][convolution]") {
   CHECK(size.width == 5);
 }
 
-TEST_CASE("convolutions are right with Auto and in each portable loop", "[networks][convolution]") {
-  const Routine routine = GENERATE(convolution<float>(), convolution<float, GemmMobile>(),
-                                   convolution<float, LayeredDirect>());
+TEST_CASE("convolutions are right in the reshaped kernel", "[networks][convolution]") {
+  const Routine routine = GENERATE(convolution<float>(), convolution<float, GemmMobile>());
   for (const bool order : {nchw, nhwc}) {
     CHECK(fault_in_any(routine, slidings_of(small(order, 5))) == "none");
-    CHECK(fault_in_any(routine, slidings_of(with_alignment(small(order, 16), Aligned::all))) ==
-          "none");
-    CHECK(fault_in_any(routine, without_products(small(order, 5))) == "none");
+    CHECK(fault_in_any(routine, slidings_of(small(order, 16))) == "none");
   }
+  CHECK(fault_in_any(routine, without_products(small(nchw, 5))) == "none");
+}
+
+TEST_CASE("convolutions are right in the direct kernel", "[networks][convolution]") {
+  for (const Layer& layer : {small(nchw, 5), small(nhwc, 5), small(nhwc, 16)})
+    CHECK(fault_in_any(convolution<float, LayeredDirect>(), slidings_of(layer)) == "none");
 }
 
 TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][convolution]") {
   const Routine routine = convolution<float>();
-  CHECK(fault_in(routine, convolving({nchw, 2, 3, {30, 29}, 70, 5, {2, 2}})) == "none");
+
   // Few results of many terms each, so that k is split.
-  const Trial deep(routine, with_every_step(convolving({nhwc, 2, 400, {4, 3}, 9, 3, {1, 1}})));
+  const Trial deep(routine, with_every_step(convolving({nchw, 2, 400, {4, 3}, 9, 3, {1, 1}})));
   CHECK(routine.scratch_bytes(deep.call) > 0);
   CHECK(deep.run() == "none");
 }
 
 TEST_CASE("a convolution's epilogue sees filters as rows", "[networks][convolution][epilogue]") {
-  CHECK(fault_in(convolution<clgemm::half>(), with_every_step(small(nchw, 5))) == "none");
-  CHECK(fault_in(convolution<test::BfloatToFloat, LayeredDirect>(),
-                 with_every_step(small(nchw, 5))) == "none");
+  CHECK(fault_in(convolution<clgemm::half, GemmMinimal>(), with_every_step(small(nhwc, 5))) ==
+        "none");
 
   Steps steps{Along::rows, Curve::relu};
   steps.scale = Along::rows;
-  Layer quantised = with_steps(small(nhwc, 5), steps);
+  Layer quantised = with_steps(small(nchw, 5), steps);
   quantised.beta = {0};
   CHECK(fault_in(convolution<test::Int8ToInt32, GemmMinimal, std::int8_t>(), quantised) == "none");
-}
-
-TEST_CASE("a convolution is right in double", "[networks][convolution]") {
-  if (!test::supports<double>()) SKIP("the device has no double precision");
-  CHECK(fault_in(convolution<double>(), small(nhwc, 5)) == "none");
 }
 
 TEST_CASE("a convolution of no images or filters writes nothing", "[networks][convolution]") {

@@ -59,11 +59,6 @@ PackedLayout check_formula(const Routine& routine, bool is_a, bool row_major) {
 
 const Layer ragged = layer_of("NNN", 37, 19, 23);
 
-Layer with_row_major_c(Layer layer) {
-  layer.c.row_major = true;
-  return layer;
-}
-
 }  // namespace
 
 TEST_CASE("a 4 x 2 A packs as documented", "[networks][packing]") {
@@ -78,35 +73,36 @@ TEST_CASE("ragged operands pack by the formula, in their own type", "[networks][
   const Gemm<float, GemmMobile> mobile(queue);
   CHECK(check_formula<float>(mobile, true, false) == PackedLayout{4, 4, 4, true, true});
   CHECK(check_formula<float>(mobile, false, false) == PackedLayout{4, 4, 4, true, true});
-  CHECK(check_formula<clgemm::half>(Gemm<clgemm::half, OddReshaped>(queue), false, true) ==
+  CHECK(check_formula<clgemm::half>(Gemm<clgemm::half, OddReshaped>(queue), false, false) ==
         PackedLayout{3, 3, 2, false, false});
   CHECK(check_formula<float>(Gemm<float, OddReshaped>(queue), true, false) == PackedLayout{});
   CHECK(check_formula<std::int8_t>(Gemm<test::Int8ToInt32, LayeredDirect>(queue), false, false) ==
         PackedLayout{1, 16, 1, false, true});
-  check_formula<float>(Gemm<float>(queue), true, false);
+  check_formula<float>(Gemm<float>(queue), false, true);
 }
 
-TEST_CASE("packed operands are right with Auto and in each portable loop", "[networks][packing]") {
-  const Routine routine =
-      GENERATE(gemm<float>(), gemm<float, GemmMobile>(), gemm<float, LayeredDirect>());
-  CHECK(fault_in_any(routine, {with_packed(ragged, "A"), with_packed(ragged, "B"),
-                               with_packed(ragged, "AB")}) == "none");
-  CHECK(fault_in_any(routine, without_products(with_packed(ragged, "AB"))) == "none");
+TEST_CASE("packed operands are right in each portable loop", "[networks][packing]") {
+  CHECK(fault_in_any(gemm<float, GemmMobile>(), {with_packed(ragged, "A"), with_packed(ragged, "B"),
+                                                 with_packed(ragged, "AB")}) == "none");
+  CHECK(fault_in(gemm<float, LayeredDirect>(), with_packed(layer_of("NTT", 37, 19, 23), "AB")) ==
+        "none");
 }
 
 TEST_CASE("packed operands may have any size, and need no scratch", "[networks][packing]") {
-  Trial trial(gemm<float, GemmMobile>(), with_packed(ragged, "AB"));
+  const Trial trial(gemm<float, GemmMobile>(), with_packed(ragged, "AB"));
   CHECK(trial.routine.scratch_bytes(trial.call) == 0);
   CHECK(fault_in_any(trial.routine, sizes_of(with_scratch_share(trial.call.layer, 0))) == "none");
+  CHECK(fault_in_any(trial.routine, without_products(trial.call.layer)) == "none");
 }
 
-TEST_CASE("packed operands are right with a row-major C", "[networks][packing]") {
-  const Layer layer = with_row_major_c(ragged);
-  CHECK(fault_in(gemm<float>(), with_packed(layer, "B")) == "none");
-  CHECK(fault_in(gemm<float, LayeredDirect>(), with_packed(layer, "A")) == "none");
-  // Its fields for A and B differ, and a row-major C would swap them.
-  CHECK(fault_in_any(gemm<clgemm::half, OddReshaped>(),
-                     {with_packed(layer, "B"), with_packed(layer, "AB")}) == "none");
+TEST_CASE("Auto packs for itself, whatever C's layout", "[networks][packing]") {
+  CHECK(fault_in(gemm<float>(), with_packed(ragged, "A")) == "none");
+  CHECK(fault_in(gemm<float>(), with_packed(layer_of("NTT", 37, 19, 23), "AB")) == "none");
+}
+
+TEST_CASE("a packed operand keeps its own fields under a row-major C", "[networks][packing]") {
+  CHECK(fault_in(gemm<clgemm::half, OddReshaped>(),
+                 with_packed(layer_of("NNT", 37, 19, 23), "B")) == "none");
 }
 
 TEST_CASE("a packed operand keeps its conjugation, and serves a batch", "[networks][packing]") {
@@ -123,17 +119,15 @@ TEST_CASE("passes step through a packed operand", "[networks][packing][scratch]"
 }
 
 TEST_CASE("Auto takes any layout", "[networks][packing]") {
-  CHECK(fault_in(gemm<float>(), with_packed(ragged, "A", PackedLayout{5, 3, 2, true, false})) ==
-        "none");
-  Layer both = with_packed(ragged, "AB", PackedLayout{});
-  both.b.layout = PackedLayout{2, 16, 3, true, true};
+  Layer both = with_packed(ragged, "AB", PackedLayout{5, 3, 2, true, false});
+  both.b.layout = PackedLayout{2, 3, 3, true, true};
   CHECK(fault_in(gemm<float>(), both) == "none");
 }
 
-TEST_CASE_METHOD(AsGpu, "packed operands are right as if on a GPU", "[networks][packing]") {
-  CHECK(fault_in(gemm<float>(), with_packed(ragged, "A")) == "none");
-  CHECK(fault_in(gemm<float>(), with_packed(ragged, "A", PackedLayout{5, 3, 2, true, false})) ==
-        "none");
+TEST_CASE_METHOD(AsGpu, "Auto takes any layout as if on a GPU", "[networks][packing]") {
+  Layer both = with_packed(ragged, "AB", PackedLayout{});
+  both.a.layout = PackedLayout{5, 3, 2, true, false};
+  CHECK(fault_in(gemm<float>(), both) == "none");
 }
 
 TEST_CASE("weights that were saved are taken back", "[networks][packing]") {

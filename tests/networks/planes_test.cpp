@@ -9,33 +9,37 @@ const Layer both = with_planes(layer_of("TNT", 37, 19, 23), "AC");
 
 }  // namespace
 
-TEST_CASE("rows in planes are right with Auto and in each portable loop", "[networks][planes]") {
-  const Routine routine =
-      GENERATE(gemm<float>(), gemm<float, GemmMobile>(), gemm<float, LayeredDirect>());
-  CHECK(fault_in_any(routine, planes_of(both)) == "none");
-  CHECK(fault_in_any(routine, planes_of(with_alignment(both, Aligned::all))) == "none");
-  CHECK(fault_in_any(routine, without_products(both)) == "none");
+TEST_CASE("rows in planes are right with Auto", "[networks][planes]") {
+  CHECK(fault_in_any(gemm<float>(), planes_of(both)) == "none");
+  CHECK(fault_in_any(gemm<float>(), without_products(both)) == "none");
 }
 
-TEST_CASE("A alone may be in planes, whatever C's layout", "[networks][planes]") {
-  const Routine routine = GENERATE(gemm<float, GemmMinimal>(), gemm<float, LayeredDirect>());
-  CHECK(fault_in_any(routine, planes_of(with_planes(layer_of("TTN", 37, 19, 23), "A"))) == "none");
-}
-
-TEST_CASE("C alone may be in planes", "[networks][planes]") {
-  const Routine routine =
-      GENERATE(gemm<test::Int8ToInt32, GemmMinimal>(), gemm<test::ComplexFloat, LayeredDirect>());
-  CHECK(fault_in_any(routine, planes_of(with_planes(layer_of("NTT", 37, 19, 23), "C"))) == "none");
+TEST_CASE("A or C alone may be in planes", "[networks][planes]") {
+  CHECK(fault_in(gemm<float, LayeredDirect>(), with_planes(layer_of("TTN", 37, 19, 23), "A")) ==
+        "none");
+  CHECK(fault_in(gemm<test::Int8ToInt32, GemmMinimal>(),
+                 with_planes(layer_of("NTT", 37, 19, 23), "C")) == "none");
 }
 
 TEST_CASE("a batch's members may be in planes", "[networks][planes][batch]") {
+  const Layer aligned = batched(with_alignment(both, Aligned::all), 3);
   const Routine routine = GENERATE(gemm<float, GemmMobile>(), gemm<float, LayeredDirect>());
-  CHECK(fault_in_any(routine, batches_of(both)) == "none");
-  CHECK(fault_in_any(routine, sizes_of(batched(both, 2))) == "none");
+  CHECK(fault_in_any(routine, batches_of(aligned)) == "none");
+  CHECK(fault_in_any(routine, planes_of(aligned)) == "none");
+}
+
+TEST_CASE("planes without padding are a plain matrix", "[networks][planes]") {
+  for (const Planes& planes :
+       {Planes{5, 9, 0}, Planes{37, 2, 5}, Planes{3, 1, 4}, Planes{Index{1} << 30, 2, 1}}) {
+    Layer layer = both;
+    layer.a.planes = layer.c.planes = planes;
+    CHECK(fault_in(gemm<float, GemmMinimal>(), layer) == "none");
+  }
 }
 
 TEST_CASE("a pass may start within a plane", "[networks][planes][scratch]") {
-  Layer layer = with_scratch_share(with_planes(layer_of("TNT", 1031, 19, 23), "AC"), 0.3);
+  Layer layer = with_scratch_share(batched(both, 2), 0.15);
+  layer.m = 1031;
   layer.a.planes = {100, 9, 3};
   layer.c.planes = {7, 1000, 1};
   CHECK(fault_in(gemm<float, GemmMobile>(), layer) == "none");

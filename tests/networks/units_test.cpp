@@ -36,8 +36,12 @@ Layer many_pixels(bool channels_last, Index channels) {
 
 void check_batches(const Routine& routine, const std::string& layouts) {
   const Layers bases = aligned_and_not(layouts);
-  for (const Layer& base : {bases[0], bases[1], with_alignment(bases[0], Aligned::first_member)})
-    CHECK(fault_in_any(routine, batches_of(base)) == "none");
+  CHECK(fault_in_any(routine, batches_of(bases[0])) == "none");
+  CHECK(fault_in_any(routine, batches_of(with_lists(bases[1]))) == "none");
+  for (const Spread spread : {Spread::strided, Spread::listed}) {
+    const Layer odd_strides = batched(with_alignment(bases[0], Aligned::first_member), 5, spread);
+    CHECK(fault_in(routine, with_lists(odd_strides)) == "none");
+  }
 }
 
 }  // namespace
@@ -60,10 +64,10 @@ TEST_CASE("batches of doubles are right on matrix units", "[networks][units][bat
 
 TEST_CASE("batches are repacked, in little scratch too", "[networks][units][batch]") {
   if (!test::has_wgmma()) SKIP("it needs a Hopper GPU");
-  const Layer base = aligned_and_not("NTN")[1];
+  const Layer base = with_lists(aligned_and_not("NTN")[1]);
   for (const Routine& routine : {gemm<SplitFloat, Wgmma>(), gemm<half, Wgmma>()}) {
     CHECK(fault_in_any(routine, batches_of(with_scratch_share(base, 1))) == "none");
-    CHECK(fault_in(routine, with_scratch_share(with_lists(batched(base, 11)), 0.5)) == "none");
+    CHECK(fault_in(routine, with_scratch_share(batched(base, 11), 0.5)) == "none");
   }
 }
 

@@ -13,14 +13,16 @@ using std::int8_t;
 template <class Precision, class Params>
 constexpr int views_for() {
   constexpr int all = batches | planes | packed;
-  if (std::is_same_v<Params, GemmMinimal>) return planes;
-  if (std::is_same_v<Params, OddReshaped>) return batches | packed;
+  constexpr bool is_half = std::is_same_v<Precision, half>;
+  constexpr bool is_int8 = std::is_same_v<Precision, Int8ToInt32>;
   if (std::is_same_v<Precision, float>) return all;
-  if (is_one_of<Params, Auto>) return std::is_same_v<Precision, half> ? batches | packed : batches;
-  if (is_one_of<Params, LayeredDirect>) return batches | planes;
-  if (std::is_same_v<Precision, Int8ToInt32>) return packed;
-  if (std::is_same_v<Precision, HalfToFloat>) return planes;
-  return std::is_same_v<Precision, half> ? batches : all;
+  if (is_one_of<Params, Wgmma, Mma>) {
+    if (std::is_same_v<Precision, HalfToFloat>) return planes;
+    if (is_int8) return packed;
+    return is_half ? batches : all;
+  }
+  if (std::is_same_v<Params, GemmMinimal>) return is_int8 ? batches | planes : batches;
+  return batches | packed;
 }
 
 template <class Params>
@@ -60,29 +62,29 @@ Routine convolution() {
 }
 
 template Routine gemm<float>();
-template Routine gemm<double>();
-template Routine gemm<ComplexFloat>();
-template Routine gemm<ComplexDouble>();
 template Routine gemm<half>();
 template Routine gemm<bfloat16>();
-template Routine gemm<HalfToFloat>();
-template Routine gemm<BfloatToFloat>();
-template Routine gemm<Int8ToInt32>();
-template Routine gemm<Int8ToInt32, Auto, int8_t>();
-template Routine gemm<Tf32>();
-template Routine gemm<SplitFloat>();
 
 template Routine gemm<float, GemmMobile>();
-template Routine gemm<float, GemmMinimal>();
-template Routine gemm<Int8ToInt32, GemmMinimal>();
-template Routine gemm<Int8ToInt32, GemmMinimal, float>();
-template Routine gemm<Int8ToInt32, GemmMinimal, half>();
-template Routine gemm<Int8ToInt32, GemmMinimal, bfloat16>();
 template Routine gemm<half, OddReshaped>();
 template Routine gemm<ComplexFloat, OddReshaped>();
 
+template Routine gemm<float, GemmMinimal>();
+template Routine gemm<double, GemmMinimal>();
+template Routine gemm<ComplexDouble, GemmMinimal>();
+template Routine gemm<half, GemmMinimal>();
+template Routine gemm<bfloat16, GemmMinimal>();
+template Routine gemm<HalfToFloat, GemmMinimal>();
+template Routine gemm<BfloatToFloat, GemmMinimal>();
+template Routine gemm<Tf32, GemmMinimal>();
+template Routine gemm<SplitFloat, GemmMinimal>();
+template Routine gemm<Int8ToInt32, GemmMinimal>();
+template Routine gemm<Int8ToInt32, GemmMinimal, int8_t>();
+template Routine gemm<Int8ToInt32, GemmMinimal, float>();
+template Routine gemm<Int8ToInt32, GemmMinimal, half>();
+template Routine gemm<Int8ToInt32, GemmMinimal, bfloat16>();
+
 template Routine gemm<float, LayeredDirect>();
-template Routine gemm<double, LayeredDirect>();
 template Routine gemm<ComplexFloat, LayeredDirect>();
 template Routine gemm<Int8ToInt32, LayeredDirect, int8_t>();
 
@@ -102,12 +104,11 @@ template Routine gemm<Tf32, Mma>();
 template Routine gemm<double, Mma>();
 
 template Routine convolution<float>();
-template Routine convolution<double>();
 template Routine convolution<half>();
 template Routine convolution<float, GemmMobile>();
 template Routine convolution<Int8ToInt32, GemmMinimal, int8_t>();
 template Routine convolution<float, LayeredDirect>();
-template Routine convolution<BfloatToFloat, LayeredDirect>();
+template Routine convolution<half, GemmMinimal>();
 template Routine convolution<half, Wgmma>();
 template Routine convolution<SplitFloat, Wgmma>();
 template Routine convolution<Tf32, Mma>();

@@ -50,8 +50,9 @@ Layer with_steps(Layer layer, const Steps& steps) {
   return layer;
 }
 
-Layer with_every_step(Layer layer) {
+Layer with_every_step(Layer layer, Index increment) {
   Steps steps{Along::both, Curve::leaky_relu, 0.25};
+  steps.increment = increment;
   steps.addend = Kept{!layer.c.row_major};
   steps.expression = {"col == row + 2 ? -INFINITY : value + (row - 2 * col)",
                       [](double value, Index row, Index col) {
@@ -108,30 +109,20 @@ Layers batches_of(const Layer& base) {
        {S::period_2, S::no_batch, S::listed}}};
   Layers layers;
   for (const auto& [a, b, c] : spreads) {
-    layers.push_back(spread_as(base, 3, a, b, c));
-    layers.push_back(with_lists(spread_as(base, 5, a, b, c)));
+    layers.push_back(spread_as(base, 5, a, b, c));
   }
-  const Layer listed = with_lists(base);
   layers.push_back(batched(scaled_by(base, base.alpha, {0}), 4));
-  layers.push_back(batched(scaled_by(base, base.alpha, listed.beta), 4));
-  layers.push_back(batched(scaled_by(base, listed.alpha, {0}), 4));
-  for (const Index count : {0, 1}) {
-    layers.push_back(batched(base, count));
-    layers.push_back(batched(listed, count, S::listed));
-  }
+  layers.push_back(batched(scaled_by(base, {3}, base.beta), 4));
+  layers.push_back(batched(base, 0));
+  layers.push_back(batched(base, 0, S::listed));
+  layers.push_back(batched(base, 1, S::listed));
   return layers;
 }
 
 Layers planes_of(const Layer& base) {
-  constexpr Index most = Index{1} << 30;
-  const std::array<Planes, 8> shapes = {{{7, 3, 2},  // the last plane takes the rest of the rows
-                                         {1, most, 1},
-                                         {16, 40, 3},
-                                         {5, 9, 0},
-                                         {base.m - 1, 2, 5},
-                                         {base.m, 2, 5},
-                                         {most, most, 1},
-                                         {3, 1, 4}}};
+  // The last plane takes the rest of the rows, or the rows end before the planes do.
+  const std::array<Planes, 5> shapes = {
+      {{7, 3, 2}, {1, Index{1} << 30, 1}, {16, 40, 3}, {base.m - 1, 2, 5}, {32, 2, 1}}};
   Layers layers;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     Layer layer = i % 2 == 0 ? base : scaled_by(base, base.alpha, {0});

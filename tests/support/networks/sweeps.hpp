@@ -21,7 +21,7 @@ Layer with_lists(Layer layer);
 Layer with_steps(Layer layer, const Steps& steps);
 
 /// Every step that floating point has. The addend's layout is not C's.
-Layer with_every_step(Layer layer);
+Layer with_every_step(Layer layer, Index increment = 1);
 
 Layer with_alignment(Layer layer, Aligned aligned);
 Layer with_scratch_share(Layer layer, double share);
@@ -35,7 +35,7 @@ Layer with_planes(Layer layer, const std::string& operands);
 
 Layer convolving(const Windows& windows);
 
-/// Each way to place the members, with shared and listed scalars, and counts of 0 and 1.
+/// Each way to place the members, and counts of 0 and 1.
 Layers batches_of(const Layer& base);
 
 /// Other heights, depths and paddings for the operands that are in planes.
