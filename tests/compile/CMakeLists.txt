@@ -182,3 +182,13 @@ refused_setting(Syrk float GemmDirect "tile_m = 60" "clgemm: tile_m must be a mu
 refused_setting(Trsm float Trsv "step = 4" "clgemm: the parameters must be params::Auto, or derive")
 refused_setting(Omatcopy float MatrixCopy "tile_m = 24" "clgemm: [^\n]*tile_m[^\n]*power")
 refused_setting(Dgmm float MatrixCopy "tile_m = tile_n = 4, group_size = 32" "clgemm: group_size")
+
+# Neural networks.
+
+refused_call("a B in planes"
+  "Gemm<float>" "Matrix<float> a, InPlanes<float> b" "1, a, b, 0, a")
+refused("a scale in floating point"
+  "auto f(Vector<float> x) { return Epilogue<half>().scale_by_row(x); }"
+  "clgemm: only int8 takes a scale")
+refused("a complex epilogue" "static_assert(sizeof(Epilogue<Complex>) > 0);"
+  "clgemm: an epilogue needs a real precision")

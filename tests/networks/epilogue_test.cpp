@@ -65,8 +65,11 @@ TEST_CASE("an activation in double is as accurate as double", "[networks][epilog
   CHECK(fault_in(gemm<double, GemmMinimal>(), activated_by(Curve::gelu)) == "none");
 }
 
-TEST_CASE("the steps run in order, on the output as the call sees it", "[networks][epilogue]") {
-  CHECK(fault_in(gemm<float>(), with_every_step(layer_of("NNT", 37, 19, 23))) == "none");
+TEST_CASE("the steps run in order, on an output that is only written", "[networks][epilogue]") {
+  Trial trial(gemm<float>(), with_every_step(layer_of("NNT", 37, 19, 23)));
+  cl::Buffer& output = trial.call.c.buffer;
+  output = test::upload(test::download<float>(output), test::queue(), CL_MEM_WRITE_ONLY);
+  CHECK(trial.run() == "none");
 }
 
 TEST_CASE("a batch's members share the steps, even without products", "[networks][epilogue]") {

@@ -107,6 +107,17 @@ void check_assembles(const detail::UnitsLoop& loop, const detail::DeviceFacts& d
   }
 }
 
+/// With the default struct, for Hopper and for an earlier card.
+void check_hooks_assemble(const detail::GemmProblem& problem) {
+  for (const auto& [name, target] : {std::pair{"Hopper", "sm_90a"}, std::pair{"A100", "sm_80"}}) {
+    const auto& device = test::made_up_devices().at(name);
+    const bool has_wgmma = device.matrix_units == detail::MatrixUnits::wgmma;
+    const auto p = resolved(clgemm::params::GemmMatrixUnits(), problem.arithmetic(),
+                            has_wgmma && !problem.has_patches());
+    check_assembles(detail::UnitsLoop::of(p, problem, false), device, {target});
+  }
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("every kernel on matrix units has its source", "[units]", UNITS_PRECISIONS) {
@@ -146,6 +157,43 @@ TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][l
       check_assembles(loop, device, {target});
     }
   }
+}
+
+TEMPLATE_TEST_CASE("the kernels with batches, planes and epilogues assemble",
+                   "[assembly][networks]", double, clgemm::half, test::Int8ToInt32) {
+  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  detail::GemmProblem problem = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
+  const bool is_int8 = problem.format().is_integer();
+  problem.extras.batching = detail::Batching::strided;
+  detail::EpilogueForm& epilogue = problem.extras.epilogue;
+  epilogue.is_present = true;
+  epilogue.row_bias = static_cast<int>(problem.c.format.storage);
+  epilogue.scales = is_int8 ? detail::Dimension::both : detail::Dimension::none;
+  epilogue.activation = detail::ActivationKind::relu;
+  check_hooks_assemble(problem);
+
+  if (is_int8) problem.c.format = problem.format();
+  problem.extras.batching = detail::Batching::listed;
+  problem.b.form = detail::Form::in_planes;
+  problem.b.planes = problem.c.planes = {100, 10, 1024};
+  epilogue.has_addend = epilogue.is_strided = true;
+  epilogue.activation = detail::ActivationKind::gelu;
+  epilogue.expression = "col > row ? 0 : value";
+  check_hooks_assemble(problem);
+}
+
+TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][networks]", clgemm::half,
+                   test::Int8ToInt32, clgemm::Tf32) {
+  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  auto nhwc = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
+  nhwc.b.form = detail::Form::nhwc_patches;
+  check_hooks_assemble(nhwc);
+
+  auto nchw = test::problem_of<TestType>(test::laid_out("NN", 1024, 1024, 1024));
+  nchw.a.form = detail::Form::nchw_patches;
+  nchw.a.ld = 1;
+  nchw.c.planes = {128, 7, 1024, false};
+  check_hooks_assemble(nchw);
 }
 
 TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly]", clgemm::half, test::Int8ToInt32,

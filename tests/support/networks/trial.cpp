@@ -189,7 +189,7 @@ std::string Trial::fault() const {
   const View& c = c_.view;
   const Steps steps = layer.steps.value_or(Steps());
   Memory found = c_.memory;
-  found.fetch(c.buffer);
+  found.fetch(call.c.buffer);
 
   for (Index z = 0; z < c.count(); ++z) {
     const Value alpha = call.alpha[at(z)];
@@ -235,7 +235,7 @@ std::string Trial::run() const {
 }
 
 bool Trial::is_untouched() const {
-  return download<unsigned char>(c_.view.buffer) == c_.memory.bytes();
+  return download<unsigned char>(call.c.buffer) == c_.memory.bytes();
 }
 
 std::string Trial::report(const std::string& fault) const {
