@@ -95,7 +95,8 @@ clgemm::Epilogue<Precision> epilogue_of(const Call& call) {
     if (call.col_bias.exists()) x = x.bias_by_col(vector_of<T>(call.col_bias));
     if (call.row_bias.exists()) x = x.bias_by_row(vector_of<T>(call.row_bias));
   };
-  steps.has_wide_bias ? add_biases(clgemm::Real<Precision>()) : add_biases(Out());
+  if (steps.has_wide_bias) add_biases(clgemm::Real<Precision>());
+  if (!steps.has_wide_bias) add_biases(Out());
   if constexpr (std::is_integral_v<Out>) {
     if (call.col_scale.exists()) x = x.scale_by_col(vector_of<float>(call.col_scale));
     if (call.row_scale.exists()) x = x.scale_by_row(vector_of<float>(call.row_scale));

@@ -54,18 +54,18 @@ std::ostream& operator<<(std::ostream& out, const Values& values) {
 
 }  // namespace
 
-std::string description_of(const Layer& x) {
+std::string description_of(const Layer& layer) {
   std::ostringstream out;
-  if (x.windows) {
-    out << *x.windows;
+  if (layer.windows) {
+    out << *layer.windows;
   } else {
-    out << x.count << " of " << x.m << "x" << x.n << "x" << x.k << "; A " << x.a << "; B " << x.b
-        << "; C " << x.c;
+    out << layer.count << " of " << layer.m << "x" << layer.n << "x" << layer.k << "; A " << layer.a
+        << "; B " << layer.b << "; C " << layer.c;
   }
-  out << "; " << name_of(x.aligned, {"aligned", "first member aligned", "unaligned"}) << "; alpha"
-      << x.alpha << ", beta" << x.beta;
-  if (x.steps) out << "; " << *x.steps;
-  if (x.scratch_share) out << "; " << *x.scratch_share << " of its scratch";
+  out << "; " << name_of(layer.aligned, {"aligned", "first member aligned", "unaligned"})
+      << "; alpha" << layer.alpha << ", beta" << layer.beta;
+  if (layer.steps) out << "; " << *layer.steps;
+  if (layer.scratch_share) out << "; " << *layer.scratch_share << " of its scratch";
   return out.str();
 }
 
