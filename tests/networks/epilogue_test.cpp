@@ -48,6 +48,12 @@ TEST_CASE("each activation is right, up to its limits", "[networks][epilogue]") 
   CHECK(fault_in(gemm<half, GemmMinimal>(), activated_by(Curve::silu)) == "none");
 }
 
+TEST_CASE("calls of one size keep their own epilogues", "[networks][epilogue]") {
+  for (const Layer& layer :
+       {with_steps(ragged, {Along::both}), ragged, with_steps(ragged, {Along::both})})
+    CHECK(fault_in(gemm<float>(), layer) == "none");
+}
+
 TEST_CASE("an activation's numbers are not compiled in", "[networks][epilogue]") {
   test::Spy spy;
   for (const Curve curve : {Curve::clamp, Curve::leaky_relu}) {

@@ -18,7 +18,7 @@ typedef struct {
 
 INLINE Source source_from(Source x, int p, int k) {
   x.first += (x.k_fast ? p * x.ld + k : k * x.ld + p) * PARTS;
-  if (IN_PLANES) x.first += (gap_before(x.planes, x.p + p) - gap_before(x.planes, x.p)) * PARTS;
+  if (HAS_PLANES) x.first += (gap_before(x.planes, x.p + p) - gap_before(x.planes, x.p)) * PARTS;
   x.p += p;
   return x;
 }

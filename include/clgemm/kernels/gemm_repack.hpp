@@ -51,7 +51,7 @@ void gemm_repack(PACKING_PARAMETERS(packed)) {
 
   input held[RUN];
   source += SOURCE_START + (TRANSPOSES ? first * ld + line : line * ld + first) +
-            (IN_PLANES ? gap_before(job.planes, line) : 0);
+            (HAS_PLANES ? gap_before(job.planes, line) : 0);
   if (TRANSPOSES == 0 && first + RUN <= length)
     read_input(held, source, RUN, ALIGNED ? 4 : 1);
   else

@@ -3,7 +3,7 @@
 namespace clgemm::detail::kernels {
 
 /// The arguments of the kernels that copy an operand of `extent` along p and `depth` along k. With
-/// BATCH, a launch's second dimension counts the members. With IN_PLANES, its lines lie in planes.
+/// BATCH, a launch's second dimension counts the members. With HAS_PLANES, its lines lie in planes.
 inline constexpr const char* packing_job = R"CL(
 typedef struct {
   long source_offset, ld, copy_offset, pitch, copy_stride;

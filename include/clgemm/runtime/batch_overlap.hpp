@@ -76,8 +76,6 @@ class OverlapSearch {
 
   void add(const Occupancy& x) {
     for (Index z = 0; z < x.members.period; ++z) {
-      // Inputs may repeat, and trying them against one another would take long.
-      if (&x == input_ && z > 0 && x.members.offset_of(z) == x.members.offset_of(z - 1)) continue;
       for (Footprint piece : x.pieces) {
         piece.first += x.members.offset_of(z) * x.element_bytes;
         pieces_.push_back({piece.first, piece.end(), piece, z, &x});
@@ -97,15 +95,22 @@ class OverlapSearch {
         arcs.push_back({0, arc.to - pitch_, arc.footprint, arc.member, arc.owner});
     }
     sort(arcs);
-    for (std::size_t i = 0; i < arcs.size(); ++i) {
-      for (std::size_t j = i + 1; j < arcs.size() && arcs[j].from < arcs[i].to; ++j)
-        check_pair(arcs[i], arcs[j]);
+
+    // Each arc meets the earlier ones that reach it. Inputs may repeat, and never meet one another.
+    std::vector<const Piece*> outputs;
+    std::vector<const Piece*> inputs;
+    for (const Piece& arc : arcs) {
+      const bool is_output = arc.owner == &output_;
+      std::vector<const Piece*>& rivals = is_output && input_ != nullptr ? inputs : outputs;
+      const auto is_past = [&](const Piece* rival) { return rival->to <= arc.from; };
+      rivals.erase(std::remove_if(rivals.begin(), rivals.end(), is_past), rivals.end());
+      for (const Piece* rival : rivals) check_pair(arc, *rival);
+      (is_output ? outputs : inputs).push_back(&arc);
     }
   }
 
   void check_pair(const Piece& x, const Piece& y) const {
-    const bool matters = input_ != nullptr ? x.owner != y.owner : x.member != y.member;
-    if (!matters || !overlap(x.footprint, y.footprint)) return;
+    if ((input_ == nullptr && x.member == y.member) || !overlap(x.footprint, y.footprint)) return;
     const bool x_leads = input_ != nullptr ? x.owner == &output_ : x.member < y.member;
     const Piece& lead = x_leads ? x : y;
     const Piece& other = x_leads ? y : x;
@@ -123,8 +128,13 @@ inline void check_members_apart(const Occupancy& output) {
   if (output.empty() || members.count == 1) return;
   if (members.period < members.count)
     fail({output.member_name(0), " overlaps ", output.member_name(members.period)});
-  if (members.is_listed() || members.stride * output.element_bytes < output.span())
-    OverlapSearch(output, nullptr).check();
+
+  // Even strides mostly put the members one after another, or their lines side by side.
+  const Index stride = members.stride * output.element_bytes;
+  const Footprint& lines = output.pieces[0];
+  const bool lie_side_by_side = output.pieces.size() == 1 && stride >= lines.length &&
+                                (members.count - 1) * stride + lines.length <= lines.pitch;
+  if (stride < output.span() && !lie_side_by_side) OverlapSearch(output, nullptr).check();
 }
 
 inline void check_apart(const Occupancy& output, const Occupancy& input) {

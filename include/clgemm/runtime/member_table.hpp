@@ -76,6 +76,9 @@ class MemberTable {
     return list;
   }
 
+  /// The place of that member's scalar in a list, or -1 again.
+  static Index from_member(Index list, Index member) { return list < 0 ? list : list + 2 * member; }
+
   /// Null if there are no lists. Kernels that were enqueued keep the buffer alive.
   cl::Buffer upload(cl_context context) const {
     if (words_.empty()) return {};

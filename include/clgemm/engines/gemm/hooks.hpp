@@ -104,19 +104,26 @@ struct GemmHooks {
     return x;
   }
 
-  /// Zero if there is no hook but the mask. With the expression's hash, it tells all programs
-  /// apart.
+  template <class Visitor>
+  void visit(Visitor visitor) const {
+    visitor("access_a", static_cast<int>(a));
+    visitor("access_b", static_cast<int>(b));
+    visitor("planes_c", static_cast<int>(planes_c));
+    visitor("stairs", static_cast<int>(stairs));
+    visitor("batch", static_cast<int>(batching));
+    visitor("masked", int{is_masked});
+    visitor("epilogue", int{epilogue.is_present});
+  }
+
+  /// A digit for each define. With the expression's hash, it tells all programs apart.
   Index signature() const {
-    Index digits = 0;
+    std::uint64_t digits = 0;
     const auto append = [&](const char* /*name*/, int value) {
-      digits = digits << 4 | (value & 15);
+      digits = digits << 4 | static_cast<std::uint64_t>(value & 15);
     };
+    visit(append);
     if (epilogue.is_present) epilogue.visit(append);
-    for (const int value : {static_cast<int>(a), static_cast<int>(b), static_cast<int>(planes_c),
-                            static_cast<int>(stairs), static_cast<int>(batching)}) {
-      append("", value);
-    }
-    return digits;
+    return static_cast<Index>(digits);
   }
 
   /// The start of a GEMM program's recipe.
@@ -131,14 +138,8 @@ struct GemmHooks {
   /// Its end.
   CLGEMM_DETAIL_OUTLINED Recipe& define(Recipe& recipe, const Format& input,
                                         const Format& output) const {
-    recipe.define_formats(input, output)
-        .define("access_a", a)
-        .define("access_b", b)
-        .define("planes_c", planes_c)
-        .define("stairs", stairs)
-        .define("batch", batching)
-        .define("masked", is_masked)
-        .define("epilogue", epilogue.is_present);
+    recipe.define_formats(input, output);
+    visit([&](const char* name, int value) { recipe.define(name, value); });
     if (epilogue.is_present) epilogue.define(recipe);
     return recipe;
   }

@@ -33,7 +33,7 @@ class PackingJob {
                   {kernels::triangle, kernels::members, kernels::planes, kernels::packing_job})
         .add(parts)
         .define("batch", is_batch_)
-        .define("in_planes", is_in_planes_);
+        .define("has_planes", is_in_planes_);
   }
 
   /// Copies each different member. `copy` is the first's place, and gains those of the others.

@@ -26,7 +26,8 @@ class StairProduct {
     body_ = {planning, product(0, nullptr), nullptr};
     last_ = {planning, product(last_col(), nullptr), nullptr};
     planning.scratch_limit = limit;
-    panel_start_ = round_up(larger(body_.scratch_bytes(), last_.scratch_bytes()), alignment);
+    panel_start_ = round_up(
+        larger(larger(body_.scratch_bytes(), last_.scratch_bytes()), room_for_maps()), alignment);
   }
 
   bool has_work() const { return width_ > 0; }
@@ -56,10 +57,14 @@ class StairProduct {
   }
   Index last_col() const { return (problem_.n() - 1) / width_ * width_; }
 
-  /// Equal panels, with room beside them for the tensor maps of wgmma.
+  /// For the tensor maps of wgmma.
+  Index room_for_maps() const {
+    return problem_.units != nullptr && !problem_.format().is_double() ? Index{1} << 17 : 0;
+  }
+
+  /// The panels are equal.
   void choose_width(const Planning& planning) {
-    const bool has_maps = problem_.units != nullptr && !problem_.format().is_double();
-    const Index room = planning.usual_scratch() - (has_maps ? Index{1} << 17 : 0);
+    const Index room = planning.usual_scratch() - room_for_maps();
     width_ = problem_.n();
     if (panel_bytes() <= room) return;
     const Index most = room / (padded(problem_.m()) * problem_.format().bytes()) / grain * grain;

@@ -65,11 +65,8 @@ class HookedStep : HookedCall {
   void supply(Sizes& sizes, Arguments& arguments, const GemmProblem& pass) const override {
     if (pass.extras.batching != Batching::none) arguments.add() = table();
     if (pass.extras.has_listed_factors) {
-      const auto from_pass = [&](Index list) {
-        return list < 0 ? list : list + 2 * pass.c.members.first;
-      };
-      sizes.alpha_list = from_pass(alpha_list_);
-      sizes.beta_list = from_pass(beta_list_);
+      sizes.alpha_list = MemberTable::from_member(alpha_list_, pass.c.members.first);
+      sizes.beta_list = MemberTable::from_member(beta_list_, pass.c.members.first);
     }
     if (pass.extras.epilogue.is_present) sizes.steps = epilogue_.supply(arguments, pass);
     if (!window_ || pass.k() == 0) return;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <type_traits>
 
 #include "../../core/images.hpp"
 #include "../../engines/networks/convolution.hpp"
@@ -19,23 +20,24 @@ class Convolution
   static_assert(detail::is_real<Precision>, "clgemm: a convolution needs a real precision");
 
   using In = Images<detail::InputOf<Precision>>;
-  using Out = Images<detail::OutputOf<Precision>>;
 
  public:
   using Convolution::GemmRoutine::GemmRoutine;
 
   /// The filters are images too, one for each channel of the output.
+  template <class T>
   cl::Event operator()(Scalar<Precision> alpha, const In& input, const In& filters,
-                       const Sliding& sliding, Scalar<Precision> beta, const Out& output,
+                       const Sliding& sliding, Scalar<Precision> beta, const Images<T>& output,
                        const Events& after = {}) const {
     return (*this)(alpha, input, filters, sliding, beta, output, Epilogue<Precision>(), after);
   }
 
   /// In the epilogue a row is a filter, and a column is a pixel.
-  template <class T>
+  template <class T, class P>
   cl::Event operator()(Scalar<Precision> alpha, const In& input, const In& filters,
                        const Sliding& sliding, Scalar<Precision> beta, const Images<T>& output,
-                       const Epilogue<Precision>& epilogue, const Events& after = {}) const {
+                       const Epilogue<P>& epilogue, const Events& after = {}) const {
+    static_assert(std::is_same_v<P, Precision>, "clgemm: the epilogue has another precision");
     return this->enqueue(problem(alpha, input, filters, sliding, beta, output, epilogue), after);
   }
 
