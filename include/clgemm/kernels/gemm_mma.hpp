@@ -3,14 +3,14 @@
 namespace clgemm::detail::kernels {
 
 /// The main loop on `mma.sync`. Needs GemmMatrixUnits' fields, ITEMS, LOCAL_BYTES, CAPABILITY, and
-/// for each operand K_FAST, and VECTOR and ACROSS (see Tiling).
+/// for each operand K_FAST, ALIGNED, VECTOR and ACROSS (see Tiling).
 inline constexpr const char* gemm_mma = R"CL(
 #define STEPS (TILE_K / STEP_K / WARPS_K)
 #define BYTES_A (TILE_M * TILE_K * INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * TILE_K * INPUT_BYTES)
-#define TILING(extent, k_fast, across, vector, access)                              \
+#define TILING(extent, k_fast, across, vector, aligned, access)                     \
   {TILE_LINES(extent, k_fast), TILE_LENGTH(extent, k_fast), across, vector, across, \
-   TILE_LENGTH(extent, k_fast), k_fast, true, access}
+   TILE_LENGTH(extent, k_fast), k_fast, aligned, access}
 
 // sum += b * a, for 16 columns of B and 8 rows of A.
 INLINE void multiply_add(real* sum, const word* b, const word* a) {
@@ -104,13 +104,13 @@ INLINE bool add_layers(Sums sums, local real* memory, uint layer) {
   return true;
 }
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+KERNEL_OF(ITEMS)
 void gemm_mma(global const input* restrict a, global const input* restrict b, RESULT_PARAMETERS) {
   local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
   const uint number = (uint)get_local_id(0) / 32 % (ITEMS / 32);
   const uint layer = number / (WARPS_M * WARPS_N);
-  const Setting s = {TILING(TILE_M, K_FAST_A, ACROSS_A, VECTOR_A, ACCESS_A),
-                     TILING(TILE_N, K_FAST_B, ACROSS_B, VECTOR_B, ACCESS_B), memory,
+  const Setting s = {TILING(TILE_M, K_FAST_A, ACROSS_A, VECTOR_A, ALIGNED_A, ACCESS_A),
+                     TILING(TILE_N, K_FAST_B, ACROSS_B, VECTOR_B, ALIGNED_B, ACCESS_B), memory,
                      (uint3)(number % WARPS_M * (TILE_M / WARPS_M),
                              number / WARPS_M % WARPS_N * (TILE_N / WARPS_N),
                              layer * (TILE_K / WARPS_K)),

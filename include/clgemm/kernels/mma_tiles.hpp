@@ -41,29 +41,37 @@ INLINE void copy(uint to, global const input* from, int bytes, int size) {
 
 INLINE void end_copy_group(void) { ASM("cp.async.commit_group;" ::: "memory"); }
 
-// Single elements of fewer than 4 bytes have to pass through registers. A bunch of them at a time
-// overlaps their loads, and keeps their many addresses out of the registers.
-#define BUNCH 16
+// Patches go in runs of channels if they are aligned, and else element by element. Those of fewer
+// than 4 bytes must pass through registers, four to a round. A bunch of rounds at a time overlaps
+// their loads, and keeps the other rounds' addresses out of the registers.
+#define BUNCH 4
+typedef JOIN(INPUT_TYPE, 4) four_inputs;
+
+INLINE input gathered(Tiling t, const Stream* stream, int2 step, int k_left, int place) {
+  global const input* from;
+  return find_in_images(t, stream, step + (int2)(place, 0), k_left, &from) ? *from : 0;
+}
 
 INLINE void request_patches(Tiling t, local uchar* tile, const Stream* stream, int k_left,
                             int share, int shares) {
-  const int bytes = t.vector * INPUT_BYTES, end = CEIL_DIV((share + 1) * rounds(t), shares);
+  const bool is_direct = t.aligned || INPUT_BYTES >= 4;
+  const int end = CEIL_DIV((share + 1) * rounds(t), shares);
   ROLLED for (int first = CEIL_DIV(share * rounds(t), shares); first < end; first += BUNCH) {
-    input held[BUNCH];
-    bool exists[BUNCH];
+    input held[BUNCH][4];
+    if (!is_direct) UNROLLED(i, BUNCH) UNROLLED(e, 4)
+      held[i][e] = gathered(t, stream, round_place(t, first + i), k_left, e);
     UNROLLED(i, BUNCH) {
-      global const input* from;
       const int2 step = round_place(t, first + i), place = own_place(t) + step;
-      exists[i] = find_in_images(t, stream, step, k_left, &from);
-      if (!exists[i]) from = stream->next;  // a branch would keep the loads apart
-      if (bytes < 4) held[i] = *from;
-      if (bytes >= 4 && first + i < end && in_tile(t, place))
-        copy(address_of(tile) + swizzled(t, place.y, place.x), from, bytes, exists[i] * bytes);
-    }
-    if (bytes < 4) UNROLLED(i, BUNCH) {
-      const int2 place = own_place(t) + round_place(t, first + i);
-      if (first + i < end && in_tile(t, place))
-        *(local input*)(tile + swizzled(t, place.y, place.x)) = exists[i] ? held[i] : 0;
+      if (first + i >= end || !in_tile(t, place)) continue;
+      local uchar* const to = tile + swizzled(t, place.y, place.x);
+      if (is_direct) {
+        global const input* from;
+        const bool exists = find_in_images(t, stream, step, k_left, &from);
+        const int bytes = t.vector * INPUT_BYTES;
+        copy(address_of(to), exists ? from : stream->next, bytes, exists * bytes);
+      } else {
+        *(local four_inputs*)to = (four_inputs)(held[i][0], held[i][1], held[i][2], held[i][3]);
+      }
     }
   }
 }

@@ -14,6 +14,7 @@
 #include "../../../kernels/units_sums.hpp"
 #include "../../../kernels/wgmma.hpp"
 #include "../../../runtime/device.hpp"
+#include "../../runs.hpp"
 #include "../problem.hpp"
 #include "repacking.hpp"
 
@@ -96,8 +97,10 @@ struct UnitsLoop {
 
   Recipe mma_recipe(const DeviceFacts& device) const {
     const auto vector = [&](const Repacker& x) {
+      if (x.is_gathered_singly()) return 4;
       return x.aligned() ? 16 / arithmetic.input.bytes() : 1;
     };
+    const bool loads_singly = a.is_gathered_singly() || b.is_gathered_singly();
     const auto across = [&](const Repacker& x, int extent) {
       return std::gcd(group_items(p), (x.k_fast() ? p.tile_k : extent) / vector(x));
     };
@@ -106,6 +109,9 @@ struct UnitsLoop {
                 {kernels::gemm_order, kernels::ptx, kernels::units_sums, kernels::gemm_patches,
                  kernels::gemm_tiles, kernels::mma_tiles, kernels::gemm_mma})
         .define("capability", device.nvidia_capability)
+        .define_registers(loads_singly ? registers_for_loads(device, group_items(p), 255) : 0)
+        .define("aligned_a", a.aligned())
+        .define("aligned_b", b.aligned())
         .define("vector_a", vector(a))
         .define("vector_b", vector(b))
         .define("across_a", across(a, p.tile_m))

@@ -39,6 +39,9 @@ class Repacker {
   bool k_fast() const { return k_fast_; }
   bool aligned() const { return aligned_ || is_needed_; }
 
+  /// Whether its elements pass through registers, four at a time.
+  bool is_gathered_singly() const { return !aligned() && format_.is_narrow(); }
+
   CLGEMM_DETAIL_OUTLINED Index bytes(Index extent, Index depth) const {
     if (!is_needed_) return 0;
     const Geometry copy = copy_of(extent, depth);
