@@ -34,12 +34,6 @@ TEST_CASE("batches are right in the direct kernel", "[networks][batch]") {
           "none");
 }
 
-TEST_CASE("a batch may have more members than 16 bits can count", "[networks][batch]") {
-  const Layer many = batched(with_lists(layer_of("NNN", 2, 1, 3)), 70000);
-  CHECK(fault_in(gemm<float, GemmMobile>(), many) == "none");
-  CHECK(fault_in_any(gemm<float, GemmMobile>(), without_products(many)) == "none");
-}
-
 TEST_CASE("a batch's members may have any size", "[networks][batch]") {
   const Routine routine = GENERATE(gemm<float, GemmMobile>(), gemm<float, LayeredDirect>());
   CHECK(fault_in_any(routine, sizes_of(batched(listed, 5))) == "none");

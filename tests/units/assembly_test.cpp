@@ -104,6 +104,7 @@ void check_assembles(const detail::UnitsLoop& loop, const detail::DeviceFacts& d
     INFO(report);
     CHECK(contains(report, "registers"));
     CHECK(!contains(report, "Performance Loss"));  // serialised wgmma, or setmaxnreg ignored
+    CHECK(!contains(report, "is injected"));       // sums that move while wgmma is at work
   }
 }
 

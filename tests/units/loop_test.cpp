@@ -59,6 +59,14 @@ TEMPLATE_TEST_CASE("both loops take every layout, aligned or not", "[units]", cl
   }
 }
 
+TEST_CASE("wgmma is right where results are rounded with integer arithmetic", "[units]") {
+  if (!test::has_wgmma()) SKIP("it needs a Hopper GPU");
+  const GemmMatrixUnits wide{GENERATE(64, 128), 256, 64, 2, true, 4, 4, 1};
+  test::Product product = test::laid_out("NT", 147, 301, 333);
+  product.beta = 3;
+  CHECK(fault_in(test::with_choice<clgemm::bfloat16>(detail::GemmChoice{wide}), product) == "none");
+}
+
 TEST_CASE("work-groups that take several tiles are right", "[units]") {
   if (!test::has_mma()) SKIP("it needs matrix units");
   test::Product product = test::laid_out("TN", 2056, 1100, 72);

@@ -78,9 +78,13 @@ INLINE void receive_all(Sums sums) { UNROLLED(j, BLOCKS_N) receive(sums[0][j]); 
 // are summed apart, and added to the total in ordinary arithmetic while the units work on the five
 // lesser products that float can still see.
 INLINE void consume(Ring* ring, Job job, Sums sums, uint col) {
+  // Were the last tile's results carried over, the compiler could give them another type for the
+  // epilogue's sake, and then move sums between registers while the units still write them.
+  clear(sums);
+  receive_all(sums);
 #if PIECES > 1
   Sums leading, lesser;
-  clear(sums), clear(leading), clear(lesser);
+  clear(leading), clear(lesser);
 #endif
   uint last_gate = 0;
   int k = job.first_k;
@@ -178,10 +182,9 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     if (CONSUMERS > 1) ASM("//@@setmaxnreg.inc.sync.aligned.u32 232;\n");
     if (COPIES_OUT && lane() == 0) acquire_map(maps + 2 * MAP_BYTES);
     const uint col = (number / 4 - 1) * (TILE_N / CONSUMERS);
-    Sums sums;
-    clear(sums);
     for (uint next = get_group_id(0); next < jobs; next += get_num_groups(0)) {
       const Job job = job_numbered(next, size);
+      Sums sums;
       consume(&ring, job, sums, col);
 
       const Result result = RESULT_OF(job.member, job.slice);
