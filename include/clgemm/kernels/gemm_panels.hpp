@@ -4,8 +4,13 @@ namespace clgemm::detail::kernels {
 
 /// How the reshaped loop reads an operand: packed, where it lies, or gathered from images.
 inline constexpr const char* gemm_panels = R"CL(
-// A lone item that blocks k is a CPU's thread, which has room to stage 32 KB of patches.
+// A panel's constants are known only after inlining. Ruling out what neither operand needs before
+// that halves the time of a build.
+#define HAS_ACCESS(x, kind) ((ACCESS_A == kind || ACCESS_B == kind) && (x)->access == kind)
 #define GATHERS (IS_GATHERED(ACCESS_A) || IS_GATHERED(ACCESS_B))
+#define HOLDS_PATCHES(x) (GATHERS && IS_GATHERED((x)->access))
+
+// A lone item that blocks k is a CPU's thread, which has room to stage 32 KB of patches.
 #define STAGES (GATHERS && CACHE_K && GROUP_M * GROUP_N == 1)
 #define STAGED_EXTENT (IS_GATHERED(ACCESS_A) ? BLOCK_M : BLOCK_N)
 #define STAGED_DEPTH \
@@ -20,25 +25,40 @@ typedef struct {
   long ld;                    // if packed, the pitch
   int p_left;                 // from the first p to the operand's edge
   Triangle triangle;
+  int p, k;
+#if ACCESS_A == IN_PLANES || ACCESS_B == IN_PLANES
   Planes planes;
+#endif
+#if GATHERS
   Window window;
   const real* staged;
-  int p, k;
+#endif
 } Panel;
 
 // What the call itself has packed is widened to sums.
-INLINE bool holds_sums(const Panel* x) { return x->packed && x->access != PREPACKED; }
-INLINE int number_bytes(const Panel* x) { return holds_sums(x) ? sizeof(real) : sizeof(input); }
-INLINE global const real* sums_in(const Panel* x) { return (global const real*)x->first; }
-INLINE global const input* inputs_in(const Panel* x) { return (global const input*)x->first; }
+#define HOLDS_SUMS(x) (IS_NARROW(INPUT) && (x)->packed && !HAS_ACCESS(x, PREPACKED))
+#define NUMBER_BYTES(x) (HOLDS_SUMS(x) ? (int)sizeof(real) : (int)sizeof(input))
+#define SUMS_IN(x) ((global const real*)(x)->first)
+#define INPUTS_IN(x) ((global const input*)(x)->first)
 
-INLINE void move_on(Panel* x, long elements) { x->first += elements * PARTS * number_bytes(x); }
+INLINE void move_on(Panel* x, long elements) { x->first += elements * PARTS * NUMBER_BYTES(x); }
+
+// Completes a whole operand.
+INLINE void open_panel(Panel* x, long start, Planes planes, Window window, const real* staged) {
+  move_on(x, start);
+#if ACCESS_A == IN_PLANES || ACCESS_B == IN_PLANES
+  x->planes = planes;
+#endif
+#if GATHERS
+  x->window = window, x->staged = staged;
+#endif
+}
 
 // Narrows a whole operand down to the panel that starts at (p, k).
 INLINE Panel panel_of(Panel x, int p, int k) {
   if (x.packed)
     move_on(&x, block_start(x.layout, p / x.layout.extent, k, x.ld));
-  else if (!IS_GATHERED(x.access))
+  else if (!HOLDS_PATCHES(&x))
     move_on(&x, x.k_fast ? p * x.ld + k : k * x.ld + p);
   x.p = p, x.k = k, x.p_left -= p;
   x.triangle = triangle_from(x.triangle, p, k);
@@ -48,10 +68,12 @@ INLINE Panel panel_of(Panel x, int p, int k) {
 INLINE void next_block(Panel* x) {
   if (x->packed)
     move_on(x, block_stride(x->layout));
-  else if (!IS_GATHERED(x->access))
+  else if (!HOLDS_PATCHES(x))
     move_on(x, (x->k_fast ? 1 : x->ld) * BLOCK_K);
   x->k += BLOCK_K;
-  if (STAGES) x->staged += x->k_fast ? BLOCK_K : BLOCK_K * BLOCK_M;
+#if STAGES
+  x->staged += x->k_fast ? BLOCK_K : BLOCK_K * BLOCK_M;
+#endif
   x->triangle = triangle_from(x->triangle, 0, BLOCK_K);
 }
 
@@ -59,44 +81,53 @@ INLINE void stage(real* to, const Panel* whole, int tile, int k, int depth) {
 #if STAGES
   const int p = tile * STAGED_EXTENT, p_left = whole->p_left - p;
   if (IS_GATHERED(ACCESS_A))
-    stage_nchw(to, inputs_in(whole), whole->window, p, p_left, k, depth);
+    stage_nchw(to, INPUTS_IN(whole), whole->window, p, p_left, k, depth);
   else
-    stage_nhwc(to, STAGED_DEPTH, inputs_in(whole), whole->window, p, p_left, k, depth);
+    stage_nhwc(to, STAGED_DEPTH, INPUTS_IN(whole), whole->window, p, p_left, k, depth);
 #endif
-}
-
-INLINE real gathered_number(const Panel* x, int p, int k) {
-  const Spot window = window_of(x->window, x->p + p), tap = tap_of(x->window, x->access, x->k + k);
-  if (!is_in_image(x->window, window, tap)) return 0;
-  return widen(inputs_in(x)[offset_in_images(window, tap)]);
 }
 
 // Number `index` along p. Past the edge it repeats the last element, whose sums are never stored.
 INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
   const int part = index % PARTS;
-  if (x->packed) {
+  if ((RESHAPE_A || RESHAPE_B) && x->packed) {
     const int at = within_block(x->layout, index / PARTS, k) * PARTS + part;
-    return holds_sums(x) ? sums_in(x)[at] : widen(inputs_in(x)[at]);
+    return HOLDS_SUMS(x) ? SUMS_IN(x)[at] : widen(INPUTS_IN(x)[at]);
   }
-  if (STAGES && IS_GATHERED(x->access)) return x->staged[index * STAGED_DEPTH + k];
   const int p = at_edge ? min(index / PARTS, x->p_left - 1) : index / PARTS;
-  if (IS_GATHERED(x->access)) return gathered_number(x, p, k);
-  if (x->mirrored) return mirrored_number(inputs_in(x), x->ld, x->k_fast, x->triangle, p, k, part);
-  const long gap = x->access == IN_PLANES ? gap_before(x->planes, x->p + p) : 0;
-  return widen(inputs_in(x)[((x->k_fast ? p * x->ld + k : k * x->ld + p) + gap) * PARTS + part]);
+#if STAGES
+  if (HOLDS_PATCHES(x)) return x->staged[index * STAGED_DEPTH + k];
+#elif GATHERS
+  if (HOLDS_PATCHES(x)) {
+    const Spot window = window_of(x->window, x->p + p);
+    const Spot tap = tap_of(x->window, x->access, x->k + k);
+    if (!is_in_image(x->window, window, tap)) return 0;
+    return widen(INPUTS_IN(x)[offset_in_images(window, tap)]);
+  }
+#endif
+  if ((MIRRORED_A || MIRRORED_B) && x->mirrored)
+    return mirrored_number(INPUTS_IN(x), x->ld, x->k_fast, x->triangle, p, k, part);
+  long at = x->k_fast ? p * x->ld + k : k * x->ld + p;
+#if ACCESS_A == IN_PLANES || ACCESS_B == IN_PLANES
+  if (x->access == IN_PLANES) at += gap_before(x->planes, x->p + p);
+#endif
+  return widen(INPUTS_IN(x)[at * PARTS + part]);
 }
 
+// Only A is read in vectors.
 INLINE lanes read_lanes(const Panel* x, int index, int k, bool at_edge) {
-  if (x->packed && !x->layout.k_fast) {
-    const int at = within_block(x->layout, 0, k) * PARTS + index;
-    return holds_sums(x) ? LOAD_LANES(sums_in(x) + at) : load_input_lanes(inputs_in(x) + at);
-  }
-  if (STAGES && IS_GATHERED(x->access)) return LOAD_LANES(x->staged + k * BLOCK_M + index);
-  if (!x->packed && x->access == AS_STORED && !x->k_fast && !x->mirrored && !at_edge)
-    return load_input_lanes(inputs_in(x) + k * x->ld * PARTS + index);
+#if RESHAPE_A && TRANSPOSE_A
+  const int at = within_block(x->layout, 0, k) * PARTS + index;
+  return HOLDS_SUMS(x) ? LOAD_LANES(SUMS_IN(x) + at) : load_input_lanes(INPUTS_IN(x) + at);
+#elif STAGES && IS_GATHERED(ACCESS_A)
+  return LOAD_LANES(x->staged + k * BLOCK_M + index);
+#else
+  if (!RESHAPE_A && ACCESS_A == AS_STORED && !K_FAST_A && !MIRRORED_A && !at_edge)
+    return load_input_lanes(INPUTS_IN(x) + k * x->ld * PARTS + index);
   real numbers[LANES];
   UNROLLED(lane, LANES) numbers[lane] = read_number(x, index + lane, k, at_edge);
   return LOAD_LANES(numbers);
+#endif
 }
 )CL";
 

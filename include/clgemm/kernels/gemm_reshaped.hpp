@@ -31,7 +31,7 @@ INLINE void multiply(Sums sums, Panel a, Panel b, int depth, bool a_at_edge) {
     // The A that follows shortly, and the B of the next column of tiles.
     UNROLLED(line, LINES_OF(BLOCK_M * BLOCK_K))
       if (a.packed) PREFETCH(a.first, (32 + line) * CACHE_LINE, 3);
-    if (b.packed) PREFETCH(b.first, b.ld * PARTS * number_bytes(&b), 2);
+    if (b.packed) PREFETCH(b.first, b.ld * PARTS * NUMBER_BYTES(&b), 2);
     next_block(&a);
     next_block(&b);
   }
@@ -114,12 +114,12 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
   const Triangle t = size.triangle;
   Panel whole_a = {{BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
                    ACCESS_A, RESHAPE_A, K_FAST_A, MIRRORED_A, a, size.a.ld, m,
-                   {t.side, t.shift, t.sign}, size.a.planes, size.window, staged};
+                   {t.side, t.shift, t.sign}};
   Panel whole_b = {{BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
                    ACCESS_B, RESHAPE_B, K_FAST_B, MIRRORED_B, b, size.b.ld, n,
-                   {-t.side, -t.shift, t.sign}, size.b.planes, size.window, staged};
-  move_on(&whole_a, START_OF(size.a, member));
-  move_on(&whole_b, START_OF(size.b, member));
+                   {-t.side, -t.shift, t.sign}};
+  open_panel(&whole_a, START_OF(size.a, member), size.a.planes, size.window, staged);
+  open_panel(&whole_b, START_OF(size.b, member), size.b.planes, size.window, staged);
   const Result result = RESULT_OF(member, slice);
 
   // A stretch of one panel of B stays in the first cache, and of all the item's A in the second.

@@ -44,6 +44,8 @@ class GemmExecution {
   const GemmPlan& plan() const { return plan_; }
 
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& given, bool is_last) const {
+    // Cutting a problem into passes of the whole would add a tenth to the time of a small call.
+    if (is_one_launch()) return launch_pass(chain, scratch, given, is_last);
     const GemmProblem whole = plan_.choice.transposed ? given.transposed() : given;
     for (Index first = 0; first < whole.count(); first += plan_.pass_count) {
       const Index count = smaller(plan_.pass_count, whole.count() - first);
@@ -53,6 +55,13 @@ class GemmExecution {
   }
 
  private:
+  bool is_one_launch() const {
+    const GemmProblem& p = plan_.problem;
+    return pack_a_ == nullptr && pack_b_ == nullptr && combine_ == nullptr &&
+           !plan_.choice.transposed && !p.c.triangle && plan_.pass_m == p.m() &&
+           plan_.pass_n == p.n() && plan_.pass_k == p.k() && plan_.pass_count == p.count();
+  }
+
   void launch_members(Chain& chain, cl_mem scratch, const GemmProblem& whole, bool is_last) const {
     for (Index col = 0; col < whole.n(); col += plan_.pass_n) {
       for (Index row = 0; row < whole.m(); row += plan_.pass_m) {

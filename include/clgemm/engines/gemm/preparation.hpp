@@ -21,6 +21,7 @@ struct PreparedGemm {
   Index scratch_bytes = 0;
 
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& problem, bool is_last) const {
+    if (parts.size() == 1) return parts.back().execution.launch(chain, scratch, problem, is_last);
     for (const Part& part : parts) {
       part.execution.launch(chain, scratch, problem.block(part.region),
                             is_last && &part == &parts.back());
