@@ -67,12 +67,15 @@ INLINE void multiply(Sums sums, const Fragment* x) {
 #define SUM(i, j) value_at(sums[j] + (i) * PARTS)
 #define NEAREST(i, j) own.x + min(OWN_ROW(i), room.x - 1), own.y + min(OWN_COL(j), room.y - 1)
 
-// Turns the sums into results. Those past an edge repeat the last one's loads.
+// Turns the sums into results. Those past an edge repeat other loads; of C, only the item's own.
 INLINE void finish_sums(const Result* result, Sums sums, int2 own, int2 room) {
   EACH_SUM(i, j) set_value(sums[j] + i * PARTS, scaled(result, SUM(i, j)));
-  if (!is_zero(result->beta)) EACH_SUM(i, j)
-    set_value(sums[j] + i * PARTS,
-              SUM(i, j) + old_share(result, NEAREST(i, j), result_at(result, NEAREST(i, j))));
+  if (!is_zero(result->beta)) EACH_SUM(i, j) {
+    const int row = own.x + (OWN_ROW(i) < room.x) * OWN_ROW(i);
+    const int col = own.y + (OWN_COL(j) < room.y) * OWN_COL(j);
+    const value old = old_share(result, row, col, result_at(result, row, col));
+    set_value(sums[j] + i * PARTS, SUM(i, j) + old);
+  }
   EACH_SUM(i, j) set_value(sums[j] + i * PARTS, finished(result, NEAREST(i, j), SUM(i, j)));
 }
 
