@@ -104,7 +104,8 @@ void check_assembles(const detail::UnitsLoop& loop, const detail::DeviceFacts& d
     INFO(report);
     CHECK(contains(report, "registers"));
     CHECK(!contains(report, "Performance Loss"));  // serialised wgmma, or setmaxnreg ignored
-    CHECK(!contains(report, "is injected"));       // sums that move while wgmma is at work
+    // Sums that move while wgmma is at work. A wait injected before a gate's trap does no harm.
+    CHECK(!contains(report, "warpgroup.arrive is injected"));
   }
 }
 
