@@ -24,7 +24,8 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp
   support/networks/*.cpp)
 add_executable(clgemm_tests ${sources}
-  support/device.cpp support/made_up.cpp support/process.cpp support/product.cpp support/spy.cpp)
+  support/device.cpp support/environment.cpp support/made_up.cpp support/process.cpp
+  support/product.cpp support/spy.cpp)
 target_compile_definitions(clgemm_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 target_link_libraries(clgemm_tests PRIVATE clgemm::clgemm clgemm_cli_parts ${CMAKE_DL_LIBS})
 # Or the driver's own calls could reach the functions that spy.cpp defines.
@@ -39,7 +40,8 @@ endif()
 add_custom_target(clgemm_cli_beside_tests
   COMMAND ${CMAKE_COMMAND} -E make_directory "$<TARGET_FILE_DIR:at_exit>"
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")
-add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit ones_plugin unload with_exceptions)
+add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit ones_plugin unload
+  with_exceptions)
 
 set(properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" PROPERTIES ${properties})

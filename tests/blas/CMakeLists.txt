@@ -35,7 +35,8 @@ target_link_libraries(blas_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(blas_client blas_plugin blas_faults PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
 
 add_executable(clgemm_blas_tests
-  programs.cpp random_calls.cpp special_calls.cpp ../support/process.cpp)
+  programs.cpp random_calls.cpp special_calls.cpp ../support/environment.cpp
+  ../support/process.cpp)
 target_compile_definitions(clgemm_blas_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   REFERENCE_FOLDER="${CLGEMM_NETLIB_FOLDER}" LIBRARY_FOLDER="${library_folder}")
 target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas Threads::Threads ${CMAKE_DL_LIBS})

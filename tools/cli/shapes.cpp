@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <clgemm/core/lines.hpp>
 #include <clgemm/core/text.hpp>
 #include <cstring>
 #include <filesystem>
@@ -21,27 +22,6 @@ std::string trimmed(const std::string& cell) {
   const std::size_t first = cell.find_first_not_of(" \t");
   if (first == std::string::npos) return "";
   return cell.substr(first, cell.find_last_not_of(" \t") - first + 1);
-}
-
-/// The table's lines, whatever their ends, without a byte-order mark. Only ASCII matters to us, so
-/// UTF-16 needs no more than its zero bytes dropped.
-std::vector<std::string> lines_of(std::istream& table) {
-  std::string all(std::istreambuf_iterator<char>(table), {});
-  if (all.rfind("\xFF\xFE", 0) == 0 || all.rfind("\xFE\xFF", 0) == 0) {
-    all.erase(0, 2);
-    all.erase(std::remove(all.begin(), all.end(), '\0'), all.end());
-  } else if (all.rfind("\xEF\xBB\xBF", 0) == 0) {
-    all.erase(0, 3);
-  }
-  std::vector<std::string> lines(1);
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i] != '\r' && all[i] != '\n') {
-      lines.back() += all[i];
-    } else if (all[i] == '\n' || all[i + 1] != '\n') {
-      lines.emplace_back();
-    }
-  }
-  return lines;
 }
 
 /// A spreadsheet's errors, such as #N/A and #REF!, start like a comment but stand for a lost value.
@@ -168,9 +148,9 @@ std::vector<Shape> read_shapes(std::istream& table, const std::string& source,
                                Index default_batch) {
   std::optional<Header> header;
   std::vector<Shape> shapes;
-  int number = 0;
-  for (const std::string& line : lines_of(table)) {
-    ++number;
+  clgemm::detail::Lines lines({std::istreambuf_iterator<char>(table), {}});
+  while (lines.advance()) {
+    const std::string line(lines.line());
     if (is_comment(line)) continue;
     try {
       if (const auto found = Header::of(line)) {
@@ -179,7 +159,7 @@ std::vector<Shape> read_shapes(std::istream& table, const std::string& source,
         shapes.push_back(*shape);
       }
     } catch (const std::runtime_error& error) {
-      throw std::runtime_error(text({source, ", line ", number, ": ", error.what()}));
+      throw std::runtime_error(text({source, ", line ", lines.number(), ": ", error.what()}));
     }
   }
   if (!header) throw std::runtime_error(source + " has no header with the columns m, n and k");

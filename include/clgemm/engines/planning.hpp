@@ -5,6 +5,7 @@
 // - a constructor from a `Planning`, the problem, and the user's parameters or null for `Auto`;
 // - `scratch_bytes()` and `launch(chain, scratch)`.
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -20,20 +21,54 @@ class Planning {
   /// To run the plan, to size its scratch, or to see its main kernel.
   enum class Purpose { run, scratch, source };
 
-  Planning(const Target& target, Purpose purpose)
-      : device(target.facts()),
-        scratch_limit(device.max_buffer_bytes),
-        target_(target),
-        purpose_(purpose) {
-    if (purpose == Purpose::run)
-      scratch_limit = smaller(scratch_limit, target.scratch().most_bytes());
-  }
+  Planning(const Target& target, Purpose purpose) : target_(target), purpose_(purpose) { start(); }
 
   DeviceFacts device;
-  Index scratch_limit;
+  Index scratch_limit = 0;
 
   const Target& target() const { return target_; }
   Purpose purpose() const { return purpose_; }
+
+  /// Whether the tuning file's entries count. They do until a plan that took one has failed.
+  bool is_tuned() const { return !has_retreated_; }
+
+  /// The tuning file's entry for a call, or null.
+  const TuningTable::Row* entry_for(const CallShape& call) const {
+    const TuningTable& table = target_.state().tuning();
+    return is_tuned() && !table.rows(call.kind.routine).empty() ? table.find(call) : nullptr;
+  }
+
+  /// Says that the plan follows this entry.
+  CLGEMM_DETAIL_OUTLINED void adopt(const TuningTable::Row& entry) {
+    entry_ = &entry;
+    if (logging() && purpose_ == Purpose::run && entry.line > 0)
+      log_line({"tuned by ", target_.state().tuning().path(), ", line ", entry.line});
+  }
+
+  /// The user's own parameters, or else the tuning file's if the call is like the tuner's own.
+  template <class Params>
+  std::optional<Params> given(const Params* custom, const CallShape& call, bool is_tunable = true) {
+    if (custom != nullptr) return *custom;
+    const TuningTable::Row* entry = is_tunable ? entry_for(call) : nullptr;
+    if (entry == nullptr) return std::nullopt;
+    adopt(*entry);
+    return entry->setting.as<Params>();
+  }
+
+  /// Returns what `attempt` does. No entry of the file may stop a program: if one was adopted and
+  /// `can_repeat`, a failed attempt is made again without, and if that works the entry is to blame.
+  template <class Attempt, class CanRepeat>
+  auto survive_tuning(Attempt attempt, CanRepeat can_repeat) {
+    for (;;) {
+      try {
+        auto result = attempt();
+        if (has_retreated_) target_.state().tuning().give_up(*entry_, failure_);
+        return result;
+      } catch (const Error& error) {
+        if (!can_repeat() || !retreat(error)) throw;
+      }
+    }
+  }
 
   /// The first that a plan offers is its main kernel.
   void offer_source(const Recipe& recipe) {
@@ -71,10 +106,30 @@ class Planning {
   const std::string& source() const { return source_; }
 
  private:
+  void start() {
+    device = target_.facts();
+    scratch_limit = device.max_buffer_bytes;
+    if (purpose_ == Purpose::run)
+      scratch_limit = smaller(scratch_limit, target_.scratch().most_bytes());
+    group_limit_ = device.max_group_items;
+  }
+
+  CLGEMM_DETAIL_RARE bool retreat(const Error& error) {
+    if (entry_ == nullptr || entry_->line == 0 || has_retreated_) return false;
+    has_retreated_ = true;
+    failure_ = error.what();
+    source_.clear();
+    start();
+    return true;
+  }
+
   const Target& target_;
   Purpose purpose_;
-  Index group_limit_ = device.max_group_items;
+  Index group_limit_ = 0;
   std::string source_;
+  const TuningTable::Row* entry_ = nullptr;  // the last that was adopted
+  bool has_retreated_ = false;
+  std::string failure_;
 };
 
 template <class Plan>
@@ -83,16 +138,19 @@ cl::Event execute(const Target& target, typename Plan::Problem problem,
   problem.check(target);
   Chain chain = target.chain(after);
   Planning planning(target, Planning::Purpose::run);
-  for (bool launched = false; !launched;) {
-    const Plan plan(planning, problem, custom);
-    if (planning.lowers_group_limit()) continue;
-    const auto launch = [&](cl_mem scratch) { plan.launch(chain, scratch); };
-    if (plan.scratch_bytes() == 0) launch(nullptr);
-    launched =
-        plan.scratch_bytes() == 0 || target.scratch().lend(plan.scratch_bytes(), chain, launch);
-    planning.scratch_limit = plan.scratch_bytes() / 4;
-  }
-  return std::move(chain.finish());
+  const auto plan_and_launch = [&] {
+    for (bool launched = false; !launched;) {
+      const Plan plan(planning, problem, custom);
+      if (planning.lowers_group_limit()) continue;
+      const auto launch = [&](cl_mem scratch) { plan.launch(chain, scratch); };
+      if (plan.scratch_bytes() == 0) launch(nullptr);
+      launched =
+          plan.scratch_bytes() == 0 || target.scratch().lend(plan.scratch_bytes(), chain, launch);
+      planning.scratch_limit = plan.scratch_bytes() / 4;
+    }
+    return std::move(chain.finish());
+  };
+  return planning.survive_tuning(plan_and_launch, [&] { return !chain.started(); });
 }
 
 template <class Plan>
@@ -100,7 +158,8 @@ Index planned_scratch_bytes(const Target& target, typename Plan::Problem problem
                             const typename Plan::Params* custom) {
   problem.check(target);
   Planning planning(target, Planning::Purpose::scratch);
-  return Plan(planning, problem, custom).scratch_bytes();
+  return planning.survive_tuning([&] { return Plan(planning, problem, custom).scratch_bytes(); },
+                                 [] { return true; });
 }
 
 /// The problem's operands need no buffers.
@@ -108,7 +167,8 @@ template <class Plan>
 std::string planned_source(const Target& target, const typename Plan::Problem& problem,
                            const typename Plan::Params* custom) {
   Planning planning(target, Planning::Purpose::source);
-  [[maybe_unused]] const Plan plan(planning, problem, custom);
+  planning.survive_tuning([&] { return Plan(planning, problem, custom).scratch_bytes(); },
+                          [] { return true; });
   return planning.source();
 }
 

@@ -43,6 +43,9 @@ constexpr Format piece_format(const Arithmetic& x) {
   return pieces(x) > 1 ? format_of<bfloat16>() : x.input;
 }
 
+/// A short sum in plain float rounds too seldom to outweigh the units' truncation of pieces.
+constexpr int least_units_depth(const Arithmetic& x) { return pieces(x) > 1 ? 256 : 1; }
+
 /// Elements of k in one instruction.
 constexpr int step_depth(const Arithmetic& x) {
   return 32 * x.input.parts / piece_format(x).bytes();

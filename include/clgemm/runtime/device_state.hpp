@@ -11,6 +11,7 @@
 #include "memo.hpp"
 #include "recipe.hpp"
 #include "scratch.hpp"
+#include "tuning/table.hpp"
 
 namespace clgemm {
 namespace detail {
@@ -19,17 +20,28 @@ namespace detail {
 /// cannot be taken for them.
 class DeviceState {
  public:
-  DeviceState(cl_context context, cl_device_id device)
+  CLGEMM_DETAIL_RARE DeviceState(cl_context context, cl_device_id device)
       : context_(context, true),
         device_(device, true),
         facts_(facts_of(device)),
-        scratch_(context) {}
+        scratch_(context) {
+    const std::string path = tuning_path();
+    if (!path.empty()) tuning_.load(path, title_of(device), !environment("CLGEMM_TUNING").empty());
+  }
 
   cl_context context() const { return context_(); }
   cl_device_id device() const { return device_(); }
   const DeviceFacts& facts() const { return facts_; }
   ScratchPool& scratch() { return scratch_; }
   Memo& plans() { return plans_; }
+  const TuningTable& tuning() const { return tuning_; }
+
+  /// Replaces the file's entries with this one, or with none. For a tuner, in its own context.
+  void tune_to(const TuningEntry* candidate) {
+    plans_.forget_all();
+    tuning_.clear();
+    if (candidate != nullptr) tuning_.add(*candidate, 0);
+  }
 
   /// The best loop on matrix units that has not failed here.
   MatrixUnits trusted_units() const { return trusted_units_; }
@@ -57,6 +69,7 @@ class DeviceState {
   std::mutex mutex_;
   std::map<Recipe::Key, Kernel> kernels_;
   Memo plans_;
+  TuningTable tuning_;
 };
 
 /// Lets a new routine object find the state that earlier ones left.

@@ -29,6 +29,11 @@ class Memo {
     place_of(key) = {key, std::move(plan)};
   }
 
+  void forget_all() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    for (Entry& entry : entries_) entry = {};
+  }
+
  private:
   struct Entry {
     Key key{};

@@ -5,9 +5,11 @@
 
 #include "../../core/outlined.hpp"
 #include "../../runtime/target.hpp"
+#include "../planning.hpp"
 #include "choose.hpp"
 #include "plan.hpp"
 #include "problem.hpp"
+#include "tuned.hpp"
 #include "units/setting.hpp"
 
 namespace clgemm::detail {
@@ -20,6 +22,7 @@ struct GemmPlanner {
   DeviceFacts device;
   CustomGemm custom;
   Index scratch_limit;
+  std::optional<GemmChoice> tuned{};
 
   static GemmPlanner of(const Target& target, const GemmProblem& problem, CustomGemm custom,
                         Index scratch_bytes) {
@@ -31,6 +34,18 @@ struct GemmPlanner {
       device.matrix_units = (std::min)(target.state().trusted_units(), allowed_units());
     }
     return {device, custom, smaller(scratch_bytes, device.max_buffer_bytes)};
+  }
+
+  /// Takes the tuning file's choice for this product, and returns its entry; or null.
+  CLGEMM_DETAIL_RARE const TuningTable::Row* consult(Planning& planning,
+                                                     const GemmProblem& problem) {
+    const TuningTable::Row* entry =
+        custom || !is_tunable(problem) ? nullptr : planning.entry_for(shape_of(problem));
+    if (entry != nullptr)
+      tuned = choice_of(entry->setting, device, problem.arithmetic(), problem.k());
+    if (!tuned) return nullptr;
+    planning.adopt(*entry);
+    return entry;
   }
 
   Regions regions(const GemmProblem& problem) const {
@@ -70,9 +85,22 @@ struct GemmPlanner {
             p.extras.stair};
   }
 
-  CLGEMM_DETAIL_RARE GemmPlan plan(const GemmProblem& problem) const {
-    if (custom) custom->check_fits(device, problem.arithmetic());
-    GemmPlan plan = plan_with(problem, custom ? *custom : choose_gemm(device, problem, true));
+  /// The user's or the tuning file's choice, unless the region is a fringe; or null.
+  const GemmChoice* given_for(const Region& region) const {
+    if (custom) return &*custom;
+    return tuned && region.row == 0 && region.col == 0 ? &*tuned : nullptr;
+  }
+
+  GemmPlan plan(const GemmProblem& problem) const {
+    return plan(problem, {0, 0, problem.m(), problem.n()});
+  }
+
+  CLGEMM_DETAIL_RARE GemmPlan plan(const GemmProblem& whole, const Region& region) const {
+    const GemmProblem problem = whole.block(region);
+    const GemmChoice* given = given_for(region);
+    if (given != nullptr) given->check_fits(device, problem.arithmetic());
+    GemmPlan plan =
+        plan_with(problem, given != nullptr ? *given : choose_gemm(device, problem, true));
     if (plan.scratch_bytes() > scratch_limit && !custom)
       plan = plan_with(problem, choose_gemm(device, problem, false));
     if (plan.scratch_bytes() <= scratch_limit) return plan;

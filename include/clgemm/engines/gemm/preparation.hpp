@@ -19,6 +19,7 @@ struct PreparedGemm {
 
   Few<Part, most_regions> parts;
   Index scratch_bytes = 0;
+  const TuningTable::Row* entry = nullptr;  // that it follows
 
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& problem, bool is_last) const {
     if (parts.size() == 1) return parts.back().execution.launch(chain, scratch, problem, is_last);
@@ -47,15 +48,16 @@ inline void step_down(const Target& target, GemmPlanner& planner, const GemmPlan
 
 /// Two things show only on trying: a fault of the matrix units, and a kernel's own limit on its
 /// work-group. Either lowers that limit and returns null.
-CLGEMM_DETAIL_RARE inline std::shared_ptr<const PreparedGemm> try_to_prepare(
-    const Target& target, GemmPlanner& planner, const GemmProblem& problem) {
+CLGEMM_DETAIL_RARE inline std::shared_ptr<PreparedGemm> try_to_prepare(const Target& target,
+                                                                       GemmPlanner& planner,
+                                                                       const GemmProblem& problem) {
   const auto prepared = std::make_shared<PreparedGemm>();
   for (const Region& region : planner.regions(problem)) {
-    const GemmPlan plan = planner.plan(problem.block(region));
+    const GemmPlan plan = planner.plan(problem, region);
     try {
       prepared->parts.add() = {region, {target, planner.device, plan}};
     } catch (const Error& error) {
-      if (planner.custom || plan.choice.units() == nullptr) throw;
+      if (planner.given_for(region) != nullptr || plan.choice.units() == nullptr) throw;
       step_down(target, planner, plan, error);
       return nullptr;
     }
@@ -70,12 +72,22 @@ CLGEMM_DETAIL_RARE inline std::shared_ptr<const PreparedGemm> try_to_prepare(
   return prepared;
 }
 
-inline std::shared_ptr<const PreparedGemm> prepare(const Target& target, GemmPlanner& planner,
+inline std::shared_ptr<const PreparedGemm> prepare(Planning& planning, GemmPlanner& planner,
                                                    const GemmProblem& problem) {
-  Memo& plans = target.state().plans();
-  auto prepared = planner.custom ? nullptr : plans.recall<PreparedGemm>(planner.key(problem));
-  if (prepared) return prepared;
-  while (!prepared) prepared = try_to_prepare(target, planner, problem);
+  Memo& plans = planning.target().state().plans();
+  auto recalled = planner.custom ? nullptr : plans.recall<PreparedGemm>(planner.key(problem));
+  if (recalled && recalled->entry == nullptr) return recalled;
+  if (recalled && planning.is_tuned() && !recalled->entry->given_up) {
+    planning.adopt(*recalled->entry);
+    return recalled;
+  }
+
+  const TuningTable::Row* entry = planner.consult(planning, problem);
+  std::shared_ptr<PreparedGemm> prepared;
+  while (!prepared) prepared = try_to_prepare(planning.target(), planner, problem);
+  prepared->entry = entry;
+  // A plan without the file's entries is not what the next call should get.
+  if (!planning.is_tuned()) return prepared;
   if (!planner.custom) plans.remember(planner.key(problem), prepared);
   return prepared;
 }

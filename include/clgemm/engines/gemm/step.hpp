@@ -25,7 +25,7 @@ class GemmStep {
       : problem_(folded(problem)) {
     const CustomGemm custom = given != nullptr ? CustomGemm(*given) : std::nullopt;
     if (planning.purpose() == Planning::Purpose::source) {
-      planning.offer_source(main_recipe(planning.target(), custom));
+      planning.offer_source(main_recipe(planning, custom));
       return;
     }
     auto planner = GemmPlanner::of(planning.target(), problem_, custom, planning.scratch_limit);
@@ -33,13 +33,12 @@ class GemmStep {
         problem_.k() == 0 && problem_.beta == 1.0 && !problem_.extras.shapes_results();
     if (problem_.c.empty() || problem_.count() == 0 || keeps_c) return;
     if (planning.purpose() == Planning::Purpose::scratch) {
-      for (const Region& region : planner.regions(problem_)) {
-        scratch_bytes_ =
-            larger(scratch_bytes_, planner.plan(problem_.block(region)).scratch_bytes());
-      }
+      planner.consult(planning, problem_);
+      for (const Region& region : planner.regions(problem_))
+        scratch_bytes_ = larger(scratch_bytes_, planner.plan(problem_, region).scratch_bytes());
       return;
     }
-    prepared_ = prepare(planning.target(), planner, problem_);
+    prepared_ = prepare(planning, planner, problem_);
     scratch_bytes_ = prepared_->scratch_bytes;
     if (!logging()) return;
     for (const auto& part : prepared_->parts)
@@ -60,15 +59,16 @@ class GemmStep {
 
  private:
   /// Parameters for matrix units that the device lacks give Hopper's.
-  CLGEMM_DETAIL_RARE Recipe main_recipe(const Target& target, const CustomGemm& custom) const {
-    DeviceFacts device = target.facts();
+  CLGEMM_DETAIL_RARE Recipe main_recipe(Planning& planning, const CustomGemm& custom) const {
+    DeviceFacts device = planning.target().facts();
     GemmChoice choice;
     if (custom && custom->units() != nullptr && device.matrix_units == MatrixUnits::none) {
       device.nvidia_capability = 90;
       choice = {resolved(*custom->units(), problem_.arithmetic(), true)};
     } else {
-      const auto planner = GemmPlanner::of(target, problem_, custom, largest_index);
-      choice = planner.custom ? *planner.custom : choose_gemm(planner.device, problem_, true);
+      auto planner = GemmPlanner::of(planning.target(), problem_, custom, largest_index);
+      planner.consult(planning, problem_);
+      choice = planner.custom ? *planner.custom : planner.plan(problem_).choice;
     }
     const GemmPlan plan = plan_passes(device, problem_, choice, largest_index);
     return choice.units() != nullptr ? plan.units_loop().recipe(device) : portable_recipe(plan);

@@ -24,6 +24,9 @@ struct MapOperation {
   bool only_moves = false;
 };
 
+inline constexpr MapOperation axpy_operation{"map_axpy", vectors::xy, vectors::y,
+                                             "y += times_lanes(a, x)"};
+
 struct MapProblem {
   MapOperation operation;
   std::array<VectorOperand, 3> vectors;
@@ -74,7 +77,7 @@ class MapPlan {
 
   MapPlan(Planning& planning, const MapProblem& problem, const Params* custom)
       : problem_(problem),
-        sweeper_(planning.device, {&vector(0), &vector(1), &vector(2)}, custom,
+        sweeper_(planning, Tunable::axpy, {&vector(0), &vector(1), &vector(2)}, custom,
                  natural_runs(planning.device, problem), problem.repetition) {
     const Repetition& repetition = problem.repetition;
     if (problem.idle || vector(0).size == 0 || repetition.count == 0) return;
@@ -96,6 +99,7 @@ class MapPlan {
     chunks_ = ceil_div(vector(0).size, chunk_);
   }
 
+  const Params& params() const { return sweeper_.params(); }
   static Index scratch_bytes() { return 0; }
   Index items_per_member() const { return chunks_ * sweeper_.span(); }
 

@@ -64,7 +64,7 @@ class ReducePlan {
   using Params = params::Level1;
 
   ReducePlan(Planning& planning, const ReduceProblem& problem, const Params* custom)
-      : problem_(problem), sweeper_(planning.device, {&problem.x, &problem.y}, custom, 4) {
+      : problem_(problem), sweeper_(planning, Tunable::dot, {&problem.x, &problem.y}, custom, 4) {
     const DeviceFacts& device = planning.device;
     const ReduceOperation& operation = problem.operation;
     const Format& answer = problem.result.format;
@@ -88,6 +88,7 @@ class ReducePlan {
     groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
   }
 
+  const Params& params() const { return sweeper_.params(); }
   Index scratch_bytes() const { return groups_ > 1 ? groups_ * total_bytes : 0; }
 
   void launch(Chain& chain, cl_mem scratch) const {

@@ -7,6 +7,7 @@
 #include "../../params/level1.hpp"
 #include "../../runtime/kernel.hpp"
 #include "../../runtime/vector_operand.hpp"
+#include "../planning.hpp"
 #include "../repetition.hpp"
 #include "../runs.hpp"
 
@@ -22,20 +23,23 @@ struct Sweep {
 class Sweeper {
  public:
   /// Vectors that the call does not use are empty.
-  Sweeper(const DeviceFacts& device, std::initializer_list<const VectorOperand*> vectors,
+  Sweeper(Planning& planning, Tunable routine, std::initializer_list<const VectorOperand*> vectors,
           const params::Level1* custom, int work_per_item, const Repetition& repetition = {}) {
     const Format& format = (*vectors.begin())->format;
-    params_ = custom != nullptr ? *custom
-                                : params::Level1{natural_group(device), work_per_item,
-                                                 natural_width(device, format)};
+    const Index size = (*vectors.begin())->size;
+    const CallShape call{{routine, {format, format}, {}}, {1, size, 1, repetition.count}};
+    params_ = planning.given(custom, call)
+                  .value_or(params::Level1{natural_group(planning.device), work_per_item,
+                                           natural_width(planning.device, format)});
     runs_ = {params_.vector_width, params_.group_size,
              repetition.keeps_alignment(params_.vector_width)};
-    const Index items = (*vectors.begin())->size / params_.vector_width / params_.work_per_item;
+    const Index items = size / params_.vector_width / params_.work_per_item;
     if (repetition.is_batch && items < runs_.span) runs_.span = span_within(items, runs_.span);
     for (const VectorOperand* x : vectors)
       runs_.aligned = runs_.aligned && x->aligned_to(runs_.width * format.bytes());
   }
 
+  const params::Level1& params() const { return params_; }
   Index group_items() const { return params_.group_size; }
 
   /// The items that take a chunk together: a work-group, unless a batch's members are short.

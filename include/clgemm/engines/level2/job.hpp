@@ -45,11 +45,10 @@ inline Recipe& define_accessor(Recipe& recipe, const DeviceFacts& device, const 
 /// Defines what kernels/stored_tiles.hpp needs, and all that comes before it.
 inline Recipe& define_tiles(Recipe& recipe, const DeviceFacts& device, const Runs& runs,
                             const MatrixOperand& a, const Format& output, Index group_items) {
-  const bool is_rectangle = a.scheme == Scheme::dense && a.structure == Structure::general;
   const bool has_whole_runs = !runs.aligned || divides(runs.width, a.line_length());
   // A CPU gains nothing from leaving the fringes out, and is spared a second program.
   recipe.define("span", runs.span)
-      .define("fringes", !is_rectangle || !has_whole_runs || (device.is_cpu && runs.span == 1));
+      .define("fringes", !a.is_rectangle() || !has_whole_runs || (device.is_cpu && runs.span == 1));
   recipe.define_registers(registers_for_loads(device, group_items, 128));
   return define_accessor(recipe, device, runs, a, output);
 }

@@ -31,6 +31,8 @@ struct MatrixOperand : Pattern {
   Format format{};
   BufferFacts memory{};  // filled in by `check_matrix`
 
+  bool is_rectangle() const { return scheme == Scheme::dense && structure == Structure::general; }
+
   bool is_mirrored() const {
     return structure == Structure::symmetric || structure == Structure::hermitian;
   }

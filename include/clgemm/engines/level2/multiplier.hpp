@@ -27,6 +27,8 @@ class Multiplier {
     }
   }
 
+  const params::Gemv& params() const { return params_; }
+
   /// The sums that it leaves for each result, if it gathers them.
   Index sums() const { return cut_.slices + crossed_; }
 

@@ -27,7 +27,8 @@ class ProductPlan {
 
     const DeviceFacts& device = planning.device;
     const Index allowed = custom != nullptr ? planning.scratch_limit : planning.usual_scratch();
-    plan_for(planning, custom != nullptr ? *custom : choose_product(device, problem, job_));
+    const auto given = planning.given(custom, shape(), problem.a.is_rectangle());
+    plan_for(planning, given ? *given : choose_product(device, problem, job_));
     if (scratch_bytes() > allowed) {
       if (custom != nullptr && !custom->general) {
         fail<DeviceError>({"these parameters need at least ", scratch_bytes(),
@@ -41,6 +42,8 @@ class ProductPlan {
     multiplier_.build(planning, problem, problem.in_place() && !gathers_);
     if (gathers_) build_combine(planning);
   }
+
+  const Params& params() const { return multiplier_.params(); }
 
   Index scratch_bytes() const {
     return gathers_ ? problem_.repetition.count * pass_ * multiplier_.sums() * sum_bytes() : 0;
@@ -72,6 +75,12 @@ class ProductPlan {
 
  private:
   Index sum_bytes() const { return problem_.a.format.sum_bytes(); }
+
+  CallShape shape() const {
+    const MatrixOperand& a = problem_.a;
+    return {{Tunable::gemv, {a.format, problem_.y.format}, {a.row_major}},
+            {a.rows, a.cols, 1, problem_.repetition.count}};
+  }
 
   /// Where scratch is short it takes fewer slices, and then works in passes if it can.
   void plan_for(const Planning& planning, const params::Gemv& params) {

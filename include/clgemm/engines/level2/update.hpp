@@ -54,7 +54,10 @@ class UpdatePlan {
     const DeviceFacts& device = planning.device;
     const Format& format = problem.a.format;
     job_ = {problem.a.stored(), problem_.x.stride(), problem_.y.stride()};
-    const params::Ger p = custom != nullptr ? *custom : choose(device);
+    const CallShape call{{Tunable::ger, {format, format}, {}},
+                         {job_.a.rows(), job_.a.cols(), 1, 1}};
+    params_ = planning.given(custom, call, problem.a.is_rectangle()).value_or(choose(device));
+    const Params& p = params_;
     const Runs runs{p.vector_width, p.group_m,
                     problem.a.aligned_to(Index{p.vector_width} * format.bytes())};
     group_items_ = Index{p.group_m} * p.group_n;
@@ -79,6 +82,7 @@ class UpdatePlan {
                               format, group_items_);
   }
 
+  const Params& params() const { return params_; }
   static Index scratch_bytes() { return 0; }
 
   void launch(Chain& chain, cl_mem /*scratch*/) const {
@@ -102,6 +106,7 @@ class UpdatePlan {
 
   UpdateProblem problem_;
   Job job_{};
+  Params params_;
   Index group_items_ = 1;
   Kernel* kernel_ = nullptr;
 };

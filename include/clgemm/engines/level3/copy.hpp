@@ -71,7 +71,11 @@ class CopyPlan {
       : problem_(problem.folded()) {
     if (problem.b.empty()) return;
     const DeviceFacts& device = planning.device;
-    p_ = custom != nullptr ? *custom : choose(device);
+    const CallShape call{{Tunable::omatcopy, {problem.b.format, problem.b.format}, {transposes()}},
+                         {problem_.b.rows, problem_.b.cols, 1, 1}};
+    const bool is_plain =
+        !problem.a.triangle && problem.a.format.storage == problem.b.format.storage;
+    p_ = planning.given(custom, call, is_plain).value_or(choose(device));
     Recipe recipe("matrix_copy",
                   {kernels::lanes, kernels::vector_runs, kernels::triangle, kernels::matrix_copy});
     recipe.define_fields(p_)
@@ -85,6 +89,7 @@ class CopyPlan {
     kernel_ = planning.kernel(recipe, problem_.format(), p_.group_size, local_bytes(p_));
   }
 
+  const Params& params() const { return p_; }
   static Index scratch_bytes() { return 0; }
 
   void launch(Chain& chain, cl_mem /*scratch*/) const { enqueue(chain, problem_, true); }

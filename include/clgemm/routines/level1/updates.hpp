@@ -104,8 +104,7 @@ class Axpy : public detail::Map<Axpy<T, Params>, T, Params> {
   friend detail::Routine<Axpy>;
   friend typename Axpy::Map;
   static constexpr const char* name = "axpy";
-  static constexpr detail::MapOperation operation{"map_axpy", detail::vectors::xy,
-                                                  detail::vectors::y, "y += times_lanes(a, x)"};
+  static constexpr detail::MapOperation operation = detail::axpy_operation;
 };
 
 /// y = alpha * x + beta * y. A vector whose factor is zero is not read.

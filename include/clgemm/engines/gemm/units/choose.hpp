@@ -91,8 +91,7 @@ inline UnitsTiles units_tiles(const DeviceFacts& device, const Arithmetic& x, bo
 inline void offer_units_tiles(Ranking& ranking, const DeviceFacts& device,
                               const GemmProblem& problem, bool with_scratch) {
   const Arithmetic x = problem.arithmetic();
-  // A short sum in plain float rounds too seldom to outweigh the units' truncation.
-  if (problem.k() < (pieces(x) > 1 ? 256 : 1)) return;
+  if (problem.k() < least_units_depth(x)) return;
   // wgmma's narrowest tile would be mostly empty, and mma.sync keeps up with memory.
   const bool is_skinny = smaller(problem.m(), problem.n()) <= 32;
   const bool suits_wgmma = !is_skinny && !problem.has_patches();

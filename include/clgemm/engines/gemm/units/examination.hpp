@@ -3,9 +3,9 @@
 #include <array>
 #include <complex>
 #include <cstdint>
-#include <cstring>
 #include <string>
 
+#include "../../../core/encoding.hpp"
 #include "../../../core/outlined.hpp"
 #include "../../../runtime/device_state.hpp"
 #include "../../../runtime/queue.hpp"
@@ -81,8 +81,9 @@ class Examination {
     for (int piece = 0; piece < pieces(loop_.arithmetic); ++piece) {
       for (Index line = 0; line < x.lines(); ++line) {
         for (Index i = 0; i < x.line_length(); ++i) {
-          append(bytes, piece_format(loop_.arithmetic),
-                 x.row_major ? element(line, i, piece, period) : element(i, line, piece, period));
+          append_element(
+              bytes, piece_format(loop_.arithmetic),
+              x.row_major ? element(line, i, piece, period) : element(i, line, piece, period));
         }
       }
     }
@@ -112,24 +113,11 @@ class Examination {
           bytes.append(static_cast<std::size_t>(loop_.output.bytes()), untouched);
           continue;
         }
-        append(bytes, loop_.output,
-               sums[static_cast<std::size_t>(col % period_n * period_m + row % period_m)]);
+        append_element(bytes, loop_.output,
+                       sums[static_cast<std::size_t>(col % period_n * period_m + row % period_m)]);
       }
     }
     return bytes;
-  }
-
-  /// NVIDIA's hosts are little-endian, so a number's low bytes come first.
-  static void append(Bytes& bytes, const Format& format, AnyScalar value) {
-    const auto real = static_cast<float>(value.real());
-    std::array<double, 2> number = {value.real(), value.imag()};
-    const auto hold = [&](auto narrow) { std::memcpy(number.data(), &narrow, sizeof narrow); };
-    if (format.is_integer()) hold(static_cast<std::int32_t>(real));
-    if (format.storage == Storage::binary32) hold(real);
-    if (format.storage == Storage::binary16) hold(half(real));
-    if (format.storage == Storage::brain16) hold(bfloat16(real));
-    bytes.append(reinterpret_cast<const char*>(number.data()),
-                 static_cast<std::size_t>(format.bytes()));
   }
 
   cl::Buffer upload(Bytes bytes) const {

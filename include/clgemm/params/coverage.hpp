@@ -1,0 +1,112 @@
+#pragma once
+
+// Which calls an entry of the tuning file is for.
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/index.hpp"
+#include "../core/precision.hpp"
+#include "setting.hpp"
+
+namespace clgemm::detail {
+
+/// Each stands for all routines on its kernel. In the order of `tunables`.
+enum class Tunable { gemm, gemv, ger, axpy, dot, omatcopy };
+
+inline constexpr std::array<const char*, 4> size_names = {"m", "n", "k", "batch"};
+inline constexpr std::size_t batch_size = 3;
+
+/// The plain ones, then the mixed ones, then those that only GEMM has.
+inline constexpr std::array<Arithmetic, 11> all_precisions = {
+    arithmetic_of<float>,
+    arithmetic_of<double>,
+    arithmetic_of<std::complex<float>>,
+    arithmetic_of<std::complex<double>>,
+    arithmetic_of<half>,
+    arithmetic_of<bfloat16>,
+    arithmetic_of<Mixed<half, float>>,
+    arithmetic_of<Mixed<bfloat16, float>>,
+    arithmetic_of<Mixed<std::int8_t, std::int32_t>>,
+    arithmetic_of<Tf32>,
+    arithmetic_of<SplitFloat>};
+
+constexpr bool operator==(const Arithmetic& x, const Arithmetic& y) {
+  return x.input.storage == y.input.storage && x.input.parts == y.input.parts &&
+         x.output.storage == y.output.storage && x.products == y.products;
+}
+
+struct TunableFacts {
+  const char* name;
+  std::size_t letters;     // in its layout: one for each input matrix
+  std::size_t first_size;  // its part of `size_names`
+  std::size_t end_size;
+  std::size_t precisions;  // it has the first so many
+  Family first_family;
+  Family last_family;
+
+  constexpr bool has(const Arithmetic& precision) const {
+    bool found = false;
+    for (std::size_t i = 0; i < precisions; ++i) found = found || all_precisions[i] == precision;
+    return found;
+  }
+};
+
+inline constexpr std::array<TunableFacts, 6> tunables = {
+    {{"gemm", 2, 0, 4, 11, Family::direct, Family::units},
+     {"gemv", 1, 0, 2, 9, Family::gemv, Family::gemv},
+     {"ger", 0, 0, 2, 6, Family::ger, Family::ger},
+     {"axpy", 0, 1, 2, 6, Family::level1, Family::level1},
+     {"dot", 0, 1, 2, 6, Family::level1, Family::level1},
+     {"omatcopy", 1, 0, 2, 6, Family::copy, Family::copy}}};
+
+constexpr const TunableFacts& facts_of(Tunable routine) {
+  return tunables[static_cast<std::size_t>(routine)];
+}
+
+/// A routine on operands of one precision and layout, after folding: its output is column-major.
+struct CallKind {
+  Tunable routine;
+  Arithmetic precision;
+  std::array<bool, 2> row_major;  // of A and B
+
+  constexpr bool operator==(const CallKind& other) const {
+    return routine == other.routine && row_major[0] == other.row_major[0] &&
+           row_major[1] == other.row_major[1] && precision == other.precision;
+  }
+};
+
+/// The sizes that its routine lacks are 1.
+struct CallShape {
+  CallKind kind;
+  std::array<Index, 4> sizes;
+};
+
+struct Range {
+  Index least = 1;
+  Index most = largest_index;
+};
+
+struct Coverage {
+  CallKind kind{Tunable::gemm, arithmetic_of<float>, {}};
+  std::array<Range, 4> ranges{{{}, {}, {}, {1, 1}}};
+
+  bool covers(const CallShape& call) const {
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+      if (call.sizes[i] < ranges[i].least || call.sizes[i] > ranges[i].most) return false;
+    }
+    return kind == call.kind;
+  }
+
+  /// Of two entries that cover a call, the narrower counts.
+  double breadth() const {
+    double product = 1;
+    for (const Range& range : ranges)
+      product *= static_cast<double>(range.most) / static_cast<double>(range.least);
+    return product;
+  }
+};
+
+}  // namespace clgemm::detail
