@@ -40,7 +40,7 @@ endif()
 add_custom_target(clgemm_cli_beside_tests
   COMMAND ${CMAKE_COMMAND} -E make_directory "$<TARGET_FILE_DIR:at_exit>"
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")
-add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit ones_plugin unload
+add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit faulty_driver ones_plugin unload
   with_exceptions)
 
 set(properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")

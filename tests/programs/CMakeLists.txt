@@ -20,3 +20,9 @@ add_executable(with_exceptions with_exceptions.cpp ones.cpp)
 target_link_libraries(with_exceptions PRIVATE clgemm::clgemm)
 target_compile_definitions(with_exceptions PRIVATE
   CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=200)
+
+# cli/tune_test.cpp preloads this.
+add_library(faulty_driver MODULE faulty_driver.cpp)
+target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_options(faulty_driver PRIVATE LINKER:--no-as-needed)
+set_target_properties(faulty_driver PROPERTIES PREFIX "")

@@ -143,6 +143,8 @@ void bench(const BenchOptions& options) {
         << detail::info<std::string>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_NAME) << ", "
         << target.facts().compute_units << " compute units; an empty launch takes "
         << std::round(empty_launch_seconds(queue) * 1e8) / 100 << " us\n";
+  if (const std::size_t count = target.state().tuning().size(); count > 0)
+    notes << "entries of " << target.state().tuning().path() << " in use: " << count << "\n";
   std::optional<double> copy_gbps;
   if (!options.problems.front().facts().is_product()) {
     const CopySpeed copy = copy_speed(queue, options.rounds);

@@ -7,15 +7,19 @@
 
 #include "bench.hpp"
 #include "options.hpp"
+#include "tune.hpp"
 
 namespace {
 
 constexpr const char* usage = R"(Usage: clgemm devices
        clgemm bench [--routine LIST] (--shape SIZES | --shapes FILE.csv)... [options]
+       clgemm tune [ROUTINES] [--shape SIZES | --shapes FILE.csv]... [options]
 
 devices  lists the OpenCL devices. CLGEMM_DEVICE picks one, by index or by part of its name.
 bench    checks and times routines, beside the other libraries that it finds.
+tune     finds faster parameters for the device, which every program on clgemm then uses.
 
+Options of bench:
   --routine LIST     gemm (default), or any of these, in GFLOP/s and beside clgemm's gemm:
                      level 3: symm,hemm,trmm,trsm,gemmt,syrk,herk,syr2k,her2k
                      networks: gemm-relu,gemm-packed,convolution
@@ -49,6 +53,16 @@ bench    checks and times routines, beside the other libraries that it finds.
   --rounds COUNT     timed rounds for each library, of which the median counts (default 5)
   --max-gflop SIZE   level 3, networks: leaves out shapes with more work than this
   --csv              prints CSV rather than a table
+
+Options of tune:
+  ROUTINES           any of gemm,gemv,ger,axpy,dot,omatcopy (default: all, or with shapes, gemm)
+  --shape, --shapes, --trans
+                     as for bench: tunes just these shapes, rather than whole classes of shapes
+  --precision LIST   as for bench, but any number of them (default float)
+  --seconds TIME     for all cases together (default 300, or 60 for each shape if that is less)
+  --output FILE      the tuning file (default: CLGEMM_TUNING, or else ~/.config/clgemm/tuning.txt)
+  --emit-struct      prints a C++ struct for each case, and writes no file
+  --no-presets       starts from the kernel that runs anywhere, as if there were no presets
 )";
 
 void print_devices() {
@@ -68,32 +82,36 @@ void print_devices() {
   std::cout << "default: " << chosen << "\n";
 }
 
-void run(const std::vector<std::string>& words) {
+/// Returns the exit status.
+int run(const std::vector<std::string>& words) {
   for (const std::string& word : words) {
     if (word == "--help" || word == "-h") {
       std::cout << usage;
-      return;
+      return 0;
     }
   }
-  if (words.empty()) throw cli::UsageError("name a command: devices or bench");
+  if (words.empty()) throw cli::UsageError("name a command: devices, bench or tune");
+  int status = 0;
   if (words[0] == "bench") {
     cli::bench(cli::parse_bench_options({words.begin() + 1, words.end()}));
+  } else if (words[0] == "tune") {
+    status = cli::tune(cli::parse_tune_options({words.begin() + 1, words.end()}));
   } else if (words[0] != "devices") {
-    throw cli::UsageError("unknown command '" + words[0] + "': there are devices and bench");
+    throw cli::UsageError("unknown command '" + words[0] + "': there are devices, bench and tune");
   } else if (words.size() > 1) {
     throw cli::UsageError("devices takes no arguments");
   } else {
     print_devices();
   }
   if (!std::cout.flush()) throw std::runtime_error("could not write the output");
+  return status;
 }
 
 }  // namespace
 
 int main(int count, char** words) {
   try {
-    run({words + 1, words + count});
-    return 0;
+    return run({words + 1, words + count});
   } catch (const cli::UsageError& error) {
     std::cerr << "clgemm: " << error.what() << "\nSee 'clgemm --help'.\n";
     return 2;

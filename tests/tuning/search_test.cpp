@@ -1,0 +1,234 @@
+// The tuner's decisions, on a device that is only a formula.
+
+#include <clgemm/tuning/tuner.hpp>
+#include <cmath>
+
+#include "../support/catch.hpp"
+#include "../support/folder.hpp"
+#include "../support/made_up.hpp"
+
+namespace detail = clgemm::detail;
+namespace params = clgemm::params;
+using clgemm::Index;
+using detail::CallShape;
+using detail::Duel;
+using detail::Family;
+using detail::Setting;
+using detail::Subject;
+using detail::Tunable;
+using test::contains;
+
+namespace {
+
+const CallShape axpy{{Tunable::axpy, detail::arithmetic_of<float>, {}}, {1, 1000, 1, 1}};
+const params::Level1 peak{16, 8, 2};
+const std::string peak_words = "Level1 group_size=16 work_per_item=8 vector_width=2";
+
+double octaves(int x, int y) { return std::abs(std::log2(x) - std::log2(y)); }
+
+double slope_to_peak(const CallShape& /*call*/, const params::Level1& p) {
+  return 1 + octaves(p.group_size, peak.group_size) + octaves(p.vector_width, peak.vector_width) +
+         octaves(p.work_per_item, peak.work_per_item);
+}
+
+struct Formula : detail::Referee {
+  std::string title() const override { return "Abacus"; }
+  detail::DeviceFacts device() const override { return test::made_up_devices().at("AMD"); }
+
+  Setting built_in_choice(const CallShape& /*call*/, double /*deadline*/) override {
+    return detail::usual_setting(Family::level1);
+  }
+
+  Duel run(const detail::Match& match, double /*deadline*/) override {
+    const auto time = [&](const std::optional<Setting>& x) {
+      const auto p = x.value_or(built_in_choice(match.call, 0)).as<params::Level1>();
+      return seconds(match.call, p) * (1 + noise * random.between(0, 1000) / 1000);
+    };
+    Duel duel;
+    while (duel.rounds() < (match.is_final ? 25 : 3))
+      duel.add(time(match.holder), time(match.challenger));
+    return duel;
+  }
+
+  clgemm::tuning::Result tune(const Subject& subject = Subject::exactly(axpy)) {
+    options.file = folder.path + "/tuning.txt";
+    return tune_subjects(*this, {subject}, options).at(0);
+  }
+
+  std::string saved() const { return test::contents_of(options.file); }
+
+  std::function<double(const CallShape&, const params::Level1&)> seconds = slope_to_peak;
+  double noise = 0;
+  test::Random random{3};
+  test::TemporaryFolder folder;
+  clgemm::tuning::Options options;
+};
+
+Duel duel_of(const std::vector<double>& gains) {
+  Duel duel;
+  for (const double gain : gains) duel.add(gain, 1);
+  return duel;
+}
+
+/// A seeded walk through the space. Returns how many settings it met.
+std::size_t walk(const detail::DeviceFacts& device, const Subject& subject, Setting x) {
+  const detail::Space space(device, subject, false);
+  const auto& precision = subject.call.kind.precision;
+  const std::vector<detail::Move> moves = moves_of(x.family);
+  std::set<std::string> met;
+  test::Random random(5);
+  for (int step = 0; step < 60; ++step) {
+    const int move = random.between(0, static_cast<int>(moves.size()) - 1);
+    const auto next = space.after(x, moves[static_cast<std::size_t>(move)]);
+    if (!next) continue;
+    x = *next;
+    const std::string line = words_of(detail::TuningEntry{subject.coverage, x});
+    INFO(line);
+    REQUIRE(detail::EntryReader::read(line).setting.values == x.values);
+    if (x.family <= Family::units) {
+      const auto choice = choice_of(x, device, precision, subject.call.sizes[2]);
+      REQUIRE_NOTHROW(choice.value().check_fits(device, precision));
+    }
+    met.insert(line);
+  }
+  return met.size();
+}
+
+}  // namespace
+
+TEST_CASE("a duel is won only beyond the noise", "[tuning]") {
+  CHECK(duel_of({1.1, 1.08, 1.12, 1.1, 1.09, 1.1, 1.11}).is_won());
+  CHECK_FALSE(duel_of({1.1, 0.9, 1.3, 1.1, 0.95, 1.2, 1.11}).is_won());
+  CHECK_FALSE(duel_of({1.02, 1.02, 1.02, 1.02, 1.02, 1.02, 1.02}).is_won());
+  CHECK_FALSE(duel_of({3, 3, 3}).is_won());
+
+  std::vector<double> with_outliers(25, 1.2);
+  with_outliers[3] = with_outliers[9] = 0.1;
+  CHECK(duel_of(with_outliers).is_won());
+  CHECK(duel_of(with_outliers).gain() == 1.2);
+}
+
+TEST_CASE_METHOD(Formula, "a search climbs to the peak, and saves it", "[tuning]") {
+  const auto result = tune();
+  CHECK(result.improved);
+  CHECK(result.seconds_before == 6);
+  CHECK(result.seconds_best == 1);
+  CHECK(result.candidates < 25);
+  CHECK(saved() == "clgemm tuning 1\n\n[Abacus]\naxpy float n=1000: " + peak_words + "  # 6.00x\n");
+
+  const auto again = tune();
+  CHECK_FALSE(again.improved);
+  CHECK(again.seconds_before == 1);
+}
+
+TEST_CASE_METHOD(Formula, "a search keeps nothing where only noise differs", "[tuning]") {
+  seconds = [](auto&, auto&) { return 1.; };
+  noise = 0.3;
+  for (int round = 0; round < 20; ++round) CHECK_FALSE(tune().improved);
+  CHECK(folder.files().empty());
+}
+
+TEST_CASE_METHOD(Formula, "a search passes over candidates that fail", "[tuning]") {
+  seconds = [](const CallShape& call, const params::Level1& p) {
+    if (p.vector_width < 4) throw clgemm::DeviceError("a wrong result");
+    return slope_to_peak(call, p);
+  };
+  CHECK(contains(tune().text, "group_size=16 work_per_item=8 vector_width=4"));
+}
+
+TEST_CASE_METHOD(Formula, "a winner must not lose at either end of its class", "[tuning]") {
+  Subject subject = Subject::exactly(axpy);
+  subject.coverage.ranges[1] = {100, 5000};
+  const Index spoilt = GENERATE(0, 101, 5000);
+  seconds = [&](const CallShape& call, const params::Level1& p) {
+    return call.sizes[1] == spoilt ? 1 / slope_to_peak(call, p) : slope_to_peak(call, p);
+  };
+  CHECK(tune(subject).improved == (spoilt == 0));
+  CHECK(contains(saved(), "axpy float n=100..5000: ") == (spoilt == 0));
+}
+
+TEST_CASE_METHOD(Formula, "a tuner that is stopped saves what it has", "[tuning]") {
+  int lines = 0;
+  options.file = folder.path + "/tuning.txt";
+  options.progress = [&](const std::string&) { ++lines; };
+  options.should_stop = [&] { return lines >= 2; };
+  CallShape other = axpy;
+  other.sizes[1] = 7;
+  const auto results = tune_subjects(
+      *this, {Subject::exactly(axpy), Subject::exactly(axpy), Subject::exactly(other)}, options);
+  REQUIRE(results.size() == 2);
+  CHECK(results[0].candidates == 1);
+  CHECK(contains(saved(), "work_per_item=4"));
+  CHECK(results[1].failure == "not reached");
+}
+
+#define WITH_ITS_CODE(...) \
+  __VA_ARGS__              \
+  const std::string pasted_code = #__VA_ARGS__;
+
+// clang-format off
+WITH_ITS_CODE(
+struct TunedAxpyFloat1000 : clgemm::params::Level1 {
+  constexpr TunedAxpyFloat1000() {
+    group_size = 16;
+    work_per_item = 8;
+    vector_width = 2;
+  }
+};)
+// clang-format on
+
+TEST_CASE_METHOD(Formula, "a tuner can print a struct, and then writes no file", "[tuning]") {
+  options.emit_struct = true;
+  std::istringstream code(tune().text);
+  std::string words;
+  for (std::string word; code >> word;) words += (words.empty() ? "" : " ") + word;
+  CHECK(words == pasted_code);
+  CHECK(contains(clgemm::Axpy<float, TunedAxpyFloat1000>{test::queue()}.source(), "GROUP_SIZE 16"));
+  CHECK(folder.files().empty());
+
+  const CallShape batch{{Tunable::gemm, detail::arithmetic_of<test::HalfToFloat>, {true}},
+                        {2, 3, 4, 5}};
+  CHECK(struct_name_of(batch) == "TunedGemmHalfFloatTN5of2x3x4");
+}
+
+TEST_CASE("every move names fields that its struct has", "[tuning]") {
+  for (std::size_t i = 0; i < detail::families.size(); ++i) {
+    for (const detail::Move& move : moves_of(static_cast<Family>(i))) {
+      for (const auto& part : move.parts) REQUIRE(part.field < detail::families[i].count);
+    }
+  }
+}
+
+TEST_CASE("a search on any device meets only settings that are legal and fit", "[tuning]") {
+  for (const auto& [name, device] : test::made_up_devices()) {
+    for (const auto& precision :
+         {detail::arithmetic_of<float>, detail::arithmetic_of<clgemm::half>}) {
+      std::set<Tunable> walked;
+      for (const Subject& subject : usual_subjects(device, precision)) {
+        if (!walked.insert(subject.call.kind.routine).second) continue;
+        const detail::Space space(device, subject, false);
+        std::size_t met = 0;
+        for (const Setting& start : bare_starts(device, subject.call.kind)) {
+          if (space.holds(space.fitted(start))) met += walk(device, subject, space.fitted(start));
+        }
+        INFO(name << ": " << name_of(subject.call));
+        CHECK(met > 3);
+      }
+    }
+  }
+}
+
+TEST_CASE("the usual classes of shapes hold their own calls and no other's", "[tuning]") {
+  for (const auto& [name, device] : test::made_up_devices()) {
+    const auto subjects = usual_subjects(device, detail::arithmetic_of<float>);
+    for (const Subject& subject : subjects) {
+      std::vector<CallShape> calls = subject.witnesses();
+      calls.push_back(subject.call);
+      for (const CallShape& call : calls) {
+        INFO(name << ": " << name_of(call));
+        for (const Subject& other : subjects)
+          REQUIRE(other.coverage.covers(call) == (&other == &subject));
+      }
+    }
+  }
+}

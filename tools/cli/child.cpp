@@ -1,0 +1,96 @@
+#include "child.hpp"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+namespace cli {
+namespace {
+
+/// Calls `move(bytes done)` until all are.
+template <class Move>
+bool move_all(std::size_t bytes, Move move) {
+  for (std::size_t done = 0; done < bytes;) {
+    const ssize_t count = move(done);
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  return true;
+}
+
+void settle_as_child() {
+  setpgid(0, 0);  // out of reach of the terminal's Ctrl-C, which is for the parent to handle
+  std::signal(SIGTTOU, SIG_IGN);
+  dup2(STDERR_FILENO, STDOUT_FILENO);  // some drivers print, and the output is for results
+  const rlimit no_dumps{0, 0};
+  setrlimit(RLIMIT_CORE, &no_dumps);
+#ifdef __linux__
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+}
+
+}  // namespace
+
+bool Channel::send(const void* message, std::size_t bytes) const {
+  return move_all(bytes, [&](std::size_t done) {
+    return ::send(socket_, static_cast<const char*>(message) + done, bytes - done, MSG_NOSIGNAL);
+  });
+}
+
+bool Channel::receive(void* message, std::size_t bytes) const {
+  return move_all(bytes, [&](std::size_t done) {
+    return read(socket_, static_cast<char*>(message) + done, bytes - done);
+  });
+}
+
+bool Channel::is_ready() const {
+  pollfd wanted{socket_, POLLIN, 0};
+  return poll(&wanted, 1, 100) > 0;
+}
+
+void Channel::close() const { ::close(socket_); }
+
+Child::Child(const std::function<void(const Channel&)>& work) {
+  std::array<int, 2> sockets{};
+  std::fflush(nullptr);
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets.data()) != 0 || (id_ = fork()) < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot start a child process");
+  const bool is_child = id_ == 0;
+  channel_ = Channel(sockets[is_child ? 1 : 0]);
+  close(sockets[is_child ? 0 : 1]);
+  if (!is_child) return;
+  settle_as_child();
+  try {
+    work(channel_);
+  } catch (...) {
+    _exit(1);
+  }
+  _exit(0);
+}
+
+int Child::stop() {
+  const pid_t id = std::exchange(id_, 0);
+  if (id == 0) return 0;
+  channel_.close();
+  kill(-id, SIGKILL);
+  kill(id, SIGKILL);
+  // A process that is stuck in a driver may not even die, and is then left behind.
+  int status = 0;
+  for (int waits = 0; waits < 100 && waitpid(id, &status, WNOHANG) == 0; ++waits)
+    poll(nullptr, 0, 10);
+  return status;
+}
+
+}  // namespace cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <clgemm/tuning/options.hpp>
+#include <clgemm/tuning/subject.hpp>
+#include <vector>
+
+#include "precisions.hpp"
+#include "usage.hpp"
+
+namespace cli {
+
+struct TuneOptions {
+  clgemm::tuning::Options search;
+  std::vector<clgemm::detail::Tunable> routines;
+  std::vector<Arithmetic> precisions;
+  /// The shapes that were named. Without any, the usual classes of each routine are tuned.
+  std::vector<clgemm::detail::Subject> named;
+
+  std::vector<clgemm::detail::Subject> subjects(const clgemm::detail::DeviceFacts& device) const;
+};
+
+TuneOptions parse_tune_options(Words words);
+
+}  // namespace cli
