@@ -79,12 +79,12 @@ TEST_CASE("a large GPU splits k where C alone would leave it idle", "[devices]")
 }
 
 TEST_CASE("Auto is right as if on another device", "[devices]") {
-  for (const char* name :
-       {"AMD", "Mali", "groups of 8", "groups of 1", "16 KB local", "128-bit CPU"}) {
+  for (const char* name : {"AMD", "Intel", "other mobile", "groups of 8", "groups of 1",
+                           "16 KB local", "128-bit CPU"}) {
     INFO(name);
     const detail::DeviceFacts& device = made_up_devices().at(name);
     test::Spy spy;
-    spy.disguise_as(device);
+    test::disguise_with_maker(spy, device);
     check_auto_on_a_few_shapes();
     CHECK(static_cast<Index>(spy.largest_group) <= device.max_group_items);
   }
@@ -100,7 +100,7 @@ TEST_CASE("a product whose fringes are peeled off is right", "[devices]") {
   REQUIRE(parts() == 3);
 
   test::Spy spy;
-  spy.disguise_as(device);
+  test::disguise_with_maker(spy, device);
   CHECK(fault_in<float>(Gemm<float>(test::queue()), product) == "none");
   CHECK(spy.launches >= 3);
 }
@@ -126,7 +126,7 @@ TEST_CASE("custom parameters that need too much local memory are an error", "[de
 
 TEST_CASE("a kernel's own limit on its work-group is obeyed", "[devices]") {
   test::Spy spy;
-  spy.disguise_as(made_up_devices().at("AMD"));
+  test::disguise_with_maker(spy, made_up_devices().at("AMD"));
   spy.kernel_group_limit = 8;
   CHECK(
       refusal_of_group_of_64() ==

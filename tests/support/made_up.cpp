@@ -4,6 +4,7 @@ namespace test {
 namespace {
 
 using clgemm::detail::DeviceFacts;
+using clgemm::detail::GpuMaker;
 using clgemm::detail::MatrixUnits;
 
 DeviceFacts gpu(int compute_units, Index group_items, Index local_kilobytes) {
@@ -18,15 +19,23 @@ DeviceFacts gpu(int compute_units, Index group_items, Index local_kilobytes) {
 
 DeviceFacts nvidia(int capability, int compute_units, Index local_kilobytes) {
   DeviceFacts device = gpu(compute_units, 1024, local_kilobytes);
+  device.maker = GpuMaker::nvidia;
   device.nvidia_capability = capability;
   if (capability >= 80)
     device.matrix_units = capability == 90 ? MatrixUnits::wgmma : MatrixUnits::mma;
   return device;
 }
 
-DeviceFacts mali() {
-  DeviceFacts device = gpu(8, 256, 32);
-  device.has_double = device.has_fma = device.has_local_memory = false;
+DeviceFacts by(GpuMaker maker, DeviceFacts device) {
+  device.maker = maker;
+  device.has_double = maker == GpuMaker::amd;
+  return device;
+}
+
+DeviceFacts mobile(GpuMaker maker, int compute_units, Index group_items) {
+  DeviceFacts device = by(maker, gpu(compute_units, group_items, 32));
+  device.has_fma = false;
+  device.has_local_memory = maker == GpuMaker::qualcomm;
   device.vector_bits = 128;
   return device;
 }
@@ -43,13 +52,33 @@ DeviceFacts cpu(int vector_bits, int cores, Index local_kilobytes) {
 
 const std::map<std::string, DeviceFacts>& made_up_devices() {
   static const std::map<std::string, DeviceFacts> devices = {
-      {"Hopper", nvidia(90, 132, 224)},   {"A100", nvidia(80, 108, 48)},
-      {"Ada", nvidia(89, 128, 48)},       {"Turing", nvidia(75, 40, 48)},
-      {"AMD", gpu(60, 256, 64)},          {"Mali", mali()},
-      {"groups of 8", gpu(4, 8, 32)},     {"groups of 1", gpu(1, 1, 32)},
-      {"16 KB local", gpu(12, 256, 16)},  {"128-bit CPU", cpu(128, 4, 32)},
-      {"256-bit CPU", cpu(256, 16, 256)}, {"512-bit CPU", cpu(512, 96, 1024)}};
+      {"Hopper", nvidia(90, 132, 224)},
+      {"A100", nvidia(80, 108, 48)},
+      {"Ada", nvidia(89, 128, 48)},
+      {"Turing", nvidia(75, 40, 48)},
+      {"AMD", by(GpuMaker::amd, gpu(60, 256, 64))},
+      {"Intel", by(GpuMaker::intel, gpu(96, 256, 64))},
+      {"Apple", by(GpuMaker::apple, gpu(8, 256, 32))},
+      {"Mali", mobile(GpuMaker::arm, 8, 256)},
+      {"Adreno", mobile(GpuMaker::qualcomm, 2, 1024)},
+      {"other mobile", mobile(GpuMaker::other, 1, 512)},
+      {"groups of 8", gpu(4, 8, 32)},
+      {"groups of 1", gpu(1, 1, 32)},
+      {"16 KB local", gpu(12, 256, 16)},
+      {"128-bit CPU", cpu(128, 4, 32)},
+      {"256-bit CPU", cpu(256, 16, 256)},
+      {"512-bit CPU", cpu(512, 96, 1024)}};
   return devices;
+}
+
+void disguise_with_maker(Spy& spy, const DeviceFacts& device) {
+  static const std::map<GpuMaker, std::string> vendors = {
+      {GpuMaker::other, "Nobody"},     {GpuMaker::amd, "AMD"},     {GpuMaker::apple, "Apple"},
+      {GpuMaker::arm, "ARM"},          {GpuMaker::intel, "Intel"}, {GpuMaker::nvidia, "NVIDIA"},
+      {GpuMaker::qualcomm, "QUALCOMM"}};
+  spy.disguise_as(device);
+  spy.device_answers[CL_DEVICE_VENDOR] = vendors.at(device.maker) + '\0';
+  spy.device_answers[CL_DEVICE_NAME] = std::string("Made up") + '\0';
 }
 
 std::string broken_rule(const clgemm::detail::GemmChoice& choice,

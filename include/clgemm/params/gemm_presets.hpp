@@ -51,6 +51,24 @@ constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile
   return p;
 }
 
+/// A mobile GPU's tile, given for float like the last. Both operands are packed so that an item
+/// loads its share of one step of k as a vector, beside those of its neighbours.
+constexpr params::GemmReshaped mobile_tile(const Format& format, int block_m, int block_n,
+                                           int group_m, int group_n) {
+  // The kernel sums a complex product in four parts.
+  for (int bytes = 4; bytes < format.sum_bytes() * format.parts; bytes *= 2)
+    (block_m > block_n ? block_m : block_n) /= 2;
+  params::GemmReshaped p;
+  p.block_m = block_m;
+  p.block_n = block_n;
+  p.block_k = 1;
+  p.group_m = p.panels_a = group_m;
+  p.group_n = p.panels_b = group_n;
+  p.interleave_a = p.interleave_b = p.transpose_a = true;
+  p.unroll_k = 2;
+  return p;
+}
+
 template <class T, int VectorBits>
 struct CpuPreset : params::GemmReshaped {
   constexpr CpuPreset() : GemmReshaped(cpu_preset(VectorBits, arithmetic_of<T>.input)) {}
@@ -61,9 +79,14 @@ struct GpuPreset : params::GemmDirect {
   constexpr GpuPreset() : GemmDirect(gpu_tile(arithmetic_of<T>.input, TileAndGroup...)) {}
 };
 
+template <class T, int... BlockAndGroup>
+struct MobilePreset : params::GemmReshaped {
+  constexpr MobilePreset() : GemmReshaped(mobile_tile(arithmetic_of<T>.input, BlockAndGroup...)) {}
+};
+
 }  // namespace detail
 
-// What `Auto` starts from, for users to derive from too. Their values follow our measurements.
+// What `Auto` starts from, for users to derive from too.
 namespace params {
 
 /// For CPUs, by the width of their vectors.
@@ -77,14 +100,35 @@ struct GemmCpu512 : detail::CpuPreset<T, 512> {};
 /// For large products on GPUs that give an item 255 registers, as NVIDIA's do.
 template <class T>
 struct GemmGpuLarge : detail::GpuPreset<T, 128, 128, 8, 8, 16, 1> {};
-/// For large products on other GPUs, and middling ones on NVIDIA's.
+/// For large products on GPUs of unknown makers, and middling ones on NVIDIA's.
 template <class T>
 struct GemmGpuMedium : detail::GpuPreset<T, 128, 64, 16, 16, 8, 1> {};
 /// For a tall C of about 16 columns.
 template <class T>
 struct GemmGpuSkinny : detail::GpuPreset<T, 32, 16, 64, 8, 2, 8> {};
 
-/// For GPUs without local memory of their own, such as Mali.
+// These six follow from their GPUs' known limits, and are not yet measured.
+
+/// 8 x 4 sums an item stay under the 128 registers that let two waves share a SIMD.
+template <class T>
+struct GemmAmd : detail::GpuPreset<T, 128, 64, 16, 16, 16, 1> {};
+/// 8 x 4 sums an item fit a sub-group's 4 KB of registers, and four work-groups fit local memory.
+template <class T>
+struct GemmIntel : detail::GpuPreset<T, 64, 64, 8, 8, 16, 1> {};
+/// 4 x 4 sums an item, as a core holds fewer items once each has more than 52 registers.
+template <class T>
+struct GemmApple : detail::GpuPreset<T, 64, 64, 16, 16, 16, 1> {};
+/// 8 x 8 sums an item, in the 128 registers that leave a compute unit 16 warps to hide latency.
+template <class T>
+struct GemmNvidiaSmall : detail::GpuPreset<T, 128, 128, 8, 16, 16, 1> {};
+/// 4 x 4 sums an item and one step's factors, as a core holds half the items past 32 registers.
+template <class T>
+struct GemmMali : detail::MobilePreset<T, 4, 4, 8, 8> {};
+/// 8 x 4 sums an item from three loads of 128 bits, in a work-group that fills the widest wave.
+template <class T>
+struct GemmAdreno : detail::MobilePreset<T, 8, 4, 8, 16> {};
+
+/// For other GPUs without local memory of their own.
 struct GemmMobile : GemmReshaped {
   constexpr GemmMobile() {
     panels_a = panels_b = 4;

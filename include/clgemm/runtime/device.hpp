@@ -6,6 +6,7 @@
 
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
+#include "maker.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
@@ -27,6 +28,7 @@ struct DeviceFacts {
   Index local_bytes = 0;
   Index max_buffer_bytes = 0;
   MatrixUnits matrix_units = MatrixUnits::none;
+  GpuMaker maker = GpuMaker::other;
 };
 
 inline void check_fits(const DeviceFacts& device, Index group_items, Index local_bytes,
@@ -51,12 +53,16 @@ inline int nvidia_capability(cl_device_id device, const std::string& extensions)
 CLGEMM_DETAIL_RARE inline DeviceFacts facts_of(cl_device_id device) {
   const auto extensions = info<std::string>(device, CL_DEVICE_EXTENSIONS);
   const auto item_limits = info<std::array<std::size_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  const auto type = info<cl_device_type>(device, CL_DEVICE_TYPE);
 
   DeviceFacts facts;
-  facts.is_cpu = (info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+  facts.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  facts.maker = gpu_maker(type, info<std::string>(device, CL_DEVICE_VENDOR).c_str(),
+                          info<std::string>(device, CL_DEVICE_NAME).c_str());
   facts.has_double = extensions.find("cl_khr_fp64") != std::string::npos;
   facts.has_fma = (info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
-  facts.has_local_memory = info<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
+  facts.has_local_memory = info<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL ||
+                           always_has_local_memory(facts.maker);
   facts.compute_units = static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
   facts.vector_bits =
       32 * static_cast<int>(info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));

@@ -2,27 +2,16 @@
 
 #include "../../core/outlined.hpp"
 #include "../../params/gemm_presets.hpp"
+#include "architecture.hpp"
 #include "choice.hpp"
 #include "choose_cpu.hpp"
 #include "choose_gpu.hpp"
+#include "choose_mobile.hpp"
 #include "fitting.hpp"
 #include "problem.hpp"
 #include "ranking.hpp"
 
 namespace clgemm::detail {
-
-inline GemmChoice choose_mobile(const DeviceFacts& device, const GemmProblem& problem,
-                                bool with_scratch) {
-  params::GemmReshaped p = params::GemmMobile();
-  p.reshape_a = with_scratch && problem.n() > 16;
-  p.reshape_b = with_scratch && problem.m() > 16;
-  p.fused = device.has_fma || problem.format().is_double();
-  return fitted({p}, problem, 8, 8);
-}
-
-inline bool uses_gpu_tiles(const DeviceFacts& device) {
-  return !device.is_cpu && device.has_local_memory;
-}
 
 inline Ranking rank_gpu_tiles(const DeviceFacts& device, const GemmProblem& problem,
                               bool with_scratch) {

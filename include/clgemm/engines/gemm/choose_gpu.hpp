@@ -3,6 +3,7 @@
 #include <array>
 
 #include "../../params/gemm_presets.hpp"
+#include "architecture.hpp"
 #include "gpu_model.hpp"
 #include "problem.hpp"
 #include "ranking.hpp"
@@ -46,11 +47,25 @@ constexpr params::GemmDirect for_wide_c(const params::GemmDirect& tall) {
   return wide;
 }
 
+/// Whether C has tiles enough to keep the device busy, with little waste at its edges.
+inline bool is_large_for(const params::GemmDirect& p, const DeviceFacts& device,
+                         const GemmProblem& problem) {
+  return problem.m() >= 4 * Index{p.tile_m} && problem.n() >= 4 * Index{p.tile_n} &&
+         problem.tiles(p.tile_m, p.tile_n) * problem.count() >= 4 * gpu_cores(device);
+}
+
 inline void offer_direct_tiles(Ranking& ranking, const DeviceFacts& device,
                                const GemmProblem& problem) {
   const Format& format = problem.format();
   const GpuModel model(device, problem);
-  const Index most_sums = device.nvidia_capability > 0 ? 128 : 64;  // floats in an item's registers
+  Index most_sums = device.nvidia_capability > 0 ? 128 : 64;  // floats in an item's registers
+  const auto preset = architecture_preset(device, format);
+  const params::GemmDirect* own = preset ? preset->direct() : nullptr;
+  if (own != nullptr && ranking.offer(*own, model)) {
+    // The model knows only Hopper's limits, so it may not overrule a preset on its own ground.
+    if (is_large_for(*own, device, problem)) return;
+    most_sums = device.maker == GpuMaker::nvidia ? 64 : 32;
+  }
   for (const params::GemmDirect& tall : gpu_tiles_for(format)) {
     if (problem.count() == 1 && &tall == &gpu_tiles_for(format).back()) break;
     params::GemmDirect p = problem.m() < problem.n() ? for_wide_c(tall) : tall;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "../../params/gemm_direct.hpp"
+#include "architecture.hpp"
 #include "problem.hpp"
 #include "ranking.hpp"
 
@@ -15,7 +16,7 @@ class GpuModel {
  public:
   GpuModel(const DeviceFacts& device, const GemmProblem& problem)
       : problem_(problem),
-        units_(static_cast<float>(device.compute_units)),
+        units_(static_cast<float>(gpu_cores(device))),
         m_(static_cast<float>(problem.m())),
         n_(static_cast<float>(problem.n())),
         k_(static_cast<float>(problem.k())),

@@ -5,6 +5,7 @@
 
 #include "../../params/gemm_presets.hpp"
 #include "../../runtime/scratch.hpp"
+#include "architecture.hpp"
 #include "choice.hpp"
 #include "problem.hpp"
 
@@ -36,11 +37,12 @@ class Ranking {
   float cycles() const { return cycles_; }
 
   /// Tries k whole, and the splits that give every compute unit the same number of work-groups.
+  /// Returns whether the parameters can run at all.
   template <class Params, class Model>
-  void offer(const Params& p, const Model& model) {
-    if (!GemmChoice{p}.fits(device_, problem_.arithmetic())) return;
+  bool offer(const Params& p, const Model& model) {
+    if (!GemmChoice{p}.fits(device_, problem_.arithmetic())) return false;
     const GemmExtras& extras = problem_.extras;
-    if (extras.stair % (extras.stairs == Dimension::rows ? p.tile_m : p.tile_n) != 0) return;
+    if (extras.stair % (extras.stairs == Dimension::rows ? p.tile_m : p.tile_n) != 0) return false;
     const auto consider = [&](Index slices) {
       const float cycles = model.cycles(p, slices);
       if (cycles >= cycles_) return;
@@ -50,10 +52,11 @@ class Ranking {
     consider(1);
     const Index tiles = larger(1, problem_.tiles(p.tile_m, p.tile_n) * problem_.count());
     for (const Index groups_per_unit : {1, 2, 3, 4, 6, 8, 12}) {
-      const Index slices = groups_per_unit * device_.compute_units / tiles;
+      const Index slices = groups_per_unit * gpu_cores(device_) / tiles;
       if (slices > most_slices_ || slices * larger(64, 2 * Index{p.tile_k}) > problem_.k()) break;
       if (slices > 1) consider(slices);
     }
+    return true;
   }
 
  private:

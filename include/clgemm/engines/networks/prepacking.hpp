@@ -19,7 +19,8 @@ inline PackedLayout custom_layout(const GemmChoice& choice, Role role) {
 /// loaded best from aligned lines along k.
 inline PackedLayout natural_layout(const DeviceFacts& device, const Format& format, Role role) {
   if (device.is_cpu) return layout_of_a(cpu_preset(preset_vector_bits(device), format));
-  return uses_gpu_tiles(device) ? PackedLayout{} : custom_layout({params::GemmMobile()}, role);
+  if (uses_gpu_tiles(device)) return {};
+  return custom_layout({mobile_preset(device, format)}, role);
 }
 
 /// Packs a p x k operand, whose checks are done, into a buffer of the right size.

@@ -1,0 +1,157 @@
+// Recognising a GPU's maker, and what Auto then does with that architecture's preset.
+
+#include <type_traits>
+
+#include "../support/networks/sweeps.hpp"
+
+namespace detail = clgemm::detail;
+namespace params = clgemm::params;
+using clgemm::Index;
+using detail::GemmChoice;
+using detail::GpuMaker;
+using test::made_up_devices;
+
+namespace {
+
+static_assert(std::is_trivially_copyable_v<detail::DeviceFacts>);
+
+template <class T>
+std::map<std::string, GemmChoice> presets_by_device() {
+  const auto unfused = [](params::GemmReshaped p) {
+    p.fused = detail::arithmetic_of<T>.input.is_double();
+    return GemmChoice{p};
+  };
+  return {{"AMD", {params::GemmAmd<T>()}},          {"Intel", {params::GemmIntel<T>()}},
+          {"Apple", {params::GemmApple<T>()}},      {"Turing", {params::GemmNvidiaSmall<T>()}},
+          {"Mali", unfused(params::GemmMali<T>())}, {"Adreno", unfused(params::GemmAdreno<T>())}};
+}
+
+GemmChoice choice_on(const detail::DeviceFacts& device, Index m, Index n, Index k) {
+  return choose_gemm(device, test::problem_of<float>({m, n, k}), true);
+}
+
+/// The rows and columns of C that one work-group computes.
+std::pair<int, int> extents_of(const GemmChoice& choice) {
+  if (const auto* p = choice.direct()) return {p->tile_m, p->tile_n};
+  const params::GemmReshaped& p = *choice.reshaped();
+  return {p.group_m * p.block_m, p.group_n * p.block_n};
+}
+
+}  // namespace
+
+TEST_CASE("a GPU's maker is known by its vendor or its name", "[architecture]") {
+  const auto maker = [](const char* vendor, const char* name) {
+    return detail::gpu_maker(CL_DEVICE_TYPE_GPU, vendor, name);
+  };
+  CHECK(maker("Advanced Micro Devices, Inc.", "gfx1030") == GpuMaker::amd);
+  CHECK(maker("AMD", "AMD Radeon Graphics (radeonsi, raphael_mendocino)") == GpuMaker::amd);
+  CHECK(maker("Intel(R) Corporation", "Intel(R) Iris(R) Xe Graphics") == GpuMaker::intel);
+  CHECK(maker("Intel", "Iris") == GpuMaker::intel);  // on Apple's platform
+  CHECK(maker("Apple", "Apple M1") == GpuMaker::apple);
+  CHECK(maker("ARM", "Mali-G610 MC6 r0p0") == GpuMaker::arm);
+  CHECK(maker("Panfrost", "Mali-G52 (Panfrost)") == GpuMaker::arm);
+  CHECK(maker("QUALCOMM", "QUALCOMM Adreno(TM) 750") == GpuMaker::qualcomm);
+  CHECK(maker("Qualcomm", "FD630") == GpuMaker::qualcomm);  // under Rusticl
+  CHECK(maker("Microsoft", "Adreno (TM) 680") == GpuMaker::qualcomm);
+  CHECK(maker("NVIDIA Corporation", "Tesla T4") == GpuMaker::nvidia);
+  CHECK(maker("Imagination Technologies", "PowerVR Rogue GE8320") == GpuMaker::other);
+  CHECK(maker("", "Am") == GpuMaker::other);
+}
+
+TEST_CASE("only a GPU has a GPU's maker", "[architecture]") {
+  for (const cl_device_type type :
+       {cl_device_type{CL_DEVICE_TYPE_CPU}, cl_device_type{CL_DEVICE_TYPE_ACCELERATOR},
+        cl_device_type{CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU}})
+    CHECK(detail::gpu_maker(type, "Intel(R) Corporation", "AMD EPYC 7763") == GpuMaker::other);
+}
+
+TEST_CASE("a known GPU has local memory, whatever its driver says", "[architecture]") {
+  for (const std::string name : {"AMD", "Intel", "Apple", "Turing", "Mali", "other mobile"}) {
+    INFO(name);
+    const detail::DeviceFacts& truth = made_up_devices().at(name);
+    detail::DeviceFacts reported = truth;
+    reported.has_local_memory = false;
+    test::Spy spy;
+    test::disguise_with_maker(spy, reported);
+    const detail::DeviceFacts facts = detail::facts_of(test::device()());
+    CHECK(facts.maker == truth.maker);
+    CHECK(facts.has_local_memory == truth.has_local_memory);
+  }
+}
+
+TEMPLATE_TEST_CASE("Auto takes the architecture's preset for large products", "[architecture]",
+                   ALL_PRECISIONS) {
+  constexpr auto arithmetic = detail::arithmetic_of<TestType>;
+  test::Random random(2);
+  for (const auto& [name, preset] : presets_by_device<TestType>()) {
+    INFO(name);
+    const detail::DeviceFacts& device = made_up_devices().at(name);
+    CHECK(preset.fits(device, arithmetic));
+    CHECK(architecture_preset(device, arithmetic.input).value_or(GemmChoice()).description() ==
+          preset.description());
+    for (int round = 0; round < 20; ++round) {
+      const auto size = [&] { return random.between(2048, 8192); };
+      const auto problem =
+          test::problem_of<TestType>({size(), size(), size(), {random.flip()}, {random.flip()}});
+      CHECK(choose_gemm(device, problem, true).description() == preset.description());
+    }
+  }
+}
+
+TEST_CASE("other devices have no preset for their architecture", "[architecture]") {
+  constexpr auto format = detail::format_of<float>();
+  for (const char* name : {"Hopper", "A100", "Ada", "other mobile", "16 KB local", "256-bit CPU"})
+    CHECK(!architecture_preset(made_up_devices().at(name), format));
+  detail::DeviceFacts part_of_hopper = made_up_devices().at("Hopper");
+  part_of_hopper.compute_units = 16;
+  CHECK(!architecture_preset(part_of_hopper, format));
+}
+
+TEST_CASE("a preset gives way where C is narrow or small", "[architecture]") {
+  for (const auto& [name, preset] : presets_by_device<float>()) {
+    INFO(name);
+    const detail::DeviceFacts& device = made_up_devices().at(name);
+    CHECK(extents_of(choice_on(device, 50000, 8, 1024)).second <= 16);
+    CHECK(extents_of(choice_on(device, 8, 50000, 1024)).first <= 16);
+    const auto long_sum = test::problem_of<float>({16, 16, 500000});
+    CHECK(choose_gemm(device, long_sum, true).slices > 1);
+    CHECK(choose_gemm(device, long_sum, false).slices == 1);
+
+    auto batch = test::problem_of<float>({32, 32, 32});
+    batch.c.members.count = 10000;
+    const auto [height, width] = extents_of(choose_gemm(device, batch, true));
+    CHECK(height * width <= (preset.direct() != nullptr ? 32 * 32 : 64 * 64));
+  }
+}
+
+TEST_CASE("a preset that does not fit gives way to one that does", "[architecture]") {
+  for (const auto& [name, preset] : presets_by_device<float>()) {
+    INFO(name);
+    detail::DeviceFacts device = made_up_devices().at(name);
+    device.max_group_items = 64;
+    CHECK(choice_on(device, 4096, 4096, 4096).group_items() == 64);
+    device.max_group_items = 1;
+    CHECK(choice_on(device, 4096, 4096, 4096).description() ==
+          GemmChoice(params::GemmMinimal()).description());
+  }
+}
+
+TEST_CASE("Auto is right as if on a mobile GPU, with packed operands too", "[architecture]") {
+  namespace networks = test::networks;
+  for (const char* name : {"Mali", "Adreno"}) {
+    INFO(name);
+    test::Spy spy;
+    test::disguise_with_maker(spy, made_up_devices().at(name));
+    const clgemm::Gemm<float> gemm(test::queue());
+    CHECK(test::fault_in<float>(gemm, test::laid_out("TN", 133, 5, 1100)) == "none");
+    CHECK(gemm.pack_a(test::filled(9, 9, 1.F)).layout() ==
+          detail::layout_of_a(*presets_by_device<float>().at(name).reshaped()));
+    const auto layer = networks::layer_of("NNN", 77, 19, 523);
+    CHECK(fault_in(networks::gemm<float>(), with_packed(layer, "AB")) == "none");
+
+    // Weights that were packed elsewhere dictate another block_k than the preset's.
+    const auto saved = with_packed(networks::layer_of("NTT", 77, 19, 523), "A",
+                                   detail::layout_of_a(params::GemmMobile()));
+    CHECK(fault_in(networks::gemm<float>(), saved) == "none");
+  }
+}
