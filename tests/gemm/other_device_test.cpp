@@ -84,7 +84,7 @@ TEST_CASE("Auto is right as if on another device", "[devices]") {
     INFO(name);
     const detail::DeviceFacts& device = made_up_devices().at(name);
     test::Spy spy;
-    test::disguise_with_maker(spy, device);
+    spy.disguise_as(device);
     check_auto_on_a_few_shapes();
     CHECK(static_cast<Index>(spy.largest_group) <= device.max_group_items);
   }
@@ -100,7 +100,7 @@ TEST_CASE("a product whose fringes are peeled off is right", "[devices]") {
   REQUIRE(parts() == 3);
 
   test::Spy spy;
-  test::disguise_with_maker(spy, device);
+  spy.disguise_as(device);
   CHECK(fault_in<float>(Gemm<float>(test::queue()), product) == "none");
   CHECK(spy.launches >= 3);
 }
@@ -126,7 +126,7 @@ TEST_CASE("custom parameters that need too much local memory are an error", "[de
 
 TEST_CASE("a kernel's own limit on its work-group is obeyed", "[devices]") {
   test::Spy spy;
-  test::disguise_with_maker(spy, made_up_devices().at("AMD"));
+  spy.disguise_as(made_up_devices().at("AMD"));
   spy.kernel_group_limit = 8;
   CHECK(
       refusal_of_group_of_64() ==

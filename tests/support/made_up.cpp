@@ -71,16 +71,6 @@ const std::map<std::string, DeviceFacts>& made_up_devices() {
   return devices;
 }
 
-void disguise_with_maker(Spy& spy, const DeviceFacts& device) {
-  static const std::map<GpuMaker, std::string> vendors = {
-      {GpuMaker::other, "Nobody"},     {GpuMaker::amd, "AMD"},     {GpuMaker::apple, "Apple"},
-      {GpuMaker::arm, "ARM"},          {GpuMaker::intel, "Intel"}, {GpuMaker::nvidia, "NVIDIA"},
-      {GpuMaker::qualcomm, "QUALCOMM"}};
-  spy.disguise_as(device);
-  spy.device_answers[CL_DEVICE_VENDOR] = vendors.at(device.maker) + '\0';
-  spy.device_answers[CL_DEVICE_NAME] = std::string("Made up") + '\0';
-}
-
 std::string broken_rule(const clgemm::detail::GemmChoice& choice,
                         const clgemm::detail::Arithmetic& arithmetic) {
   using clgemm::detail::Schema;

@@ -4,15 +4,11 @@
 #include <string>
 
 #include "product.hpp"
-#include "spy.hpp"
 
 namespace test {
 
 /// Devices that the machine need not have, by name.
 const std::map<std::string, clgemm::detail::DeviceFacts>& made_up_devices();
-
-/// `Spy::disguise_as`, under a vendor and a name that give the device's maker.
-void disguise_with_maker(Spy& spy, const clgemm::detail::DeviceFacts& device);
 
 /// The first rule that the choice's parameters break, or "none".
 std::string broken_rule(const clgemm::detail::GemmChoice& choice,

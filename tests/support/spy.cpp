@@ -36,11 +36,18 @@ Spy::~Spy() {
 }
 
 void Spy::disguise_as(const clgemm::detail::DeviceFacts& device) {
+  using clgemm::detail::GpuMaker;
+  static const std::map<GpuMaker, std::string> vendors = {
+      {GpuMaker::other, "Nobody"},     {GpuMaker::amd, "AMD"},     {GpuMaker::apple, "Apple"},
+      {GpuMaker::arm, "ARM"},          {GpuMaker::intel, "Intel"}, {GpuMaker::nvidia, "NVIDIA"},
+      {GpuMaker::qualcomm, "QUALCOMM"}};
   // Some devices have more local memory than they report, but only when they are known by name.
   const auto local_bytes = std::min(static_cast<cl_ulong>(device.local_bytes),
                                     test::device().getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
   const Index group_items = std::min(device.max_group_items, facts().max_group_items);
   device_answers = {
+      {CL_DEVICE_VENDOR, vendors.at(device.maker) + '\0'},
+      {CL_DEVICE_NAME, std::string("Made up") + '\0'},
       {CL_DEVICE_TYPE,
        bytes_of<cl_device_type>(device.is_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU)},
       {CL_DEVICE_EXTENSIONS,
