@@ -52,8 +52,13 @@ TEST_CASE("clgemm tune takes routines, precisions and shapes", "[cli][tuning]") 
 
   const test::TemporaryFolder folder;
   const std::string list = folder.path + "/shapes.csv";
-  test::write_file(list, "\xEF\xBB\xBF\"K\";N;M;Trans_B\r\n;;;\r\n3;\"2\";1;t\r\n");
+  test::write_file(list, "\xEF\xBB\xBF\"K\";N;M;Trans_B\r\n;;;\r\n3,00;\"2\";1.0;t\r\n");
   CHECK(cases_of({"--shapes", list}) == Words{"gemm float NT 1x2x3"});
+  test::write_file(list, "m;n;k\n1.000;2;3\n");
+  CHECK(contains(test::thrown<std::runtime_error>([&] {
+                   cases_of({"--shapes", list});
+                 }),
+                 "line 2: m is '1.000'"));
 }
 
 TEST_CASE("clgemm tune names what is wrong with its command line", "[cli][tuning]") {

@@ -101,8 +101,8 @@ TEST_CASE("how a tuning file was saved makes no difference", "[tuning]") {
   for (const std::string& file :
        {plain, start + dot, "\xEF\xBB\xBF" + plain, little, big, detail::in_capitals(plain),
         replaced(plain, '\n', "\r\n"), replaced(plain, '\n', "\r"), replaced(plain, ' ', " \t "),
-        replaced(plain, '=', " = "), replaced(plain, '\n', " # [why]\n\n  "),
-        plain + plain.substr(0, 16)}) {
+        replaced(plain, '=', " = "), replaced(plain, ' ', "\xC2\xA0"),
+        replaced(plain, '\n', " # [why]\n\n  "), plain + plain.substr(0, 16)}) {
     INFO(file);
     const Reading reading(file);
     CHECK(reading.warnings.empty());

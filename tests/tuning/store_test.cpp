@@ -52,6 +52,15 @@ TEST_CASE_METHOD(Stored, "an entry replaces its like and leaves every other line
   CHECK(folder.files() == std::set{path});
 }
 
+TEST_CASE_METHOD(Stored, "a comment in UTF-16 survives saving, as UTF-8", "[tuning]") {
+  std::string bytes;
+  for (const char16_t unit : std::u16string(u"\uFEFF# \u00E9\u4E2D\U0001F600"))
+    bytes += {static_cast<char>(unit & 0xFF), static_cast<char>(unit >> 8)};
+  write_file(path, bytes);
+  save("dot float: Level1");
+  CHECK(contains(contents_of(path), "1\n# \u00E9\u4E2D\U0001F600\n"));
+}
+
 TEST_CASE_METHOD(Stored, "a file that is not a tuner's own is never replaced", "[tuning]") {
   std::string full = "clgemm tuning 1\n#";
   full.resize(detail::most_tuning_bytes - 4, '-');

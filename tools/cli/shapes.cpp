@@ -32,6 +32,13 @@ bool is_comment(const std::string& line) {
   return !ends_in_mark && line.rfind("#N/A", 0) != 0;
 }
 
+/// A column of numbers may be saved as 64.0 or 64,00. Three zeros could mean thousands.
+std::string without_zero_decimals(const std::string& cell) {
+  const std::size_t point = cell.find_first_of(".,");
+  const std::string decimals = point == std::string::npos ? "" : cell.substr(point + 1);
+  return decimals == "0" || decimals == "00" ? cell.substr(0, point) : cell;
+}
+
 class Header {
  public:
   static std::optional<Header> of(const std::string& line) {
@@ -51,7 +58,9 @@ class Header {
       throw std::runtime_error(text({cells.size(), " cells, but the header has ", names_.size()}));
     }
     cells.resize(names_.size());
-    const auto size = [&](const char* name) { return parse_count(cells[column(name)], name); };
+    const auto size = [&](const char* name) {
+      return parse_count(without_zero_decimals(cells[column(name)]), name);
+    };
     const auto flag = [&](const char* name) {
       return has(name) && is_transposed(cells[column(name)], name);
     };

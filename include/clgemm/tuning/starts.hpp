@@ -26,6 +26,8 @@ inline std::vector<Setting> preset_starts(const DeviceFacts& device, const CallK
   const Format& format = kind.precision.input;
   if (device.is_cpu) return {setting_of({cpu_preset(preset_vector_bits(device), format)})};
   std::vector<Setting> starts = {usual_setting(Family::units), usual_setting(Family::direct)};
+  if (const auto preset = architecture_preset(device, format))
+    starts.push_back(setting_of(*preset));
   if (device.nvidia_capability == 0) starts.push_back(setting_of({params::GemmMobile()}));
   return starts;
 }
