@@ -21,13 +21,17 @@ if(TARGET clgemm_blas)
   add_subdirectory(blas)
 endif()
 
+add_library(opencl_ledger SHARED support/ledger.cpp)
+target_link_libraries(opencl_ledger PRIVATE clgemm::clgemm ${CMAKE_DL_LIBS})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp
   support/networks/*.cpp)
 add_executable(clgemm_tests ${sources}
-  support/device.cpp support/environment.cpp support/made_up.cpp support/process.cpp
-  support/product.cpp support/spy.cpp)
+  support/device.cpp support/environment.cpp support/exercises.cpp support/made_up.cpp
+  support/process.cpp support/product.cpp support/spy.cpp)
 target_compile_definitions(clgemm_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
-target_link_libraries(clgemm_tests PRIVATE clgemm::clgemm clgemm_cli_parts ${CMAKE_DL_LIBS})
+target_link_libraries(clgemm_tests PRIVATE opencl_ledger clgemm::clgemm clgemm_cli_parts ${CMAKE_DL_LIBS})
 # Or the driver's own calls could reach the functions that spy.cpp defines.
 set_target_properties(clgemm_tests PROPERTIES CXX_VISIBILITY_PRESET hidden)
 if(Catch2_VERSION_MAJOR LESS 3)
@@ -37,6 +41,7 @@ else()
   target_link_libraries(clgemm_tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
+configure_file(../tools/check-kernels bin/check-kernels COPYONLY)
 add_custom_target(clgemm_cli_beside_tests
   COMMAND ${CMAKE_COMMAND} -E make_directory "$<TARGET_FILE_DIR:at_exit>"
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")

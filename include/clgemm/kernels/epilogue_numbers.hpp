@@ -15,19 +15,21 @@ typedef float number;
 typedef int number;
 #endif
 
-// Sums of integers carry a result of any other type as its bits.
+// Sums of integers carry a result of any other type as its bits. AS_RESULT(x) is no macro with an
+// argument, which could not hold the #line before a user's expression.
 #if INPUT < INT8
-#define AS_RESULT(x) (real)(x)
+#define AS_RESULT (real)
 #elif OUTPUT == INT32
-#define AS_RESULT(x) (real)convert_int_sat_rte(x)
+#define AS_RESULT (real)convert_int_sat_rte
 #elif OUTPUT == INT8
-#define AS_RESULT(x) (real)convert_char_sat_rte(x)
+#define AS_RESULT (real)convert_char_sat_rte
 #elif OUTPUT == BINARY32
-#define AS_RESULT(x) as_uint((float)(x))
+#define AS_RESULT float_bits
+INLINE real float_bits(float x) { return as_uint(x); }
 #elif OUTPUT == BRAIN16
-#define AS_RESULT(x) (real)brain16_bits(x)
+#define AS_RESULT (real)brain16_bits
 #else
-#define AS_RESULT(x) half_bits(x)
+#define AS_RESULT half_bits
 INLINE real half_bits(float x) {
   ushort bits;
   vstore_half_rte(x, 0, (half*)&bits);

@@ -24,7 +24,7 @@ INLINE int rounds(Tiling t) { return ROUNDS(t.lines, t.length, t.across, t.vecto
 // Places in a tile are (element within the line, line).
 INLINE int2 own_place(Tiling t) {
   const uint item = get_local_id(0), near = t.near, down = ITEMS / t.across;
-  const uint place = near == t.across ? item % near : item / near / down * near + item % near;
+  const uint place = t.near == t.across ? item % near : item / near / down * near + item % near;
   return (int2)(place * t.vector, item / near % down);
 }
 

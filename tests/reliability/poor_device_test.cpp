@@ -1,0 +1,47 @@
+// Every engine on devices with little to offer. PoCL's variables make the limits real ones.
+
+#include "../support/catch.hpp"
+#include "../support/exercises.hpp"
+#include "../support/made_up.hpp"
+#include "../support/process.hpp"
+#include "../support/spy.hpp"
+
+namespace {
+
+void check_every_engine() {
+  for (const test::Exercise& exercise : test::exercises()) {
+    INFO(exercise.name);
+    CHECK(exercise.is_right(exercise.operands()));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("child: every engine", "[.every-engine]") { check_every_engine(); }
+
+TEST_CASE("child: every engine as if on a GPU", "[.every-engine-as-gpu]") {
+  test::Spy spy;
+  spy.disguise_as(test::made_up_devices().at("16 KB local"));
+  check_every_engine();
+}
+
+TEST_CASE("every engine is right with work-groups of one item and 1 GB", "[devices]") {
+  PASS_AS_CHILD("POCL_MAX_WORK_GROUP_SIZE=1 POCL_MEMORY_LIMIT=1", "[every-engine]");
+}
+
+TEST_CASE("every engine is right on a GPU of 16 KB and small work-groups", "[.thorough][devices]") {
+  for (const std::string items : {"256", "8", "1"}) {
+    INFO(items);
+    PASS_AS_CHILD("POCL_MAX_WORK_GROUP_SIZE=" + items, "[every-engine-as-gpu]");
+  }
+}
+
+TEST_CASE("every engine obeys its kernels' own limits on work-groups", "[.thorough][devices]") {
+  for (const char* name : {"AMD", "Mali"}) {
+    test::Spy spy;
+    spy.disguise_as(test::made_up_devices().at(name));
+    spy.kernel_group_limit = 16;
+    check_every_engine();
+    CHECK(spy.largest_group <= 16);
+  }
+}

@@ -1,0 +1,25 @@
+// A slice of what the thorough run puts through a strict front end, and through Oclgrind.
+
+#include "../support/catch.hpp"
+#include "../support/folder.hpp"
+#include "../support/process.hpp"
+
+TEST_CASE("every engine's kernels are strict OpenCL C 1.2", "[portability]") {
+  if (test::run("clang --version").status != 0) SKIP("clang is not installed");
+  const test::TemporaryFolder folder;
+  PASS_AS_CHILD("CLGEMM_TEST_SOURCES='" + folder.path + "'",
+                "[every-engine],[every-engine-as-gpu]");
+  const test::Outcome outcome =
+      test::run(test::beside_tests("check-kernels") + " '" + folder.path + "'");
+  INFO(outcome.errors);
+  CHECK(outcome.status == 0);
+}
+
+TEST_CASE("Oclgrind has no complaint about any engine", "[portability]") {
+  if (test::run("oclgrind --version").status != 0) SKIP("Oclgrind is not installed");
+  const test::TemporaryFolder folder;
+  const std::string log = folder.path + "/log";
+  PASS_AS_CHILD("CLGEMM_DEVICE= oclgrind --check-api --data-races --log '" + log + "'",
+                "[every-engine],[every-engine-as-gpu]");
+  CHECK(test::contents_of(log).empty());
+}

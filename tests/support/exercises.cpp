@@ -1,0 +1,98 @@
+#include "exercises.hpp"
+
+#include <numeric>
+
+namespace test {
+namespace {
+
+using namespace clgemm;
+using Call = const Exercise::Operands&;
+
+void listed_batch(Call x) {
+  const auto halves = [](const Matrix<float>& whole) {
+    const Index cols = whole.cols() / 2;
+    return batch(whole.block(0, 0, whole.rows(), cols), std::vector<Index>{0, whole.rows() * cols});
+  };
+  Gemm<float>{x.queue}(std::vector<float>{1, 2}, x.a, halves(x.b), 1, halves(x.c));
+}
+
+void packed_layer(Call x) {
+  const Gemm<float> gemm{x.queue};
+  gemm(1, gemm.pack_a(x.a), x.b, 0, x.c, Epilogue<float>().expression("value + 2"));
+}
+
+void convolution(Call x) {
+  Convolution<float>{x.queue}(1, nchw<float>(x.a.buffer(), 1, 2, 6, 6),
+                              nchw<float>(x.b.buffer(), 3, 2, 3, 3), {}, 0,
+                              nchw<float>(x.c.buffer(), 1, 3, 4, 4));
+}
+
+void col2im(Call x) {
+  Col2im<float>{x.queue}(x.a.block(0, 0, 4, 9), 2, {}, 1, nchw<float>(x.c.buffer(), 1, 1, 4, 4));
+}
+
+void blocking_sum(Call x) {
+  Fill<float>{x.queue}(Sum<float>{x.queue}.blocking(x.b.col(0)), x.c.col(0));
+}
+
+auto lower(const Matrix<float>& a) { return triangular(a, Uplo::lower); }
+auto mirrored(const Matrix<float>& a) { return symmetric(a, Uplo::lower); }
+constexpr double triangle(double order) { return order * (order + 1) / 2; }
+
+}  // namespace
+
+double Exercise::Operands::total() const {
+  queue.finish();
+  const std::vector<float> values = download<float>(c.buffer(), queue);
+  return std::accumulate(values.begin(), values.end(), 0.);
+}
+
+bool Exercise::Operands::is_untouched() const {
+  queue.finish();
+  return holds_only(c, 1.F, queue);
+}
+
+Exercise::Operands Exercise::operands(const cl::CommandQueue& on) const {
+  return {on, filled(m, k, 1.F, on), filled(k, n, 1.F, on), filled(m, n, 1.F, on)};
+}
+
+bool Exercise::is_right(const Operands& x) const {
+  call(x);
+  return x.total() == total;
+}
+
+const std::vector<Exercise>& exercises() {
+  const auto gemm = [](Call x) { Gemm<float>{x.queue}(1, x.a, x.b, 1, x.c); };
+  static const std::vector<Exercise> all = {
+      {"gemm", 270, 260, 70, 270 * 260 * 71, gemm},
+      {"gemm with a long sum", 8, 8, 70000, 64 * 70001, gemm},
+      {"gemm with nothing to do", 4, 4, 4, 16,
+       [](Call x) { Gemm<float>{x.queue}(0, x.a, x.b, 1, x.c); }},
+      {"a listed batch", 9, 10, 11, 45 * (12 + 23), listed_batch},
+      {"a packed layer", 20, 10, 30, 200 * 32, packed_layer},
+      {"convolution", 12, 4, 18, 48 * 18, convolution},
+      {"col2im", 4, 4, 9, 16 + 36, col2im},
+      {"axpy", 999, 1, 1, 999 * 3, [](Call x) { Axpy<float>{x.queue}(2, x.a.col(0), x.c.col(0)); }},
+      {"sum", 1, 1, 200000, 200000, blocking_sum},
+      {"gemv", 3, 1, 100000, 3 * 100001,
+       [](Call x) { Gemv<float>{x.queue}(1, x.a, x.b.col(0), 1, x.c.col(0)); }},
+      {"symv", 300, 1, 300, 300 * 301,
+       [](Call x) { Symv<float>{x.queue}(1, mirrored(x.a), x.b.col(0), 1, x.c.col(0)); }},
+      {"trmv", 300, 1, 300, triangle(300),
+       [](Call x) { Trmv<float>{x.queue}(lower(x.a), x.c.col(0)); }},
+      {"trsv", 300, 1, 300, 1, [](Call x) { Trsv<float>{x.queue}(lower(x.a), x.c.col(0)); }},
+      {"ger", 33, 35, 1, 33 * 35 * 2,
+       [](Call x) { Ger<float>{x.queue}(1, x.a.col(0), x.b.row(0), x.c); }},
+      {"symm", 40, 30, 40, 1200 * 41,
+       [](Call x) { Symm<float>{x.queue}(1, mirrored(x.a), x.b, 1, x.c); }},
+      {"syrk", 40, 40, 30, 1600 + triangle(40) * 30,
+       [](Call x) { Syrk<float>{x.queue}(1, x.a, 1, mirrored(x.c)); }},
+      {"trmm", 150, 20, 150, 20 * triangle(150),
+       [](Call x) { Trmm<float>{x.queue}(1, lower(x.a), x.c); }},
+      {"trsm", 150, 20, 150, 20, [](Call x) { Trsm<float>{x.queue}(1, lower(x.a), x.c); }},
+      {"omatcopy", 35, 35, 35, 35 * 35 * 3,
+       [](Call x) { Omatcopy<float>{x.queue}(3, transposed(x.a), x.c); }}};
+  return all;
+}
+
+}  // namespace test
