@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "../core/outlined.hpp"
 #include "../core/text.hpp"
 
 namespace clgemm::detail {
@@ -15,13 +16,13 @@ inline std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-inline bool logging() {
+CLGEMM_DETAIL_OUTLINED inline bool logging() {
   const std::string_view setting = environment("CLGEMM_LOG");
   return !setting.empty() && setting != "0";
 }
 
 /// One write a line, so that the lines of threads do not mix.
-inline void log_line(Pieces message) {
+CLGEMM_DETAIL_RARE inline void log_line(Pieces message) {
   std::fputs(text({"clgemm: ", text(message), "\n"}).c_str(), stderr);
 }
 

@@ -24,8 +24,8 @@ struct BufferFacts {
   Index address = 0;
 };
 
-inline BufferFacts check_buffer(const char* name, cl_mem buffer, cl_context context,
-                                Access access) {
+CLGEMM_DETAIL_OUTLINED inline BufferFacts check_buffer(const char* name, cl_mem buffer,
+                                                       cl_context context, Access access) {
   if (buffer == nullptr) fail({name, " has a null buffer"});
   if (info<cl_context>(buffer, CL_MEM_CONTEXT) != context) {
     fail({name, " is in a buffer of another context than the queue"});
@@ -76,7 +76,7 @@ struct Operand : Geometry {
   Index bytes() const { return rows * cols * format.bytes() * members.period; }
 
   /// The first element's place in the buffer. For patches it is that of the images.
-  Index start() const {
+  CLGEMM_DETAIL_OUTLINED Index start() const {
     if (form != Form::packed) return offset + planes.crossed_before(first_in_planes()) * planes.gap;
     const Index extent = row_extent(layout);
     return offset + (row_major ? first_row : first_col) / extent * ld +
@@ -84,11 +84,13 @@ struct Operand : Geometry {
   }
 
   Index first_in_planes() const { return planes.of_lines == row_major ? first_row : first_col; }
-  PlanePlaces plane_places() const { return planes.places(first_in_planes()); }
+  CLGEMM_DETAIL_OUTLINED PlanePlaces plane_places() const {
+    return planes.places(first_in_planes());
+  }
 
   /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment. But
   /// one line of a triangle needs it to reach its mirror image.
-  void forget_unused_ld() {
+  CLGEMM_DETAIL_OUTLINED void forget_unused_ld() {
     const bool is_one_line = lines() == 1 && (!triangle || line_length() == 1);
     if (has_strides() && (empty() || is_one_line)) ld = empty() ? 0 : round_up(line_length(), 16);
   }
@@ -161,7 +163,8 @@ void check_memory(const char* name, View& view, Index needed, cl_context context
 }
 
 /// An empty operand needs no buffer.
-inline void check_operand(const char* name, Operand& operand, cl_context context, Access access) {
+CLGEMM_DETAIL_OUTLINED inline void check_operand(const char* name, Operand& operand,
+                                                 cl_context context, Access access) {
   operand.check({name});
   if (operand.triangle && operand.rows != operand.cols) {
     fail({name, " must be square (", operand.description(), ")"});

@@ -30,7 +30,7 @@ inline Footprint footprint_of(const BufferFacts& buffer) {
   return {buffer.space, buffer.address, buffer.bytes, buffer.bytes, 1};
 }
 
-inline Footprint footprint_of(const Operand& x) {
+CLGEMM_DETAIL_OUTLINED inline Footprint footprint_of(const Operand& x) {
   if (x.empty()) return {};
   const Index size = x.format.bytes();
   return {x.memory.space, x.memory.address + x.offset * size, x.line_length() * size,
@@ -38,7 +38,7 @@ inline Footprint footprint_of(const Operand& x) {
 }
 
 /// Exact, so that blocks of one matrix whose lines alternate in memory count as disjoint.
-inline bool overlap(const Footprint& x, const Footprint& y) {
+CLGEMM_DETAIL_OUTLINED inline bool overlap(const Footprint& x, const Footprint& y) {
   if (x.space != y.space || x.count == 0 || y.count == 0) return false;
   const Footprint& few = x.count < y.count ? x : y;
   const Footprint& many = x.count < y.count ? y : x;
@@ -83,8 +83,8 @@ CLGEMM_DETAIL_OUTLINED void check_apart(const char* name, const Footprint& footp
 }
 
 /// At most one of the two is a triangle.
-inline void check_apart(const char* output_name, const Operand& output, const char* input_name,
-                        const Operand& input) {
+CLGEMM_DETAIL_OUTLINED inline void check_apart(const char* output_name, const Operand& output,
+                                               const char* input_name, const Operand& input) {
   if (output.triangle) {
     check_apart(input_name, footprint_of(input), output_name, output);
   } else {

@@ -68,7 +68,7 @@ class Recipe {
   }
 
   /// What the prelude needs.
-  Recipe& define_formats(const Format& input, const Format& output) {
+  CLGEMM_DETAIL_OUTLINED Recipe& define_formats(const Format& input, const Format& output) {
     return define("input", input.storage)
         .define("output", output.storage)
         .define("parts", input.parts);
@@ -91,7 +91,8 @@ class Recipe {
   CLGEMM_DETAIL_RARE std::string description() const { return kernel() + defines(" ", "=", ""); }
 
  private:
-  std::string defines(const char* before, const char* between, const char* after) const {
+  CLGEMM_DETAIL_RARE std::string defines(const char* before, const char* between,
+                                         const char* after) const {
     std::string joined;
     for (std::size_t i = 0; i < count_; ++i) {
       joined += text({before, in_capitals(names_[i]), between, key_.values[i], after});

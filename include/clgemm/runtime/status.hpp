@@ -5,6 +5,7 @@
 
 #include "../core/error.hpp"
 #include "../core/opencl.hpp"
+#include "../core/outlined.hpp"
 
 // The library calls OpenCL's C functions and uses `cl::` objects only to own handles, so that it
 // behaves alike whether or not the user enables the bindings' exceptions.
@@ -34,7 +35,7 @@ inline const char* status_name(cl_int status) {
   return "an OpenCL error";
 }
 
-[[noreturn]] inline void fail_with(cl_int status, const char* function) {
+[[noreturn]] CLGEMM_DETAIL_RARE inline void fail_with(cl_int status, const char* function) {
   throw OpenClError(text({function, " returned ", status_name(status), " (", status, ")"}), status);
 }
 
