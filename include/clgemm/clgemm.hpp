@@ -27,3 +27,4 @@
 #include "routines/networks/patches.hpp"
 #include "runtime/default_queue.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/disk_cache.hpp"

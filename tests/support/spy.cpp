@@ -27,12 +27,14 @@ namespace test {
 Spy::Spy() {
   facts();  // learns the truth before any disguise
   clgemm::release(context_of(queue()));
+  clgemm::set_cache_dir("");
   spy = this;
 }
 
 Spy::~Spy() {
   spy = nullptr;
   clgemm::release(context_of(queue()));
+  clgemm::detail::DiskCache::instance().use(folder_before_);
 }
 
 void Spy::disguise_as(const clgemm::detail::DeviceFacts& device) {
@@ -106,12 +108,37 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   if (spy == nullptr || count != 1 || lengths != nullptr) {
     return REAL(clCreateProgramWithSource)(context, count, strings, lengths, status);
   }
+  ++spy->sources;
   std::string source = strings[0] + spy->added_source;
   for (const auto& [name, replacement] : spy->replaced_kernels) {
     if (source.find("void " + name + "(") != std::string::npos) source = replacement;
   }
   const char* characters = source.c_str();
   return REAL(clCreateProgramWithSource)(context, 1, &characters, nullptr, status);
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
+                                     const std::size_t* sizes, const unsigned char** binaries,
+                                     cl_int* statuses, cl_int* status) {
+  if (spy == nullptr || spy->binary.empty()) {
+    return REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, statuses,
+                                           status);
+  }
+  spy->loaded_binary.assign(binaries[0], binaries[0] + sizes[0]);
+  const char* characters = spy->loaded_source.c_str();
+  return REAL(clCreateProgramWithSource)(context, 1, &characters, nullptr, status);
+}
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info name, std::size_t room, void* value,
+                        std::size_t* size) {
+  if (spy != nullptr && !spy->binary.empty() && name == CL_PROGRAM_BINARY_SIZES) {
+    *static_cast<std::size_t*>(value) = spy->binary.size();
+  } else if (spy != nullptr && !spy->binary.empty() && name == CL_PROGRAM_BINARIES) {
+    spy->binary.copy(*static_cast<char**>(value), spy->binary.size());
+  } else {
+    return REAL(clGetProgramInfo)(program, name, room, value, size);
+  }
+  return CL_SUCCESS;
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,

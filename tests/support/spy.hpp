@@ -9,6 +9,7 @@ namespace test {
 
 /// While one exists, it counts some of this program's OpenCL calls and can make them misbehave. The
 /// shared queue's cache is dropped before and after, so that each spy sees a cold start.
+/// It turns the disk cache off, which must not keep a program that it has tampered with.
 struct Spy {
   Spy();
   Spy(const Spy&) = delete;
@@ -22,6 +23,7 @@ struct Spy {
   void disguise_as_hopper();
 
   std::atomic<int> builds{0};
+  std::atomic<int> sources{0};  // programs made from source
   std::atomic<int> launches{0};
   std::atomic<std::size_t> largest_group{0};
   /// Scratch is any buffer made without host memory to copy.
@@ -32,9 +34,16 @@ struct Spy {
   cl_int next_launch_status = CL_SUCCESS;
   std::size_t kernel_group_limit = 0;  // 0 for the driver's own
   std::string added_source;
+  /// If set, it is every program's binary, and a program made from a binary has `loaded_source`.
+  std::string binary;
+  std::string loaded_source;
+  std::string loaded_binary;  // the last that was given then
   /// By a kernel's name, the source that takes the place of its programs.
   std::map<std::string, std::string> replaced_kernels;
   std::map<cl_device_info, std::string> device_answers;  // as bytes
+
+ private:
+  clgemm::detail::CacheFolder folder_before_ = clgemm::detail::DiskCache::instance().folder();
 };
 
 }  // namespace test

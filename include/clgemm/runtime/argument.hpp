@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "../core/few.hpp"
@@ -17,7 +18,7 @@ class Argument {
   Argument() = default;
   Argument(int number) { hold(cl_int{number}); }
   Argument(Index number) { hold(cl_long{number}); }
-  Argument(cl_mem buffer) { hold(buffer); }
+  Argument(cl_mem buffer) : is_buffer_(true) { hold(buffer); }
 
   /// A scalar as the kernels' `value` type.
   Argument(AnyScalar scalar, const Format& format) {
@@ -28,7 +29,7 @@ class Argument {
     } else {
       hold(std::complex<float>(scalar));
     }
-    size_ = static_cast<std::size_t>(format.sum_bytes());
+    size_ = static_cast<std::uint32_t>(format.sum_bytes());
   }
 
   /// A struct is not copied, so it must live until the launch.
@@ -43,6 +44,13 @@ class Argument {
   std::size_t size() const { return size_; }
   const void* data() const { return outside_ != nullptr ? outside_ : bytes_.data(); }
 
+  /// Null for any other kind of argument.
+  cl_mem buffer() const {
+    cl_mem held = nullptr;
+    if (is_buffer_) std::memcpy(&held, bytes_.data(), size_);
+    return held;
+  }
+
  private:
   template <class T>
   void hold(T value) {
@@ -51,7 +59,8 @@ class Argument {
   }
 
   alignas(16) std::array<unsigned char, 16> bytes_{};
-  std::size_t size_ = 0;
+  std::uint32_t size_ = 0;
+  bool is_buffer_ = false;
   const void* outside_ = nullptr;
 };
 

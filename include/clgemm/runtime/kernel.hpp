@@ -8,9 +8,12 @@
 
 #include "argument.hpp"
 #include "device.hpp"
+#include "disk_cache.hpp"
 #include "log.hpp"
 #include "program.hpp"
+#include "queue.hpp"
 #include "recipe.hpp"
+#include "stand_ins.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
@@ -18,30 +21,23 @@ namespace clgemm::detail {
 struct Grid {
   std::array<Index, 3> groups;
   std::array<Index, 3> group_size;
+
+  /// The items along the longest axis.
+  Index width() const {
+    Index items = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      items = larger(items, groups[axis] * group_size[axis]);
+    return items;
+  }
 };
 
 /// A built kernel, which any thread may enqueue.
 class Kernel {
  public:
   /// Builds unless that is done. Threads that ask meanwhile wait; after a failure the next tries.
-  void build_once(cl_context context, cl_device_id device, const Recipe& recipe, Builder build) {
+  void build_once(cl_context context, cl_device_id device, const Recipe& recipe, Builder builder) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (kernel_() != nullptr) return;
-
-    const auto start = std::chrono::steady_clock::now();
-    const cl::Program program = build(context, device, recipe);
-    cl_int status = CL_SUCCESS;
-    cl::Kernel kernel(clCreateKernel(program(), recipe.kernel(), &status));
-    check(status, "clCreateKernel");
-    max_group_items_ = static_cast<Index>(
-        query<std::size_t>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo, kernel(), device,
-                           cl_uint{CL_KERNEL_WORK_GROUP_SIZE}));
-    kernel_ = std::move(kernel);
-
-    if (logging()) {
-      const auto time = std::chrono::steady_clock::now() - start;
-      log_line({"built in ", time / std::chrono::milliseconds(1), " ms: ", recipe.description()});
-    }
+    if (kernel_() == nullptr) load_or_build(context, device, recipe, builder);
   }
 
   /// Calls `examine`, which may enqueue this kernel, until it has once returned without throwing.
@@ -62,6 +58,113 @@ class Kernel {
   /// Arguments belong to the kernel object, so setting them and enqueueing is one locked step.
   void enqueue(cl_command_queue queue, const Grid& grid, const Arguments& arguments,
                const std::vector<cl_event>& after, cl_event* done) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!unstored_key_.empty()) store(grid, arguments);
+    launch(queue, grid, arguments, after, done);
+  }
+
+  /// Leaves the driver nothing to compile for such a launch, and leaves its buffers alone.
+  CLGEMM_DETAIL_RARE void warm_up(const Grid& grid, const Arguments& arguments) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!unstored_key_.empty()) store(grid, arguments);
+    if (compiles_at_launch_ && grid.width() > rehearsed_width_) rehearse(grid, arguments);
+  }
+
+ private:
+  CLGEMM_DETAIL_RARE void load_or_build(cl_context context, cl_device_id device,
+                                        const Recipe& recipe, const Builder& builder) {
+    const auto start = std::chrono::steady_clock::now();
+    context_ = context;
+    device_ = device;
+    compiles_at_launch_ = compiles_at_launch(device);
+    std::string key;
+    if (DiskCache::instance().is_on()) key = cache_key(device, recipe, builder);
+    const bool is_loaded = !key.empty() && load(key, recipe);
+    if (!is_loaded) build(key, recipe, builder);
+    // With its own cache off, PoCL deletes a program's files as it frees it, though all who load
+    // that binary use the same files, in any process. So such a program is never freed.
+    if (!key.empty() && compiles_at_launch_ && is_pocl_cache_off()) clRetainProgram(program_());
+
+    if (logging()) {
+      const auto time = std::chrono::steady_clock::now() - start;
+      log_line({is_loaded ? "loaded in " : "built in ", time / std::chrono::milliseconds(1),
+                " ms: ", recipe.description()});
+    }
+  }
+
+  CLGEMM_DETAIL_RARE bool load(const std::string& key, const Recipe& recipe) {
+    const std::string binary = DiskCache::instance().load(key);
+    if (binary.empty()) return false;
+    try {
+      adopt(program_from_binary(context_, device_, recipe, binary), recipe);
+      return true;
+    } catch (const OpenClError& error) {
+      if (logging()) log_line({"the driver refuses a cached program: ", error.what()});
+      DiskCache::instance().folder().remove(key);
+      return false;
+    }
+  }
+
+  /// The key is empty while the disk cache is off.
+  CLGEMM_DETAIL_RARE void build(const std::string& key, const Recipe& recipe,
+                                const Builder& builder) {
+    Built built = builder.build(context_, device_, recipe);
+    adopt(built.program, recipe);
+    if (key.empty()) return;
+    if (compiles_at_launch_ && built.binary.empty() && will_run()) {
+      unstored_key_ = key;
+    } else {
+      DiskCache::instance().store(key, std::move(built), device_);
+    }
+  }
+
+  CLGEMM_DETAIL_RARE void adopt(const cl::Program& program, const Recipe& recipe) {
+    cl_int status = CL_SUCCESS;
+    cl::Kernel kernel(clCreateKernel(program(), recipe.kernel(), &status));
+    check(status, "clCreateKernel");
+    max_group_items_ = static_cast<Index>(
+        query<std::size_t>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo, kernel(), device_,
+                           cl_uint{CL_KERNEL_WORK_GROUP_SIZE}));
+    program_ = program;
+    kernel_ = std::move(kernel);
+  }
+
+  /// Every kernel names its work-group, but for one that only checks a user's expression.
+  bool will_run() const {
+    std::array<std::size_t, 3> group{};
+    clGetKernelWorkGroupInfo(kernel_(), device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof group,
+                             group.data(), nullptr);
+    return group[0] != 0;
+  }
+
+  /// Runs on stand-ins, and on a queue of its own, as the caller's may be held for any time.
+  CLGEMM_DETAIL_RARE void rehearse(const Grid& grid, const Arguments& arguments) {
+    try {
+      const StandIns stand_ins(context_, arguments);
+      const cl::CommandQueue queue = make_queue(cl::Context(context_, true), device_);
+      launch(queue(), grid, stand_ins.arguments(), {}, nullptr);
+      check(clFinish(queue()), "clFinish");
+      rehearsed_width_ = grid.width();
+    } catch (const OpenClError& error) {
+      if (logging()) log_line({"a kernel could not run on stand-ins: ", error.what()});
+    }
+  }
+
+  /// PoCL 3.1 sometimes aborts if two contexts do this at once for one program. So they take
+  /// turns, and only the first has work to do.
+  CLGEMM_DETAIL_RARE void store(const Grid& grid, const Arguments& arguments) {
+    DiskCache& cache = DiskCache::instance();
+    const std::lock_guard<std::mutex> turn(cache.turns);
+    if (cache.awaits(unstored_key_)) {
+      rehearse(grid, arguments);
+      cache.store(unstored_key_, {program_}, device_);
+    }
+    unstored_key_.clear();
+  }
+
+  CLGEMM_DETAIL_OUTLINED void launch(cl_command_queue queue, const Grid& grid,
+                                     const Arguments& arguments, const std::vector<cl_event>& after,
+                                     cl_event* done) {
     std::array<std::size_t, 3> global{};
     std::array<std::size_t, 3> local{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -69,7 +172,6 @@ class Kernel {
       global[axis] = static_cast<std::size_t>(grid.groups[axis]) * local[axis];
     }
 
-    const std::lock_guard<std::mutex> lock(mutex_);
     cl_uint index = 0;
     for (const Argument& argument : arguments) {
       check(clSetKernelArg(kernel_(), index++, argument.size(), argument.data()), "clSetKernelArg");
@@ -80,11 +182,17 @@ class Kernel {
           "clEnqueueNDRangeKernel");
   }
 
- private:
   std::mutex mutex_;
+  cl_context context_ = nullptr;
+  cl_device_id device_ = nullptr;
+  cl::Program program_;
   cl::Kernel kernel_;
-
   Index max_group_items_ = 0;
+
+  bool compiles_at_launch_ = false;
+  Index rehearsed_width_ = 0;  // the code for a grid serves any narrower one
+  std::string unstored_key_;   // while the disk cache waits for the code of a first launch
+
   std::mutex examining_;
   bool trusted_ = false;
 };

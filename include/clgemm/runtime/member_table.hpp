@@ -59,6 +59,10 @@ inline void check_count(const char* name, const Members& x, const char* output_n
 /// A call's lists of offsets and scalars, on their way to the device.
 class MemberTable {
  public:
+  /// By these, `StandIns` knows a table from the operands.
+  static constexpr cl_mem_flags flags =
+      CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR;
+
   void add(Members& x) {
     if (!x.is_listed()) return;
     x.list = reserve(x.count);
@@ -83,8 +87,7 @@ class MemberTable {
   cl::Buffer upload(cl_context context) const {
     if (words_.empty()) return {};
     cl_int status = CL_SUCCESS;
-    cl::Buffer buffer(clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                                     words_.size() * sizeof(Index),
+    cl::Buffer buffer(clCreateBuffer(context, flags, words_.size() * sizeof(Index),
                                      const_cast<Index*>(words_.data()), &status));
     check(status, "clCreateBuffer");
     return buffer;

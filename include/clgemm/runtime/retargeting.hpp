@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -27,39 +26,18 @@ inline std::string retargeted(std::string ptx) {
   return ptx;
 }
 
-/// A program has a binary for each device of its context, and only this one's is fetched.
-inline std::string binary_of(const cl::Program& program, cl_device_id device) {
-  constexpr std::size_t most_devices = 256;
-  const auto devices = info<std::array<cl_device_id, most_devices>>(program(), CL_PROGRAM_DEVICES);
-  const auto sizes =
-      info<std::array<std::size_t, most_devices>>(program(), CL_PROGRAM_BINARY_SIZES);
-  std::string binary;
-  std::array<char*, most_devices> places{};
-  for (std::size_t i = 0; i < most_devices; ++i) {
-    if (devices[i] != device) continue;
-    binary.resize(sizes[i]);
-    places[i] = binary.data();
-  }
-  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, sizeof places, places.data(), nullptr),
-        "clGetProgramInfo");
-  return binary;
-}
-
-inline cl::Program build_for_hopper(cl_context context, cl_device_id device, const Recipe& recipe) {
-  const std::string ptx = retargeted(binary_of(build_from_source(context, device, recipe), device));
+inline Built compile_and_retarget(cl_context context, cl_device_id device, const Recipe& recipe) {
+  const std::string ptx =
+      retargeted(binary_of(compile_source(context, device, recipe).program, device));
   if (ptx.empty()) {
     throw BuildError(
         text({"could not retarget ", recipe.description(), "\nits binary is not PTX for sm_90"}),
         CL_INVALID_BINARY);
   }
-  const std::size_t size = ptx.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(ptx.data());
-  cl_int status = CL_SUCCESS;
-  cl::Program program(
-      clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, &status));
-  check(status, "clCreateProgramWithBinary");
-  compile(program, device, recipe);
-  return program;
+  return {program_from_binary(context, device, recipe, ptx), ptx};
 }
+
+/// Raise the number whenever `retargeted` changes, or the disk cache will serve its old output.
+inline constexpr Builder build_for_hopper = {"sm_90a 1", compile_and_retarget};
 
 }  // namespace clgemm::detail

@@ -1,0 +1,285 @@
+#include <clgemm/runtime/retargeting.hpp>
+
+#include "../support/catch.hpp"
+#include "../support/concurrency.hpp"
+#include "../support/process.hpp"
+#include "../support/spy.hpp"
+#include "folder.hpp"
+
+namespace detail = clgemm::detail;
+using test::contains;
+using test::contents_of;
+using test::write_file;
+
+namespace {
+
+/// Takes exactly one program, and a small one.
+bool scales(const cl::CommandQueue& queue) {
+  const auto x = test::filled(8, 1, 1.F, queue);
+  clgemm::Scal<float>{queue}(3, x.col(0));
+  return test::holds_only(x, 3.F, queue);
+}
+
+struct CachingSpy : test::Spy {
+  CachingSpy() { clgemm::set_cache_dir(folder.path); }
+
+  /// The programs that a call takes from source in a new context, as in a new process.
+  int sources_of_a_start() {
+    const cl::CommandQueue queue = test::cold_queue();
+    sources = 0;
+    CHECK(scales(queue));
+    return sources;
+  }
+
+  std::string only_file() const {
+    REQUIRE(folder.files().size() == 1);
+    return *folder.files().begin();
+  }
+
+  test::TemporaryFolder folder;
+};
+
+std::string key_in(const std::string& entry) {
+  return entry.substr(32, detail::word_at(entry, 16));
+}
+
+const char* const idle_source = "kernel void idle(global int* x) { *x = 0; }";
+
+detail::Recipe idle_recipe() {
+  const detail::Format format = detail::format_of<float>();
+  return detail::Recipe("idle", {idle_source}).define_formats(format, format);
+}
+
+void build_anew(const detail::Recipe& recipe, const detail::Builder& builder) {
+  detail::Kernel().build_once(test::context_of(test::queue())(), test::device()(), recipe, builder);
+}
+
+/// The standard error of a program that multiplies twice, the second time in a static destructor.
+std::string errors_with(const std::string& settings) {
+  const test::Outcome outcome = test::run(settings + " " + test::beside_tests("at_exit"));
+  INFO(outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output == "right\nright\n");
+  return outcome.errors;
+}
+
+}  // namespace
+
+TEST_CASE("a stored program is loaded until the cache is turned off", "[disk-cache]") {
+  CachingSpy spy;
+  CHECK(spy.sources_of_a_start() == 1);
+  CHECK(spy.sources_of_a_start() == 0);
+  std::filesystem::remove(spy.only_file());
+  clgemm::set_cache_dir("");
+  CHECK(spy.sources_of_a_start() == 1);
+  CHECK(spy.folder.files().empty());
+}
+
+TEST_CASE("a bad entry is built from source and replaced", "[disk-cache]") {
+  CachingSpy spy;
+  spy.sources_of_a_start();
+  const std::string file = spy.only_file();
+  const std::string entry = contents_of(file);
+  std::string flipped = entry;
+  flipped[entry.size() - 100] ^= 1;
+  const detail::Built other =
+      detail::compile_source(test::context_of(test::queue())(), test::device()(), idle_recipe());
+
+  for (const std::string& bad :
+       {entry.substr(0, entry.size() / 2), flipped,
+        detail::entry_of(key_in(entry), std::string(200, '?')),
+        detail::entry_of(key_in(entry), detail::binary_of(other.program, test::device()()))}) {
+    write_file(file, bad);
+    CHECK(spy.sources_of_a_start() == 1);
+    CHECK(spy.sources_of_a_start() == 0);
+    CHECK(spy.only_file() == file);
+  }
+}
+
+TEST_CASE("the key tells devices, drivers, builders, options and sources apart", "[disk-cache]") {
+  test::Spy spy;
+  std::set<std::string> keys;
+  const auto is_new = [&](const detail::Recipe& recipe, const detail::Builder& builder) {
+    return keys.insert(detail::cache_key(test::device()(), recipe, builder)).second;
+  };
+  CHECK(is_new(idle_recipe(), detail::build_from_source));
+  CHECK_FALSE(is_new(idle_recipe(), detail::build_from_source));
+
+  // The layout of version 1.
+  const cl::Device device = test::device();
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+  std::string documented;
+  for (const std::string& part :
+       {platform.getInfo<CL_PLATFORM_NAME>(), platform.getInfo<CL_PLATFORM_VERSION>(),
+        device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DEVICE_VERSION>(),
+        device.getInfo<CL_DRIVER_VERSION>(), std::string("source"),
+        detail::build_options(device(), idle_recipe()), idle_recipe().source()}) {
+    documented += part.substr(0, part.find('\0')) + '\0';
+  }
+  CHECK(*keys.begin() == documented);
+
+  CHECK(is_new(idle_recipe(), detail::build_for_hopper));
+  CHECK(is_new(idle_recipe().define("tile", 1), detail::build_from_source));
+  CHECK(is_new(idle_recipe().add({"// more"}), detail::build_from_source));
+  for (const int name : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
+    spy.device_answers[static_cast<cl_device_info>(name)] = std::string("other") + '\0';
+    CHECK(is_new(idle_recipe(), detail::build_from_source));
+  }
+}
+
+// These two run under a disguise, with made-up binaries. They say nothing of NVIDIA's driver.
+TEST_CASE("an entry for Hopper holds the retargeted PTX and saves the first build",
+          "[disk-cache]") {
+  CachingSpy spy;
+  spy.binary = ".target sm_90\n.reqntid 384\n//@@wgmma;\n";
+  spy.loaded_source = idle_source;
+  build_anew(idle_recipe(), detail::build_for_hopper);
+  CHECK(spy.builds == 2);
+
+  spy.loaded_binary.clear();
+  build_anew(idle_recipe(), detail::build_for_hopper);
+  CHECK(spy.builds == 3);
+  CHECK(spy.sources == 1);
+  // Stored entries hold this text, so another needs another name.
+  CHECK(spy.loaded_binary == ".target sm_90a\n.minnctapersm 1\n.reqntid 384\n    wgmma;\n");
+  CHECK(std::string(detail::build_for_hopper.name) == "sm_90a 1");
+
+  spy.loaded_source = "kernel void another() {}";
+  CHECK_THROWS_AS(build_anew(idle_recipe(), detail::build_for_hopper), clgemm::OpenClError);
+  CHECK(spy.sources == 2);  // it went back to the source, whose result is refused too
+}
+
+TEST_CASE("a loaded kernel on matrix units has its trial", "[disk-cache]") {
+  CachingSpy spy;
+  spy.disguise_as_hopper();
+  spy.binary = ".target sm_90\n.reqntid 384\n";
+  spy.loaded_source = "typedef struct { long words[" +
+                      std::to_string(sizeof(detail::Sizes) / sizeof(cl_long)) +
+                      "]; } Sizes;\nkernel void gemm_wgmma(global void* a, global void* b, "
+                      "global void* c, Sizes size, float alpha, float beta, global void* maps) {}";
+  spy.replaced_kernels = {{"gemm_wgmma", spy.loaded_source}};
+  for (int start = 0; start < 2; ++start) {
+    const cl::CommandQueue queue = test::cold_queue();
+    const auto a = test::filled(64, 64, clgemm::half(1), queue);
+    const auto c = test::filled(64, 64, 0.F, queue);
+    const clgemm::Gemm<test::HalfToFloat, clgemm::params::GemmMatrixUnits> gemm{queue};
+    const std::string error = test::thrown<clgemm::DeviceError>([&] { gemm(1, a, a, 0, c); });
+    INFO(error);
+    CHECK(contains(error, "a trial product came out wrong"));
+    CHECK(spy.sources == 1);
+  }
+}
+
+TEST_CASE("a program that never runs is stored too", "[disk-cache]") {
+  const CachingSpy spy;
+  build_anew(idle_recipe(), detail::build_from_source);
+  build_anew(idle_recipe(), detail::build_from_source);
+  CHECK(spy.sources == 1);
+}
+
+TEST_CASE("storing neither waits for the queue nor runs a kernel twice on the operands",
+          "[disk-cache]") {
+  CachingSpy spy;
+  const auto x = test::filled(8, 1, 1.F);
+  test::Gate gate;
+  const cl::Event done = clgemm::Scal<float>(test::queue())(3, x.col(0), {gate.event()});
+  CHECK(spy.folder.files().size() == 1);
+  CHECK(test::is_pending(done));
+  gate.open();
+  CHECK(test::holds_only(x, 3.F));
+}
+
+TEST_CASE("threads with contexts of their own share a folder", "[disk-cache]") {
+  CachingSpy spy;
+  CHECK(test::successes_of_8_threads([](int) {
+          const cl::CommandQueue queue = test::cold_queue();
+          return scales(queue);
+        }) == 8);
+  CHECK(spy.folder.files().size() == 1);
+  CHECK(spy.sources_of_a_start() == 0);
+}
+
+TEST_CASE("child: a program outlives its context", "[.disk-cache-kept]") {
+  const CachingSpy spy;
+  const cl::CommandQueue queue = test::cold_queue();
+  CHECK(scales(queue));
+  const char* const pocl = std::getenv("POCL_CACHE_DIR");
+  REQUIRE(pocl != nullptr);
+  const auto count_files = [&] {
+    using Files = std::filesystem::recursive_directory_iterator;
+    return std::distance(Files(pocl), Files());
+  };
+  const auto before = count_files();
+  if (!detail::compiles_at_launch(test::device()())) SKIP("the driver is not PoCL");
+  REQUIRE(before > 0);
+  clgemm::release(test::context_of(queue));
+  CHECK(count_files() == before);
+}
+
+TEST_CASE("releasing a context leaves the files that PoCL shares among processes", "[disk-cache]") {
+  const test::TemporaryFolder pocl;
+  PASS_AS_CHILD("POCL_KERNEL_CACHE=0 POCL_CACHE_DIR='" + pocl.path + "'", "[.disk-cache-kept]");
+}
+
+TEST_CASE("child: each device of one context stores and loads", "[.disk-cache-devices]") {
+  std::vector<cl::Device> devices;
+  cl::Platform(test::device().getInfo<CL_DEVICE_PLATFORM>())
+      .getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  if (devices.size() < 2) SKIP("the platform has one device");
+  for (const cl::Device& device : devices) {
+    const CachingSpy spy;
+    for (int start = 0; start < 2; ++start) {
+      const cl::Context context(devices);
+      const cl::CommandQueue queue(context, device);
+      CHECK(scales(queue));
+      CHECK(spy.sources == 1);
+    }
+  }
+}
+
+TEST_CASE("the disk cache serves a context of several devices", "[disk-cache]") {
+  PASS_AS_CHILD("POCL_DEVICES='pthread basic'", "[.disk-cache-devices]");
+}
+
+TEST_CASE("a later process loads what earlier ones stored at the same time", "[disk-cache]") {
+  const test::TemporaryFolder folder;
+  const std::string setting = "CLGEMM_CACHE_DIR='" + folder.path + "/new'";
+  const std::string one = setting + " " + test::beside_tests("at_exit");
+  const test::Outcome both = test::run("(" + one + " & " + one + "; wait)");
+  CHECK(both.output == "right\nright\nright\nright\n");
+  CHECK_FALSE(contains(both.errors, "clgemm"));
+
+  // With its own cache off, PoCL says so if it must compile for a launch.
+  const std::string log = errors_with(
+      setting + " CLGEMM_LOG=1 POCL_KERNEL_CACHE=0 POCL_DEBUG=general POCL_CACHE_DIR='" +
+      folder.path + "'");
+  CHECK(contains(log, "clgemm: loaded in "));
+  CHECK_FALSE(contains(log, "clgemm: built in "));
+  CHECK_FALSE(contains(log, "Built a "));
+}
+
+TEST_CASE("a folder that cannot be made costs one warning", "[disk-cache]") {
+  const test::TemporaryFolder folder;
+  const std::string file = folder.path + "/file";
+  write_file(file, "mine");
+  const test::Outcome child =
+      test::run_child("CLGEMM_CACHE_DIR='" + file + "'", "[.disk-cache-twice]");
+  CHECK(child.status == 0);
+  CHECK(contains(child.errors, "clgemm: stores no more programs in " + file + ": "));
+  CHECK(child.errors.find("clgemm: ") == child.errors.rfind("clgemm: "));
+  CHECK(contents_of(file) == "mine");
+}
+
+TEST_CASE("child: two starts", "[.disk-cache-twice]") {
+  for (const cl::CommandQueue& queue : {test::cold_queue(), test::cold_queue()}) {
+    CHECK(scales(queue));
+  }
+}
+
+TEST_CASE("a wrong setting of the disk cache is named", "[disk-cache]") {
+  using clgemm::ArgumentError;
+  CHECK(test::thrown<ArgumentError>([] { clgemm::set_cache_dir("folder", 0); }) ==
+        "set_cache_dir: the size must be positive, but is 0");
+  CHECK(test::thrown<ArgumentError>([] { clgemm::set_cache_dir(std::string("a\0b", 3)); }) ==
+        "set_cache_dir: the folder's name has a null character");
+}
