@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <utility>
 
 #include "../core/error.hpp"
@@ -26,7 +27,22 @@ class Routine {
   /// A copy that uses no scratch memory, at some cost in speed.
   [[nodiscard]] Self without_scratch() const { return with_scratch(cl::Buffer()); }
 
+  /// Checks the arguments of a call, and builds every program that it would use. It leaves the
+  /// operands and the queue alone.
+  template <class... Arguments>
+  void warm_up(const Arguments&... arguments) const {
+    // Inside `invoke`, a literal such as 1 becomes a float without a warning, as it does in a call.
+    std::invoke(warming_up(), arguments...);
+  }
+
  protected:
+  /// A copy whose calls are warm-ups.
+  Self warming_up() const {
+    Self copy = static_cast<const Self&>(*this);
+    named([&] { static_cast<Routine&>(copy).target_.only_warm_up(); });
+    return copy;
+  }
+
   /// Calls `engine(target, arguments...)`.
   template <class Engine, class... Arguments>
   auto run(Engine engine, const Arguments&... arguments) const {

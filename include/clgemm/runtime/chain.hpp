@@ -20,6 +20,13 @@ class Chain {
     }
   }
 
+  /// A chain whose kernels are made ready and not enqueued.
+  static Chain for_warm_up(cl_command_queue queue) {
+    Chain chain(queue, true, {});
+    chain.warms_up_ = true;
+    return chain;
+  }
+
   cl_command_queue queue() const { return queue_; }
   bool in_order() const { return in_order_; }
   bool started() const { return started_; }
@@ -44,6 +51,7 @@ class Chain {
   /// Events cost time, and on an in-order queue only the last kernel needs one.
   CLGEMM_DETAIL_OUTLINED void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments,
                                      bool is_last) {
+    if (warms_up_) return kernel.warm_up(grid, arguments);
     cl::Event done;
     kernel.enqueue(queue_, grid, arguments, waits_, is_last || !in_order_ ? &done() : nullptr);
     started_ = true;
@@ -65,6 +73,7 @@ class Chain {
  private:
   cl_command_queue queue_;
   bool in_order_;
+  bool warms_up_ = false;
   bool started_ = false;
   std::vector<cl_event> waits_;
   cl::Event scratch_user_;

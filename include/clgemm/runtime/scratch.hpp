@@ -2,11 +2,13 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <utility>
 
 #include "../core/few.hpp"
 #include "../core/index.hpp"
+#include "../core/outlined.hpp"
 #include "chain.hpp"
 #include "status.hpp"
 
@@ -21,7 +23,7 @@ class ScratchPool {
  public:
   /// The library's own pool: a fixed set of slots, 232 MiB in all, each allocated on first need,
   /// and a last one that grows to any larger request.
-  explicit ScratchPool(cl_context context) : context_(context) {
+  CLGEMM_DETAIL_RARE explicit ScratchPool(cl_context context) : context_(context) {
     constexpr std::array<std::size_t, 5> counts = {32, 16, 8, 3, 2};
     Index bytes = most_scratch_bytes >> 8;
     for (const std::size_t count : counts) {
@@ -36,6 +38,13 @@ class ScratchPool {
     Slot& slot = slots_.add();
     slot.buffer = std::move(buffer);
     slot.bytes = slot.allocated = bytes;
+  }
+
+  /// A pool with the same limits and no calls in flight. It may share a buffer with this one, so it
+  /// serves only a warm-up, whose kernels never touch theirs.
+  std::shared_ptr<ScratchPool> idle_twin() const {
+    return is_own() ? std::make_shared<ScratchPool>(context_)
+                    : std::make_shared<ScratchPool>(slots_.back().buffer, most_bytes());
   }
 
   Index most_bytes() const { return slots_.back().bytes; }

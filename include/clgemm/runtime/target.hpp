@@ -7,6 +7,7 @@
 #include "device_state.hpp"
 #include "operand.hpp"
 #include "overlap.hpp"
+#include "queue.hpp"
 #include "scratch.hpp"
 
 namespace clgemm::detail {
@@ -33,6 +34,14 @@ class Target {
       scratch_footprint_ = footprint_of(facts);
     }
     callers_scratch_ = std::make_shared<ScratchPool>(std::move(buffer), scratch_footprint_.length);
+  }
+
+  /// From now on calls only make their kernels ready. What else they enqueue, such as the marker
+  /// that ends a chain, goes to a new queue.
+  void only_warm_up() {
+    queue_ = make_queue(cl::Context(context(), true), state_->device());
+    callers_scratch_ = scratch().idle_twin();
+    warms_up_ = true;
   }
 
   DeviceState& state() const { return *state_; }
@@ -64,6 +73,7 @@ class Target {
               " of the wait list is from another context than the queue"});
       }
     }
+    if (warms_up_) return Chain::for_warm_up(queue_());
     return {queue_(), in_order_, after};
   }
 
@@ -72,6 +82,7 @@ class Target {
 
   cl::CommandQueue queue_;
   bool in_order_ = true;
+  bool warms_up_ = false;
   std::shared_ptr<DeviceState> state_;
   std::shared_ptr<ScratchPool> callers_scratch_;
   Footprint scratch_footprint_{};

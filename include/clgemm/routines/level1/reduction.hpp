@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
+#include <type_traits>
 
 #include "../../core/vector.hpp"
 #include "../../engines/level1/reduce.hpp"
@@ -24,6 +26,19 @@ class Reduction : public PlannedRoutine<Self, ReducePlan, T, Params> {
   /// Waits for the answer, and returns it.
   Answer blocking(const Vectors&... vectors, const Events& after = {}) const {
     return fetch(on(operand_of(vectors)...), after);
+  }
+
+  /// Takes the arguments of either form.
+  template <class... Arguments>
+  void warm_up(const Arguments&... arguments) const {
+    const Self copy = this->warming_up();
+    if constexpr (std::is_invocable_v<const Self&, const Arguments&...>) {
+      std::invoke(copy, arguments...);
+    } else if constexpr ((std::is_same_v<Arguments, Events> || ...)) {
+      std::invoke(&Self::blocking, copy, arguments...);
+    } else {
+      std::invoke(&Self::blocking, copy, arguments..., Events());
+    }
   }
 
   /// The scratch memory that this reduction takes at full speed; see `with_scratch`.

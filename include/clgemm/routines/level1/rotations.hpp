@@ -64,6 +64,12 @@ class Rotm : public detail::Map<Rotm<T, Params>, T, Params> {
                      this->custom(), after);
   }
 
+  /// Spelt out, so that it takes braces as the call does.
+  void warm_up(const Vector<T>& x, const Vector<T>& y, const std::array<Scalar<T>, 5>& h,
+               const Events& after = {}) const {
+    this->warming_up()(x, y, h, after);
+  }
+
  private:
   friend detail::Routine<Rotm>;
   friend typename Rotm::Map;

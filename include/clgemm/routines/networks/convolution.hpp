@@ -41,6 +41,13 @@ class Convolution
     return this->enqueue(problem(alpha, input, filters, sliding, beta, output, epilogue), after);
   }
 
+  /// Spelt out, so that it takes braces as the call does.
+  template <class T, class... Rest>
+  void warm_up(Scalar<Precision> alpha, const In& input, const In& filters, const Sliding& sliding,
+               Scalar<Precision> beta, const Images<T>& output, const Rest&... rest) const {
+    this->warming_up()(alpha, input, filters, sliding, beta, output, rest...);
+  }
+
   /// The scratch memory that this convolution takes at full speed; see `with_scratch`.
   template <class T>
   std::size_t scratch_bytes(const In& input, const In& filters, const Sliding& sliding,

@@ -54,6 +54,12 @@ class Im2col : public detail::PatchRoutine<Im2col<T, Params>, T, Params,
     return this->enqueue(images, filter_size, sliding, patches, 0, after);
   }
 
+  /// Spelt out, so that it takes braces as the call does.
+  void warm_up(const Images<T>& images, HeightWidth filter_size, const Sliding& sliding,
+               const Matrix<T>& patches, const Events& after = {}) const {
+    this->warming_up()(images, filter_size, sliding, patches, after);
+  }
+
  private:
   friend detail::Routine<Im2col>;
   static constexpr const char* name = "im2col";
@@ -70,6 +76,12 @@ class Col2im : public detail::PatchRoutine<Col2im<T, Params>, T, Params,
   cl::Event operator()(const Matrix<T>& patches, HeightWidth filter_size, const Sliding& sliding,
                        Scalar<T> beta, const Images<T>& images, const Events& after = {}) const {
     return this->enqueue(images, filter_size, sliding, patches, beta, after);
+  }
+
+  /// Spelt out, so that it takes braces as the call does.
+  void warm_up(const Matrix<T>& patches, HeightWidth filter_size, const Sliding& sliding,
+               Scalar<T> beta, const Images<T>& images, const Events& after = {}) const {
+    this->warming_up()(patches, filter_size, sliding, beta, images, after);
   }
 
  private:
