@@ -8,7 +8,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
-#include "folder.hpp"
+#include "../support/folder.hpp"
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;

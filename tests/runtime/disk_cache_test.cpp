@@ -2,9 +2,9 @@
 
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
+#include "../support/folder.hpp"
 #include "../support/process.hpp"
 #include "../support/spy.hpp"
-#include "folder.hpp"
 
 namespace detail = clgemm::detail;
 using test::contains;

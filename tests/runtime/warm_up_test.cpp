@@ -1,8 +1,8 @@
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
+#include "../support/folder.hpp"
 #include "../support/process.hpp"
 #include "../support/spy.hpp"
-#include "folder.hpp"
 
 using clgemm::Gemm;
 using clgemm::Vector;

@@ -71,7 +71,8 @@ class GemmStep {
       choice = planner.custom ? *planner.custom : planner.plan(problem_).choice;
     }
     const GemmPlan plan = plan_passes(device, problem_, choice, largest_index);
-    return choice.units() != nullptr ? plan.units_loop().recipe(device) : portable_recipe(plan);
+    if (choice.units() == nullptr) return portable_recipe(plan);
+    return (plan.units_loop().*problem_.units->recipe)(device);
   }
 
   GemmProblem problem_{};

@@ -16,6 +16,7 @@ struct UnitsEntry {
   params::GemmMatrixUnits (*settle_custom)(const params::GemmMatrixUnits&, const Arithmetic&,
                                            const DeviceFacts&);
   Kernel& (*trusted_kernel)(DeviceState&, const UnitsLoop&);
+  Recipe (UnitsLoop::*recipe)(const DeviceFacts&) const;
 };
 
 }  // namespace clgemm::detail

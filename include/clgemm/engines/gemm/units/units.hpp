@@ -18,7 +18,8 @@ inline Kernel& trusted_units_kernel(DeviceState& state, const UnitsLoop& loop) {
   return state.kernel(loop.recipe(state.facts()), build);
 }
 
-inline constexpr UnitsEntry units_entry = {offer_units_tiles, custom_units, trusted_units_kernel};
+inline constexpr UnitsEntry units_entry = {offer_units_tiles, custom_units, trusted_units_kernel,
+                                           &UnitsLoop::recipe};
 
 template <class Precision>
 inline constexpr const UnitsEntry* units_for = has_matrix_instructions(arithmetic_of<Precision>)
