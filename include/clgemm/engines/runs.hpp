@@ -57,6 +57,10 @@ inline int natural_group(const DeviceFacts& device, Index on_gpu = 256) {
       device.is_cpu ? 1 : power_of_two_within(smaller(on_gpu, device.max_group_items)));
 }
 
+inline bool has_narrow_vectors(const DeviceFacts& device) {
+  return device.is_cpu && device.vector_bits < 512;
+}
+
 /// Left alone, NVIDIA's compiler saves registers by putting off loads, which halves the speed.
 inline Index registers_for_loads(const DeviceFacts& device, Index group_items, Index wanted) {
   return device.nvidia_capability >= 70

@@ -144,6 +144,9 @@ class CopyPlan {
       height = 512;
     }
     Params p{height, elements / height, 1};
+    // The tuner finds small tiles faster there.
+    if (has_narrow_vectors(device) && b.rows >= 256 && !transposes())
+      p = {b.format.is_16_bit() ? 256 : 64, 4, 1};
     while (local_bytes(p) > smaller(device.local_bytes, Index{40} * 1024) && p.tile_n > 1)
       (p.tile_m > p.tile_n ? p.tile_m : p.tile_n) /= 2;
     p.group_size = natural_group(device, smaller(256, Index{p.tile_m} * p.tile_n));
