@@ -17,6 +17,7 @@ set_source_files_properties(support/product.cpp support/blas/element.cpp support
 
 add_subdirectory(programs)
 add_subdirectory(compile)
+add_subdirectory(fuzz)
 if(TARGET clgemm_blas)
   add_subdirectory(blas)
 endif()

@@ -108,6 +108,10 @@ probe() {
     scalapack-mpi-test)
       purpose="ScaLAPACK's testers" && debian_library scalapack/openmpi-tests/xdlu >/dev/null
       ;;
+    libclang-rt-*)
+      purpose="clang's libFuzzer and sanitizers"
+      CXX=clang++ in_temporary_folder link_in -fsanitize=fuzzer-no-link,address <<<'int main() {}'
+      ;;
     libclc-*) purpose="libclc" && [[ -e /usr/lib/clc/nvptx64--nvidiacl.bc ]] ;;
     *) purpose=$1 && has "$1" ;;
   esac

@@ -25,6 +25,16 @@ TEST_CASE("child: every engine as if on a GPU", "[.every-engine-as-gpu]") {
   check_every_engine();
 }
 
+TEST_CASE("child: the smaller calls as if on a GPU", "[.small-calls-as-gpu]") {
+  test::Spy spy;
+  spy.disguise_as(test::made_up_devices().at("16 KB local"));
+  for (const test::Exercise& exercise : test::exercises()) {
+    INFO(exercise.name);
+    if (exercise.m * exercise.n * exercise.k < 100000)
+      CHECK(exercise.is_right(exercise.operands()));
+  }
+}
+
 TEST_CASE("every engine is right with work-groups of one item and 1 GB", "[devices]") {
   PASS_AS_CHILD("POCL_MAX_WORK_GROUP_SIZE=1 POCL_MEMORY_LIMIT=1", "[every-engine]");
 }

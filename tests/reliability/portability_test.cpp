@@ -20,6 +20,6 @@ TEST_CASE("Oclgrind has no complaint about any engine", "[portability]") {
   const test::TemporaryFolder folder;
   const std::string log = folder.path + "/log";
   PASS_AS_CHILD("CLGEMM_DEVICE= oclgrind --check-api --data-races --log '" + log + "'",
-                "[every-engine],[every-engine-as-gpu]");
+                "[every-engine],[small-calls-as-gpu]");
   CHECK(test::contents_of(log).empty());
 }

@@ -49,6 +49,7 @@ const std::string start = "clgemm tuning 1\n[Abacus 9 (Wood)]\n";
 const std::string dot = "dot float n=5..: Level1 group_size=8 work_per_item=1 vector_width=2";
 
 /// Every struct, with every field. All later releases must read these to the same values.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long entries
 const Lines first_version = {
     "gemm float NT m=768.. n=9..32 k=130: GemmDirect tile_m=32 tile_n=16 tile_k=16 group_m=4 "
     "group_n=2 group_k=2 loaders_a=8 loaders_b=4 unroll_k=8 vector_a=2 vector_b=1 pad_a=2 pad_b=1 "
@@ -64,6 +65,7 @@ const Lines first_version = {
     "axpy double n=1..9: Level1 group_size=128 work_per_item=4 vector_width=1",
     "dot half n=10: Level1 group_size=1 work_per_item=8 vector_width=16",
     "omatcopy complex-float N m=1.. n=2..: MatrixCopy tile_m=64 tile_n=16 group_size=128"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 std::string replaced(const std::string& text, char letter, const std::string& other) {
   std::string result;
@@ -133,7 +135,7 @@ TEST_CASE("a damaged tuning line gets one warning, and the others count", "[tuni
       {"gemm float NN: GemmMatrixUnits", "matrix units"},
       {"\x1b\x80", "but found '?"}};
   for (const auto& [line, reason] : faults) {
-    const Reading reading(start + line + "\n" + dot);
+    const Reading reading(detail::text({start, line, "\n", dot}));
     INFO(line << "\n" << reading.warnings);
     CHECK(reading.entries() == Lines{dot});
     CHECK(contains(reading.warnings, "clgemm: " + reading.path + ", line 3 is skipped: "));

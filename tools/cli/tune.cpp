@@ -30,12 +30,15 @@ void stop_on_signals() {
 /// process and its builds.
 class Cutoff {
  public:
+  explicit Cutoff(double last) : last_(last) {}
+
   double operator()(bool is_final) {
     if (stop_signal != 0) stopped_ = std::min(stopped_, detail::now());
-    return stopped_ + (is_final ? 9 : 2);
+    return std::min(last_, stopped_ + (is_final ? 9 : 2));
   }
 
  private:
+  double last_;
   double stopped_ = std::numeric_limits<double>::infinity();
 };
 
@@ -94,7 +97,7 @@ int tune(TuneOptions options) {
   const double start = detail::now();
   const std::string path = detail::tuning_file_for(options.search);
   stop_on_signals();
-  ChildReferee referee{Cutoff()};
+  ChildReferee referee{Cutoff(start + options.search.seconds + detail::tuner_grace_seconds)};
   std::cerr << "Tuning " << referee.title() << " for " << options.search.seconds
             << " s. Ctrl-C stops and saves.\n";
   options.search.progress = [](const std::string& line) { std::cerr << line + "\n"; };

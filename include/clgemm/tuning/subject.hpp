@@ -96,9 +96,10 @@ class UsualSubjects {
     const Size tall{2 * order, {border}};
     const Size skinny{16, {9, 32}};
 
-    std::vector<Subject> subjects;
     constexpr std::array<std::array<bool, 2>, 4> layouts = {
         {{false, false}, {true, false}, {false, true}, {true, true}}};
+    std::vector<Subject> subjects;
+    subjects.reserve(3 * layouts.size());
     for (const auto& layout : layouts)
       subjects.push_back(
           subject(Tunable::gemm, layout, {large, large, large}, subjects.empty() ? 6 : 2));

@@ -51,7 +51,7 @@ inline void step_down(const Target& target, GemmPlanner& planner, const GemmPlan
 CLGEMM_DETAIL_RARE inline std::shared_ptr<PreparedGemm> try_to_prepare(const Target& target,
                                                                        GemmPlanner& planner,
                                                                        const GemmProblem& problem) {
-  const auto prepared = std::make_shared<PreparedGemm>();
+  auto prepared = std::make_shared<PreparedGemm>();
   for (const Region& region : planner.regions(problem)) {
     const GemmPlan plan = planner.plan(problem, region);
     try {
