@@ -95,8 +95,8 @@ TEST_CASE("release drops the programs but routine objects keep theirs", "[cache]
 }
 
 TEST_CASE("release lets go of the context", "[cache]") {
-  cl::CommandQueue queue = test::cold_queue();
-  const cl::Context context = test::context_of(queue);
+  const cl::Context context = clgemm::detail::make_context(test::device()());
+  cl::CommandQueue queue(context, test::device());
   CHECK(multiplies_ones(test::PackingGemm(queue), queue));
   queue = cl::CommandQueue();
   CHECK(is_held_by_others(context));

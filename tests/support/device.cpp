@@ -1,5 +1,7 @@
 #include "device.hpp"
 
+#include <array>
+
 namespace test {
 
 const cl::CommandQueue& queue() {
@@ -20,7 +22,12 @@ bool has_float_denormals() {
   return (device().getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
 }
 
-cl::CommandQueue cold_queue() { return {clgemm::detail::make_context(device()()), device()}; }
+cl::CommandQueue cold_queue() {
+  // Intel's runtime forgets a context that only a queue holds.
+  thread_local std::array<cl::Context, 2> latest;
+  latest = {clgemm::detail::make_context(device()()), latest[0]};
+  return {latest[0], device()};
+}
 
 cl::CommandQueue sibling_of(const cl::CommandQueue& queue, cl_command_queue_properties properties) {
   return {context_of(queue), device(), properties};
