@@ -13,7 +13,17 @@ set_source_files_properties(support/product.cpp support/blas/element.cpp support
   support/blas/operands.cpp support/blas/reference.cpp support/blas/trial.cpp support/level3/trial.cpp
   support/level3/operands.cpp support/networks/reference.cpp support/networks/trial.cpp
   support/networks/view.cpp
-  PROPERTIES COMPILE_OPTIONS -O2)
+  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+
+# Catch2 of either version, with its main.
+add_library(test_harness OBJECT support/environment.cpp support/process.cpp)
+target_compile_definitions(test_harness PUBLIC CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+if(Catch2_VERSION_MAJOR LESS 3)
+  target_sources(test_harness PRIVATE support/main.cpp)
+  target_link_libraries(test_harness PUBLIC Catch2::Catch2)
+else()
+  target_link_libraries(test_harness PUBLIC Catch2::Catch2WithMain)
+endif()
 
 add_subdirectory(programs)
 add_subdirectory(compile)
@@ -29,18 +39,12 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp
   support/networks/*.cpp)
 add_executable(clgemm_tests ${sources}
-  support/device.cpp support/environment.cpp support/exercises.cpp support/made_up.cpp
-  support/process.cpp support/product.cpp support/spy.cpp)
-target_compile_definitions(clgemm_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
-target_link_libraries(clgemm_tests PRIVATE opencl_ledger clgemm::clgemm clgemm_cli_parts ${CMAKE_DL_LIBS})
+  support/device.cpp support/exercises.cpp support/made_up.cpp support/product.cpp support/spy.cpp)
+target_link_libraries(clgemm_tests PRIVATE
+  opencl_ledger clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
+target_precompile_headers(clgemm_tests PRIVATE support/device.hpp support/catch.hpp)
 # Or the driver's own calls could reach the functions that spy.cpp defines.
 set_target_properties(clgemm_tests PROPERTIES CXX_VISIBILITY_PRESET hidden)
-if(Catch2_VERSION_MAJOR LESS 3)
-  target_sources(clgemm_tests PRIVATE support/main.cpp)
-  target_link_libraries(clgemm_tests PRIVATE Catch2::Catch2)
-else()
-  target_link_libraries(clgemm_tests PRIVATE Catch2::Catch2WithMain)
-endif()
 
 configure_file(../tools/check-kernels bin/check-kernels COPYONLY)
 add_custom_target(clgemm_cli_beside_tests

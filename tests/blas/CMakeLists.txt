@@ -34,21 +34,13 @@ add_library(blas_faults MODULE faults.cpp)
 target_link_libraries(blas_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(blas_client blas_plugin blas_faults PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
 
-add_executable(clgemm_blas_tests
-  programs.cpp random_calls.cpp special_calls.cpp ../support/environment.cpp
-  ../support/process.cpp)
-target_compile_definitions(clgemm_blas_tests PRIVATE CLGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+add_executable(clgemm_blas_tests programs.cpp random_calls.cpp special_calls.cpp)
+target_compile_definitions(clgemm_blas_tests PRIVATE
   REFERENCE_FOLDER="${CLGEMM_NETLIB_FOLDER}" LIBRARY_FOLDER="${library_folder}")
-target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas test_harness Threads::Threads ${CMAKE_DL_LIBS})
 # These find their libraries' functions by name.
 target_link_options(clgemm_blas_tests PRIVATE LINKER:--no-as-needed)
 target_link_options(blas_faults PRIVATE LINKER:--no-as-needed)
-if(Catch2_VERSION_MAJOR LESS 3)
-  target_sources(clgemm_blas_tests PRIVATE ../support/main.cpp)
-  target_link_libraries(clgemm_blas_tests PRIVATE Catch2::Catch2)
-else()
-  target_link_libraries(clgemm_blas_tests PRIVATE Catch2::Catch2WithMain)
-endif()
 add_dependencies(clgemm_blas_tests blas_client blas_plugin blas_host blas_faults)
 
 add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
