@@ -1,12 +1,18 @@
 // Random routines, precisions, views and parameters, against the host's reference.
 
-#include <clgemm/tuning/space.hpp>
+#include <pthread.h>
 
+#include <clgemm/tuning/space.hpp>
+#include <iostream>
+
+#include "../networks/patches_trial.hpp"
+#include "../networks/vector_batch_trial.hpp"
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
 #include "../support/draw.hpp"
 #include "../support/level3/catalogue.hpp"
 #include "../support/level3/trial.hpp"
+#include "../support/networks/sweeps.hpp"
 
 namespace detail = clgemm::detail;
 using detail::Tunable;
@@ -15,7 +21,7 @@ using test::blas::Routine;
 
 namespace {
 
-constexpr int cases_in_a_round = 100;
+constexpr int cases_in_a_round = 250;
 
 template <class List>
 const auto& any_of(const List& list, Random& random) {
@@ -45,6 +51,71 @@ std::string fault_in_gemm(Random& random) {
     fault = test::fault_in(multiply, scattered(product, random));
   }
   return fault;
+}
+
+namespace networks = test::networks;
+
+networks::Windows drawn_windows(bool channels_last, Random& random) {
+  const auto drawn = test::patches::draw_case({channels_last, false}, random);
+  return {channels_last, drawn.count,  random.one_of({1, 3, 16}), drawn.size, random.between(1, 20),
+          drawn.filter,  drawn.sliding};
+}
+
+std::string fault_in_layers(Random& random) {
+  using namespace networks;
+  const bool convolves = random.flip();
+  const networks::Routine routine =
+      convolves
+          ? any_of(Routines{convolution<float>(), convolution<clgemm::half>(),
+                            convolution<float, GemmMobile>(), convolution<float, LayeredDirect>()},
+                   random)
+          : any_of(Routines{gemm<float>(), gemm<float, GemmMobile>(), gemm<float, LayeredDirect>()},
+                   random);
+  // Each of these is another program.
+  Layer layer = layer_of(any_of(std::array{"NNN", "NTN", "TNT", "TTT", "TNN"}, random), 1, 1, 1);
+  if (random.flip()) layer = with_every_step(layer, random.one_of({1, -2}));
+  if (!convolves && random.flip()) layer = with_lists(batched(layer, 1));
+  if (!convolves && layer.a.row_major && random.flip()) layer = with_planes(layer, "A");
+  const bool channels_last = random.flip();
+
+  std::string fault = "none";
+  for (int i = 0; i < cases_in_a_round && fault == "none"; ++i) {
+    for (clgemm::Index* size : {&layer.m, &layer.n, &layer.k}) *size = random.between(1, 40);
+    if (convolves) layer.windows = drawn_windows(channels_last, random);
+    if (layer.c.spread != Spread::no_batch) {
+      const auto spreads = {Spread::strided, Spread::listed, Spread::interleaved};
+      layer = batched(layer, random.between(0, 5), any_of(std::vector(spreads), random));
+    }
+    fault = fault_in(routine, layer);
+  }
+  return fault;
+}
+
+template <class T>
+std::string fault_in_vector_batches(Random& random) {
+  using namespace test::vector_batch;
+  const bool is_axpy = random.flip();
+  const bool row_major = random.flip();
+  std::string fault = "none";
+  for (int i = 0; i < cases_in_a_round && fault == "none"; ++i) {
+    const Case c = draw_case({random.between(1, 6), random.between(1, 50),
+                              is_axpy ? 0 : random.between(1, 50), row_major, random.flip()},
+                             random);
+    fault = is_axpy ? fault_in_axpy<T>(clgemm::Axpy<T>{test::queue()}, c, random)
+                    : fault_in_gemv<T>(clgemm::Gemv<T>{test::queue()}, c, random);
+  }
+  return fault;
+}
+
+template <class T>
+std::string fault_in_networks(Random& random) {
+  const int draw = random.between(0, 3);
+  if (draw < 2) return fault_in_layers(random);
+  if (draw == 2) return fault_in_vector_batches<T>(random);
+  const auto orders = any_of(test::patches::all_orders, random);
+  for (int i = 0; i < cases_in_a_round; i += 2)
+    test::patches::check_both_ways<T>(draw_case(orders, random), random);
+  return "none";  // those checks report for themselves
 }
 
 template <class... Precisions>
@@ -100,6 +171,11 @@ std::string fault_in_round(int seed) {
   Random random(static_cast<unsigned>(seed));
   const int draw = random.between(0, 9);
   if (draw == 0) return fault_in_any_gemm<ALL_PRECISIONS, MIXED_PRECISIONS>(random);
+  if (draw == 3) {
+    return any_of(std::array{fault_in_networks<float>, fault_in_networks<clgemm::half>,
+                             fault_in_networks<test::ComplexFloat>},
+                  random)(random);
+  }
   const Routine& routine = any_of(draw <= 2 ? level3 : test::blas::catalogue(), random);
   std::optional<RandomParameters> parameters;
   if (random.between(0, 3) == 0) parameters.emplace(routine, random);
@@ -107,12 +183,24 @@ std::string fault_in_round(int seed) {
                    : test::blas::fault_in_any(routine, cases_in_a_round, 200, random);
 }
 
+/// PoCL keeps a whole work-group's variables on a thread's stack. It must not have started yet.
+void enlarge_new_stacks() {
+  pthread_attr_t attributes;
+  pthread_getattr_default_np(&attributes);
+  pthread_attr_setstacksize(&attributes, std::size_t{64} << 20);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
 }  // namespace
 
-TEST_CASE("100,000 random calls match the reference", "[.thorough][random]") {
+TEST_CASE("100,000 random calls match the reference", "[.random]") {
+  enlarge_new_stacks();
   const int first = test::setting("CLGEMM_TEST_SEED", 1);
-  for (int seed = first; seed < first + test::setting("CLGEMM_TEST_ROUNDS", 1000); ++seed) {
-    INFO("CLGEMM_TEST_SEED=" << seed << " CLGEMM_TEST_ROUNDS=1 clgemm_tests '[random]'");
+  for (int seed = first; seed < first + test::setting("CLGEMM_TEST_ROUNDS", 400); ++seed) {
+    // Printed first, so that it is there after a crash too.
+    std::cout << "CLGEMM_TEST_SEED=" << seed << " CLGEMM_TEST_ROUNDS=1 clgemm_tests '[random]'"
+              << std::endl;
     CHECK(fault_in_round(seed) == "none");
   }
 }
