@@ -1,19 +1,35 @@
 cmake_minimum_required(VERSION 3.21)
 project(clgemm VERSION 0.1.0 DESCRIPTION "A header-only BLAS for OpenCL" LANGUAGES CXX)
 
-option(CLGEMM_BUILD_TOOLS "Build the clgemm command and the drop-in BLAS" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_BUILD_TOOLS "Build the clgemm command and the shared libraries" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_INSTALL "Add rules to install clgemm" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_WARNINGS_AS_ERRORS "Fail on warnings in this project's own programs" OFF)
 
+include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(clgemm INTERFACE)
 add_library(clgemm::clgemm ALIAS clgemm)
-target_include_directories(clgemm INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(clgemm INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(clgemm INTERFACE cxx_std_17)
 target_link_libraries(clgemm INTERFACE OpenCL::OpenCL Threads::Threads)
+
+# CLBlast's C++ interface.
+add_library(clgemm_compat INTERFACE)
+add_library(clgemm::compat ALIAS clgemm_compat)
+set_target_properties(clgemm_compat PROPERTIES EXPORT_NAME compat)
+target_include_directories(clgemm_compat INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/clgemm/compat>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/clgemm/compat>")
+target_link_libraries(clgemm_compat INTERFACE clgemm)
+
+if(CLGEMM_INSTALL)
+  include(cmake/packaging.cmake)
+endif()
 
 # The rest concerns only this project's own programs.
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -33,6 +49,7 @@ if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_subdirectory(tools/blas)
   endif()
+  add_subdirectory(tools/clblast)
 endif()
 if(CLGEMM_BUILD_EXAMPLES OR CLGEMM_BUILD_TESTS)
   add_subdirectory(examples)

@@ -28,6 +28,8 @@ endif()
 add_subdirectory(programs)
 add_subdirectory(compile)
 add_subdirectory(fuzz)
+add_subdirectory(packaging)
+add_subdirectory(clblast)
 if(TARGET clgemm_blas)
   add_subdirectory(blas)
 endif()
@@ -54,9 +56,11 @@ add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit faulty_driver ones
   with_exceptions)
 
 set(properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
-catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" PROPERTIES ${properties})
+catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" TEST_LIST clgemm_shared_tests
+  PROPERTIES ${properties})
 # These take much of the device's memory.
 catch_discover_tests(clgemm_tests TEST_SPEC "[alone]" PROPERTIES ${properties} RUN_SERIAL ON)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/long.cmake")
 
 foreach(example IN ITEMS
     example_first_gemm example_custom_struct example_conjugate_gradients example_cholesky)

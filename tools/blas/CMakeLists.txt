@@ -17,6 +17,5 @@ add_custom_command(TARGET clgemm_blas POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E make_directory "${replacement}"
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../libclgemm_blas.so "${replacement}/libblas.so.3")
 
-include(GNUInstallDirs)
 install(TARGETS clgemm_blas LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY "${replacement}" DESTINATION "${CMAKE_INSTALL_LIBDIR}")

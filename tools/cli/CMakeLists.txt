@@ -13,3 +13,7 @@ target_link_libraries(clgemm_cli PRIVATE clgemm_cli_parts ${CMAKE_DL_LIBS})
 set_target_properties(clgemm_cli PROPERTIES
   OUTPUT_NAME clgemm
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(CLGEMM_INSTALL)
+  install(TARGETS clgemm_cli)
+endif()

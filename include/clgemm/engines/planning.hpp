@@ -153,13 +153,20 @@ cl::Event execute(const Target& target, typename Plan::Problem problem,
   return planning.survive_tuning(plan_and_launch, [&] { return !chain.started(); });
 }
 
+/// The problem's operands need no buffers.
+template <class Plan>
+Index scratch_bytes_unchecked(const Target& target, const typename Plan::Problem& problem,
+                              const typename Plan::Params* custom) {
+  Planning planning(target, Planning::Purpose::scratch);
+  return planning.survive_tuning([&] { return Plan(planning, problem, custom).scratch_bytes(); },
+                                 [] { return true; });
+}
+
 template <class Plan>
 Index planned_scratch_bytes(const Target& target, typename Plan::Problem problem,
                             const typename Plan::Params* custom) {
   problem.check(target);
-  Planning planning(target, Planning::Purpose::scratch);
-  return planning.survive_tuning([&] { return Plan(planning, problem, custom).scratch_bytes(); },
-                                 [] { return true; });
+  return scratch_bytes_unchecked<Plan>(target, problem, custom);
 }
 
 /// The problem's operands need no buffers.

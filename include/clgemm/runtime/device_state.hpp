@@ -105,6 +105,12 @@ class Registry {
     dropped = take_if([&](const auto& state) { return state->context() == context; });
   }
 
+  void release_all() {
+    States dropped;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    dropped.swap(states_);
+  }
+
  private:
   using States = std::list<std::shared_ptr<DeviceState>>;
 

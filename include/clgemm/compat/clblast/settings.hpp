@@ -1,0 +1,115 @@
+#pragma once
+
+// CLBlast's cache and tuning.
+
+#include <string>
+#include <unordered_map>
+
+#include "../../routines/level1/reductions.hpp"
+#include "../../routines/level1/updates.hpp"
+#include "../../routines/level2/products.hpp"
+#include "../../routines/level3/gemm.hpp"
+#include "call.hpp"
+
+namespace clblast {
+namespace bridge {
+
+inline void warm_up_common_calls(cl_device_id device) {
+  constexpr Index order = 1024;
+  const cl::Context context = clgemm::detail::make_context(device);
+  const cl::CommandQueue queue = clgemm::detail::make_queue(context, device);
+  const auto matrix = [&] {
+    cl_int status = CL_SUCCESS;
+    const cl::Buffer buffer(clCreateBuffer(context(), CL_MEM_READ_WRITE,
+                                           sizeof(float) * order * order, nullptr, &status));
+    check(status, "clCreateBuffer");
+    return clgemm::col_major<float>(buffer, order, order);
+  };
+  const auto a = matrix();
+  const auto c = matrix();
+  for (const auto& left : {a, transposed(a)}) {
+    clgemm::Gemv<float>{queue}.warm_up(1, left, a.col(0), 0, c.col(0));
+    for (const auto& right : {a, transposed(a)})
+      clgemm::Gemm<float>{queue}.warm_up(1, left, right, 0, c);
+  }
+  clgemm::Axpy<float>{queue}.warm_up(1, a.col(0), c.col(0));
+  clgemm::Dot<float>{queue}.warm_up(a.col(0), c.col(0));
+  clgemm::release(context);
+}
+
+}  // namespace bridge
+
+// NOLINTBEGIN(readability-identifier-naming): the names are CLBlast's
+
+/// Drops the programs and scratch memory of every context.
+inline StatusCode ClearCache() {
+  return bridge::status_of([] { clgemm::detail::Registry::instance().release_all(); });
+}
+
+/// Builds the commonest programs in float, for the driver's cache and the disk cache to keep.
+inline StatusCode FillCache(cl_device_id device) {
+  return bridge::status_of([&] { bridge::warm_up_common_calls(device); });
+}
+
+/// Has no effect: CLBlast's parameters are those of other kernels.
+inline StatusCode OverrideParameters(cl_device_id, const std::string&, Precision,
+                                     const std::unordered_map<std::string, size_t>&) {
+  return StatusCode::kSuccess;
+}
+
+/// Adds none.
+inline StatusCode RetrieveParameters(cl_device_id, const std::string&, Precision,
+                                     std::unordered_map<std::string, size_t>&) {
+  return StatusCode::kSuccess;
+}
+
+// `clgemm tune` takes the place of these.
+
+template <class T, class... Arguments>
+StatusCode TuneXaxpy(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneXdot(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneXgemv(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneXger(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneXgemm(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneXgemmDirect(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneCopy(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TunePad(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneTranspose(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TunePadtranspose(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+template <class T, class... Arguments>
+StatusCode TuneInvert(const Arguments&...) {
+  return StatusCode::kNotImplemented;
+}
+
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace clblast

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+
+if(CLGEMM_FOLDER)
+  add_subdirectory("${CLGEMM_FOLDER}" clgemm)
+elseif(CLGEMM_URL)
+  include(FetchContent)
+  FetchContent_Declare(clgemm GIT_REPOSITORY "${CLGEMM_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(clgemm)
+else()
+  find_package(clgemm 0.1 REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE clgemm::clgemm clgemm::compat)
