@@ -19,14 +19,49 @@ function(compiles name code)
   set_tests_properties("${name}" PROPERTIES LABELS compile TIMEOUT 120)
 endfunction()
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${headers_folder}" "${headers_folder}/*.hpp")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${headers_folder}" "${headers_folder}/*.hpp"
+  "${headers_folder}/compat/clblast.h")
 foreach(header IN LISTS headers)
   set(code "#include <clgemm/${header}>\n")
   if(header MATCHES "^params/")
     string(APPEND code "#ifdef CL_SUCCESS\n#error parameters must not need OpenCL\n#endif\n")
   endif()
   compiles("compiles alone: ${header}" "${code}")
+  if(header MATCHES "^(compat/clblast|engines|runtime|tuning)/")  # which users do not include
+    set_tests_properties("compiles alone: ${header}" PROPERTIES LABELS "compile;long")
+  endif()
 endforeach()
+
+# The C library of CLBlast's interface instantiates nearly every routine in every precision.
+set(everything -fsyntax-only -include clgemm/clgemm.hpp -include clgemm/tuning/tuner.hpp
+  "${PROJECT_SOURCE_DIR}/tools/clblast/exports.cpp")
+find_program(CLGEMM_GCC g++)
+find_program(CLGEMM_CLANG clang++)
+find_program(CLGEMM_MINGW x86_64-w64-mingw32-g++-posix)
+file(GLOB examples "${PROJECT_SOURCE_DIR}/examples/*.cpp")
+
+# Only OpenCL's headers, as the folder that holds them has this system's C library too.
+set(only_opencl "${CMAKE_CURRENT_BINARY_DIR}/only_opencl")
+file(MAKE_DIRECTORY "${only_opencl}")
+file(CREATE_LINK "${OpenCL_INCLUDE_DIR}/CL" "${only_opencl}/CL" SYMBOLIC RESULT ignored)
+
+function(is_clean_in name compiler)
+  set(command "${compiler}" -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -isystem "${only_opencl}"
+    "-I${PROJECT_SOURCE_DIR}/include" "-I${headers_folder}/compat" ${ARGN})
+  if(NOT compiler)
+    set(command ${CMAKE_COMMAND} -E echo "SKIPPED: that compiler is not installed")
+  endif()
+  add_test(NAME "compiles: ${name}" COMMAND ${command})
+  set_tests_properties("compiles: ${name}" PROPERTIES
+    LABELS compile TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+endfunction()
+
+set(modern -DCL_HPP_TARGET_OPENCL_VERSION=300 -DCL_HPP_ENABLE_EXCEPTIONS)
+is_clean_in("GCC, C++20, OpenCL 3.0, exceptions" "${CLGEMM_GCC}" ${everything} -std=c++20 ${modern})
+is_clean_in("Clang, C++17, OpenCL 3.0, exceptions" "${CLGEMM_CLANG}" ${everything} -std=c++17 ${modern})
+is_clean_in("Clang, C++20" "${CLGEMM_CLANG}" ${everything} -std=c++20)
+is_clean_in("MinGW, after windows.h" "${CLGEMM_MINGW}" -include windows.h ${everything} -std=c++17)
+is_clean_in("MinGW, the examples" "${CLGEMM_MINGW}" -include windows.h -c -std=c++17 ${examples})
 
 # Users set any one of these, and the library supplies the rest.
 foreach(setting IN ITEMS "CL_HPP_TARGET_OPENCL_VERSION 300" "CL_TARGET_OPENCL_VERSION 220"
