@@ -27,7 +27,7 @@ std::complex<float> in_cpp(cl_float2 x) { return {x.s[0], x.s[1]}; }
 std::complex<double> in_cpp(cl_double2 x) { return {x.s[0], x.s[1]}; }
 auto in_cpp(const cl_float2* list) { return reinterpret_cast<const std::complex<float>*>(list); }
 auto in_cpp(const cl_double2* list) { return reinterpret_cast<const std::complex<double>*>(list); }
-size_t& in_cpp(size_t* result) { return *result; }
+size_t& in_cpp(size_t* result) { return *result; }  // NOLINT(readability-non-const-parameter)
 
 }  // namespace
 
