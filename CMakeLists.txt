@@ -3,7 +3,9 @@ project(clgemm VERSION 0.1.0 DESCRIPTION "A header-only BLAS for OpenCL" LANGUAG
 
 option(CLGEMM_BUILD_TOOLS "Build the clgemm command and the shared libraries" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2" ${PROJECT_IS_TOP_LEVEL}
+  UNIX OFF)
 option(CLGEMM_INSTALL "Add rules to install clgemm" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_WARNINGS_AS_ERRORS "Fail on warnings in this project's own programs" OFF)
 
@@ -45,7 +47,9 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
 endif()
 
 if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
-  add_subdirectory(tools/cli)
+  if(UNIX)
+    add_subdirectory(tools/cli)
+  endif()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_subdirectory(tools/blas)
   endif()

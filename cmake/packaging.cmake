@@ -23,7 +23,8 @@ install(FILES "${PROJECT_BINARY_DIR}/clgemm.pc" DESTINATION "${CMAKE_INSTALL_DAT
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
-  set(CPACK_SOURCE_IGNORE_FILES "/[.]git/;/build/")
+  string(REGEX REPLACE "[][+.*?^$()|]" "\\\\\\0" root_pattern "${PROJECT_SOURCE_DIR}")
+  set(CPACK_SOURCE_IGNORE_FILES "^${root_pattern}/([.]git|build)/")
   set(CPACK_VERBATIM_VARIABLES ON)
   set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
   set(CPACK_PACKAGE_CONTACT "The clgemm project" CACHE STRING "The maintainer that a .deb names")

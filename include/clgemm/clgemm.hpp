@@ -26,5 +26,5 @@
 #include "routines/networks/convolution.hpp"
 #include "routines/networks/patches.hpp"
 #include "runtime/default_queue.hpp"
-#include "runtime/device_state.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/registry.hpp"

@@ -112,6 +112,9 @@ TEST_CASE_METHOD(OnQueue, "Gemm takes a temporary buffer of the size that it ask
   size_t bytes = 0;
   CHECK(GemmTempBufferSize<float>(by_columns, plain, plain, 4, 4, k, 0, 4, 0, k, 0, 4, queue,
                                   bytes) == success);
+  const size_t vast = size_t{1} << 32;
+  CHECK(GemmTempBufferSize<float>(by_columns, plain, plain, vast, vast, 1, 0, vast, 0, 1, 0, vast,
+                                  queue, bytes) == StatusCode::kInvalidValue);
   const auto a = clgemm::col_major<float>(ones, 4, k);
   CHECK(bytes == clgemm::Gemm<float>{handle}.scratch_bytes(a, clgemm::col_major<float>(ones, k, 4),
                                                            clgemm::col_major<float>(c, 4, 4)));

@@ -49,6 +49,8 @@ TEST_CASE("clgemm tune takes routines, precisions and shapes", "[cli][tuning]") 
         Words{"gemm half TN 8:64x64x64", "gemm tf32 TN 8:64x64x64"});
   CHECK(cases_of({"gemv,ger", "--shape", "3x4", "--trans", "T"}) ==
         Words{"gemv float T 3x4", "ger float 4x3"});
+  CHECK(cases_of({"gemm,gemv,axpy", "--shape", "4", "--trans", "NT,T"}) ==
+        Words{"gemm float NT 4x4x4", "gemv float T 4x4", "axpy float 4"});
 
   const test::TemporaryFolder folder;
   const std::string list = folder.path + "/shapes.csv";

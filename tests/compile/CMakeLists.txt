@@ -69,6 +69,13 @@ foreach(setting IN ITEMS "CL_HPP_TARGET_OPENCL_VERSION 300" "CL_TARGET_OPENCL_VE
   compiles("compiles: with ${setting}" "#define ${setting}\n#include <clgemm/clgemm.hpp>")
 endforeach()
 
+compiles("compiles: tuning on a raw queue"
+  "#include <clgemm/tuning/tune.hpp>
+   auto f(cl_command_queue queue) { return tune(queue, clgemm::tuning::Case::usual<float>(queue)); }")
+
+compiles("compiles: a CLBlast program that takes OpenCL 2.0 for granted"
+  "#include <clgemm/compat/clblast.h>\nconst auto make = clCreateCommandQueueWithProperties;")
+
 set(preamble "#include <clgemm/routines/level3/gemm.hpp>\nusing namespace clgemm;\n")
 
 function(refused name code message)
@@ -222,6 +229,17 @@ refused_setting(Dgmm float MatrixCopy "tile_m = tile_n = 4, group_size = 32" "cl
 
 refused_call("a B in planes"
   "Gemm<float>" "Matrix<float> a, InPlanes<float> b" "1, a, b, 0, a")
+refused("a fraction for an int8 product's alpha"
+  "using Int8 = Mixed<std::int8_t, std::int32_t>;
+   void f(Gemm<Int8> gemm, Matrix<std::int8_t> a, Matrix<std::int32_t> c) {
+     gemm(0.02F, a, a, 0, c, Epilogue<Int8>());
+   }"
+  "clgemm: alpha and beta are whole numbers")
+compiles("compiles: halves lead to no private function"
+  "#include <clgemm/clgemm.hpp>
+   template <class T, class = decltype(larger(T(), T()))> constexpr bool finds(int) { return true; }
+   template <class T> constexpr bool finds(long) { return false; }
+   static_assert(!finds<clgemm::half>(0) && !finds<clgemm::bfloat16>(0));")
 refused("a scale in floating point"
   "auto f(Vector<float> x) { return Epilogue<half>().scale_by_row(x); }"
   "clgemm: only int8 takes a scale")

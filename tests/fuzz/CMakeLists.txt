@@ -11,5 +11,6 @@ foreach(reader IN ITEMS cache_entry shape_list tuning_file)
 endforeach()
 target_include_directories(fuzz_shape_list PRIVATE "${PROJECT_SOURCE_DIR}/tools")
 if(CLGEMM_FUZZ)
-  target_sources(fuzz_shape_list PRIVATE "${PROJECT_SOURCE_DIR}/tools/cli/shapes.cpp")
+  target_sources(fuzz_shape_list PRIVATE "${PROJECT_SOURCE_DIR}/tools/cli/shapes.cpp"
+    "${PROJECT_SOURCE_DIR}/tools/cli/words.cpp")
 endif()

@@ -145,3 +145,12 @@ TEST_CASE("Auto is right on a device capped at 8 items or at 1", "[devices]") {
   PASS_AS_CHILD("POCL_MAX_WORK_GROUP_SIZE=8", "[small-groups]");
   PASS_AS_CHILD("POCL_MAX_WORK_GROUP_SIZE=1", "[small-groups]");
 }
+
+TEST_CASE("a tuned choice that needs too much scratch gives way to the usual one", "[gemm]") {
+  const detail::GemmProblem problem = test::problem_of<float>({64, 64, 100000});
+  detail::GemmPlanner planner{made_up_devices().at("AMD"), {}, Index{4} << 20};
+  const detail::GemmPlan usual = planner.plan(problem);
+  REQUIRE(usual.scratch_bytes() > 0);
+  planner.tuned = detail::GemmChoice{clgemm::params::GemmDirect(), 1024};
+  CHECK(planner.plan(problem).description() == usual.description());
+}

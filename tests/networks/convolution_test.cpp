@@ -9,7 +9,7 @@ constexpr bool nchw = false;
 constexpr bool nhwc = true;
 
 /// 3 images of 9 x 7 under 13 filters of 3 x 3.
-Layer small(bool channels_last, Index channels) {
+Layer small_images(bool channels_last, Index channels) {
   return with_alignment(convolving({channels_last, 3, channels, {9, 7}, 13, 3, {1, 1}}),
                         channels % 16 == 0 ? Aligned::all : Aligned::none);
 }
@@ -40,14 +40,14 @@ TEST_CASE("the output's size follows the formula", "[networks][convolution]") {
 TEST_CASE("convolutions are right in the reshaped kernel", "[networks][convolution]") {
   const Routine routine = GENERATE(convolution<float>(), convolution<float, GemmMobile>());
   for (const bool order : {nchw, nhwc}) {
-    CHECK(fault_in_any(routine, slidings_of(small(order, 5))) == "none");
-    CHECK(fault_in_any(routine, slidings_of(small(order, 16))) == "none");
+    CHECK(fault_in_any(routine, slidings_of(small_images(order, 5))) == "none");
+    CHECK(fault_in_any(routine, slidings_of(small_images(order, 16))) == "none");
   }
-  CHECK(fault_in_any(routine, without_products(small(nchw, 5))) == "none");
+  CHECK(fault_in_any(routine, without_products(small_images(nchw, 5))) == "none");
 }
 
 TEST_CASE("convolutions are right in the direct kernel", "[networks][convolution]") {
-  for (const Layer& layer : {small(nchw, 5), small(nhwc, 5), small(nhwc, 16)})
+  for (const Layer& layer : {small_images(nchw, 5), small_images(nhwc, 5), small_images(nhwc, 16)})
     CHECK(fault_in_any(convolution<float, LayeredDirect>(), slidings_of(layer)) == "none");
 }
 
@@ -61,12 +61,12 @@ TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][con
 }
 
 TEST_CASE("a convolution's epilogue sees filters as rows", "[networks][convolution][epilogue]") {
-  CHECK(fault_in(convolution<clgemm::half, GemmMinimal>(), with_every_step(small(nhwc, 5))) ==
-        "none");
+  CHECK(fault_in(convolution<clgemm::half, GemmMinimal>(),
+                 with_every_step(small_images(nhwc, 5))) == "none");
 
   Steps steps{Along::rows, Curve::relu};
   steps.scale = Along::rows;
-  Layer quantised = with_steps(small(nchw, 5), steps);
+  Layer quantised = with_steps(small_images(nchw, 5), steps);
   quantised.beta = {0};
   CHECK(fault_in(convolution<test::Int8ToInt32, GemmMinimal, std::int8_t>(), quantised) == "none");
 }

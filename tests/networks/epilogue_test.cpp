@@ -8,8 +8,6 @@ using test::Int8ToInt32;
 
 namespace {
 
-const Layer ragged = layer_of("NNN", 37, 19, 23);
-
 /// Small steps around 0, where the activations bend, and the ends of the range.
 Layer activated_by(Curve curve, double low = -2.5) {
   Steps steps{Along::rows, curve, low};
@@ -163,4 +161,15 @@ TEST_CASE("an expression is compiled once, and a broken one is quoted", "[networ
   CHECK(message.rfind("no_such_name") > message.find("no_such_name"));  // in the compiler's log
   CHECK(spy.launches == 0);
   CHECK(broken.is_untouched());
+}
+
+TEST_CASE("an addend is the output however its offsets are spelt", "[networks][epilogue]") {
+  const cl::Buffer memory = test::upload(std::vector<float>{9, 1, 2});
+  const auto members = [&](Index offset, const std::vector<Index>& offsets) {
+    return batch(clgemm::col_major<float>(memory, 1, 1, 1, offset), offsets);
+  };
+  const auto two = test::filled(1, 1, 2.F);
+  clgemm::Gemm<float>{test::queue()}(1, two, two, 10, members(0, {1, 2}),
+                                     clgemm::Epilogue<float>().addend(members(1, {0, 1})));
+  CHECK(test::download<float>(memory) == std::vector<float>{9, 14, 24});
 }

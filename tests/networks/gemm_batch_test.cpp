@@ -8,7 +8,6 @@ using test::Index;
 
 namespace {
 
-const Layer ragged = layer_of("NNN", 37, 19, 23);
 const Layer listed = with_lists(ragged);
 
 int launches_of(test::Spy& spy, const Routine& routine, const Layer& layer) {

@@ -57,8 +57,6 @@ PackedLayout check_formula(const Routine& routine, bool is_a, bool row_major) {
   return packed.layout();
 }
 
-const Layer ragged = layer_of("NNN", 37, 19, 23);
-
 }  // namespace
 
 TEST_CASE("a 4 x 2 A packs as documented", "[networks][packing]") {

@@ -2,6 +2,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
+#include "../support/ledger.hpp"
 #include "../support/spy.hpp"
 
 using clgemm::detail::ListedDevice;
@@ -60,4 +61,16 @@ TEST_CASE("the default queue stays when the driver stops describing its devices"
   spy.hides_devices = true;
   REQUIRE(clgemm::detail::list_devices().empty());
   CHECK(clgemm::default_queue()() == test::queue()());
+}
+
+TEST_CASE("a device that does not answer leaves the others in the list", "[runtime]") {
+  const std::size_t count = clgemm::detail::list_devices().size();
+  std::set<std::size_t> counts;
+  for (long call = 1; call < 10; ++call) {
+    test::Ledger ledger;
+    ledger.first_to_fail = ledger.last_to_fail = call;
+    const std::size_t listed = clgemm::detail::list_devices().size();
+    if (ledger.failed_function == "clGetDeviceInfo") counts.insert(listed);
+  }
+  CHECK(counts == std::set{count - 1, count});
 }

@@ -51,7 +51,8 @@ detail::Recipe idle_recipe() {
 }
 
 void build_anew(const detail::Recipe& recipe, const detail::Builder& builder) {
-  detail::Kernel().build_once(test::context_of(test::queue())(), test::device()(), recipe, builder);
+  detail::Kernel().build_once(test::context_of(test::queue())(), test::device()(), recipe, builder,
+                              true);
 }
 
 /// The standard error of a program that multiplies twice, the second time in a static destructor.
@@ -206,8 +207,8 @@ TEST_CASE("child: a program outlives its context", "[.disk-cache-kept]") {
   const char* const pocl = std::getenv("POCL_CACHE_DIR");
   REQUIRE(pocl != nullptr);
   const auto count_files = [&] {
-    using Files = std::filesystem::recursive_directory_iterator;
-    return std::distance(Files(pocl), Files());
+    using Walk = std::filesystem::recursive_directory_iterator;
+    return std::distance(Walk(pocl), Walk());
   };
   const auto before = count_files();
   if (!detail::compiles_at_launch(test::device()())) SKIP("the driver is not PoCL");

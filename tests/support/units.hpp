@@ -7,6 +7,10 @@
 
 namespace test {
 
+struct Mma : clgemm::params::GemmMatrixUnits {
+  constexpr Mma() { wgmma = false; }
+};
+
 inline bool has_mma() { return facts().matrix_units >= clgemm::detail::MatrixUnits::mma; }
 inline bool has_wgmma() { return facts().matrix_units == clgemm::detail::MatrixUnits::wgmma; }
 

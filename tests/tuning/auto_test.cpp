@@ -5,6 +5,7 @@
 #include "../support/concurrency.hpp"
 #include "../support/environment.hpp"
 #include "../support/folder.hpp"
+#include "../support/made_up.hpp"
 #include "../support/spy.hpp"
 
 using clgemm::Index;
@@ -17,7 +18,8 @@ namespace {
 
 /// While one exists, the shared queue's routines have these entries, from line 3 on.
 struct Tuned {
-  explicit Tuned(const std::string& entries) {
+  explicit Tuned(const std::string& entries, const char* made_up_device = nullptr) {
+    if (made_up_device != nullptr) spy.disguise_as(test::made_up_devices().at(made_up_device));
     test::write_file(
         path, "clgemm tuning 1\n[" + clgemm::detail::title_of(test::device()()) + "]\n" + entries);
   }
@@ -164,4 +166,16 @@ TEST_CASE("a tuning entry is not blamed for a failure that comes without it too"
         0);
   tuned.spy.added_source.clear();
   CHECK(tuned.is_used(3, multiply));
+}
+
+TEST_CASE("a tuning entry that cannot run does not stop symm on scarce scratch", "[tuning]") {
+  const Tuned tuned("gemm float TN: GemmReshaped group_m=1024 group_n=1024", "AMD");
+  const auto ones = filled(20, 20, 1.F);
+  const auto c = filled(20, 20, 0.F);
+  const auto symm =
+      clgemm::Symm<float>{queue()}.with_scratch(test::upload(std::vector<float>(4096)));
+  const std::string warnings =
+      test::errors_of([&] { symm(1, symmetric(ones, clgemm::Uplo::lower), ones, 0, c); });
+  CHECK(count_skips(warnings) == 1);
+  CHECK(holds_only(c, 20.F));
 }

@@ -60,9 +60,13 @@ TEST_CASE("tuning from C++ reports each case", "[tuning]") {
   std::vector<std::string> lines;
   options.progress = [&](const std::string& line) { lines.push_back(line); };
   options.should_stop = [&] { return lines.size() >= 5; };
+  const test::TemporaryFolder cache;
+  clgemm::set_cache_dir(cache.path);
   const auto results =
       tune(test::queue(), {Case::gemm<float>(1 << 30, 1 << 30, 1 << 30), Case::axpy<float>(5000)},
            options);
+  clgemm::set_cache_dir("");
+  CHECK(cache.files().empty());
 
   REQUIRE(results.size() == 2);
   CHECK(contains(results[0].failure, "more than the device's largest buffer"));

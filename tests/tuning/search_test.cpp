@@ -1,6 +1,7 @@
 // The tuner's decisions, on a device that is only a formula.
 
 #include <clgemm/tuning/tuner.hpp>
+#include <clgemm/tuning/usual_subjects.hpp>
 #include <cmath>
 
 #include "../support/catch.hpp"
@@ -134,6 +135,23 @@ TEST_CASE_METHOD(Formula, "a search passes over candidates that fail", "[tuning]
     return slope_to_peak(call, p);
   };
   CHECK(contains(tune().text, "group_size=16 work_per_item=8 vector_width=4"));
+}
+
+TEST_CASE_METHOD(Formula, "a search replaces an entry that fails", "[tuning]") {
+  Subject subject = Subject::exactly(axpy);
+  subject.coverage.ranges[1] = {100, 5000};
+  REQUIRE(contains(tune(subject).text, peak_words));
+
+  const bool has_slope = GENERATE(false, true);
+  seconds = [&](const CallShape& call, const params::Level1& p) {
+    if (p.vector_width == peak.vector_width) throw clgemm::DeviceError("a wrong result");
+    return has_slope ? slope_to_peak(call, p) : 1;
+  };
+  const auto result = tune(subject);
+  CHECK(result.failure.empty());
+  CHECK((result.seconds_best < result.seconds_before) == has_slope);
+  CHECK(contains(saved(), result.text));
+  CHECK_FALSE(contains(saved(), peak_words));
 }
 
 TEST_CASE_METHOD(Formula, "a winner must not lose at either end of its class", "[tuning]") {

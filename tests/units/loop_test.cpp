@@ -8,6 +8,7 @@ namespace detail = clgemm::detail;
 using clgemm::Gemm;
 using clgemm::params::GemmMatrixUnits;
 using test::fault_in;
+using test::Mma;
 
 namespace {
 
@@ -26,10 +27,6 @@ void check_tiles_of(const std::string& device) {
     CHECK(fault_in(test::with_choice<T>(choice), scattered(product, random)) == "none");
   }
 }
-
-struct Mma : GemmMatrixUnits {
-  constexpr Mma() { wgmma = false; }
-};
 
 }  // namespace
 

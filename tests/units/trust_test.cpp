@@ -10,6 +10,7 @@ using clgemm::Gemm;
 using clgemm::half;
 using clgemm::params::GemmMatrixUnits;
 using test::contains;
+using test::Mma;
 
 namespace {
 
@@ -24,10 +25,6 @@ std::string idle(const std::string& name, int items) {
          "(global void* a, global void* b, global void* c, Sizes size, float alpha, float beta" +
          (name == "gemm_wgmma" ? ", global void* scratch) {}" : ") {}");
 }
-
-struct Mma : GemmMatrixUnits {
-  constexpr Mma() { wgmma = false; }
-};
 
 /// The error of a call that must leave C alone.
 template <class Params, class Kind>

@@ -17,5 +17,7 @@ add_custom_command(TARGET clgemm_blas POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E make_directory "${replacement}"
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../libclgemm_blas.so "${replacement}/libblas.so.3")
 
-install(TARGETS clgemm_blas LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
-install(DIRECTORY "${replacement}" DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+if(CLGEMM_INSTALL)
+  install(TARGETS clgemm_blas LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  install(DIRECTORY "${replacement}" DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endif()

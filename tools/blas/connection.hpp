@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <clgemm/runtime/buffer.hpp>
 #include <clgemm/runtime/default_queue.hpp>
 #include <cstddef>
 
@@ -35,10 +36,7 @@ class Connection {
   }
 
   cl::Buffer make_buffer(cl_mem_flags flags, Index bytes, void* host = nullptr) const {
-    cl_int status = CL_SUCCESS;
-    cl::Buffer buffer(context_, flags, static_cast<std::size_t>(bytes), host, &status);
-    check(status, "clCreateBuffer");
-    return buffer;
+    return clgemm::detail::make_buffer(context_(), flags, static_cast<std::size_t>(bytes), host);
   }
 
  private:

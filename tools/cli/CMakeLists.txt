@@ -2,7 +2,7 @@
 add_library(clgemm_cli_parts STATIC
   convolution_check.cpp convolution_shape.cpp flags.cpp options.cpp problem.cpp product_check.cpp
   relu_check.cpp report.cpp result_check.cpp selection.cpp shapes.cpp tune_options.cpp
-  workload.cpp)
+  words.cpp workload.cpp)
 target_include_directories(clgemm_cli_parts PUBLIC ..)
 target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm)
 

@@ -46,9 +46,7 @@ detail::Duel ChildReferee::run(const Match& match, double deadline) {
 }
 
 void ChildReferee::serve(const Channel& parent) {
-  // The parent speaks for the file, and candidates are not worth keeping on disk.
-  setenv("CLGEMM_TUNING", "off", 1);
-  unsetenv("CLGEMM_CACHE_DIR");
+  setenv("CLGEMM_TUNING", "off", 1);  // the parent speaks for the file
   std::optional<detail::LocalReferee> referee;
   for (Request request{}; parent.receive(&request, sizeof request);) {
     Reply reply;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <clgemm/runtime/buffer.hpp>
 #include <clgemm/runtime/status.hpp>
 #include <utility>
 
@@ -9,10 +10,7 @@
 namespace cli {
 
 inline cl::Buffer device_buffer(const cl::CommandQueue& queue, std::size_t bytes) {
-  cl_int status = CL_SUCCESS;
-  cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
-  clgemm::detail::check(status, "clCreateBuffer");
-  return buffer;
+  return clgemm::detail::make_buffer(queue.getInfo<CL_QUEUE_CONTEXT>()(), CL_MEM_READ_WRITE, bytes);
 }
 
 /// A library whose operands are OpenCL buffers.

@@ -1,7 +1,5 @@
 #include "options.hpp"
 
-#include <algorithm>
-
 #include "flags.hpp"
 #include "selection.hpp"
 
@@ -9,15 +7,19 @@ namespace cli {
 namespace {
 
 std::vector<RoutineFacts> parse_routines(const std::string& list) {
-  Words names;
-  names.reserve(routines.size());
-  for (const RoutineFacts& facts : routines) names.emplace_back(facts.name);
   std::vector<RoutineFacts> chosen;
-  for (const std::string& name : parse_list(list, names)) {
-    const auto place = std::find(names.begin(), names.end(), name) - names.begin();
-    chosen.push_back(routines[static_cast<std::size_t>(place)]);
-  }
+  for (const std::size_t place : parse_places(list, names_in(routines)))
+    chosen.push_back(routines[place]);
   return chosen;
+}
+
+void check_one_unit(const std::vector<RoutineFacts>& chosen) {
+  for (const RoutineFacts& facts : chosen) {
+    if (facts.is_product() == chosen.front().is_product()) continue;
+    throw UsageError(
+        "the products and solves of level 3 are rated in GFLOP/s, and the other routines in GB/s: "
+        "run them separately");
+  }
 }
 
 }  // namespace
@@ -47,6 +49,7 @@ BenchOptions parse_bench_options(const Words& words) {
       {"--max-gflop", [&](auto& value) { selection.max_gflop = parse_positive(value); }},
   };
   flags.apply(words);
+  check_one_unit(selection.routines);
   options.problems = select_problems(selection, options.precision);
   return options;
 }

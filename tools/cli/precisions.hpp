@@ -1,8 +1,10 @@
 #pragma once
 
 #include <clgemm/core/precision.hpp>
+#include <clgemm/core/text.hpp>
 #include <complex>
 #include <cstdint>
+#include <stdexcept>
 #include <string_view>
 #include <type_traits>
 
@@ -12,18 +14,19 @@ using clgemm::detail::AnyScalar;
 using clgemm::detail::Arithmetic;
 using clgemm::detail::Format;
 
-/// Calls `visitor` with a value of the precision of that name. Returns whether there is one.
+/// Calls `visitor` with a value of the precision of that name.
 template <class Visitor>
-bool visit_precision(std::string_view name, Visitor visitor) {
+void visit_precision(std::string_view name, Visitor visitor) {
   const auto offer = [&](auto... values) {
     return ((name == clgemm::detail::arithmetic_of<decltype(values)>.name() &&
              (visitor(values), true)) ||
             ...);
   };
   using clgemm::Mixed;
-  return offer(float{}, double{}, std::complex<float>{}, std::complex<double>{}, clgemm::half{},
-               clgemm::bfloat16{}, Mixed<clgemm::half, float>{}, Mixed<clgemm::bfloat16, float>{},
-               Mixed<std::int8_t, std::int32_t>{}, clgemm::Tf32{}, clgemm::SplitFloat{});
+  if (!offer(float{}, double{}, std::complex<float>{}, std::complex<double>{}, clgemm::half{},
+             clgemm::bfloat16{}, Mixed<clgemm::half, float>{}, Mixed<clgemm::bfloat16, float>{},
+             Mixed<std::int8_t, std::int32_t>{}, clgemm::Tf32{}, clgemm::SplitFloat{}))
+    throw std::runtime_error(clgemm::detail::text({"the benchmark lacks ", name}));
 }
 
 /// Calls `visitor` with a value of the element type that has this format.

@@ -65,11 +65,6 @@ void check_flags(const Selection& selection) {
   };
   const bool only_gemm = !any([](auto& facts) { return facts.family != Family::gemm; });
   const bool has_product = any([](auto& facts) { return facts.is_product(); });
-  if (has_product && any([](auto& facts) { return !facts.is_product(); })) {
-    throw UsageError(
-        "the products and solves of level 3 are rated in GFLOP/s, and the other routines in GB/s: "
-        "run them separately");
-  }
   if (!only_gemm && !selection.files.empty())
     throw UsageError("--shapes is only for gemm, gemm-relu and gemm-packed");
   if (!has_product && selection.max_gflop) {

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <clgemm/core/index.hpp>
 #include <istream>
 #include <string>
-#include <utility>
 #include <vector>
 
-namespace cli {
+#include "words.hpp"
 
-using clgemm::Index;
+namespace cli {
 
 /// A GEMM in BLAS's terms: tight column-major operands, where C is m x n and op(A) is m x k.
 /// The members of a batch follow each other with no gap.
@@ -32,15 +30,6 @@ struct Shape {
   std::string name() const;
 };
 
-/// All that the peers take.
-inline constexpr Index largest_count = 2147483647;
-
-/// A whole number from `least` to `largest_count`. `what` names it in errors.
-Index parse_count(const std::string& text, const std::string& what, Index least = 1);
-
-/// The count of "COUNT:rest" or else the default, and the rest.
-std::pair<Index, std::string> split_count(const std::string& text, Index default_count);
-
 /// "MxNxK", or "N" for a cube; either may follow a batch's "COUNT:".
 Shape parse_shape(const std::string& text, Index default_batch = 1);
 
@@ -48,8 +37,5 @@ Shape parse_shape(const std::string& text, Index default_batch = 1);
 std::vector<Shape> read_shapes(std::istream& table, const std::string& source,
                                Index default_batch = 1);
 std::vector<Shape> read_shapes(const std::string& path, Index default_batch = 1);
-
-/// Splits at a separator outside double quotes, and trims each cell.
-std::vector<std::string> split(const std::string& line, char separator);
 
 }  // namespace cli

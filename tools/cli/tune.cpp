@@ -44,7 +44,8 @@ class Cutoff {
 
 std::string remark(const Result& result) {
   if (!result.failure.empty()) return result.failure;
-  if (result.improved) return "faster";
+  if (result.improved)
+    return result.seconds_best < result.seconds_before ? "faster" : "replaces an entry that fails";
   if (result.seconds_best == result.seconds_before) return "nothing beat the present choice";
   return "not kept: the best other was " +
          detail::decimal(result.seconds_before / result.seconds_best, 2) + "x";

@@ -1,6 +1,7 @@
 #include "tune_options.hpp"
 
 #include <algorithm>
+#include <clgemm/tuning/usual_subjects.hpp>
 #include <optional>
 
 #include "flags.hpp"
@@ -16,25 +17,24 @@ using detail::Tunable;
 constexpr double seconds_for_a_shape = 60;
 
 std::vector<Tunable> parse_tunables(const std::string& list) {
-  Words names;
-  for (const detail::TunableFacts& facts : detail::tunables) names.emplace_back(facts.name);
   std::vector<Tunable> chosen;
-  for (const std::string& name : reading_flag("tune", [&] { return parse_list(list, names); }))
-    chosen.push_back(
-        static_cast<Tunable>(std::find(names.begin(), names.end(), name) - names.begin()));
+  for (const std::size_t place : parse_places(list, names_in(detail::tunables)))
+    chosen.push_back(static_cast<Tunable>(place));
   return chosen;
 }
 
 /// The shapes mean what they do to the benchmark's routine of the same name.
-void add_named(TuneOptions& options, Selection selection, Tunable routine,
-               const Arithmetic& precision) {
-  const detail::TunableFacts& facts = facts_of(routine);
-  if (routine != Tunable::gemm && !selection.files.empty())
-    throw UsageError("--shapes is only for gemm");
-  selection.routines = {*std::find_if(routines.begin(), routines.end(), [&](const RoutineFacts& x) {
-    return std::string(x.name) == facts.name;
-  })};
+void add_named(TuneOptions& options, Selection selection, const Arithmetic& precision) {
+  selection.routines.clear();
+  for (const Tunable routine : options.routines) {
+    if (routine != Tunable::gemm && !selection.files.empty())
+      throw UsageError("--shapes is only for gemm");
+    selection.routines.push_back(
+        routines[parse_places(facts_of(routine).name, names_in(routines))[0]]);
+  }
   for (const Problem& p : select_problems(selection, precision)) {
+    const Tunable routine = parse_tunables(p.facts().name)[0];
+    const detail::TunableFacts& facts = facts_of(routine);
     const Index m = facts.first_size > 0 ? 1 : p.m;
     const Index k = routine == Tunable::gemm ? p.k : 1;
     // The update of a row-major matrix is that of its transpose.
@@ -72,7 +72,7 @@ std::vector<Subject> TuneOptions::subjects(const detail::DeviceFacts& device) co
 TuneOptions parse_tune_options(Words words) {
   TuneOptions options;
   if (!words.empty() && words.front().rfind('-', 0) != 0) {
-    options.routines = parse_tunables(words.front());
+    options.routines = reading_flag("tune", [&] { return parse_tunables(words.front()); });
     words.erase(words.begin());
   }
 
@@ -105,10 +105,7 @@ TuneOptions parse_tune_options(Words words) {
 
   if (!selection.shapes.empty() || !selection.files.empty()) {
     if (options.routines.empty()) options.routines = {Tunable::gemm};
-    for (const Arithmetic& precision : options.precisions) {
-      for (const Tunable routine : options.routines)
-        add_named(options, selection, routine, precision);
-    }
+    for (const Arithmetic& precision : options.precisions) add_named(options, selection, precision);
     options.search.seconds = std::min(
         options.search.seconds, seconds_for_a_shape * static_cast<double>(options.named.size()));
   } else if (selection.trans) {

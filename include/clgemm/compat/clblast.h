@@ -1,7 +1,13 @@
 #pragma once
 
 // CLBlast 1.7's C++ interface, over clgemm's routines; see docs/from-clblast.md.
-// Names in `clblast::bridge` are not public.
+// Names in `clblast::detail` are not public.
+
+// CLBlast's header declares all of OpenCL where no version is asked for, and programs rely on that.
+#if !defined(CL_TARGET_OPENCL_VERSION) && !defined(CL_HPP_TARGET_OPENCL_VERSION) && \
+    !defined(CL_HPP_MINIMUM_OPENCL_VERSION) && !defined(__APPLE__)
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
 
 #include "clblast/batches.hpp"
 #include "clblast/images.hpp"

@@ -21,6 +21,9 @@ constexpr std::uint32_t shift_rounding(std::uint32_t bits, std::uint32_t count) 
 
 inline constexpr std::uint32_t float_infinity = 0x7F800000;
 
+// A namespace of its own keeps the rest of `detail` out of the lookup of users' own functions.
+namespace numbers {
+
 struct HalfEncoding {
   static constexpr std::uint32_t infinity = 0x7C00;
   static constexpr std::uint32_t bias_gap = (127 - 15) << 23;
@@ -79,12 +82,13 @@ class Float16 {
   std::uint16_t bits_;
 };
 
+}  // namespace numbers
 }  // namespace detail
 
 /// IEEE 754 binary16: 11 significant bits, up to 65504.
-using half = detail::Float16<detail::HalfEncoding>;
+using half = detail::numbers::Float16<detail::numbers::HalfEncoding>;
 
 /// The upper half of a float: 8 significant bits, and float's range.
-using bfloat16 = detail::Float16<detail::BfloatEncoding>;
+using bfloat16 = detail::numbers::Float16<detail::numbers::BfloatEncoding>;
 
 }  // namespace clgemm

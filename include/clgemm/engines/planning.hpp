@@ -108,6 +108,7 @@ class Planning {
  private:
   void start() {
     device = target_.facts();
+    device.matrix_units = target_.state().trusted_units();
     scratch_limit = device.max_buffer_bytes;
     if (purpose_ == Purpose::run)
       scratch_limit = smaller(scratch_limit, target_.scratch().most_bytes());

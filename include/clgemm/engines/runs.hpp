@@ -27,7 +27,7 @@ struct Runs {
         .define("spread", as_aligned ? 1 : span)
         .define("aligned", as_aligned)
         .define("on_cpu", device.is_cpu)
-        .define("fused", device.has_fma || input.is_double())
+        .define("fused", device.fuses(input))
         .define_formats(input, output);
   }
 };
@@ -39,33 +39,6 @@ inline Index span_within(Index wanted, Index group_items) {
   Index span = 1;
   while (span * 4 <= wanted && divides(span * 4, group_items)) span *= 4;
   return span;
-}
-
-/// A CPU's run fills a vector register. A GPU's has the 16 bytes of its widest load.
-inline int natural_width(const DeviceFacts& device, const Format& format) {
-  const Index width =
-      device.is_cpu ? device.vector_bits / 8 / format.sum_bytes() : 16 / format.bytes();
-  return static_cast<int>(power_of_two_within(smaller(width, 16 / format.parts)));
-}
-
-/// What a CPU's work-group takes of an operand, to make up for the cost of starting it.
-inline constexpr Index cpu_chunk_bytes = Index{256} << 10;
-
-/// A CPU's thread does best with one item and no barriers.
-inline int natural_group(const DeviceFacts& device, Index on_gpu = 256) {
-  return static_cast<int>(
-      device.is_cpu ? 1 : power_of_two_within(smaller(on_gpu, device.max_group_items)));
-}
-
-inline bool has_narrow_vectors(const DeviceFacts& device) {
-  return device.is_cpu && device.vector_bits < 512;
-}
-
-/// Left alone, NVIDIA's compiler saves registers by putting off loads, which halves the speed.
-inline Index registers_for_loads(const DeviceFacts& device, Index group_items, Index wanted) {
-  return device.nvidia_capability >= 70
-             ? smaller(wanted, 65536 / round_up(group_items, 128) / 8 * 8)
-             : 0;
 }
 
 }  // namespace clgemm::detail

@@ -9,11 +9,9 @@ namespace clgemm::detail {
 
 /// What the library knows of one parameter struct. Each specialisation has:
 /// - `name`;
-/// - `visit(visitor, structs...)`, which calls `visitor(field's name, that field of each
-/// struct...)`;
-/// - `broken_rule(values)`, the first rule that the values break, or null; it takes the
-/// `Arithmetic`
-///   too where the rules depend on that;
+/// - `visit(visitor, structs...)`, which calls `visitor(name, that field of each struct...)`;
+/// - `broken_rule(values)`, the first rule that the values break, or null. Where the rules depend
+///   on the precision, it also takes its `Arithmetic`;
 /// - `assert_rules<Custom, Precision>()`, the same rules as `static_assert`s.
 template <class Base>
 struct Schema;

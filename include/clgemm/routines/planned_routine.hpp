@@ -12,7 +12,7 @@
 
 namespace clgemm::detail {
 
-/// The size of the operands for which `source()` is planned.
+/// The size of the operands for which `source()` is planned at levels 1 and 2.
 inline constexpr Index large_size = 1 << 14;
 
 /// The user's structs that a plan's parameters are made from.
@@ -48,12 +48,15 @@ class PlannedRoutine : public Routine<Self> {
     }
   }
 
-  cl::Event enqueue(const Problem& problem, const Events& after) const {
-    return this->run(execute<Plan>, problem, custom(), after);
+  /// A routine may have another plan for its batches.
+  template <class Chosen = Plan>
+  cl::Event enqueue(const typename Chosen::Problem& problem, const Events& after) const {
+    return this->run(execute<Chosen>, problem, custom(), after);
   }
 
-  std::size_t scratch_bytes_for(const Problem& problem) const {
-    return static_cast<std::size_t>(this->run(planned_scratch_bytes<Plan>, problem, custom()));
+  template <class Chosen = Plan>
+  std::size_t scratch_bytes_for(const typename Chosen::Problem& problem) const {
+    return static_cast<std::size_t>(this->run(planned_scratch_bytes<Chosen>, problem, custom()));
   }
 
   std::string source_for(const Problem& problem) const {

@@ -21,6 +21,8 @@ struct ListedDevice {
   // Once asked for. Intel's runtime forgets a context that only a queue holds.
   cl::Context default_context{};
   cl::CommandQueue default_queue{};
+
+  std::string title() const { return text({name, " (", platform, ")"}); }
 };
 
 /// Every device of every platform. A platform that has none, or a broken driver, is passed over.
@@ -37,10 +39,15 @@ inline std::vector<ListedDevice> list_devices() {
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS)
       continue;
     for (cl_device_id id : ids) {
-      devices.push_back({id, info<std::string>(id, CL_DEVICE_NAME),
-                         info<std::string>(platform, CL_PLATFORM_NAME),
-                         info<cl_device_type>(id, CL_DEVICE_TYPE),
-                         info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE});
+      cl_bool is_unified = CL_FALSE;  // OpenCL 2.0 deprecates the question, so it may fail
+      clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr);
+      try {
+        devices.push_back({id, info<std::string>(id, CL_DEVICE_NAME),
+                           info<std::string>(platform, CL_PLATFORM_NAME),
+                           info<cl_device_type>(id, CL_DEVICE_TYPE), is_unified != CL_FALSE});
+      } catch (const OpenClError& error) {
+        log_line({"a device is passed over: ", error.what()});
+      }
     }
   }
   return devices;
@@ -66,7 +73,7 @@ inline std::size_t choose_device(const std::vector<ListedDevice>& devices,
   std::string listing;
   for (std::size_t index = 0; index < devices.size(); ++index) {
     const ListedDevice& device = devices[index];
-    const std::string title = text({device.name, " (", device.platform, ")"});
+    const std::string title = device.title();
     const bool matches =
         is_index ? std::stoul(part) == index : in_capitals(title).find(part) != std::string::npos;
     if (matches && (best == devices.size() || preference(device) > preference(devices[best]))) {

@@ -6,6 +6,7 @@
 
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
+#include "../core/precision.hpp"
 #include "maker.hpp"
 #include "status.hpp"
 
@@ -29,6 +30,9 @@ struct DeviceFacts {
   Index max_buffer_bytes = 0;
   MatrixUnits matrix_units = MatrixUnits::none;
   GpuMaker maker = GpuMaker::other;
+
+  /// Whether kernels use `fma`, which OpenCL requires for doubles.
+  bool fuses(const Format& format) const { return has_fma || format.is_double(); }
 };
 
 inline void check_fits(const DeviceFacts& device, Index group_items, Index local_bytes,

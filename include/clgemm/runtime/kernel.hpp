@@ -35,9 +35,10 @@ struct Grid {
 class Kernel {
  public:
   /// Builds unless that is done. Threads that ask meanwhile wait; after a failure the next tries.
-  void build_once(cl_context context, cl_device_id device, const Recipe& recipe, Builder builder) {
+  void build_once(cl_context context, cl_device_id device, const Recipe& recipe, Builder builder,
+                  bool uses_disk) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (kernel_() == nullptr) load_or_build(context, device, recipe, builder);
+    if (kernel_() == nullptr) load_or_build(context, device, recipe, builder, uses_disk);
   }
 
   /// Calls `examine`, which may enqueue this kernel, until it has once returned without throwing.
@@ -72,13 +73,14 @@ class Kernel {
 
  private:
   CLGEMM_DETAIL_RARE void load_or_build(cl_context context, cl_device_id device,
-                                        const Recipe& recipe, const Builder& builder) {
+                                        const Recipe& recipe, const Builder& builder,
+                                        bool uses_disk) {
     const auto start = std::chrono::steady_clock::now();
     context_ = context;
     device_ = device;
     compiles_at_launch_ = compiles_at_launch(device);
     std::string key;
-    if (DiskCache::instance().is_on()) key = cache_key(device, recipe, builder);
+    if (uses_disk && DiskCache::instance().is_on()) key = cache_key(device, recipe, builder);
     const bool is_loaded = !key.empty() && load(key, recipe);
     if (!is_loaded) build(key, recipe, builder);
     // With its own cache off, PoCL deletes a program's files as it frees it, though all who load

@@ -2,59 +2,14 @@
 
 #include <cstddef>
 #include <cstring>
-#include <type_traits>
 #include <vector>
 
 #include "argument.hpp"
+#include "buffer.hpp"
+#include "factors.hpp"
 #include "members.hpp"
-#include "status.hpp"
 
 namespace clgemm::detail {
-
-/// alpha or beta in a batch: one for all members, or one for each.
-struct Factors {
-  AnyScalar shared = 0;  // for a list, 0 if all of it is, and else 1
-  bool is_listed = false;
-  std::vector<AnyScalar> each{};
-
-  void check(const char* name, Index count) const {
-    if (is_listed && static_cast<Index>(each.size()) != count)
-      fail({name, " has ", each.size(), " values but the batch has ", count, " members"});
-  }
-};
-
-/// A parameter that takes one scalar, or a vector of them.
-template <class T>
-struct FactorsOf : Factors {
-  template <class One, std::enable_if_t<std::is_convertible_v<One, T>, int> = 0>
-  FactorsOf(One one) : Factors{AnyScalar(converted(one))} {}
-
-  FactorsOf(const std::vector<T>& values) : Factors{0, true, {values.begin(), values.end()}} {
-    for (const AnyScalar& value : each) shared = value != 0.0 ? 1 : shared;
-  }
-
- private:
-  template <class One>
-  static T converted(One one) {
-    if constexpr (std::is_arithmetic_v<One> && !std::is_arithmetic_v<T>) {
-      return static_cast<typename T::value_type>(one);
-    } else {
-      return static_cast<T>(one);
-    }
-  }
-};
-
-/// The kernels count members in 32 bits.
-inline constexpr Index most_members = (Index{1} << 31) - 1;
-
-/// Checks that an operand has as many members as the output, unless it serves them all.
-inline void check_count(const char* name, const Members& x, const char* output_name,
-                        const Members& output) {
-  if (output.count > most_members)
-    fail({output_name, " has ", output.count, " members, but a batch must have fewer than 2^31"});
-  if (x.is_batch && x.count != output.count)
-    fail({name, " has ", x.count, " members but ", output_name, " has ", output.count});
-}
 
 /// A call's lists of offsets and scalars, on their way to the device.
 class MemberTable {
@@ -86,11 +41,8 @@ class MemberTable {
   /// Null if there are no lists. Kernels that were enqueued keep the buffer alive.
   cl::Buffer upload(cl_context context) const {
     if (words_.empty()) return {};
-    cl_int status = CL_SUCCESS;
-    cl::Buffer buffer(clCreateBuffer(context, flags, words_.size() * sizeof(Index),
-                                     const_cast<Index*>(words_.data()), &status));
-    check(status, "clCreateBuffer");
-    return buffer;
+    return make_buffer(context, flags, words_.size() * sizeof(Index),
+                       const_cast<Index*>(words_.data()));
   }
 
  private:

@@ -57,4 +57,31 @@ struct Members {
   }
 };
 
+/// Whether each member of x is that of y. Both are checked.
+template <class View>
+bool same_members(const View& x, const Members& xs, const View& y, const Members& ys) {
+  const Index telling = xs.is_listed() || ys.is_listed() ? ys.period : smaller(ys.period, 2);
+  bool same = xs.period == ys.period;
+  for (Index z = 0; same && z < telling; ++z) {
+    View from = x;
+    View to = y;
+    from.offset += xs.offset_of(z);
+    to.offset += ys.offset_of(z);
+    same = coincide(from, to);
+  }
+  return same;
+}
+
+/// The kernels count members in 32 bits.
+inline constexpr Index most_members = (Index{1} << 31) - 1;
+
+/// Checks that an operand has as many members as the output, unless it serves them all.
+inline void check_count(const char* name, const Members& x, const char* output_name,
+                        const Members& output) {
+  if (output.count > most_members)
+    fail({output_name, " has ", output.count, " members, but a batch must have fewer than 2^31"});
+  if (x.is_batch && x.count != output.count)
+    fail({name, " has ", x.count, " members but ", output_name, " has ", output.count});
+}
+
 }  // namespace clgemm::detail

@@ -15,7 +15,7 @@ namespace clgemm::detail {
 /// place, where a newer plan replaces the older. Engines keep their keys apart by the first number.
 class Memo {
  public:
-  using Key = std::array<Index, 17>;
+  using Key = std::array<Index, 18>;
 
   template <class Plan>
   std::shared_ptr<const Plan> recall(const Key& key) {

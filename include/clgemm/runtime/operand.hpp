@@ -1,56 +1,16 @@
 #pragma once
 
-#include <cstdint>
-
 #include "../core/matrix.hpp"
 #include "../core/outlined.hpp"
 #include "../core/packed_layout.hpp"
 #include "../core/precision.hpp"
 #include "../core/structured.hpp"
+#include "buffer.hpp"
 #include "members.hpp"
 #include "planes.hpp"
-#include "status.hpp"
 #include "triangle.hpp"
 
 namespace clgemm::detail {
-
-enum class Access { read, write, read_write };
-
-struct BufferFacts {
-  Index bytes = 0;
-  bool readable = true;
-  /// `address` counts bytes within `space`: a sub-buffer's parent, or null for the host's memory.
-  cl_mem space = nullptr;
-  Index address = 0;
-};
-
-CLGEMM_DETAIL_OUTLINED inline BufferFacts check_buffer(const char* name, cl_mem buffer,
-                                                       cl_context context, Access access) {
-  if (buffer == nullptr) fail({name, " has a null buffer"});
-  if (info<cl_context>(buffer, CL_MEM_CONTEXT) != context) {
-    fail({name, " is in a buffer of another context than the queue"});
-  }
-  const auto flags = info<cl_mem_flags>(buffer, CL_MEM_FLAGS);
-  const bool readable = (flags & CL_MEM_WRITE_ONLY) == 0;
-  if (access != Access::write && !readable) {
-    fail({name, " is read, but its buffer is CL_MEM_WRITE_ONLY"});
-  }
-  if (access != Access::read && (flags & CL_MEM_READ_ONLY) != 0) {
-    fail({name, " is written, but its buffer is CL_MEM_READ_ONLY"});
-  }
-
-  BufferFacts facts{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
-  if (auto* parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
-    facts.space = parent;
-    facts.address = static_cast<Index>(info<std::size_t>(buffer, CL_MEM_OFFSET));
-  }
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
-    const auto host = reinterpret_cast<std::uintptr_t>(info<void*>(facts.space, CL_MEM_HOST_PTR));
-    facts.space = nullptr;
-    facts.address += static_cast<Index>(host);
-  }
-  return facts;
-}
 
 /// How a factor of GEMM finds its elements. kernels/gemm_sizes.hpp repeats these values. A line of
 /// a packed operand is one value of p, and its ld is the pitch.
@@ -146,20 +106,6 @@ Operand large_operand() {
           format_of<typename Kind::Element>(),
           {},
           Kind::structure == Structure::general ? Triangle{} : Triangle::of(pattern)};
-}
-
-/// Checks that a view's buffer holds the elements up to `needed`, and that kernels can use it so.
-template <class View>
-void check_memory(const char* name, View& view, Index needed, cl_context context, Access access) {
-  view.memory = check_buffer(name, view.buffer, context, access);
-  const Index held = view.memory.bytes / view.format.bytes();
-  if (needed == largest_index) {
-    fail({name, " needs more elements than 64 bits can count (", view.description(), ")"});
-  }
-  if (needed > held) {
-    fail({name, " needs ", needed, " elements (", view.description(), ") but its buffer holds ",
-          held});
-  }
 }
 
 /// An empty operand needs no buffer.

@@ -14,8 +14,8 @@
 
 namespace clgemm::detail {
 
-/// The most scratch that a call takes, unless it runs on matrix units. Larger work is done in
-/// passes.
+/// The most scratch that a call takes, unless it runs on matrix units or a user's struct needs
+/// more. Larger work is done in passes.
 inline constexpr Index most_scratch_bytes = Index{64} << 20;
 
 /// Lends buffers to calls, and sees that two calls in flight never use one at the same time.

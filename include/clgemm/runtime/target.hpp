@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "chain.hpp"
-#include "device_state.hpp"
 #include "operand.hpp"
 #include "overlap.hpp"
 #include "queue.hpp"
+#include "registry.hpp"
 #include "scratch.hpp"
 
 namespace clgemm::detail {

@@ -29,14 +29,14 @@ struct Result {
   /// Such as "gemm float NT 150x170x130".
   std::string name;
 
-  /// Why nothing was measured; empty if something was.
+  /// Why the case could not be finished; empty if it was.
   std::string failure;
 
   /// Of one call, with the choice before tuning and with the best that the search found.
   double seconds_before = 0;
   double seconds_best = 0;
 
-  /// Whether that won by more than the noise, and so was kept.
+  /// Whether that was kept: it won by more than the noise, or it replaces an entry that fails.
   bool improved = false;
 
   int candidates = 0;

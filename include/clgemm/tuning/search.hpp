@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "../runtime/tuning/table.hpp"
@@ -48,6 +49,7 @@ class Search {
       open();
       climb();
       hold_final();
+      if (!result_.improved && failing_ && !tournament_.options.emit_struct) replace_failing();
     } catch (const Error& error) {
       result_.failure = first_line(error);
       tournament_.say({"  ", result_.failure});
@@ -66,11 +68,16 @@ class Search {
     return message.substr(0, message.find('\n'));
   }
 
+  static bool is_same(const Setting& x, const Setting& y) {
+    return x.family == y.family && x.values == y.values;
+  }
+
   Referee& referee() const { return tournament_.referee; }
 
   std::optional<Setting> present(const CallShape& call) const {
     const TuningTable::Row* row = tournament_.entries.find(call);
-    return row != nullptr ? std::optional(row->setting) : std::nullopt;
+    if (row == nullptr || (failing_ && is_same(row->setting, *failing_))) return std::nullopt;
+    return row->setting;
   }
 
   /// For what a search cannot do without.
@@ -78,7 +85,7 @@ class Search {
     return (std::min)(tournament_.deadline, (std::max)(end_, now()) + most_candidate_seconds);
   }
 
-  /// Times the present choice. One from the file that fails gives way, as it does in programs.
+  /// Times the present choice. If that is an entry that fails, the built-in one takes its place.
   void open() {
     built_in_ = referee().built_in_choice(subject_.call, last_deadline());
     holder_ = present(subject_.call);
@@ -91,7 +98,7 @@ class Search {
     } catch (const Error& error) {
       if (!holder_ || tournament_.is_stopped()) throw;
       tournament_.say({"  the file's entry fails: ", first_line(error)});
-      holder_.reset();
+      failing_ = std::exchange(holder_, std::nullopt);
       measure();
     }
     const Setting now_chosen = holder_.value_or(built_in_);
@@ -160,8 +167,7 @@ class Search {
     const TuningEntry entry{subject_.coverage, *best_};
     result_.text =
         tournament_.options.emit_struct ? struct_of(subject_.call, *best_) : words_of(entry);
-    const Setting before = holder_.value_or(built_in_);
-    if (before.family == best_->family && before.values == best_->values) return;
+    if (is_same(holder_.value_or(built_in_), *best_)) return;
 
     const Duel duel =
         referee().run({subject_.call, holder_, best_, final_seconds(), true}, last_deadline());
@@ -180,6 +186,14 @@ class Search {
     result_.improved = true;
   }
 
+  /// Programs do not check results, so they would go on with an entry that gives wrong ones.
+  void replace_failing() {
+    best_ = built_in_;
+    result_.text = words_of(TuningEntry{subject_.coverage, built_in_});
+    result_.seconds_best = result_.seconds_before;
+    result_.improved = true;
+  }
+
   Tournament& tournament_;
   const Subject& subject_;
   Space space_;
@@ -188,6 +202,7 @@ class Search {
   double end_;
   Setting built_in_;
   std::optional<Setting> holder_;  // none for the built-in choice
+  std::optional<Setting> failing_;
   std::optional<Setting> best_;
   tuning::Result result_;
 };

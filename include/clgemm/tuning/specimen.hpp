@@ -11,6 +11,7 @@
 #include "../engines/level3/copy.hpp"
 #include "../engines/networks/general_product.hpp"
 #include "../routines/level1/reductions.hpp"
+#include "../runtime/buffer.hpp"
 #include "notation.hpp"
 #include "pattern.hpp"
 
@@ -125,11 +126,10 @@ class Specimen {
 
   cl::Buffer upload(Operand& x, const Tiling& tiling) const {
     std::string bytes = tiling.spread(x, count());
-    cl_int status = CL_SUCCESS;
-    x.buffer = clCreateBuffer(target_.context(), CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data(),
-                              &status);
-    check(status, "clCreateBuffer");
-    return cl::Buffer(x.buffer);
+    cl::Buffer buffer =
+        make_buffer(target_.context(), CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
+    x.buffer = buffer();
+    return buffer;
   }
 
   Tiling first_c() const {

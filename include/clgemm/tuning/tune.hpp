@@ -8,6 +8,7 @@
 #include "local_referee.hpp"
 #include "options.hpp"
 #include "tuner.hpp"
+#include "usual_subjects.hpp"
 
 namespace clgemm::tuning {
 
@@ -47,17 +48,17 @@ class Case {
 
   /// The classes of shapes that `clgemm tune` takes by default.
   template <class Precision>
-  static std::vector<Case> usual(const cl::CommandQueue& queue) {
+  static std::vector<Case> usual(const detail::Retained<cl::CommandQueue>& queue) {
     std::vector<Case> cases;
-    for (const detail::Subject& subject :
-         usual_subjects(detail::facts_of(device_of(queue)), detail::arithmetic_of<Precision>))
+    for (const detail::Subject& subject : usual_subjects(detail::facts_of(device_of(queue.object)),
+                                                         detail::arithmetic_of<Precision>))
       cases.push_back(Case(subject));
     return cases;
   }
 
  private:
-  friend std::vector<Result> tune(const cl::CommandQueue&, const std::vector<Case>&,
-                                  const Options&);
+  friend std::vector<Result> tune(const detail::Retained<cl::CommandQueue>&,
+                                  const std::vector<Case>&, const Options&);
 
   explicit Case(const detail::Subject& subject) : subject_(subject) {}
 
@@ -78,12 +79,12 @@ class Case {
 
 /// Tunes the cases on the queue's device, and saves the winners. Returns a result for each distinct
 /// case. Unlike the command, it cannot survive a driver that crashes or hangs.
-inline std::vector<Result> tune(const cl::CommandQueue& queue, const std::vector<Case>& cases,
-                                const Options& options = {}) {
+inline std::vector<Result> tune(const detail::Retained<cl::CommandQueue>& queue,
+                                const std::vector<Case>& cases, const Options& options = {}) {
   std::vector<detail::Subject> subjects;
   subjects.reserve(cases.size());
   for (const Case& each : cases) subjects.push_back(each.subject_);
-  detail::LocalReferee referee(Case::device_of(queue));
+  detail::LocalReferee referee(Case::device_of(queue.object));
   return tune_subjects(referee, subjects, options);
 }
 

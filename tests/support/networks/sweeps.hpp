@@ -12,6 +12,9 @@ namespace test::networks {
 /// A, B and C are each column-major (N) or row-major (T), as in "NTN".
 Layer layer_of(const std::string& layouts, Index m, Index n, Index k);
 
+/// No tile divides its sizes.
+inline const Layer ragged = layer_of("NNN", 37, 19, 23);
+
 /// Every operand that can be a batch becomes one, the addend included.
 Layer batched(Layer layer, Index count, Spread spread = Spread::strided);
 

@@ -10,7 +10,7 @@
 #include "call.hpp"
 
 namespace clblast {
-namespace bridge {
+namespace detail {
 
 inline Place listed(cl_mem buffer, const size_t* offsets, size_t step, size_t count) {
   return {buffer, 0, step, index(*std::max_element(offsets, offsets + count))};
@@ -30,7 +30,7 @@ auto scalars(const T* values, size_t count) {
   return list;
 }
 
-}  // namespace bridge
+}  // namespace detail
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CLBlast's
 
@@ -39,13 +39,13 @@ StatusCode AxpyBatched(size_t n, const T* alphas, cl_mem x, const size_t* x_offs
                        cl_mem y, const size_t* y_offsets, size_t y_inc, size_t batch_count,
                        cl_command_queue* queue, cl_event* event = nullptr) {
   if (batch_count == 0) return StatusCode::kInvalidBatchCount;
-  bridge::Call<T> call(queue, event, {n});
-  const auto xs = call.vector(bridge::x_role, n, bridge::listed(x, x_offsets, x_inc, batch_count));
-  const auto ys = call.vector(bridge::y_role, n, bridge::listed(y, y_offsets, y_inc, batch_count));
+  detail::Call<T> call(queue, event, {n});
+  const auto xs = call.vector(detail::x_role, n, detail::listed(x, x_offsets, x_inc, batch_count));
+  const auto ys = call.vector(detail::y_role, n, detail::listed(y, y_offsets, y_inc, batch_count));
   return call.attempt([&](const cl::CommandQueue& on) {
-    return clgemm::Axpy<bridge::ElementOf<T>>{on}(bridge::scalars(alphas, batch_count),
-                                                  bridge::batch_of(xs, x_offsets, batch_count),
-                                                  bridge::batch_of(ys, y_offsets, batch_count));
+    return clgemm::Axpy<detail::ElementOf<T>>{on}(detail::scalars(alphas, batch_count),
+                                                  detail::batch_of(xs, x_offsets, batch_count),
+                                                  detail::batch_of(ys, y_offsets, batch_count));
   });
 }
 
@@ -56,18 +56,18 @@ StatusCode GemmBatched(Layout layout, Transpose a_transpose, Transpose b_transpo
                        cl_mem c, const size_t* c_offsets, size_t c_ld, size_t batch_count,
                        cl_command_queue* queue, cl_event* event = nullptr) {
   if (batch_count == 0) return StatusCode::kInvalidBatchCount;
-  bridge::Call<T> call(queue, event, {m, n, k});
-  const auto left = call.matrix(bridge::a_role, layout, a_transpose, m, k,
-                                bridge::listed(a, a_offsets, a_ld, batch_count));
-  const auto right = call.matrix(bridge::b_role, layout, b_transpose, k, n,
-                                 bridge::listed(b, b_offsets, b_ld, batch_count));
+  detail::Call<T> call(queue, event, {m, n, k});
+  const auto left = call.matrix(detail::a_role, layout, a_transpose, m, k,
+                                detail::listed(a, a_offsets, a_ld, batch_count));
+  const auto right = call.matrix(detail::b_role, layout, b_transpose, k, n,
+                                 detail::listed(b, b_offsets, b_ld, batch_count));
   const auto result =
-      call.matrix(bridge::c_role, layout, m, n, bridge::listed(c, c_offsets, c_ld, batch_count));
+      call.matrix(detail::c_role, layout, m, n, detail::listed(c, c_offsets, c_ld, batch_count));
   return call.attempt([&](const cl::CommandQueue& on) {
-    return clgemm::Gemm<bridge::ElementOf<T>>{on}(
-        bridge::scalars(alphas, batch_count), bridge::batch_of(left, a_offsets, batch_count),
-        bridge::batch_of(right, b_offsets, batch_count), bridge::scalars(betas, batch_count),
-        bridge::batch_of(result, c_offsets, batch_count));
+    return clgemm::Gemm<detail::ElementOf<T>>{on}(
+        detail::scalars(alphas, batch_count), detail::batch_of(left, a_offsets, batch_count),
+        detail::batch_of(right, b_offsets, batch_count), detail::scalars(betas, batch_count),
+        detail::batch_of(result, c_offsets, batch_count));
   });
 }
 
@@ -79,20 +79,20 @@ StatusCode GemmStridedBatched(Layout layout, Transpose a_transpose, Transpose b_
                               size_t c_stride, size_t batch_count, cl_command_queue* queue,
                               cl_event* event = nullptr) {
   if (batch_count == 0) return StatusCode::kInvalidBatchCount;
-  bridge::Call<T> call(queue, event, {m, n, k, c_stride});
-  const clgemm::Index count = bridge::index(batch_count);
+  detail::Call<T> call(queue, event, {m, n, k, c_stride});
+  const clgemm::Index count = detail::index(batch_count);
   const auto left =
-      call.matrix(bridge::a_role, layout, a_transpose, m, k,
-                  {a, a_offset, a_ld, bridge::advanced(0, count - 1, bridge::index(a_stride))});
+      call.matrix(detail::a_role, layout, a_transpose, m, k,
+                  {a, a_offset, a_ld, detail::advanced(0, count - 1, detail::index(a_stride))});
   const auto right =
-      call.matrix(bridge::b_role, layout, b_transpose, k, n,
-                  {b, b_offset, b_ld, bridge::advanced(0, count - 1, bridge::index(b_stride))});
+      call.matrix(detail::b_role, layout, b_transpose, k, n,
+                  {b, b_offset, b_ld, detail::advanced(0, count - 1, detail::index(b_stride))});
   const auto result =
-      call.matrix(bridge::c_role, layout, m, n,
-                  {c, c_offset, c_ld, bridge::advanced(0, count - 1, bridge::index(c_stride))});
-  return bridge::run<clgemm::Gemm>(call, alpha, batch(left, count, bridge::index(a_stride)),
-                                   batch(right, count, bridge::index(b_stride)), beta,
-                                   batch(result, count, bridge::index(c_stride)));
+      call.matrix(detail::c_role, layout, m, n,
+                  {c, c_offset, c_ld, detail::advanced(0, count - 1, detail::index(c_stride))});
+  return detail::run<clgemm::Gemm>(call, alpha, batch(left, count, detail::index(a_stride)),
+                                   batch(right, count, detail::index(b_stride)), beta,
+                                   batch(result, count, detail::index(c_stride)));
 }
 
 // NOLINTEND(readability-identifier-naming)

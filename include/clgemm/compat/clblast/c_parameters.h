@@ -100,18 +100,12 @@
   P(CLBlastLayout, layout), P(CLBlastSide, side), P(CLBlastTriangle, triangle), P(size_t, m), \
       P(size_t, n), P(T, alpha), CLGEMM_DETAIL_MATRIX(P, a), CLGEMM_DETAIL_MATRIX(P, b),      \
       P(T, beta), CLGEMM_DETAIL_MATRIX(P, c), CLGEMM_DETAIL_QUEUE(P)
-#define CLGEMM_DETAIL_SYRK(P, T, R)                                                         \
-  P(CLBlastLayout, layout), P(CLBlastTriangle, triangle), P(CLBlastTranspose, a_transpose), \
-      P(size_t, n), P(size_t, k), P(T, alpha), CLGEMM_DETAIL_MATRIX(P, a), P(T, beta),      \
-      CLGEMM_DETAIL_MATRIX(P, c), CLGEMM_DETAIL_QUEUE(P)
+#define CLGEMM_DETAIL_SYRK(P, T, R) CLGEMM_DETAIL_HERK(P, T, T)
 #define CLGEMM_DETAIL_HERK(P, T, R)                                                         \
   P(CLBlastLayout, layout), P(CLBlastTriangle, triangle), P(CLBlastTranspose, a_transpose), \
       P(size_t, n), P(size_t, k), P(R, alpha), CLGEMM_DETAIL_MATRIX(P, a), P(R, beta),      \
       CLGEMM_DETAIL_MATRIX(P, c), CLGEMM_DETAIL_QUEUE(P)
-#define CLGEMM_DETAIL_SYR2K(P, T, R)                                                         \
-  P(CLBlastLayout, layout), P(CLBlastTriangle, triangle), P(CLBlastTranspose, ab_transpose), \
-      P(size_t, n), P(size_t, k), P(T, alpha), CLGEMM_DETAIL_MATRIX(P, a),                   \
-      CLGEMM_DETAIL_MATRIX(P, b), P(T, beta), CLGEMM_DETAIL_MATRIX(P, c), CLGEMM_DETAIL_QUEUE(P)
+#define CLGEMM_DETAIL_SYR2K(P, T, R) CLGEMM_DETAIL_HER2K(P, T, T)
 #define CLGEMM_DETAIL_HER2K(P, T, R)                                                         \
   P(CLBlastLayout, layout), P(CLBlastTriangle, triangle), P(CLBlastTranspose, ab_transpose), \
       P(size_t, n), P(size_t, k), P(T, alpha), CLGEMM_DETAIL_MATRIX(P, a),                   \

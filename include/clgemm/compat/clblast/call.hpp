@@ -10,7 +10,7 @@
 #include "../../core/structured.hpp"
 #include "checks.hpp"
 
-namespace clblast::bridge {
+namespace clblast::detail {
 
 /// CLBlast's half is the bits of one.
 template <class T>
@@ -129,4 +129,4 @@ StatusCode run(const Call<T>& call, const Arguments&... arguments) {
   });
 }
 
-}  // namespace clblast::bridge
+}  // namespace clblast::detail

@@ -10,7 +10,7 @@
 #include "../../runtime/status.hpp"
 #include "types.hpp"
 
-namespace clblast::bridge {
+namespace clblast::detail {
 
 using clgemm::Index;
 using clgemm::detail::advanced;
@@ -126,4 +126,4 @@ StatusCode status_of(Work work, StatusCode for_device = StatusCode::kOpenCLOutOf
   }
 }
 
-}  // namespace clblast::bridge
+}  // namespace clblast::detail

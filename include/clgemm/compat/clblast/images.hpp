@@ -9,7 +9,7 @@
 #include "call.hpp"
 
 namespace clblast {
-namespace bridge {
+namespace detail {
 
 template <class T>
 clgemm::Images<T> images_at(const Place& place, size_t count, size_t channels,
@@ -46,7 +46,7 @@ struct Windows {
   }
 };
 
-}  // namespace bridge
+}  // namespace detail
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CLBlast's
 
@@ -55,8 +55,8 @@ StatusCode Im2col(KernelMode mode, size_t channels, size_t height, size_t width,
                   size_t kernel_w, size_t pad_h, size_t pad_w, size_t stride_h, size_t stride_w,
                   size_t dilation_h, size_t dilation_w, cl_mem im, size_t im_offset, cl_mem col,
                   size_t col_offset, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {channels, height, width});
-  const bridge::Windows windows{mode,
+  detail::Call<T> call(queue, event, {channels, height, width});
+  const detail::Windows windows{mode,
                                 channels,
                                 {height, width},
                                 {kernel_h, kernel_w},
@@ -64,7 +64,7 @@ StatusCode Im2col(KernelMode mode, size_t channels, size_t height, size_t width,
                                 {stride_h, stride_w},
                                 {dilation_h, dilation_w}};
   return call.attempt([&](const cl::CommandQueue& on) {
-    using Element = bridge::ElementOf<T>;
+    using Element = detail::ElementOf<T>;
     return clgemm::Im2col<Element>{on}(windows.images<Element>({im, im_offset}, 1),
                                        windows.filter(), windows.sliding(),
                                        windows.patches<Element>({col, col_offset}));
@@ -77,8 +77,8 @@ StatusCode Col2im(KernelMode mode, size_t channels, size_t height, size_t width,
                   size_t kernel_w, size_t pad_h, size_t pad_w, size_t stride_h, size_t stride_w,
                   size_t dilation_h, size_t dilation_w, cl_mem col, size_t col_offset, cl_mem im,
                   size_t im_offset, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {channels, height, width});
-  const bridge::Windows windows{mode,
+  detail::Call<T> call(queue, event, {channels, height, width});
+  const detail::Windows windows{mode,
                                 channels,
                                 {height, width},
                                 {kernel_h, kernel_w},
@@ -86,7 +86,7 @@ StatusCode Col2im(KernelMode mode, size_t channels, size_t height, size_t width,
                                 {stride_h, stride_w},
                                 {dilation_h, dilation_w}};
   return call.attempt([&](const cl::CommandQueue& on) {
-    using Element = bridge::ElementOf<T>;
+    using Element = detail::ElementOf<T>;
     return clgemm::Col2im<Element>{on}(windows.patches<Element>({col, col_offset}),
                                        windows.filter(), windows.sliding(), 1,
                                        windows.images<Element>({im, im_offset}, 1));
@@ -100,8 +100,8 @@ StatusCode Convgemm(KernelMode mode, size_t channels, size_t height, size_t widt
                     cl_mem im, size_t im_offset, cl_mem kernel, size_t kernel_offset, cl_mem result,
                     size_t result_offset, cl_command_queue* queue, cl_event* event = nullptr) {
   if (batch_count == 0) return StatusCode::kInvalidBatchCount;
-  bridge::Call<T> call(queue, event, {channels, height, width, num_kernels});
-  const bridge::Windows windows{mode,
+  detail::Call<T> call(queue, event, {channels, height, width, num_kernels});
+  const detail::Windows windows{mode,
                                 channels,
                                 {height, width},
                                 {kernel_h, kernel_w},
@@ -109,13 +109,13 @@ StatusCode Convgemm(KernelMode mode, size_t channels, size_t height, size_t widt
                                 {stride_h, stride_w},
                                 {dilation_h, dilation_w}};
   return call.attempt([&](const cl::CommandQueue& on) {
-    using Element = bridge::ElementOf<T>;
+    using Element = detail::ElementOf<T>;
     return clgemm::Convolution<Element>{on}(
         1, windows.images<Element>({im, im_offset}, batch_count),
-        bridge::images_at<Element>({kernel, kernel_offset}, num_kernels, channels,
+        detail::images_at<Element>({kernel, kernel_offset}, num_kernels, channels,
                                    windows.filter()),
         windows.sliding(), 0,
-        bridge::images_at<Element>({result, result_offset}, batch_count, num_kernels,
+        detail::images_at<Element>({result, result_offset}, batch_count, num_kernels,
                                    windows.output()));
   });
 }

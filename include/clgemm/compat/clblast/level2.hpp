@@ -15,13 +15,13 @@ StatusCode Gemv(Layout layout, Transpose a_transpose, size_t m, size_t n, T alph
                 size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n});
+  detail::Call<T> call(queue, event, {m, n});
   const bool is_plain = a_transpose == Transpose::kNo;
-  return bridge::run<clgemm::Gemv>(
+  return detail::run<clgemm::Gemv>(
       call, alpha,
-      bridge::as(a_transpose, call.matrix(bridge::a_role, layout, m, n, {a, a_offset, a_ld})),
-      call.vector(bridge::x_role, is_plain ? n : m, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, is_plain ? m : n, {y, y_offset, y_inc}));
+      detail::as(a_transpose, call.matrix(detail::a_role, layout, m, n, {a, a_offset, a_ld})),
+      call.vector(detail::x_role, is_plain ? n : m, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, is_plain ? m : n, {y, y_offset, y_inc}));
 }
 
 template <class T>
@@ -29,25 +29,25 @@ StatusCode Gbmv(Layout layout, Transpose a_transpose, size_t m, size_t n, size_t
                 T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset,
                 size_t x_inc, T beta, cl_mem y, size_t y_offset, size_t y_inc,
                 cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n});
+  detail::Call<T> call(queue, event, {m, n});
   const bool is_plain = a_transpose == Transpose::kNo;
-  return bridge::run<clgemm::Gbmv>(
-      call, alpha, bridge::as(a_transpose, call.band(layout, m, n, kl, ku, {a, a_offset, a_ld})),
-      call.vector(bridge::x_role, is_plain ? n : m, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, is_plain ? m : n, {y, y_offset, y_inc}));
+  return detail::run<clgemm::Gbmv>(
+      call, alpha, detail::as(a_transpose, call.band(layout, m, n, kl, ku, {a, a_offset, a_ld})),
+      call.vector(detail::x_role, is_plain ? n : m, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, is_plain ? m : n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Hemv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y,
                 size_t y_offset, size_t y_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Hemv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Hemv>(
       call, alpha,
-      hermitian(call.matrix(bridge::a_role, layout, n, n, {a, a_offset, a_ld}),
-                bridge::uplo(triangle)),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+      hermitian(call.matrix(detail::a_role, layout, n, n, {a, a_offset, a_ld}),
+                detail::uplo(triangle)),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
@@ -55,36 +55,36 @@ StatusCode Hbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Hbmv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Hbmv>(
       call, alpha,
-      hermitian(call.band(layout, triangle, n, k, {a, a_offset, a_ld}), bridge::uplo(triangle)),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+      hermitian(call.band(layout, triangle, n, k, {a, a_offset, a_ld}), detail::uplo(triangle)),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Hpmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap, size_t ap_offset,
                 cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y, size_t y_offset,
                 size_t y_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Hpmv>(
-      call, alpha, hermitian(call.packed(layout, n, {ap, ap_offset}), bridge::uplo(triangle)),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Hpmv>(
+      call, alpha, hermitian(call.packed(layout, n, {ap, ap_offset}), detail::uplo(triangle)),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Symv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y,
                 size_t y_offset, size_t y_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Symv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Symv>(
       call, alpha,
-      symmetric(call.matrix(bridge::a_role, layout, n, n, {a, a_offset, a_ld}),
-                bridge::uplo(triangle)),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+      symmetric(call.matrix(detail::a_role, layout, n, n, {a, a_offset, a_ld}),
+                detail::uplo(triangle)),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
@@ -92,91 +92,91 @@ StatusCode Sbmv(Layout layout, Triangle triangle, size_t n, size_t k, T alpha, c
                 size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Sbmv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Sbmv>(
       call, alpha,
-      symmetric(call.band(layout, triangle, n, k, {a, a_offset, a_ld}), bridge::uplo(triangle)),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+      symmetric(call.band(layout, triangle, n, k, {a, a_offset, a_ld}), detail::uplo(triangle)),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Spmv(Layout layout, Triangle triangle, size_t n, T alpha, cl_mem ap, size_t ap_offset,
                 cl_mem x, size_t x_offset, size_t x_inc, T beta, cl_mem y, size_t y_offset,
                 size_t y_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Spmv>(
-      call, alpha, symmetric(call.packed(layout, n, {ap, ap_offset}), bridge::uplo(triangle)),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}), beta,
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Spmv>(
+      call, alpha, symmetric(call.packed(layout, n, {ap, ap_offset}), detail::uplo(triangle)),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}), beta,
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Trmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Trmv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Trmv>(
       call,
-      bridge::as(triangle, a_transpose, diagonal,
-                 call.matrix(bridge::a_role, layout, n, n, {a, a_offset, a_ld})),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+      detail::as(triangle, a_transpose, diagonal,
+                 call.matrix(detail::a_role, layout, n, n, {a, a_offset, a_ld})),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Tbmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Tbmv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Tbmv>(
       call,
-      bridge::as(triangle, a_transpose, diagonal,
+      detail::as(triangle, a_transpose, diagonal,
                  call.band(layout, triangle, n, k, {a, a_offset, a_ld})),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Tpmv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap, size_t ap_offset, cl_mem x, size_t x_offset, size_t x_inc,
                 cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Tpmv>(
-      call, bridge::as(triangle, a_transpose, diagonal, call.packed(layout, n, {ap, ap_offset})),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Tpmv>(
+      call, detail::as(triangle, a_transpose, diagonal, call.packed(layout, n, {ap, ap_offset})),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Trsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Trsv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Trsv>(
       call,
-      bridge::as(triangle, a_transpose, diagonal,
-                 call.matrix(bridge::a_role, layout, n, n, {a, a_offset, a_ld})),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+      detail::as(triangle, a_transpose, diagonal,
+                 call.matrix(detail::a_role, layout, n, n, {a, a_offset, a_ld})),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Tbsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, size_t k, cl_mem a, size_t a_offset, size_t a_ld, cl_mem x,
                 size_t x_offset, size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Tbsv>(
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Tbsv>(
       call,
-      bridge::as(triangle, a_transpose, diagonal,
+      detail::as(triangle, a_transpose, diagonal,
                  call.band(layout, triangle, n, k, {a, a_offset, a_ld})),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Tpsv(Layout layout, Triangle triangle, Transpose a_transpose, Diagonal diagonal,
                 size_t n, cl_mem ap, size_t ap_offset, cl_mem x, size_t x_offset, size_t x_inc,
                 cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::run<clgemm::Tpsv>(
-      call, bridge::as(triangle, a_transpose, diagonal, call.packed(layout, n, {ap, ap_offset})),
-      call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::run<clgemm::Tpsv>(
+      call, detail::as(triangle, a_transpose, diagonal, call.packed(layout, n, {ap, ap_offset})),
+      call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 // NOLINTEND(readability-identifier-naming)

@@ -10,7 +10,7 @@
 #include "call.hpp"
 
 namespace clblast {
-namespace bridge {
+namespace detail {
 
 /// Sizes the scratch for operands that have no buffers yet.
 template <class T>
@@ -19,9 +19,18 @@ struct GemmSizer : clgemm::Gemm<T> {
 
   size_t bytes_for(const clgemm::Matrix<T>& a, const clgemm::Matrix<T>& b,
                    const clgemm::Matrix<T>& c) const {
-    return static_cast<size_t>(
-        this->run(clgemm::detail::scratch_bytes_unchecked<clgemm::detail::GemmStep>,
-                  this->product(1, a, b, 0, c), nullptr));
+    namespace inner = clgemm::detail;
+    return static_cast<size_t>(this->run([&](const inner::Target& target) {
+      // Planning counts on sizes that a buffer can have.
+      const Index most = target.facts().max_buffer_bytes / static_cast<Index>(sizeof(T));
+      for (const auto* x : {&a, &b, &c}) {
+        if (inner::advanced(0, x->rows(), x->cols()) > most)
+          inner::fail(
+              {"no buffer of this device holds ", x->rows(), " x ", x->cols(), " elements"});
+      }
+      return inner::scratch_bytes_unchecked<inner::GemmStep>(target, this->product(1, a, b, 0, c),
+                                                             nullptr);
+    }));
   }
 };
 
@@ -33,7 +42,7 @@ StatusCode run_on_side(Call<T>& call, Side side, T alpha, const A& a, const B& b
                              : run<Routine>(call, alpha, b, a, rest...);
 }
 
-}  // namespace bridge
+}  // namespace detail
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CLBlast's
 
@@ -42,14 +51,14 @@ StatusCode Gemm(Layout layout, Transpose a_transpose, Transpose b_transpose, siz
                 size_t k, T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem b,
                 size_t b_offset, size_t b_ld, T beta, cl_mem c, size_t c_offset, size_t c_ld,
                 cl_command_queue* queue, cl_event* event = nullptr, cl_mem temp_buffer = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n, k});
-  const auto left = call.matrix(bridge::a_role, layout, a_transpose, m, k, {a, a_offset, a_ld});
-  const auto right = call.matrix(bridge::b_role, layout, b_transpose, k, n, {b, b_offset, b_ld});
-  const auto result = call.matrix(bridge::c_role, layout, m, n, {c, c_offset, c_ld});
+  detail::Call<T> call(queue, event, {m, n, k});
+  const auto left = call.matrix(detail::a_role, layout, a_transpose, m, k, {a, a_offset, a_ld});
+  const auto right = call.matrix(detail::b_role, layout, b_transpose, k, n, {b, b_offset, b_ld});
+  const auto result = call.matrix(detail::c_role, layout, m, n, {c, c_offset, c_ld});
   return call.attempt([&](const cl::CommandQueue& on) {
-    clgemm::Gemm<bridge::ElementOf<T>> gemm(on);
+    clgemm::Gemm<detail::ElementOf<T>> gemm(on);
     if (temp_buffer != nullptr) gemm = gemm.with_scratch(temp_buffer);
-    return gemm(bridge::widened(alpha), left, right, bridge::widened(beta), result);
+    return gemm(detail::widened(alpha), left, right, detail::widened(beta), result);
   });
 }
 
@@ -58,13 +67,13 @@ StatusCode GemmTempBufferSize(Layout layout, Transpose a_transpose, Transpose b_
                               size_t n, size_t k, size_t a_offset, size_t a_ld, size_t b_offset,
                               size_t b_ld, size_t c_offset, size_t c_ld, cl_command_queue* queue,
                               size_t& temp_buffer_size) {
-  bridge::Call<T> call(queue, nullptr, {m, n, k});
+  detail::Call<T> call(queue, nullptr, {m, n, k});
   call.expect_no_buffers();
-  const auto a = call.matrix(bridge::a_role, layout, a_transpose, m, k, {nullptr, a_offset, a_ld});
-  const auto b = call.matrix(bridge::b_role, layout, b_transpose, k, n, {nullptr, b_offset, b_ld});
-  const auto c = call.matrix(bridge::c_role, layout, m, n, {nullptr, c_offset, c_ld});
+  const auto a = call.matrix(detail::a_role, layout, a_transpose, m, k, {nullptr, a_offset, a_ld});
+  const auto b = call.matrix(detail::b_role, layout, b_transpose, k, n, {nullptr, b_offset, b_ld});
+  const auto c = call.matrix(detail::c_role, layout, m, n, {nullptr, c_offset, c_ld});
   return call.attempt([&](const cl::CommandQueue& on) {
-    temp_buffer_size = bridge::GemmSizer<bridge::ElementOf<T>>{on}.bytes_for(a, b, c);
+    temp_buffer_size = detail::GemmSizer<detail::ElementOf<T>>{on}.bytes_for(a, b, c);
     return cl::Event();
   });
 }
@@ -74,14 +83,14 @@ StatusCode Symm(Layout layout, Side side, Triangle triangle, size_t m, size_t n,
                 size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, T beta,
                 cl_mem c, size_t c_offset, size_t c_ld, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n});
+  detail::Call<T> call(queue, event, {m, n});
   const size_t order = side == Side::kLeft ? m : n;
-  return bridge::run_on_side<clgemm::Symm>(
+  return detail::run_on_side<clgemm::Symm>(
       call, side, alpha,
-      symmetric(call.matrix(bridge::a_role, layout, order, order, {a, a_offset, a_ld}),
-                bridge::uplo(triangle)),
-      call.matrix(bridge::b_role, layout, m, n, {b, b_offset, b_ld}), beta,
-      call.matrix(bridge::c_role, layout, m, n, {c, c_offset, c_ld}));
+      symmetric(call.matrix(detail::a_role, layout, order, order, {a, a_offset, a_ld}),
+                detail::uplo(triangle)),
+      call.matrix(detail::b_role, layout, m, n, {b, b_offset, b_ld}), beta,
+      call.matrix(detail::c_role, layout, m, n, {c, c_offset, c_ld}));
 }
 
 template <class T>
@@ -89,26 +98,26 @@ StatusCode Hemm(Layout layout, Side side, Triangle triangle, size_t m, size_t n,
                 size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, T beta,
                 cl_mem c, size_t c_offset, size_t c_ld, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n});
+  detail::Call<T> call(queue, event, {m, n});
   const size_t order = side == Side::kLeft ? m : n;
-  return bridge::run_on_side<clgemm::Hemm>(
+  return detail::run_on_side<clgemm::Hemm>(
       call, side, alpha,
-      hermitian(call.matrix(bridge::a_role, layout, order, order, {a, a_offset, a_ld}),
-                bridge::uplo(triangle)),
-      call.matrix(bridge::b_role, layout, m, n, {b, b_offset, b_ld}), beta,
-      call.matrix(bridge::c_role, layout, m, n, {c, c_offset, c_ld}));
+      hermitian(call.matrix(detail::a_role, layout, order, order, {a, a_offset, a_ld}),
+                detail::uplo(triangle)),
+      call.matrix(detail::b_role, layout, m, n, {b, b_offset, b_ld}), beta,
+      call.matrix(detail::c_role, layout, m, n, {c, c_offset, c_ld}));
 }
 
 template <class T>
 StatusCode Syrk(Layout layout, Triangle triangle, Transpose a_transpose, size_t n, size_t k,
                 T alpha, cl_mem a, size_t a_offset, size_t a_ld, T beta, cl_mem c, size_t c_offset,
                 size_t c_ld, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n, k});
+  detail::Call<T> call(queue, event, {n, k});
   const Transpose op = a_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kYes;
-  return bridge::run<clgemm::Syrk>(
-      call, alpha, call.matrix(bridge::a_role, layout, op, n, k, {a, a_offset, a_ld}), beta,
-      symmetric(call.matrix(bridge::c_role, layout, n, n, {c, c_offset, c_ld}),
-                bridge::uplo(triangle)));
+  return detail::run<clgemm::Syrk>(
+      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}), beta,
+      symmetric(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                detail::uplo(triangle)));
 }
 
 /// `T` is real, and the operands are `std::complex<T>`.
@@ -116,12 +125,12 @@ template <class T>
 StatusCode Herk(Layout layout, Triangle triangle, Transpose a_transpose, size_t n, size_t k,
                 T alpha, cl_mem a, size_t a_offset, size_t a_ld, T beta, cl_mem c, size_t c_offset,
                 size_t c_ld, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<std::complex<T>> call(queue, event, {n, k});
+  detail::Call<std::complex<T>> call(queue, event, {n, k});
   const Transpose op = a_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kConjugate;
-  return bridge::run<clgemm::Herk>(
-      call, alpha, call.matrix(bridge::a_role, layout, op, n, k, {a, a_offset, a_ld}), beta,
-      hermitian(call.matrix(bridge::c_role, layout, n, n, {c, c_offset, c_ld}),
-                bridge::uplo(triangle)));
+  return detail::run<clgemm::Herk>(
+      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}), beta,
+      hermitian(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                detail::uplo(triangle)));
 }
 
 template <class T>
@@ -129,13 +138,13 @@ StatusCode Syr2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset,
                  size_t b_ld, T beta, cl_mem c, size_t c_offset, size_t c_ld,
                  cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n, k});
+  detail::Call<T> call(queue, event, {n, k});
   const Transpose op = ab_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kYes;
-  return bridge::run<clgemm::Syr2k>(
-      call, alpha, call.matrix(bridge::a_role, layout, op, n, k, {a, a_offset, a_ld}),
-      call.matrix(bridge::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta,
-      symmetric(call.matrix(bridge::c_role, layout, n, n, {c, c_offset, c_ld}),
-                bridge::uplo(triangle)));
+  return detail::run<clgemm::Syr2k>(
+      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
+      call.matrix(detail::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta,
+      symmetric(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                detail::uplo(triangle)));
 }
 
 template <class T, class U>
@@ -143,13 +152,13 @@ StatusCode Her2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset,
                  size_t b_ld, U beta, cl_mem c, size_t c_offset, size_t c_ld,
                  cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n, k});
+  detail::Call<T> call(queue, event, {n, k});
   const Transpose op = ab_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kConjugate;
-  return bridge::run<clgemm::Her2k>(
-      call, alpha, call.matrix(bridge::a_role, layout, op, n, k, {a, a_offset, a_ld}),
-      call.matrix(bridge::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta,
-      hermitian(call.matrix(bridge::c_role, layout, n, n, {c, c_offset, c_ld}),
-                bridge::uplo(triangle)));
+  return detail::run<clgemm::Her2k>(
+      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
+      call.matrix(detail::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta,
+      hermitian(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                detail::uplo(triangle)));
 }
 
 template <class T>
@@ -157,13 +166,13 @@ StatusCode Trmm(Layout layout, Side side, Triangle triangle, Transpose a_transpo
                 Diagonal diagonal, size_t m, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n});
+  detail::Call<T> call(queue, event, {m, n});
   const size_t order = side == Side::kLeft ? m : n;
-  return bridge::run_on_side<clgemm::Trmm>(
+  return detail::run_on_side<clgemm::Trmm>(
       call, side, alpha,
-      bridge::as(triangle, a_transpose, diagonal,
-                 call.matrix(bridge::a_role, layout, order, order, {a, a_offset, a_ld})),
-      call.matrix(bridge::b_role, layout, m, n, {b, b_offset, b_ld}));
+      detail::as(triangle, a_transpose, diagonal,
+                 call.matrix(detail::a_role, layout, order, order, {a, a_offset, a_ld})),
+      call.matrix(detail::b_role, layout, m, n, {b, b_offset, b_ld}));
 }
 
 template <class T>
@@ -171,25 +180,25 @@ StatusCode Trsm(Layout layout, Side side, Triangle triangle, Transpose a_transpo
                 Diagonal diagonal, size_t m, size_t n, T alpha, cl_mem a, size_t a_offset,
                 size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n});
+  detail::Call<T> call(queue, event, {m, n});
   const size_t order = side == Side::kLeft ? m : n;
-  return bridge::run_on_side<clgemm::Trsm>(
+  return detail::run_on_side<clgemm::Trsm>(
       call, side, alpha,
-      bridge::as(triangle, a_transpose, diagonal,
-                 call.matrix(bridge::a_role, layout, order, order, {a, a_offset, a_ld})),
-      call.matrix(bridge::b_role, layout, m, n, {b, b_offset, b_ld}));
+      detail::as(triangle, a_transpose, diagonal,
+                 call.matrix(detail::a_role, layout, order, order, {a, a_offset, a_ld})),
+      call.matrix(detail::b_role, layout, m, n, {b, b_offset, b_ld}));
 }
 
 template <class T>
 StatusCode Omatcopy(Layout layout, Transpose a_transpose, size_t m, size_t n, T alpha, cl_mem a,
                     size_t a_offset, size_t a_ld, cl_mem b, size_t b_offset, size_t b_ld,
                     cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {m, n});
+  detail::Call<T> call(queue, event, {m, n});
   const bool is_plain = a_transpose == Transpose::kNo;
-  return bridge::run<clgemm::Omatcopy>(
+  return detail::run<clgemm::Omatcopy>(
       call, alpha,
-      bridge::as(a_transpose, call.matrix(bridge::a_role, layout, m, n, {a, a_offset, a_ld})),
-      call.matrix(bridge::b_role, layout, is_plain ? m : n, is_plain ? n : m, {b, b_offset, b_ld}));
+      detail::as(a_transpose, call.matrix(detail::a_role, layout, m, n, {a, a_offset, a_ld})),
+      call.matrix(detail::b_role, layout, is_plain ? m : n, is_plain ? n : m, {b, b_offset, b_ld}));
 }
 
 // NOLINTEND(readability-identifier-naming)

@@ -4,18 +4,16 @@
 
 #include "../../routines/level1/reductions.hpp"
 #include "../../routines/level3/copies.hpp"
+#include "../../runtime/buffer.hpp"
 #include "call.hpp"
 
 namespace clblast {
-namespace bridge {
+namespace detail {
 
 template <class T>
 cl::Buffer temporary(const cl::CommandQueue& queue) {
-  cl_int status = CL_SUCCESS;
-  cl::Buffer buffer(clCreateBuffer(info<cl_context>(queue(), CL_QUEUE_CONTEXT), CL_MEM_READ_WRITE,
-                                   sizeof(T), nullptr, &status));
-  check(status, "clCreateBuffer");
-  return buffer;
+  return clgemm::detail::make_buffer(info<cl_context>(queue(), CL_QUEUE_CONTEXT), CL_MEM_READ_WRITE,
+                                     sizeof(T));
 }
 
 /// The result is an element like the operands'. Of a complex one, a real answer is the real part.
@@ -57,7 +55,7 @@ StatusCode search(Call<T>& call, const Place& place, const clgemm::Vector<Elemen
   });
 }
 
-}  // namespace bridge
+}  // namespace detail
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CLBlast's
 
@@ -65,80 +63,80 @@ template <class T>
 StatusCode Dot(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::reduce<clgemm::Dot, clgemm::Scalar>(
-      call, {result, result_offset}, call.vector(bridge::x_role, n, {x, x_offset, x_inc}),
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::reduce<clgemm::Dot, clgemm::Scalar>(
+      call, {result, result_offset}, call.vector(detail::x_role, n, {x, x_offset, x_inc}),
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Dotu(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::reduce<clgemm::Dotu, clgemm::Scalar>(
-      call, {result, result_offset}, call.vector(bridge::x_role, n, {x, x_offset, x_inc}),
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::reduce<clgemm::Dotu, clgemm::Scalar>(
+      call, {result, result_offset}, call.vector(detail::x_role, n, {x, x_offset, x_inc}),
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Dotc(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue* queue,
                 cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::reduce<clgemm::Dotc, clgemm::Scalar>(
-      call, {result, result_offset}, call.vector(bridge::x_role, n, {x, x_offset, x_inc}),
-      call.vector(bridge::y_role, n, {y, y_offset, y_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::reduce<clgemm::Dotc, clgemm::Scalar>(
+      call, {result, result_offset}, call.vector(detail::x_role, n, {x, x_offset, x_inc}),
+      call.vector(detail::y_role, n, {y, y_offset, y_inc}));
 }
 
 template <class T>
 StatusCode Nrm2(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::reduce<clgemm::Nrm2, clgemm::Real>(
-      call, {result, result_offset}, call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::reduce<clgemm::Nrm2, clgemm::Real>(
+      call, {result, result_offset}, call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Asum(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::reduce<clgemm::Asum, clgemm::Real>(
-      call, {result, result_offset}, call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::reduce<clgemm::Asum, clgemm::Real>(
+      call, {result, result_offset}, call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Sum(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::reduce<clgemm::Sum, clgemm::Scalar>(
-      call, {result, result_offset}, call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::reduce<clgemm::Sum, clgemm::Scalar>(
+      call, {result, result_offset}, call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Amax(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::search<clgemm::Iamax>(call, {result, result_offset},
-                                       call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::search<clgemm::Iamax>(call, {result, result_offset},
+                                       call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 template <class T>
 StatusCode Amin(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                 size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  bridge::Call<T> call(queue, event, {n});
-  return bridge::search<clgemm::Iamin>(call, {result, result_offset},
-                                       call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  detail::Call<T> call(queue, event, {n});
+  return detail::search<clgemm::Iamin>(call, {result, result_offset},
+                                       call.vector(detail::x_role, n, {x, x_offset, x_inc}));
 }
 
 /// Complex numbers are compared by magnitude, here and in `Min`.
 template <class T>
 StatusCode Max(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  if constexpr (clgemm::detail::is_real<bridge::ElementOf<T>>) {
-    bridge::Call<T> call(queue, event, {n});
-    return bridge::search<clgemm::Imax>(call, {result, result_offset},
-                                        call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  if constexpr (clgemm::detail::is_real<detail::ElementOf<T>>) {
+    detail::Call<T> call(queue, event, {n});
+    return detail::search<clgemm::Imax>(call, {result, result_offset},
+                                        call.vector(detail::x_role, n, {x, x_offset, x_inc}));
   } else {
     return Amax<T>(n, result, result_offset, x, x_offset, x_inc, queue, event);
   }
@@ -147,10 +145,10 @@ StatusCode Max(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x
 template <class T>
 StatusCode Min(size_t n, cl_mem result, size_t result_offset, cl_mem x, size_t x_offset,
                size_t x_inc, cl_command_queue* queue, cl_event* event = nullptr) {
-  if constexpr (clgemm::detail::is_real<bridge::ElementOf<T>>) {
-    bridge::Call<T> call(queue, event, {n});
-    return bridge::search<clgemm::Imin>(call, {result, result_offset},
-                                        call.vector(bridge::x_role, n, {x, x_offset, x_inc}));
+  if constexpr (clgemm::detail::is_real<detail::ElementOf<T>>) {
+    detail::Call<T> call(queue, event, {n});
+    return detail::search<clgemm::Imin>(call, {result, result_offset},
+                                        call.vector(detail::x_role, n, {x, x_offset, x_inc}));
   } else {
     return Amin<T>(n, result, result_offset, x, x_offset, x_inc, queue, event);
   }

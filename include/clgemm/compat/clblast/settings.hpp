@@ -9,20 +9,19 @@
 #include "../../routines/level1/updates.hpp"
 #include "../../routines/level2/products.hpp"
 #include "../../routines/level3/gemm.hpp"
+#include "../../runtime/buffer.hpp"
 #include "call.hpp"
 
 namespace clblast {
-namespace bridge {
+namespace detail {
 
 inline void warm_up_common_calls(cl_device_id device) {
   constexpr Index order = 1024;
   const cl::Context context = clgemm::detail::make_context(device);
   const cl::CommandQueue queue = clgemm::detail::make_queue(context, device);
   const auto matrix = [&] {
-    cl_int status = CL_SUCCESS;
-    const cl::Buffer buffer(clCreateBuffer(context(), CL_MEM_READ_WRITE,
-                                           sizeof(float) * order * order, nullptr, &status));
-    check(status, "clCreateBuffer");
+    const cl::Buffer buffer =
+        clgemm::detail::make_buffer(context(), CL_MEM_READ_WRITE, sizeof(float) * order * order);
     return clgemm::col_major<float>(buffer, order, order);
   };
   const auto a = matrix();
@@ -37,18 +36,18 @@ inline void warm_up_common_calls(cl_device_id device) {
   clgemm::release(context);
 }
 
-}  // namespace bridge
+}  // namespace detail
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CLBlast's
 
 /// Drops the programs and scratch memory of every context.
 inline StatusCode ClearCache() {
-  return bridge::status_of([] { clgemm::detail::Registry::instance().release_all(); });
+  return detail::status_of([] { clgemm::detail::Registry::instance().release_all(); });
 }
 
 /// Builds the commonest programs in float, for the driver's cache and the disk cache to keep.
 inline StatusCode FillCache(cl_device_id device) {
-  return bridge::status_of([&] { bridge::warm_up_common_calls(device); });
+  return detail::status_of([&] { detail::warm_up_common_calls(device); });
 }
 
 /// Has no effect: CLBlast's parameters are those of other kernels.

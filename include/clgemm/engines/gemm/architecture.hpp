@@ -30,7 +30,7 @@ CLGEMM_DETAIL_RARE inline std::optional<GemmChoice> architecture_preset(const De
       maker == GpuMaker::nvidia && (device.nvidia_capability == 90 || device.compute_units >= 80);
   if (maker == GpuMaker::other || is_large_nvidia) return {};
 
-  const bool fused = device.has_fma || format.is_double();
+  const bool fused = device.fuses(format);
   if (maker == GpuMaker::arm || maker == GpuMaker::qualcomm) {
     params::GemmReshaped p = params::GemmMali<float>();
     if (maker == GpuMaker::qualcomm) p = params::GemmAdreno<float>();

@@ -69,7 +69,7 @@ inline void offer_direct_tiles(Ranking& ranking, const DeviceFacts& device,
   for (const params::GemmDirect& tall : gpu_tiles_for(format)) {
     if (problem.count() == 1 && &tall == &gpu_tiles_for(format).back()) break;
     params::GemmDirect p = problem.m() < problem.n() ? for_wide_c(tall) : tall;
-    p.fused = device.has_fma || format.is_double();
+    p.fused = device.fuses(format);
     if (Index{p.tile_m} * p.tile_n * format.sum_bytes() <= 4 * most_sums * p.group_m * p.group_n)
       ranking.offer(p, model);
   }

@@ -16,7 +16,7 @@ CLGEMM_DETAIL_RARE inline params::GemmReshaped mobile_preset(const DeviceFacts& 
   if (own && own->reshaped() != nullptr && own->fits(device, {format, format, Products::plain}))
     return *own->reshaped();
   params::GemmReshaped p = params::GemmMobile();
-  p.fused = device.has_fma || format.is_double();
+  p.fused = device.fuses(format);
   return p;
 }
 

@@ -78,6 +78,7 @@ struct EpilogueForm {
   CLGEMM_DETAIL_OUTLINED void define(Recipe& recipe) const {
     visit([&](const char* name, int value) { recipe.define(name, value); });
     if (expression == nullptr) return;
+    // No kernel reads these: they put the expression into the program's key.
     recipe.define("expression_hash_low", expression_hash)
         .define("expression_hash_high", expression_hash >> 32)
         .add({kernels::before_expression, expression, kernels::after_expression});
@@ -115,17 +116,6 @@ struct GemmHooks {
     visitor("epilogue", int{epilogue.is_present});
   }
 
-  /// A digit for each define. With the expression's hash, it tells all programs apart.
-  Index signature() const {
-    std::uint64_t digits = 0;
-    const auto append = [&](const char* /*name*/, int value) {
-      digits = digits << 4 | static_cast<std::uint64_t>(value & 15);
-    };
-    visit(append);
-    if (epilogue.is_present) epilogue.visit(append);
-    return static_cast<Index>(digits);
-  }
-
   /// The start of a GEMM program's recipe.
   CLGEMM_DETAIL_OUTLINED Recipe recipe(const char* kernel,
                                        std::initializer_list<const char*> parts) const {
@@ -144,5 +134,16 @@ struct GemmHooks {
     return recipe;
   }
 };
+
+/// A digit for each of up to 16 defines. Those of the hooks and of the epilogue, and the
+/// expression's hash, tell all programs apart.
+template <class Defines>
+Index signature_of(const Defines& defines) {
+  std::uint64_t digits = 0;
+  defines.visit([&](const char* /*name*/, int value) {
+    digits = digits << 4 | static_cast<std::uint64_t>(value & 15);
+  });
+  return static_cast<Index>(digits);
+}
 
 }  // namespace clgemm::detail

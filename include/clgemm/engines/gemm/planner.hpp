@@ -79,7 +79,8 @@ struct GemmPlanner {
             p.count(),
             p.a.members.period,
             p.b.members.period,
-            p.hooks().signature(),
+            signature_of(p.hooks()),
+            signature_of(p.extras.epilogue),
             static_cast<Index>(p.extras.epilogue.expression_hash),
             p.extras.most_pixels,
             p.extras.stair};
@@ -101,6 +102,8 @@ struct GemmPlanner {
     if (given != nullptr) given->check_fits(device, problem.arithmetic());
     GemmPlan plan =
         plan_with(problem, given != nullptr ? *given : choose_gemm(device, problem, true));
+    if (plan.scratch_bytes() > scratch_limit && !custom && given != nullptr)
+      plan = plan_with(problem, choose_gemm(device, problem, true));
     if (plan.scratch_bytes() > scratch_limit && !custom)
       plan = plan_with(problem, choose_gemm(device, problem, false));
     if (plan.scratch_bytes() <= scratch_limit) return plan;

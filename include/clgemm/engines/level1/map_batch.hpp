@@ -21,25 +21,8 @@ struct MapBatch : MapProblem {
     check_count("x", xs, "y", ys);
     variation.check_factors(ys.count);
     check_members_apart(output);
-    if (!output.empty() && !is_in_place()) check_apart(output, input);
+    if (!output.empty() && !same_members(x, xs, y, ys)) check_apart(output, input);
     repetition = {true, ys.count, xs.grain | ys.grain};
-  }
-
- private:
-  /// Whether each member of x is that of y.
-  bool is_in_place() const {
-    const Members& xs = variation.members[0];
-    const Members& ys = variation.members[1];
-    const Index telling = xs.is_listed() || ys.is_listed() ? ys.count : smaller(ys.count, 2);
-    bool same = xs.period == ys.period;
-    for (Index z = 0; same && z < telling; ++z) {
-      VectorOperand x = vectors[0];
-      VectorOperand y = vectors[1];
-      x.offset += xs.offset_of(z);
-      y.offset += ys.offset_of(z);
-      same = coincide(x, y);
-    }
-    return same;
   }
 };
 

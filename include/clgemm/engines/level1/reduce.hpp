@@ -4,6 +4,7 @@
 
 #include "../../kernels/reduce.hpp"
 #include "../../kernels/reduce_kinds.hpp"
+#include "../../runtime/buffer.hpp"
 #include "../planning.hpp"
 #include "sweep.hpp"
 
@@ -131,10 +132,8 @@ class ReducePlan {
 inline void reduce_to_host(const Target& target, ReduceProblem problem,
                            const params::Level1* custom, const Events& after, void* answer) {
   const auto bytes = static_cast<std::size_t>(problem.result.format.bytes());
-  cl_int status = CL_SUCCESS;
-  const cl::Buffer buffer(clCreateBuffer(target.context(), CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR,
-                                         bytes, answer, &status));
-  check(status, "clCreateBuffer");
+  const cl::Buffer buffer =
+      make_buffer(target.context(), CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR, bytes, answer);
   problem.into({buffer(), problem.result.format, 1});
   const cl::Event done = execute<ReducePlan>(target, problem, custom, after);
   cl_event reduced = done();

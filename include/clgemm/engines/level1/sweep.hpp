@@ -7,6 +7,7 @@
 #include "../../params/level1.hpp"
 #include "../../runtime/kernel.hpp"
 #include "../../runtime/vector_operand.hpp"
+#include "../natural.hpp"
 #include "../planning.hpp"
 #include "../repetition.hpp"
 #include "../runs.hpp"

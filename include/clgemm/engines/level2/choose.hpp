@@ -3,6 +3,7 @@
 // What `params::Auto` means for the products. "Columns" are the stored lines of adjacent elements.
 
 #include "../../params/gemv.hpp"
+#include "../natural.hpp"
 #include "cut.hpp"
 #include "product_problem.hpp"
 

@@ -3,6 +3,7 @@
 #include "../../kernels/stored.hpp"
 #include "../../runtime/argument.hpp"
 #include "../../runtime/vector_operand.hpp"
+#include "../natural.hpp"
 #include "../runs.hpp"
 #include "matrix_operand.hpp"
 

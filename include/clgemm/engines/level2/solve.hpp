@@ -3,6 +3,7 @@
 #include "../../kernels/divisor.hpp"
 #include "../../kernels/substitute.hpp"
 #include "../../params/trsv.hpp"
+#include "../natural.hpp"
 #include "../planning.hpp"
 #include "choose.hpp"
 #include "multiplier.hpp"

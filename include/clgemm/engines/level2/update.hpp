@@ -6,6 +6,7 @@
 #include "../../kernels/rank_update.hpp"
 #include "../../kernels/stored_tiles.hpp"
 #include "../../params/ger.hpp"
+#include "../natural.hpp"
 #include "../planning.hpp"
 #include "job.hpp"
 

@@ -6,6 +6,7 @@
 #include "../../kernels/triangle.hpp"
 #include "../../params/matrix_copy.hpp"
 #include "../../runtime/vector_operand.hpp"
+#include "../natural.hpp"
 #include "../planning.hpp"
 #include "../runs.hpp"
 

@@ -3,6 +3,7 @@
 #include "../../kernels/diagonal_block.hpp"
 #include "../../kernels/divisor.hpp"
 #include "../gemm/units/setting.hpp"
+#include "../natural.hpp"
 #include "../planning.hpp"
 #include "../runs.hpp"
 

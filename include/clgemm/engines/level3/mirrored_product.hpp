@@ -79,8 +79,11 @@ class MirroredPlan {
     height_ = height_within(limit);
     if (height_ > 0 && limit < most_scratch_bytes) {
       Planning ample(planning.target(), Planning::Purpose::scratch);
-      ample.scratch_limit = most_scratch_bytes - panel_bytes();
-      const Index wanted = GemmStep(ample, product(0, nullptr), custom).scratch_bytes();
+      const auto size = [&] {
+        ample.scratch_limit = most_scratch_bytes - panel_bytes();
+        return GemmStep(ample, product(0, nullptr), custom).scratch_bytes();
+      };
+      const Index wanted = ample.survive_tuning(size, [] { return true; });
       height_ = height_within(limit - smaller(round_up(wanted, alignment), limit / 2));
     }
     if (height_ == 0 && custom != nullptr) {

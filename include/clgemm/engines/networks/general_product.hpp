@@ -61,12 +61,9 @@ struct GeneralProblem : HookedProduct {
   }
 
   bool is_output(const Placed& x) const {
-    bool same = coincide(x, c) && x.format.storage == c.format.storage &&
-                x.members.period == c.members.period && x.planes.height == c.planes.height &&
-                x.planes.last == c.planes.last && x.planes.gap == c.planes.gap;
-    for (Index z = 0; same && z < c.members.period; ++z)
-      same = x.members.offset_of(z) == c.members.offset_of(z);
-    return same;
+    return x.format.storage == c.format.storage && x.planes.height == c.planes.height &&
+           x.planes.last == c.planes.last && x.planes.gap == c.planes.gap &&
+           same_members<Operand>(x, x.members, c, c.members);
   }
 
   void check_addend(const Target& target, Placed& addend, const Occupancy& output) {

@@ -9,6 +9,7 @@
 #include "../../kernels/patch_tiles.hpp"
 #include "../../params/auto.hpp"
 #include "../../runtime/images_operand.hpp"
+#include "../natural.hpp"
 #include "../planning.hpp"
 #include "../runs.hpp"
 

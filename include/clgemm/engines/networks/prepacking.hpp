@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "../../core/packed.hpp"
+#include "../../runtime/buffer.hpp"
 #include "../gemm/choose.hpp"
 #include "../gemm/packing.hpp"
 #include "../planning.hpp"
@@ -89,12 +90,8 @@ Packed<T> prepack(const Target& target, Operand matrix, Role role, const GemmCho
                        target.facts().max_buffer_bytes});
   }
   cl::Buffer buffer;
-  if (bytes > 0) {
-    cl_int status = CL_SUCCESS;
-    buffer() = clCreateBuffer(target.context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes),
-                              nullptr, &status);
-    check(status, "clCreateBuffer");
-  }
+  if (bytes > 0)
+    buffer = make_buffer(target.context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
   cl::Event ready = execute<PrepackPlan>(target, {source, layout, buffer()}, nullptr, after);
   check(clFlush(target.queue()), "clFlush");  // or a call on another queue could not wait for it
   return PackedAccess::make<T>(role, buffer, matrix.rows, matrix.cols, layout, std::move(ready));

@@ -65,9 +65,8 @@ class Rotm : public detail::Map<Rotm<T, Params>, T, Params> {
   }
 
   /// Spelt out, so that it takes braces as the call does.
-  void warm_up(const Vector<T>& x, const Vector<T>& y, const std::array<Scalar<T>, 5>& h,
-               const Events& after = {}) const {
-    this->warming_up()(x, y, h, after);
+  void warm_up(const Vector<T>& x, const Vector<T>& y, const std::array<Scalar<T>, 5>& h) const {
+    this->warming_up()(x, y, h);
   }
 
  private:

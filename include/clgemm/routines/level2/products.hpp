@@ -71,15 +71,14 @@ class Gemv : public detail::Product<Gemv<T, Params>, T, Params, Matrix<detail::I
   cl::Event operator()(const Factors& alpha, const Matrices& a, const Vectors& x,
                        const Factors& beta, const Batch<Vector<Out>>& y,
                        const Events& after = {}) const {
-    return this->run(detail::execute<BatchPlan>, detail::batch_of<In, Out>(alpha, a, x, beta, y),
-                     this->custom(), after);
+    return this->template enqueue<BatchPlan>(detail::batch_of<In, Out>(alpha, a, x, beta, y),
+                                             after);
   }
 
   std::size_t scratch_bytes(const Matrices& a, const Vectors& x,
                             const Batch<Vector<Out>>& y) const {
-    return static_cast<std::size_t>(
-        this->run(detail::planned_scratch_bytes<BatchPlan>,
-                  detail::batch_of<In, Out>(Factors(1), a, x, Factors(0), y), this->custom()));
+    return this->template scratch_bytes_for<BatchPlan>(
+        detail::batch_of<In, Out>(Factors(1), a, x, Factors(0), y));
   }
 
  private:

@@ -105,12 +105,11 @@ class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, detail::GemmSte
                             Events after) const {
     detail::wait_also(after, a);
     detail::wait_also(after, b);
-    return this->run(detail::execute<detail::GeneralPlan>, problem, Gemm::custom(), after);
+    return this->template enqueue<detail::GeneralPlan>(problem, after);
   }
 
   std::size_t general_scratch_bytes(const detail::GeneralProblem& problem) const {
-    return static_cast<std::size_t>(
-        this->run(detail::planned_scratch_bytes<detail::GeneralPlan>, problem, Gemm::custom()));
+    return this->template scratch_bytes_for<detail::GeneralPlan>(problem);
   }
 
   Packed<Element> pack(const In& x, detail::Role role, const Events& after) const {

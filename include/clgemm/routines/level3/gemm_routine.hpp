@@ -27,7 +27,7 @@ struct Accepted<GemmChoice> {
   }
 };
 
-/// Hermitian routines are for complex numbers, and take only the plain precisions.
+/// Hermitian routines take only the plain precisions.
 template <Structure Shaped>
 inline constexpr Takes takes_with = Shaped == Structure::hermitian ? Takes::plain : Takes::all;
 

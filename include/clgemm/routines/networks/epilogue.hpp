@@ -14,7 +14,7 @@
 namespace clgemm {
 
 /// What `Gemm` or `Convolution` does to each result before it is stored. Each member returns a copy
-/// with one more step. The steps run in the order in which they are declared here.
+/// with that step set, or replaced. The steps run in the order in which they are declared here.
 template <class Precision>
 class Epilogue {
   static_assert(detail::is_real<Precision>, "clgemm: an epilogue needs a real precision");

@@ -56,8 +56,8 @@ class Im2col : public detail::PatchRoutine<Im2col<T, Params>, T, Params,
 
   /// Spelt out, so that it takes braces as the call does.
   void warm_up(const Images<T>& images, HeightWidth filter_size, const Sliding& sliding,
-               const Matrix<T>& patches, const Events& after = {}) const {
-    this->warming_up()(images, filter_size, sliding, patches, after);
+               const Matrix<T>& patches) const {
+    this->warming_up()(images, filter_size, sliding, patches);
   }
 
  private:
@@ -80,8 +80,8 @@ class Col2im : public detail::PatchRoutine<Col2im<T, Params>, T, Params,
 
   /// Spelt out, so that it takes braces as the call does.
   void warm_up(const Matrix<T>& patches, HeightWidth filter_size, const Sliding& sliding,
-               Scalar<T> beta, const Images<T>& images, const Events& after = {}) const {
-    this->warming_up()(patches, filter_size, sliding, beta, images, after);
+               Scalar<T> beta, const Images<T>& images) const {
+    this->warming_up()(patches, filter_size, sliding, beta, images);
   }
 
  private:

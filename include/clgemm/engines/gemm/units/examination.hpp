@@ -7,6 +7,7 @@
 
 #include "../../../core/encoding.hpp"
 #include "../../../core/outlined.hpp"
+#include "../../../runtime/buffer.hpp"
 #include "../../../runtime/device_state.hpp"
 #include "../../../runtime/queue.hpp"
 #include "../sizes.hpp"
@@ -121,11 +122,7 @@ class Examination {
   }
 
   cl::Buffer upload(Bytes bytes) const {
-    cl_int status = CL_SUCCESS;
-    cl::Buffer buffer(clCreateBuffer(state_.context(), CL_MEM_COPY_HOST_PTR, bytes.size(),
-                                     bytes.data(), &status));
-    check(status, "clCreateBuffer");
-    return buffer;
+    return make_buffer(state_.context(), CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
   }
 
   const DeviceState& state_;

@@ -14,7 +14,7 @@
 #include "../../../kernels/units_sums.hpp"
 #include "../../../kernels/wgmma.hpp"
 #include "../../../runtime/device.hpp"
-#include "../../runs.hpp"
+#include "../../natural.hpp"
 #include "../problem.hpp"
 #include "repacking.hpp"
 

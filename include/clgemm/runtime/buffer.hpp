@@ -1,0 +1,73 @@
+#pragma once
+
+// Makes buffers, and checks those of the caller.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/index.hpp"
+#include "status.hpp"
+
+namespace clgemm::detail {
+
+CLGEMM_DETAIL_OUTLINED inline cl::Buffer make_buffer(cl_context context, cl_mem_flags flags,
+                                                     std::size_t bytes, void* host = nullptr) {
+  cl_int status = CL_SUCCESS;
+  cl::Buffer buffer(clCreateBuffer(context, flags, bytes, host, &status));
+  check(status, "clCreateBuffer");
+  return buffer;
+}
+
+enum class Access { read, write, read_write };
+
+struct BufferFacts {
+  Index bytes = 0;
+  bool readable = true;
+  /// `address` counts bytes within `space`: a sub-buffer's parent, or null for the host's memory.
+  cl_mem space = nullptr;
+  Index address = 0;
+};
+
+CLGEMM_DETAIL_OUTLINED inline BufferFacts check_buffer(const char* name, cl_mem buffer,
+                                                       cl_context context, Access access) {
+  if (buffer == nullptr) fail({name, " has a null buffer"});
+  if (info<cl_context>(buffer, CL_MEM_CONTEXT) != context) {
+    fail({name, " is in a buffer of another context than the queue"});
+  }
+  const auto flags = info<cl_mem_flags>(buffer, CL_MEM_FLAGS);
+  const bool readable = (flags & CL_MEM_WRITE_ONLY) == 0;
+  if (access != Access::write && !readable) {
+    fail({name, " is read, but its buffer is CL_MEM_WRITE_ONLY"});
+  }
+  if (access != Access::read && (flags & CL_MEM_READ_ONLY) != 0) {
+    fail({name, " is written, but its buffer is CL_MEM_READ_ONLY"});
+  }
+
+  BufferFacts facts{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
+  if (auto* parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    facts.space = parent;
+    facts.address = static_cast<Index>(info<std::size_t>(buffer, CL_MEM_OFFSET));
+  }
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    const auto host = reinterpret_cast<std::uintptr_t>(info<void*>(facts.space, CL_MEM_HOST_PTR));
+    facts.space = nullptr;
+    facts.address += static_cast<Index>(host);
+  }
+  return facts;
+}
+
+/// Checks that a view's buffer holds the elements up to `needed`, and that kernels can use it so.
+template <class View>
+void check_memory(const char* name, View& view, Index needed, cl_context context, Access access) {
+  view.memory = check_buffer(name, view.buffer, context, access);
+  const Index held = view.memory.bytes / view.format.bytes();
+  if (needed == largest_index) {
+    fail({name, " needs more elements than 64 bits can count (", view.description(), ")"});
+  }
+  if (needed > held) {
+    fail({name, " needs ", needed, " elements (", view.description(), ") but its buffer holds ",
+          held});
+  }
+}
+
+}  // namespace clgemm::detail
