@@ -27,6 +27,7 @@ endif()
 
 add_subdirectory(programs)
 add_subdirectory(compile)
+add_subdirectory(docs)
 add_subdirectory(fuzz)
 add_subdirectory(packaging)
 add_subdirectory(clblast)
@@ -45,6 +46,18 @@ add_executable(clgemm_tests ${sources}
 target_link_libraries(clgemm_tests PRIVATE
   opencl_ledger clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
 target_precompile_headers(clgemm_tests PRIVATE support/device.hpp support/catch.hpp)
+
+# Each folder is compiled, and linted, as one file: most of a file's time goes to the same headers.
+option(CLGEMM_UNITY_TESTS "Compile each folder of tests as one file" ON)
+set_target_properties(clgemm_tests PROPERTIES UNITY_BUILD ${CLGEMM_UNITY_TESTS} UNITY_BUILD_MODE GROUP
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+file(GLOB joined RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
+list(FILTER joined EXCLUDE REGEX "^networks/(patches|vector_batch)_")  # their harnesses share names
+foreach(source IN LISTS joined)
+  cmake_path(GET source PARENT_PATH folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
 # Or the driver's own calls could reach the functions that spy.cpp defines.
 set_target_properties(clgemm_tests PROPERTIES CXX_VISIBILITY_PRESET hidden)
 

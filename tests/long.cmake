@@ -2,7 +2,7 @@
 # they repeat other tests in further precisions or variants, and spend their time in compilers.
 
 set(long_names
-  " - (test::ComplexDouble|clgemm::bfloat16|test::BfloatToFloat)$"
+  " - ((test::)?ComplexDouble|clgemm::bfloat16|test::BfloatToFloat)$"
   "any legal parameters - (double|test::|clgemm::)"
   "^every (preset|GPU tile|mirrored GPU tile) is right in float$"
   "^level 3 (takes GEMM's structs|is right as if on a small device)$"

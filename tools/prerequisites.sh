@@ -103,6 +103,7 @@ probe() {
       compgen -G '/usr/share/datasets/fashion-mnist/train-images*' >/dev/null
       ;;
     libblas-test) purpose="Netlib's BLAS testers" && debian_library blas/xblat3d >/dev/null ;;
+    python3-venv) purpose="Python 3 with venv" && python3 -c 'import ensurepip' 2>/dev/null ;;
     libclblast1) purpose="CLBlast" && debian_library libclblast.so.1 >/dev/null ;;
     g++-mingw-*) purpose="MinGW" && has x86_64-w64-mingw32-g++-posix ;;
     liblapack3) purpose="Netlib's LAPACK" && debian_library lapack/liblapack.so.3 >/dev/null ;;
