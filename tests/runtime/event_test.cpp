@@ -12,7 +12,7 @@ using test::queue_of_each_kind;
 
 namespace {
 
-constexpr Index size = 200;
+constexpr Index order = 200;
 
 }  // namespace
 
@@ -20,13 +20,13 @@ TEST_CASE("the returned event covers all of a call", "[events]") {
   const cl::CommandQueue queue = queue_of_each_kind();
   if (queue() == nullptr) SKIP("no out-of-order queues");
   // Each is read through another queue, once its event alone is complete.
-  const auto ones = filled(size, size, 1.F);
+  const auto ones = filled(order, order, 1.F);
   const PackingGemm packing(queue);
   for (const test::Multiply<float>& gemm :
        {test::Multiply<float>(clgemm::Gemm<float>(queue)), test::Multiply<float>(packing)}) {
-    const auto c = filled(size, size, 0.F);
+    const auto c = filled(order, order, 0.F);
     REQUIRE(gemm(1, ones, ones, 0, c).wait() == CL_SUCCESS);
-    CHECK(holds_only<float>(c, size));
+    CHECK(holds_only<float>(c, order));
   }
   const auto in_passes = packing.with_scratch(test::dirty_scratch(400'000));
   CHECK(test::fault_in<float>(in_passes, {301, 299, 297}) == "none");
@@ -39,14 +39,14 @@ TEST_CASE("a call returns at once and waits for an unset user event", "[events]"
   const PackingGemm elsewhere(test::queue());
   REQUIRE(test::multiplies_ones(elsewhere));  // builds now: a driver may not while work is held
 
-  const auto ones = filled(size, size, 1.F);
-  const auto c = filled(size, size, 0.F);
-  const auto other_ones = filled(size, size, 1.F);
-  const auto other_c = filled(size, size, 0.F);
+  const auto ones = filled(order, order, 1.F);
+  const auto c = filled(order, order, 0.F);
+  const auto other_ones = filled(order, order, 1.F);
+  const auto other_c = filled(order, order, 0.F);
   Gate gate;
   const cl::Event done = gemm(1, ones, ones, 0, c, {cl::Event(), gate.event()});
   const cl::Event empty =
-      gemm(1, ones.block(0, 0, 0, size), ones, 0, c.block(0, 0, 0, size), {gate.event()});
+      gemm(1, ones.block(0, 0, 0, order), ones, 0, c.block(0, 0, 0, order), {gate.event()});
   // The held call keeps its scratch from this one, which must finish all the same.
   CHECK(elsewhere(1, other_ones, other_ones, 0, other_c).wait() == CL_SUCCESS);
   CHECK(is_pending(done));
@@ -54,8 +54,8 @@ TEST_CASE("a call returns at once and waits for an unset user event", "[events]"
 
   gate.open();
   CHECK(cl::WaitForEvents({done, empty}) == CL_SUCCESS);
-  CHECK(holds_only<float>(c, size));
-  CHECK(holds_only<float>(other_c, size));
+  CHECK(holds_only<float>(c, order));
+  CHECK(holds_only<float>(other_c, order));
 }
 
 TEST_CASE("the wait list orders calls across queues", "[events]") {
@@ -85,13 +85,14 @@ TEST_CASE("calls in flight never share scratch", "[events]") {
     std::vector<std::array<clgemm::Matrix<float>, 2>> operands;
     operands.reserve(40);
     for (int call = 0; call < 40; ++call) {
-      operands.push_back({filled(size, size, static_cast<float>(call)), filled(size, size, -1.F)});
+      operands.push_back(
+          {filled(order, order, static_cast<float>(call)), filled(order, order, -1.F)});
     }
     clgemm::Events done;
     for (const auto& [a, c] : operands) done.push_back(gemm(1, a, a, 0, c));
     REQUIRE(cl::WaitForEvents(done) == CL_SUCCESS);
     for (std::size_t call = 0; call < operands.size(); ++call) {
-      CHECK(holds_only(operands[call][1], static_cast<float>(call * call) * size));
+      CHECK(holds_only(operands[call][1], static_cast<float>(call * call) * order));
     }
   }
 }
@@ -100,17 +101,17 @@ TEST_CASE("calls that wait for the host take turns with the caller's scratch", "
   const cl::CommandQueue queue = queue_of_each_kind();
   if (queue() == nullptr) SKIP("no out-of-order queues");
   const auto gemm = PackingGemm(queue).with_scratch(test::dirty_scratch(1 << 20));
-  const auto ones = filled(size, size, 1.F);
-  const auto twos = filled(size, size, 2.F);
-  const auto first = filled(size, size, 0.F);
-  const auto second = filled(size, size, 0.F);
+  const auto ones = filled(order, order, 1.F);
+  const auto twos = filled(order, order, 2.F);
+  const auto first = filled(order, order, 0.F);
+  const auto second = filled(order, order, 0.F);
   Gate gate;
   const clgemm::Events done = {gemm(1, ones, ones, 0, first, {gate.event()}),
                                gemm(1, twos, twos, 0, second, {gate.event()})};
   gate.open();
   REQUIRE(cl::Event::waitForEvents(done) == CL_SUCCESS);
-  CHECK(holds_only<float>(first, size));
-  CHECK(holds_only<float>(second, 4 * size));
+  CHECK(holds_only<float>(first, order));
+  CHECK(holds_only<float>(second, 4 * order));
 }
 
 TEST_CASE("a chain keeps alive the events that scratch makes it wait for", "[events]") {
@@ -123,12 +124,12 @@ TEST_CASE("a chain keeps alive the events that scratch makes it wait for", "[eve
 }
 
 TEST_CASE("a call in flight outlives its inputs and a release", "[events]") {
-  const auto c = filled(size, size, 0.F);
+  const auto c = filled(order, order, 0.F);
   REQUIRE(test::multiplies_ones(PackingGemm(test::queue())));
   Gate gate;
-  PackingGemm{test::queue()}(1, filled(size, size, 1.F), filled(size, size, 2.F), 0, c,
+  PackingGemm{test::queue()}(1, filled(order, order, 1.F), filled(order, order, 2.F), 0, c,
                              {gate.event()});
   clgemm::release(test::context_of(test::queue()));
   gate.open();
-  CHECK(holds_only<float>(c, 2 * size));
+  CHECK(holds_only<float>(c, 2 * order));
 }

@@ -45,7 +45,7 @@ struct Reading {
   std::string warnings;
 };
 
-const std::string start = "clgemm tuning 1\n[Abacus 9 (Wood)]\n";
+const std::string heading = "clgemm tuning 1\n[Abacus 9 (Wood)]\n";
 const std::string dot = "dot float n=5..: Level1 group_size=8 work_per_item=1 vector_width=2";
 
 /// Every struct, with every field. All later releases must read these to the same values.
@@ -76,7 +76,7 @@ std::string replaced(const std::string& text, char letter, const std::string& ot
 }  // namespace
 
 TEST_CASE("version 1 of the tuning file opens whole", "[tuning]") {
-  std::string file = start;
+  std::string file = heading;
   for (const std::string& line : first_version) file += line + "  # 1.25x\n";
   const Reading reading(file);
   CHECK(reading.warnings.empty());
@@ -93,18 +93,18 @@ TEST_CASE("a tuning entry needs only what differs from the defaults", "[tuning]"
 }
 
 TEST_CASE("how a tuning file was saved makes no difference", "[tuning]") {
-  const std::string plain = start + dot + "\n";
+  const std::string tidy = heading + dot + "\n";
   std::string little = "\xFF\xFE";
   std::string big = "\xFE\xFF";
-  for (const char letter : plain) {
+  for (const char letter : tidy) {
     little += {letter, '\0'};
     big += {'\0', letter};
   }
   for (const std::string& file :
-       {plain, start + dot, "\xEF\xBB\xBF" + plain, little, big, detail::in_capitals(plain),
-        replaced(plain, '\n', "\r\n"), replaced(plain, '\n', "\r"), replaced(plain, ' ', " \t "),
-        replaced(plain, '=', " = "), replaced(plain, ' ', "\xC2\xA0"),
-        replaced(plain, '\n', " # [why]\n\n  "), plain + plain.substr(0, 16)}) {
+       {tidy, heading + dot, "\xEF\xBB\xBF" + tidy, little, big, detail::in_capitals(tidy),
+        replaced(tidy, '\n', "\r\n"), replaced(tidy, '\n', "\r"), replaced(tidy, ' ', " \t "),
+        replaced(tidy, '=', " = "), replaced(tidy, ' ', "\xC2\xA0"),
+        replaced(tidy, '\n', " # [why]\n\n  "), tidy + tidy.substr(0, 16)}) {
     INFO(file);
     const Reading reading(file);
     CHECK(reading.warnings.empty());
@@ -135,7 +135,7 @@ TEST_CASE("a damaged tuning line gets one warning, and the others count", "[tuni
       {"gemm float NN: GemmMatrixUnits", "matrix units"},
       {"\x1b\x80", "but found '?"}};
   for (const auto& [line, reason] : faults) {
-    const Reading reading(detail::text({start, line, "\n", dot}));
+    const Reading reading(detail::text({heading, line, "\n", dot}));
     INFO(line << "\n" << reading.warnings);
     CHECK(reading.entries() == Lines{dot});
     CHECK(contains(reading.warnings, "clgemm: " + reading.path + ", line 3 is skipped: "));
@@ -149,20 +149,20 @@ TEST_CASE("a damaged tuning line gets one warning, and the others count", "[tuni
 
 TEST_CASE("a device takes only the tuning entries under its name", "[tuning]") {
   const std::string file = "clgemm tuning 1\n[Abacus 9 (Steel)]\naxpy float: Level1\nnonsense\n" +
-                           start + dot + "\n[Radeon [RX] (Mesa)]\n" + dot + "\n" + dot + "\n";
+                           heading + dot + "\n[Radeon [RX] (Mesa)]\n" + dot + "\n" + dot + "\n";
   CHECK(Reading(file).entries() == Lines{dot});
   CHECK(Reading(file).warnings.empty());
   CHECK(Reading(file, "Radeon [RX] (Mesa)").entries().size() == 2);
   CHECK(Reading(file, "Abacus 9").entries().empty());
 
-  const Reading damaged(start + "[Abacus 8 (Wood)\n" + dot);
+  const Reading damaged(heading + "[Abacus 8 (Wood)\n" + dot);
   CHECK(damaged.entries().empty());
   CHECK(contains(damaged.warnings, "line 3 is skipped: a device's name must stand in [ and ]"));
   CHECK(contains(Reading(dot).warnings, "line 1 is skipped: expected 'clgemm tuning 1'"));
 }
 
 TEST_CASE("the narrowest tuning entry that covers a call counts", "[tuning]") {
-  const Reading reading(start +
+  const Reading reading(heading +
                         "gemm float NN m=100 n=100 k=100: GemmDirect\n"
                         "gemm float NN m=50..200 n=50..200: GemmDirect\n"
                         "gemm float NN m=20..: GemmDirect\n"
@@ -179,14 +179,14 @@ TEST_CASE("the narrowest tuning entry that covers a call counts", "[tuning]") {
 }
 
 TEST_CASE("a tuning file that cannot be used is ignored whole, with a warning", "[tuning]") {
-  std::string largest = start + dot + "\n#";
+  std::string largest = heading + dot + "\n#";
   largest.resize(detail::most_tuning_bytes, '-');
   CHECK(Reading(largest).entries() == Lines{dot});
   const Reading large(largest + "-");
   CHECK(large.entries().empty());
   CHECK(contains(large.warnings, large.path + " is ignored: it is larger than 16 MB"));
 
-  const Reading later(start + dot + "\nclgemm tuning 2\n");
+  const Reading later(heading + dot + "\nclgemm tuning 2\n");
   CHECK(later.entries().empty());
   CHECK(contains(later.warnings, "is ignored: expected version 1 of the format, but found '2'"));
 

@@ -20,7 +20,7 @@ detail::CallShape call_of(Tunable routine, std::array<clgemm::Index, 4> sizes,
   return {{routine, detail::arithmetic_of<Precision>, row_major}, sizes};
 }
 
-const std::vector<detail::CallShape> calls = {
+const std::vector<detail::CallShape> one_of_each = {
     call_of<float>(Tunable::gemm, {20, 18, 300, 1}, {true, false}),
     call_of<test::Int8ToInt32>(Tunable::gemm, {5, 6, 7, 4}, {false, true}),
     call_of<test::HalfToFloat>(Tunable::gemv, {40, 300, 1, 1}, {true}),
@@ -33,7 +33,7 @@ const std::vector<detail::CallShape> calls = {
 
 TEST_CASE("the built-in choice of each routine passes the tuner's checks", "[tuning]") {
   detail::LocalReferee referee(test::device()());
-  for (const detail::CallShape& call : calls) {
+  for (const detail::CallShape& call : one_of_each) {
     INFO(name_of(call));
     const detail::Setting chosen = referee.built_in_choice(call, 0);
     CHECK(broken_rule(chosen, call.kind.precision) == nullptr);
