@@ -196,7 +196,7 @@ TEST_CASE("gemmtr reports its first bad argument", "[small]") {
 
 TEST_CASE("The routines of CBLAS that Netlib does not test agree with the reference", "[small]") {
   const auto results_of = [](void* (*library)(const std::string&)) {
-    Values m = counting(32);
+    Values m = counting(37);
     double* v = m.data();
     call(library("cblas_zrotg"), v, v + 2, v + 4, v + 6);
     call(library("cblas_drotmg"), v + 8, v + 9, v + 10, 0.5, v + 11);
@@ -204,11 +204,11 @@ TEST_CASE("The routines of CBLAS that Netlib does not test agree with the refere
     call(library("cblas_zdrot"), 2, v + 20, 1, v + 24, -1, 0.6, 0.8);
     const std::array<float, 3> x{1e8F, -3, -1e8F};
     const std::array<float, 3> ones{1, 1, 1};
-    m.push_back(call<float>(library("cblas_sdsdot"), 3, 0.5F, x.data(), 1, ones.data(), 1));
-    m.push_back(call<double>(library("cblas_dsdot"), 3, x.data(), 1, ones.data(), 1));
-    m.push_back(call<float>(library("cblas_scabs1"), &x[1]));
-    m.push_back(call<double>(library("cblas_dcabs1"), v + 24));
-    m.push_back(call<int>(library("lsame_"), "a", "A") - call<int>(library("lsame_"), "a", "B"));
+    v[32] = call<float>(library("cblas_sdsdot"), 3, 0.5F, x.data(), 1, ones.data(), 1);
+    v[33] = call<double>(library("cblas_dsdot"), 3, x.data(), 1, ones.data(), 1);
+    v[34] = call<float>(library("cblas_scabs1"), &x[1]);
+    v[35] = call<double>(library("cblas_dcabs1"), v + 24);
+    v[36] = call<int>(library("lsame_"), "a", "A") - call<int>(library("lsame_"), "a", "B");
     return m;
   };
   const Values ours = results_of(drop_in);
