@@ -171,6 +171,13 @@ require_opencl_and() {
   require pocl-opencl-icd
 }
 
+require_clang_runtime() {
+  require clang
+  local version
+  version=$(clang -dumpversion)
+  require "libclang-rt-${version%%.*}-dev"
+}
+
 # clang, and the libclc of its version. They are not worth asking for a password.
 provide_kernel_assembler() {
   local sudo_command=(sudo -n) version
