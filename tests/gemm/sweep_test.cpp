@@ -41,6 +41,24 @@ TEMPLATE_TEST_CASE("the direct kernel is right with any legal parameters", "[swe
   sweep<TestType>(draw_direct, 3);
 }
 
+TEST_CASE("a group of 8 x 3 x 4 items, which PoCL 5 can compile wrongly, is right", "[sweep]") {
+  GemmDirect p;
+  p.tile_m = 8;
+  p.tile_n = 6;
+  p.tile_k = 16;
+  p.group_m = 8;
+  p.group_n = 3;
+  p.group_k = 4;
+  p.unroll_k = 2;
+  p.vector_a = 1;
+  p.vector_b = 2;
+  const GemmChoice choice{p};
+  if (!choice.fits(facts(), clgemm::detail::arithmetic_of<float>)) SKIP("the group is too large");
+  Product product{13, 29, 11};
+  product.b.row_major = true;
+  CHECK(fault_in(with_choice<float>(choice), product) == "none");
+}
+
 TEMPLATE_TEST_CASE("the reshaped kernel is right with any legal parameters", "[sweep]",
                    ALL_PRECISIONS) {
   if (!test::supports<TestType>()) SKIP("no double precision");

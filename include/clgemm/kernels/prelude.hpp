@@ -42,6 +42,17 @@ inline constexpr const char* prelude = R"CL(
 #define OVERLAP_LOADS(count) UNROLL_BY(count)
 #endif
 
+// Where an item's number is divided by other than a power of two, PoCL 5 can take the results to be
+// the same for all items, and keep only the last one's over a barrier. Not so through a volatile.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && \
+    (ITEMS != POWER_OF_TWO_IN(ITEMS) || GROUP_SIZE != POWER_OF_TWO_IN(GROUP_SIZE))
+INLINE size_t volatile_local_id(uint dimension) {
+  volatile size_t id = get_local_id(dimension);
+  return id;
+}
+#define get_local_id volatile_local_id
+#endif
+
 #if REGISTERS > 0  // which NVIDIA's compiler would ignore beside the attribute
 #define KERNEL_OF(items) kernel
 #else
