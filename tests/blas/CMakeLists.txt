@@ -2,12 +2,16 @@
 find_path(CLGEMM_NETLIB_FOLDER xblat3d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
   DOC "The folder of Netlib's BLAS testers and their libblas.so.3")
 
-# Each test needs doubles, if only for sdsdot, and the library stops on a device without them.
+# The device needs doubles, if only for sdsdot. Its failures must not hide behind the host's loops.
 function(add_drop_in_test name environment)
   add_test(NAME "drop-in: ${name}" COMMAND ${ARGN})
   set_tests_properties("drop-in: ${name}" PROPERTIES
-    ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED:|cl_khr_fp64")
+    ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED:|cl_khr_fp64"
+    FAIL_REGULAR_EXPRESSION "the calls that fail")
 endfunction()
+
+set(on_device CLGEMM_BLAS_THRESHOLD=0)
+set(on_host CLGEMM_BLAS_THRESHOLD=1000000)
 
 if(NOT CLGEMM_NETLIB_FOLDER)
   add_drop_in_test(all "" ${CMAKE_COMMAND} -E echo "SKIPPED: libblas-test is not installed")
@@ -15,26 +19,29 @@ if(NOT CLGEMM_NETLIB_FOLDER)
 endif()
 
 set(library_folder "$<TARGET_FILE_DIR:clgemm_blas>")
+set(netlib "${CMAKE_CURRENT_SOURCE_DIR}/netlib" "${CLGEMM_NETLIB_FOLDER}" "${library_folder}/clgemm")
 foreach(precision IN ITEMS s d c z)
-  add_drop_in_test("Netlib's testers, precision ${precision}" ""
-    "${CMAKE_CURRENT_SOURCE_DIR}/netlib" "${CLGEMM_NETLIB_FOLDER}" "${library_folder}/clgemm"
-    ${precision})
+  add_drop_in_test("Netlib's testers, precision ${precision}" ${on_device} ${netlib} ${precision})
 endforeach()
+add_drop_in_test("Netlib's testers on the host" ${on_host} ${netlib})
 
-# What programs.cpp runs. It decides where they find libblas.so.3.
+# What programs.hpp runs. It decides where they find libblas.so.3.
+add_library(blas_steps OBJECT process_steps.cpp signal_steps.cpp)
+set_target_properties(blas_steps PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(blas_steps PUBLIC OpenCL::OpenCL Threads::Threads)
 add_executable(blas_client client.cpp)
 add_library(blas_plugin MODULE client.cpp)
 target_compile_definitions(blas_plugin PRIVATE AS_PLUGIN)
 foreach(client IN ITEMS blas_client blas_plugin)
-  target_link_libraries(${client} PRIVATE "${CLGEMM_NETLIB_FOLDER}/libblas.so.3")
+  target_link_libraries(${client} PRIVATE blas_steps "${CLGEMM_NETLIB_FOLDER}/libblas.so.3")
 endforeach()
 add_executable(blas_host host.cpp)
-target_link_libraries(blas_host PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(blas_host PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 add_library(blas_faults MODULE faults.cpp)
 target_link_libraries(blas_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(blas_client blas_plugin blas_faults PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
 
-add_executable(clgemm_blas_tests programs.cpp random_calls.cpp special_calls.cpp)
+add_executable(clgemm_blas_tests guest.cpp programs.cpp random_calls.cpp special_calls.cpp)
 target_compile_definitions(clgemm_blas_tests PRIVATE
   REFERENCE_FOLDER="${CLGEMM_NETLIB_FOLDER}" LIBRARY_FOLDER="${library_folder}")
 target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas test_harness Threads::Threads ${CMAKE_DL_LIBS})
@@ -45,11 +52,14 @@ add_dependencies(clgemm_blas_tests blas_client blas_plugin blas_host blas_faults
 
 add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
 add_drop_in_test("whole programs on PoCL" "" clgemm_blas_tests [pocl])
-add_drop_in_test("shared memory" CLGEMM_BLAS_MEMORY= clgemm_blas_tests [small],[large])
-add_drop_in_test("copies" CLGEMM_BLAS_MEMORY=1G clgemm_blas_tests [small],[large])
-add_drop_in_test("large tiles" CLGEMM_BLAS_MEMORY=300K clgemm_blas_tests [large])
-add_drop_in_test("small tiles" CLGEMM_BLAS_MEMORY=400 clgemm_blas_tests [small])
-add_drop_in_test("smallest tiles" CLGEMM_BLAS_MEMORY=64 clgemm_blas_tests [small])
+add_drop_in_test("signals" "" clgemm_blas_tests [signals])
+add_drop_in_test("forks, plugins and exit" "" clgemm_blas_tests [processes])
+add_drop_in_test("the host's loops" ${on_host} clgemm_blas_tests [small],[large],[host])
+add_drop_in_test("shared memory" "${on_device};CLGEMM_BLAS_MEMORY=" clgemm_blas_tests [small],[large])
+add_drop_in_test("copies" "${on_device};CLGEMM_BLAS_MEMORY=1G" clgemm_blas_tests [small],[large])
+add_drop_in_test("large tiles" "${on_device};CLGEMM_BLAS_MEMORY=300K" clgemm_blas_tests [large])
+add_drop_in_test("small tiles" "${on_device};CLGEMM_BLAS_MEMORY=400" clgemm_blas_tests [small])
+add_drop_in_test("smallest tiles" "${on_device};CLGEMM_BLAS_MEMORY=64" clgemm_blas_tests [small])
 set_tests_properties("drop-in: Netlib's testers, precision z" "drop-in: small tiles" PROPERTIES LABELS long)
 # Started last, this slow one would leave the other cores idle.
 set_tests_properties("drop-in: smallest tiles" PROPERTIES COST 30)

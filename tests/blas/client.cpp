@@ -1,12 +1,13 @@
 // A program that knows only libblas.so.3. Each argument is a step, which prints one line.
-
-#include <sys/wait.h>
-#include <unistd.h>
+// The variables AT_LOAD and AT_UNLOAD list the steps of a constructor and a destructor.
 
 #include <algorithm>
 #include <cstdio>
-#include <string>
+#include <cstdlib>
+#include <sstream>
 #include <vector>
+
+#include "steps.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): BLAS's names
 extern "C" {
@@ -27,7 +28,6 @@ void xerbla_(const char* name, const int* position, std::size_t length) {
 
 namespace {
 
-/// Adds to C, so that a result that is computed twice is wrong.
 bool multiplies(int n, int ldc) {
   const std::vector<double> ones(static_cast<std::size_t>(n) * static_cast<std::size_t>(n), 1);
   std::vector<double> c = ones;
@@ -37,7 +37,7 @@ bool multiplies(int n, int ldc) {
 
 std::string step(const std::string& name) {
   const double one = 1;
-  if (name == "dot") return cblas_ddot(3, &one, 0, &one, 0) == 3 ? "right" : "wrong";
+  if (name == "dot") return verdict(cblas_ddot(3, &one, 0, &one, 0) == 3);
   if (name == "bad_c") return multiplies(2, 1) ? "computed" : "refused";
   if (name == "bad_fortran") {
     const int size = 1;
@@ -46,25 +46,36 @@ std::string step(const std::string& name) {
     dgemv_("N", &size, &size, &one, &one, &size, &one, &zero, &one, &y, &size, 1);
     return y == 1 ? "refused" : "computed";
   }
-  if (name == "fork") {
-    int status = 0;
-    if (fork() == 0) return "child";
-    wait(&status);
-    _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 100);
+  for (const Steps& steps : {signal_steps(), process_steps()}) {
+    if (steps.count(name) != 0) return steps.at(name)();
   }
-  return multiplies(std::stoi(name), std::stoi(name)) ? "right" : "wrong";
+  return verdict(::multiplies(std::stoi(name)));
 }
+
+void take(const std::string& name) {
+  std::puts(step(name).c_str());
+  std::fflush(stdout);
+}
+
+void take_steps_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  std::istringstream names(value != nullptr ? value : "");
+  for (std::string name; names >> name;) take(name);
+}
+
+const struct Lifetime {
+  Lifetime() { take_steps_in("AT_LOAD"); }
+  ~Lifetime() { take_steps_in("AT_UNLOAD"); }
+} lifetime;
 
 }  // namespace
 
-extern "C" int run_steps(int count, char** steps) {
-  for (int i = 1; i < count; ++i) {
-    std::puts(step(steps[i]).c_str());
-    std::fflush(stdout);
-  }
-  return 0;
+bool multiplies(int n) { return multiplies(n, n); }
+
+extern "C" void run_steps(int count, char** steps) {
+  std::for_each(steps + 1, steps + count, take);
 }
 
 #ifndef AS_PLUGIN
-int main(int count, char** steps) { return run_steps(count, steps); }
+int main(int count, char** steps) { run_steps(count, steps); }
 #endif

@@ -1,5 +1,5 @@
 // Random calls of every Fortran routine, beside the reference. The numbers are small integers, so
-// whole arrays must agree exactly, gaps included. CTest runs this once for each way to the device.
+// whole arrays must agree exactly, gaps included. CTest runs this once for each route.
 
 #include <algorithm>
 #include <array>
@@ -251,6 +251,15 @@ TEST_CASE("Level 2 agrees with the reference", "[small]") {
 
 TEST_CASE("Level 3 agrees with the reference", "[small]") {
   compare(level_3, small, setting("CLGEMM_TEST_ROUNDS", 20));
+}
+
+TEST_CASE("Level 3 agrees with the reference across the edges of the host's tiles", "[host]") {
+  const std::vector<Routine> products(level_3.begin(), level_3.end() - 1);
+  for (const Sizes sizes : {Sizes{1, 40}, Sizes{100, 150}}) {
+    compare(products, sizes, sizes.most < 100 ? 40 : 4);
+    compare({{"?trmm", "lutdnnaULXL"}}, sizes, 16);
+  }
+  compare({{"dtrsm ztrsm", "lutdnnaULXL"}}, {15, 40}, 100);
 }
 
 TEST_CASE("Operands that move as rectangles and staircases agree with the reference", "[large]") {

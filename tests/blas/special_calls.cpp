@@ -1,4 +1,4 @@
-// What neither Netlib's testers nor random calls reach. CTest runs this for each way to the device.
+// What neither Netlib's testers nor random calls reach. CTest runs this for each route.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -139,6 +139,109 @@ TEST_CASE("A search passes over NaN, and a norm neither overflows nor hides one"
   }
   const Values huge(64, 1e300);
   CHECK(std::abs(call<double>(drop_in("cblas_dnrm2"), 64, huge.data(), 1) / 8e300 - 1) < 1e-15);
+}
+
+TEST_CASE("A norm keeps small terms after a large one", "[host]") {
+  std::vector<float> x(10001, 1);
+  x[0] = 1e4F;
+  CHECK(call<float>(drop_in("cblas_snrm2"), 10001, x.data(), 1) == 10000.5F);
+  Values y(10001, 1);
+  y[0] = 1e8;
+  CHECK(call<double>(drop_in("cblas_dnrm2"), 10001, y.data(), 1) == std::sqrt(1e16 + 1e4));
+  const Values tiny{3 * 0x1p-1074, 4 * 0x1p-1074};
+  CHECK(call<double>(drop_in("cblas_dnrm2"), 2, tiny.data(), 1) == 5 * 0x1p-1074);
+}
+
+TEST_CASE("The edge of a block raises no exception", "[host]") {
+  const Values a(25, std::numeric_limits<double>::infinity());
+  Values c(25);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  gemm(drop_in("cblas_dgemm"), 5, 1, a.data(), a.data(), 0, c.data(), 5);
+  CHECK(std::fetestexcept(FE_ALL_EXCEPT) == 0);
+  CHECK(c == a);
+}
+
+TEST_CASE("Increments below 1 and empty sizes have the reference's quick returns", "[small]") {
+  const Values before{1, -5, 3};
+  Values x = before;
+  for (const auto& [n, increment] : {std::pair{3, -1}, {3, 0}, {0, 1}, {-1, 1}}) {
+    CHECK(call<double>(drop_in("cblas_dasum"), n, x.data(), increment) == 0);
+    CHECK(call<std::size_t>(drop_in("cblas_idamax"), n, x.data(), increment) == 0);
+    CHECK(call<int>(drop_in("idamax_"), &n, x.data(), &increment) == 0);
+    call(drop_in("cblas_dscal"), n, 2.0, x.data(), increment);
+    CHECK(x == before);
+  }
+  // With no columns, y is not scaled.
+  for (const auto& [how, m, n] : {std::tuple{no_trans, 3, 0}, {trans, 0, 3}}) {
+    for (const Layout layout : {row_major, col_major}) {
+      call(drop_in("cblas_dgemv"), layout, how, m, n, 1.0, nullptr, 3, nullptr, 1, 0.0, x.data(),
+           1);
+      call(drop_in("cblas_dgbmv"), layout, how, m, n, 1, 1, 1.0, nullptr, 3, nullptr, 1, 0.0,
+           x.data(), 1);
+      CHECK(x == before);
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("axpby scales and adds, and reads nothing that has a factor of zero", "[small]",
+                   float, double, std::complex<float>, std::complex<double>) {
+  using T = TestType;
+  using Real = decltype(std::abs(T{}));
+  using Vector = std::vector<T>;
+  constexpr bool is_real = std::is_same_v<T, Real>;
+  const std::string name =
+      (is_real ? "sd" : "cz")[std::is_same_v<Real, double> ? 1 : 0] + std::string("axpby");
+  const bool is_cblas = GENERATE(false, true);
+  const auto axpby = [&](int n, T alpha, const T* x, int incx, T beta, Vector y, int incy) {
+    if (!is_cblas) {
+      call(drop_in(name + "_"), &n, &alpha, x, &incx, &beta, y.data(), &incy);
+    } else if constexpr (is_real) {
+      call(drop_in("cblas_" + name), n, alpha, x, incx, beta, y.data(), incy);
+    } else {
+      call(drop_in("cblas_" + name), n, &alpha, x, incx, &beta, y.data(), incy);
+    }
+    return y;
+  };
+  T i = -1;
+  if constexpr (!is_real) i = {0, 1};
+  const Vector x{1, 2, 3};
+  const T nan = std::numeric_limits<Real>::quiet_NaN();
+  CHECK(axpby(2, i, x.data(), -2, T{2} * i, {4, 5, 6}, 2) == Vector{T{11} * i, 5, T{13} * i});
+  CHECK(axpby(3, 2, x.data(), 1, 0, {nan, nan, nan}, 1) == Vector{2, 4, 6});
+  CHECK(axpby(3, 0, nullptr, 1, 2, x, -1) == Vector{2, 4, 6});
+  CHECK(axpby(2, 0, nullptr, 1, 0, {nan, nan}, 1) == Vector{0, 0});
+  CHECK(axpby(3, 1, x.data(), 0, 1, x, 1) == Vector{2, 3, 4});
+  CHECK(axpby(3, 1, x.data(), 1, 2, {1}, 0) == Vector{19});
+  CHECK(axpby(0, 1, nullptr, 1, 0, x, 1) == x);
+}
+
+TEST_CASE("The functions' forms as subroutines agree with the reference", "[small]") {
+  const auto results_of = [](void* (*library)(const std::string&)) {
+    const std::array<float, 4> floats{3, -4, 0, 12};
+    const std::array<double, 4> doubles{3, -4, 0, 12};
+    const int n = 2;
+    const int one = 1;
+    std::vector<std::array<unsigned char, 16>> results;
+    const auto sub = [&](const std::string& name, auto... arguments) {
+      call(library(name + "sub_"), arguments..., results.emplace_back().data());
+    };
+    for (const char* name : {"sdot", "dsdot", "cdotu", "cdotc"}) {
+      sub(name, &n, &floats, &one, &floats, &one);
+    }
+    for (const char* name : {"ddot", "zdotu", "zdotc"})
+      sub(name, &n, &doubles, &one, &doubles, &one);
+    for (const char* name : {"sasum", "scasum", "snrm2", "scnrm2", "isamax", "icamax"}) {
+      sub(name, &n, &floats, &one);
+    }
+    for (const char* name : {"dasum", "dzasum", "dnrm2", "dznrm2", "idamax", "izamax"}) {
+      sub(name, &n, &doubles, &one);
+    }
+    sub("sdsdot", &n, &floats[3], &floats, &one, &floats, &one);
+    sub("scabs1", &floats);
+    sub("dcabs1", &doubles);
+    return results;
+  };
+  CHECK(results_of(drop_in) == results_of(reference));
 }
 
 TEST_CASE("gemmt and gemmtr give one triangle of gemm", "[small]") {

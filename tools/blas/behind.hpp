@@ -2,10 +2,8 @@
 
 namespace blas {
 
-/// The definition of a symbol that this library hides, or null.
+/// The definition of a symbol that this library hides, or null. Its library stays loaded. The
+/// loader must be free.
 void* find_behind(const char* symbol);
-
-/// Whether the loader took this library for libblas.so.3, rather than under its own name.
-bool is_loaded_as_the_blas();
 
 }  // namespace blas

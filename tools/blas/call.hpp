@@ -2,6 +2,7 @@
 
 #include <array>
 #include <complex>
+#include <type_traits>
 
 #include "operand.hpp"
 
@@ -17,6 +18,29 @@ struct Precision {
   constexpr Index bytes() const { return Index{is_double ? 8 : 4} * (is_complex ? 2 : 1); }
 };
 
+template <class T>
+using Real = decltype(std::abs(T{}));
+
+template <class T>
+inline constexpr Precision precision_of{std::is_same_v<Real<T>, double>,
+                                        !std::is_floating_point_v<T>};
+
+/// Calls `use` with a zero of the precision's type.
+template <class Use>
+Number with_type(Precision precision, Use use) {
+  if (!precision.is_complex) return precision.is_double ? use(0.0) : use(0.0F);
+  return precision.is_double ? use(std::complex<double>{}) : use(std::complex<float>{});
+}
+
+template <class T>
+T narrowed(Number number) {
+  if constexpr (precision_of<T>.is_complex) {
+    return static_cast<T>(number);
+  } else {
+    return static_cast<T>(number.real());
+  }
+}
+
 enum class Operation {
   nothing,
   // On the vectors a and c.
@@ -24,6 +48,7 @@ enum class Operation {
   swap,
   scal,
   axpy,
+  axpby,
   rot,
   rotm,
   // From the vectors a and b to a number.
@@ -56,6 +81,9 @@ struct Call {
 
   std::array<Operand, 3> operands() const { return {a, b, c}; }
   bool is_level_1() const { return operation < Operation::matrix_vector; }
+  bool is_level_3() const {
+    return operation == Operation::matrix_matrix || operation >= Operation::trmm;
+  }
   bool is_triangular() const { return operation >= Operation::trmv; }
   bool writes_a() const {
     return operation == Operation::swap || operation == Operation::rot ||

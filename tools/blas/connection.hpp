@@ -5,6 +5,7 @@
 #include <clgemm/runtime/default_queue.hpp>
 #include <cstddef>
 
+#include "confinement.hpp"
 #include "storage.hpp"
 
 namespace blas {
@@ -17,8 +18,11 @@ class Connection {
  public:
   /// Starts OpenCL at the first call.
   static const Connection& get() {
-    static const Connection& connection = *new Connection;  // never destroyed: calls may come later
-    return connection;
+    static const Connection* const connection = [] {
+      const Confinement confinement;
+      return new Connection;  // never destroyed: the driver may be gone by then
+    }();
+    return *connection;
   }
 
   const cl::CommandQueue& queue() const { return queue_; }

@@ -1,27 +1,11 @@
 #include "device.hpp"
 
-#include <unistd.h>
-
-#include <atomic>
-
 #include "placement.hpp"
 #include "routines.hpp"
 #include "settings.hpp"
 
 namespace blas {
 namespace {
-
-/// A fork has neither the driver's threads nor those that held locks, so it must not wait for any.
-std::unique_lock<std::mutex> take_turn() {
-  static std::atomic<pid_t> owner{0};
-  static std::mutex mutex;
-  pid_t first = 0;
-  if (!owner.compare_exchange_strong(first, getpid()) && first != getpid()) {
-    throw clgemm::DeviceError(
-        "this process was forked after OpenCL had started, and cannot use it");
-  }
-  return std::unique_lock<std::mutex>(mutex);
-}
 
 template <class Kind>
 const Kind* as(const std::exception& error) {
@@ -42,8 +26,7 @@ bool is_out_of_memory(const std::exception& error) {
 
 // The other half of the memory is for scratch, and for other programs.
 Device::Device(Precision precision, Progress& progress)
-    : turn_(take_turn()),
-      precision_(precision),
+    : Processor(precision),
       progress_(progress),
       memory_bytes_(settings().memory_bytes.value_or(Connection::get().memory_bytes() / 2)) {}
 
@@ -68,7 +51,7 @@ std::optional<Number> Device::attempt(const Call& call, bool may_share) {
   try {
     const Call placed = placement.send(progress_);
     may_have_written = placement.shares_output();
-    answer = run_routine(queue, precision_, placed, placement.buffers());
+    answer = run_routine(queue, precision(), placed, placement.buffers());
   } catch (const std::exception& error) {
     queue.finish();  // no kernel may still use the caller's memory
     if (came_before_any_kernel(error)) throw;

@@ -30,13 +30,6 @@ template <class T>
 using Scalar = std::conditional_t<std::is_floating_point_v<T>, T, const T*>;
 }  // namespace cblas
 
-template <class T>
-using Real = decltype(std::abs(T{}));
-
-template <class T>
-inline constexpr Precision precision_of{std::is_same_v<Real<T>, double>,
-                                        !std::is_floating_point_v<T>};
-
 constexpr char capital(char letter) {
   return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
 }
@@ -67,8 +60,8 @@ Result pass_on(Entry& entry, Arguments... arguments) {
 template <int Level, class Describe, class... Arguments>
 std::optional<Number> offer(Entry& entry, Reader reader, Describe describe,
                             Arguments... arguments) {
-  // Levels 1 and 2 never repay moving their operands, and even describing them costs time.
-  if (Level < 3 && entry.passes_on(0)) return std::nullopt;
+  // Even describing a call of level 1 or 2 costs time.
+  if (Level < 3 && entry.passes_on_small_calls()) return std::nullopt;
   const Call call = describe(reader, value_of(arguments)...);
   return entry.take(reader, call);
 }
@@ -89,6 +82,14 @@ std::optional<Number> offer(Entry& entry, Reader reader, Describe describe,
         offer<level>(entry, Reader(precision_of<T>), describe, BLAS_LIST arguments);         \
     return answer ? result : pass_on<Result>(entry, BLAS_LIST arguments);                    \
   }                                                                                          \
+  }
+
+/// The form in which Netlib's CBLAS calls a Fortran function.
+#define BLAS_AS_SUBROUTINE(Result, name, parameters, arguments)       \
+  namespace fortran {                                                 \
+  BLAS_EXPORT void name##sub_(BLAS_LIST parameters, Result* result) { \
+    *result = name##_ arguments;                                      \
+  }                                                                   \
   }
 
 #define BLAS_VECTOR_ROUTINE(name, T, describe, parameters, arguments)               \

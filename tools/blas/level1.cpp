@@ -38,6 +38,13 @@ Call axpy(const Reader& in, Index n, Number alpha, Input x, Index incx, Output y
   return call;
 }
 
+Call axpby(const Reader& in, Index n, Number alpha, Input x, Index incx, Number beta, Output y,
+           Index incy) {
+  if (n <= 0 || beta == 1.0) return axpy(in, n, alpha, x, incx, y, incy);
+  const Operand source = alpha == 0.0 ? Operand{} : in.vector(x, n, incx);
+  return {Operation::axpby, alpha, source, {}, beta, in.vector(y, n, incy)};
+}
+
 Call rot(const Reader& in, Index n, Output x, Index incx, Output y, Index incy, double c,
          double s) {
   Call call = on_pair(Operation::rot, in, n, x, incx, y, incy);
@@ -119,6 +126,13 @@ SCAL(zdscal, ComplexDouble, double)
                       (n, alpha, x, incx, y, incy))
 BLAS_ALL(AXPY, axpy, axpy)
 
+#define AXPBY(name, T, describe)                                                       \
+  BLAS_VECTOR_ROUTINE(                                                                 \
+      name, T, describe,                                                               \
+      (Int n, Scalar<T> alpha, Input x, Int incx, Scalar<T> beta, Output y, Int incy), \
+      (n, alpha, x, incx, beta, y, incy))
+BLAS_ALL(AXPBY, axpby, axpby)
+
 #define ROT(name, T)                                                                  \
   BLAS_VECTOR_ROUTINE(name, T, rot,                                                   \
                       (Int n, X_AND_Y(Output), Scalar<Real<T>> c, Scalar<Real<T>> s), \
@@ -133,10 +147,13 @@ ROT(zdrot, ComplexDouble)
 ROTM(srotm, float)
 ROTM(drotm, double)
 
-#define REAL_FUNCTION(Result, name, T, describe, parameters, arguments, value)   \
-  BLAS_FUNCTION(fortran, Result, name##_, T, describe, parameters, arguments,    \
-                static_cast<Result>(value))                                      \
-  BLAS_FUNCTION(cblas, Result, cblas_##name, T, describe, parameters, arguments, \
+#define FORTRAN_FUNCTION(Result, name, T, describe, parameters, arguments, result)    \
+  BLAS_FUNCTION(fortran, Result, name##_, T, describe, parameters, arguments, result) \
+  BLAS_AS_SUBROUTINE(Result, name, parameters, arguments)
+
+#define REAL_FUNCTION(Result, name, T, describe, parameters, arguments, value)                   \
+  FORTRAN_FUNCTION(Result, name, T, describe, parameters, arguments, static_cast<Result>(value)) \
+  BLAS_FUNCTION(cblas, Result, cblas_##name, T, describe, parameters, arguments,                 \
                 static_cast<Result>(value))
 
 #define REAL_DOT(Result, name, T, describe)                                                \
@@ -148,17 +165,17 @@ REAL_DOT(double, dsdot, float, dsdot)
 REAL_FUNCTION(float, sdsdot, float, sdsdot, (Int n, Scalar<float> base, X_AND_Y(Input)),
               (n, base, x, incx, y, incy), value_of(base) + answer->real())
 
-#define COMPLEX_DOT(name, T, describe)                                                  \
-  BLAS_FUNCTION(fortran, Parts<Real<T>>, name##_, T, describe, (Int n, X_AND_Y(Input)), \
-                (n, x, incx, y, incy), parts_of<Real<T>>(*answer))                      \
-  namespace cblas {                                                                     \
-  BLAS_EXPORT void cblas_##name##_sub(Int n, X_AND_Y(Input), Parts<Real<T>>* result) {  \
-    static Entry entry{"cblas_" #name "_sub"};                                          \
-    const auto answer =                                                                 \
-        offer<level>(entry, Reader(precision_of<T>), describe, n, x, incx, y, incy);    \
-    if (!answer) return pass_on<void>(entry, n, x, incx, y, incy, result);              \
-    *result = parts_of<Real<T>>(*answer);                                               \
-  }                                                                                     \
+#define COMPLEX_DOT(name, T, describe)                                                 \
+  FORTRAN_FUNCTION(Parts<Real<T>>, name, T, describe, (Int n, X_AND_Y(Input)),         \
+                   (n, x, incx, y, incy), parts_of<Real<T>>(*answer))                  \
+  namespace cblas {                                                                    \
+  BLAS_EXPORT void cblas_##name##_sub(Int n, X_AND_Y(Input), Parts<Real<T>>* result) { \
+    static Entry entry{"cblas_" #name "_sub"};                                         \
+    const auto answer =                                                                \
+        offer<level>(entry, Reader(precision_of<T>), describe, n, x, incx, y, incy);   \
+    if (!answer) return pass_on<void>(entry, n, x, incx, y, incy, result);             \
+    *result = parts_of<Real<T>>(*answer);                                              \
+  }                                                                                    \
   }
 BLAS_COMPLEX(COMPLEX_DOT, dotu, dotu)
 BLAS_COMPLEX(COMPLEX_DOT, dotc, dotc)
@@ -174,11 +191,11 @@ NORM(scnrm2, ComplexFloat, nrm2)
 NORM(dznrm2, ComplexDouble, nrm2)
 
 // Fortran counts from 1 and CBLAS from 0. Both give 0 for an empty vector.
-#define IAMAX(name, T)                                                                          \
-  BLAS_FUNCTION(fortran, int, name##_, T, reduce<Operation::iamax>, (Int n, Input x, Int incx), \
-                (n, x, incx), static_cast<int>(answer->real()))                                 \
-  BLAS_FUNCTION(cblas, std::size_t, cblas_##name, T, reduce<Operation::iamax>,                  \
-                (Int n, Input x, Int incx), (n, x, incx),                                       \
+#define IAMAX(name, T)                                                                 \
+  FORTRAN_FUNCTION(int, name, T, reduce<Operation::iamax>, (Int n, Input x, Int incx), \
+                   (n, x, incx), static_cast<int>(answer->real()))                     \
+  BLAS_FUNCTION(cblas, std::size_t, cblas_##name, T, reduce<Operation::iamax>,         \
+                (Int n, Input x, Int incx), (n, x, incx),                              \
                 static_cast<std::size_t>(std::max(answer->real() - 1, 0.0)))
 IAMAX(isamax, float)
 IAMAX(idamax, double)

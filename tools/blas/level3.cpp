@@ -31,11 +31,9 @@ Call gemmt(Reader& in, Flag uplo, Flag transa, Flag transb, Index n, Index k, Nu
 }
 
 /// Transposing every operand moves A from the right of a product to its left.
-Call from_side(bool is_right, Call call) {
-  if (is_right) {
-    for (Operand* operand : {&call.a, &call.b, &call.c}) *operand = operand->transposed();
-  }
-  return call;
+Operand from_side(bool is_right, Operand operand) {
+  operand.is_transposed = operand.is_transposed != is_right;
+  return operand;
 }
 
 template <Structure Shaped>
@@ -44,8 +42,12 @@ Call symm(Reader& in, Flag side, Flag uplo, Index m, Index n, Number alpha, Inpu
   in.require_sizes({m, n}, 3);
   const bool is_right = in.is_right(side, 1);
   const Operand triangle = in.dense_triangle(a, in.is_upper(uplo, 2), is_right ? n : m, lda, 7);
-  return from_side(is_right, {Operation::matrix_matrix, alpha, Reader::shaped(triangle, Shaped),
-                              in.dense(b, m, n, ldb, 9), beta, in.dense(c, m, n, ldc, 12)});
+  return {Operation::matrix_matrix,
+          alpha,
+          from_side(is_right, Reader::shaped(triangle, Shaped)),
+          from_side(is_right, in.dense(b, m, n, ldb, 9)),
+          beta,
+          from_side(is_right, in.dense(c, m, n, ldc, 12))};
 }
 
 /// A factor of a rank update, which complex routines can transpose in one way only.
@@ -87,8 +89,8 @@ Call trmm(Reader& in, Flag side, Flag uplo, Flag trans, Flag diag, Index m, Inde
   in.require_sizes({m, n}, 5);
   const bool is_right = in.is_right(side, 1);
   const Operand triangle = in.dense_triangle(a, in.is_upper(uplo, 2), is_right ? n : m, lda, 9);
-  const Operand matrix = in.triangular(triangle, trans, diag, 3);
-  return from_side(is_right, {InPlace, alpha, matrix, {}, 1, in.dense(b, m, n, ldb, 11)});
+  return {InPlace, alpha, from_side(is_right, in.triangular(triangle, trans, diag, 3)),
+          {},      1,     from_side(is_right, in.dense(b, m, n, ldb, 11))};
 }
 
 }  // namespace

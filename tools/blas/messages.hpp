@@ -25,6 +25,10 @@ inline void warn_once(const char* subject, const char* cause, const char* outcom
   if (!has_warned.exchange(true) || clgemm::detail::logging()) say(subject, cause, outcome);
 }
 
+inline void log_obstacle(const char* symbol, const char* obstacle) {
+  if (clgemm::detail::logging()) say(symbol, obstacle, "The call stays on the host");
+}
+
 inline void log_call(const char* symbol, const Progress& done) {
   if (!clgemm::detail::logging()) return;
   std::fprintf(stderr, "clgemm: %s: tiles %jd, bytes shared %jd, sent %jd, fetched %jd\n", symbol,

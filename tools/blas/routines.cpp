@@ -108,16 +108,8 @@ class Routines {
     return Routine<T, clgemm::params::Auto>(queue_);
   }
 
-  static T narrowed(Number number) {
-    if constexpr (is_real) {
-      return static_cast<T>(number.real());
-    } else {
-      return static_cast<T>(number);
-    }
-  }
-
-  T alpha() const { return narrowed(call_.alpha); }
-  T beta() const { return narrowed(call_.beta); }
+  T alpha() const { return narrowed<T>(call_.alpha); }
+  T beta() const { return narrowed<T>(call_.beta); }
   Real rotation(std::size_t index) const { return static_cast<Real>(call_.rotation[index]); }
 
   double dsdot() const {
@@ -136,6 +128,9 @@ class Routines {
         return make<clgemm::Scal>()(alpha(), c_.vector());
       case Operation::axpy:
         return make<clgemm::Axpy>()(alpha(), a_.vector(), c_.vector());
+      case Operation::axpby:  // with a factor of zero, there is no x
+        return make<clgemm::Axpby>()(alpha(), (call_.alpha == 0.0 ? c_ : a_).vector(), beta(),
+                                     c_.vector());
       case Operation::rot:
       case Operation::rotm:
         return rotate();
@@ -270,20 +265,12 @@ class Routines {
   Views<T> c_;
 };
 
-template <class T>
-Number run_as(const cl::CommandQueue& queue, const Call& call,
-              const std::array<cl::Buffer, 3>& buffers) {
-  return Routines<T>(queue, call, buffers).run();
-}
-
 }  // namespace
 
 Number run_routine(const cl::CommandQueue& queue, Precision precision, const Call& call,
                    const std::array<cl::Buffer, 3>& buffers) {
-  const auto real = precision.is_double ? run_as<double> : run_as<float>;
-  const auto complex =
-      precision.is_double ? run_as<std::complex<double>> : run_as<std::complex<float>>;
-  return (precision.is_complex ? complex : real)(queue, call, buffers);
+  return with_type(precision,
+                   [&](auto zero) { return Routines<decltype(zero)>(queue, call, buffers).run(); });
 }
 
 }  // namespace blas

@@ -4,6 +4,7 @@
 #include <clgemm/routines/level1/rotmg.hpp>
 
 #include "exports.hpp"
+#include "host_level1.hpp"
 
 namespace blas {
 namespace {
@@ -36,21 +37,16 @@ void rotmg(T* d1, T* d2, T* x1, T y1, T* h) {
   }
 }
 
-template <class T>
-T abs1(const std::complex<T>& z) {
-  return std::abs(z.real()) + std::abs(z.imag());
-}
-
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists
 
-#define ON_HOST(interface, Result, symbol, parameters, arguments, work)             \
-  namespace interface {                                                             \
-  BLAS_EXPORT Result symbol parameters {                                            \
-    static Entry entry{#symbol};                                                    \
-    return entry.passes_on(0) ? pass_on<Result>(entry, BLAS_LIST arguments) : work; \
-  }                                                                                 \
+#define ON_HOST(interface, Result, symbol, parameters, arguments, work)                        \
+  namespace interface {                                                                        \
+  BLAS_EXPORT Result symbol parameters {                                                       \
+    static Entry entry{#symbol};                                                               \
+    return entry.passes_on_small_calls() ? pass_on<Result>(entry, BLAS_LIST arguments) : work; \
+  }                                                                                            \
   }
 
 #define SCALAR_ROUTINE(Result, name, ...) \
@@ -67,8 +63,10 @@ T abs1(const std::complex<T>& z) {
 
 BLAS_ALL(ROTG, rotg, rotg)
 BLAS_REAL(ROTMG, rotmg, rotmg)
-SCALAR_ROUTINE(float, scabs1, (const ComplexFloat* z), (z), abs1(*z))
-SCALAR_ROUTINE(double, dcabs1, (const ComplexDouble* z), (z), abs1(*z))
+SCALAR_ROUTINE(float, scabs1, (const ComplexFloat* z), (z), host::abs1(*z))
+SCALAR_ROUTINE(double, dcabs1, (const ComplexDouble* z), (z), host::abs1(*z))
+BLAS_AS_SUBROUTINE(float, scabs1, (const ComplexFloat* z), (z))
+BLAS_AS_SUBROUTINE(double, dcabs1, (const ComplexDouble* z), (z))
 
 // NOLINTNEXTLINE(readability-identifier-naming): Fortran's name
 BLAS_EXPORT int lsame_(const char* a, const char* b) { return capital(*a) == capital(*b) ? 1 : 0; }

@@ -1,10 +1,11 @@
 #include "settings.hpp"
 
+#include <atomic>
 #include <charconv>
 #include <clgemm/runtime/log.hpp>
+#include <memory>
 #include <string_view>
 
-#include "behind.hpp"
 #include "messages.hpp"
 
 namespace blas {
@@ -12,8 +13,6 @@ namespace {
 
 using clgemm::Index;
 using clgemm::detail::text;
-
-constexpr Index default_threshold = 512;
 
 /// Each of the `suffixes` is a factor of 1024 more than the one before.
 std::optional<Index> number_in(const char* variable, Index least, std::string_view suffixes,
@@ -32,10 +31,8 @@ std::optional<Index> number_in(const char* variable, Index least, std::string_vi
   return number;
 }
 
-Settings read_settings(bool is_the_blas) {
-  const auto threshold =
-      number_in("CLGEMM_BLAS_THRESHOLD", 0, "", "Give a whole number, 0 or more");
-  return {threshold.value_or(is_the_blas ? 0 : default_threshold),
+Settings read_settings() {
+  return {number_in("CLGEMM_BLAS_THRESHOLD", 0, "", "Give a whole number, 0 or more"),
           number_in("CLGEMM_BLAS_MEMORY", least_memory_bytes, "KMG",
                     "Give a number of bytes, 64 or more, perhaps with K, M or G after it")};
 }
@@ -43,8 +40,12 @@ Settings read_settings(bool is_the_blas) {
 }  // namespace
 
 const Settings& settings() {
-  static const Settings values = read_settings(is_loaded_as_the_blas());
-  return values;
+  // No guarded static: a fork while another thread held the guard would wait for ever.
+  static std::atomic<const Settings*> published{nullptr};
+  const Settings* first = published;
+  if (first != nullptr) return *first;
+  auto mine = std::make_unique<const Settings>(read_settings());
+  return published.compare_exchange_strong(first, mine.get()) ? *mine.release() : *first;
 }
 
 }  // namespace blas

@@ -9,7 +9,7 @@ namespace blas {
 inline constexpr clgemm::Index least_memory_bytes = 64;
 
 struct Settings {
-  clgemm::Index threshold = 0;
+  std::optional<clgemm::Index> threshold;
   std::optional<clgemm::Index> memory_bytes;
 };
 

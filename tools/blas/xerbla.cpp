@@ -10,6 +10,15 @@
 
 #include "behind.hpp"
 #include "exports.hpp"
+#include "loader.hpp"
+
+namespace {
+
+void* handler_behind(const char* symbol) {
+  return blas::loader_is_free() ? blas::find_behind(symbol) : nullptr;
+}
+
+}  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): BLAS's names
 
@@ -17,10 +26,14 @@ extern "C" {
 /// Tells a `cblas_xerbla` that a position is that of the column-major call which Netlib's CBLAS
 /// makes of a row-major one. Netlib's testers do not load without it.
 __attribute__((visibility("default"))) int RowMajorStrg = 0;
+
+/// Netlib's CBLAS sets this while it calls Fortran, and programs that were built for it refer to
+/// it.
+__attribute__((visibility("default"))) int CBLAS_CallFromC = 0;
 }
 
 BLAS_EXPORT void xerbla_(const char* name, const int* position, std::size_t length) {
-  if (void* behind = blas::find_behind("xerbla_")) {
+  if (void* behind = handler_behind("xerbla_")) {
     return reinterpret_cast<decltype(&xerbla_)>(behind)(name, position, length);
   }
   // C callers pass the length as an int, or end the name with a zero.
@@ -40,7 +53,7 @@ BLAS_EXPORT void cblas_xerbla(int position, const char* name, const char* format
   va_start(values, format);
   std::vsnprintf(details.data(), details.size(), format, values);
   va_end(values);
-  if (void* behind = blas::find_behind("cblas_xerbla")) {
+  if (void* behind = handler_behind("cblas_xerbla")) {
     return reinterpret_cast<decltype(&cblas_xerbla)>(behind)(position, name, "%s", details.data());
   }
   std::fprintf(stderr, "clgemm: argument %d of %s is not valid\n%s", position, name,

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "call.hpp"
+
+namespace blas {
+
+/// Runs a call on the calling thread, with no lock and no allocation. Returns a reduction's answer,
+/// where iamax counts from 1.
+Number compute_on_host(Precision precision, const Call& call);
+
+}  // namespace blas
