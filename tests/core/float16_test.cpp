@@ -34,8 +34,8 @@ float widened(int pattern) {
   return T::from_bits(static_cast<std::uint16_t>(pattern));
 }
 
-template <class T>
-bool rounds_to(float value, int pattern) {
+template <class T, class From>
+bool rounds_to(From value, int pattern) {
   return T(value).bits() == pattern && T(-value).bits() == (pattern | sign);
 }
 
@@ -62,15 +62,42 @@ TEMPLATE_TEST_CASE("every finite 16-bit pattern converts exactly both ways", "[c
         }));
 }
 
-TEMPLATE_TEST_CASE("floats round to the nearest 16-bit number and ties to even", "[core]", half,
-                   bfloat16) {
-  CHECK(none == patterns_failing(0, infinite<TestType>, [](int below) {
-          const auto tie = static_cast<float>(
-              (magnitude_of<TestType>(below) + magnitude_of<TestType>(below + 1)) / 2);
-          return rounds_to<TestType>(tie, below + below % 2) &&
-                 rounds_to<TestType>(std::nextafter(tie, 0.F), below) &&
-                 rounds_to<TestType>(std::nextafter(tie, infinity), below + 1);
-        }));
+TEMPLATE_TEST_CASE("floating-point numbers round once, to the nearest and ties to even", "[core]",
+                   half, bfloat16) {
+  const auto check_from = [](auto zero) {
+    CHECK(none == patterns_failing(0, infinite<TestType>, [&](int below) {
+            const auto tie = static_cast<decltype(zero)>(
+                (magnitude_of<TestType>(below) + magnitude_of<TestType>(below + 1)) / 2);
+            return rounds_to<TestType>(tie, below + below % 2) &&
+                   rounds_to<TestType>(std::nextafter(tie, zero), below) &&
+                   rounds_to<TestType>(std::nextafter(tie, 2 * tie), below + 1);
+          }));
+  };
+  check_from(0.F);
+  check_from(0.0);
+  check_from(0.0L);
+  CHECK(half(1 + 0x1p-11 + 0x1p-30) == 1 + 0x1p-10F);
+  CHECK(rounds_to<TestType>(1e300, infinite<TestType>));
+  CHECK(rounds_to<TestType>(1e-300, 0));
+  CHECK(std::isnan(static_cast<float>(TestType(std::nan("")))));
+}
+
+TEMPLATE_TEST_CASE("integers round once to 16 bits", "[core]", std::int32_t, std::uint32_t,
+                   std::int64_t, std::uint64_t) {
+  using Limits = std::numeric_limits<TestType>;
+  for (int exponent = 9; exponent < Limits::digits; ++exponent) {
+    const TestType power = TestType{1} << exponent;
+    const TestType tie = power + power / 256;
+    const int below = (127 + exponent) << 7;
+    CHECK(bfloat16(tie).bits() == below);
+    CHECK(bfloat16(tie + 1).bits() == below + 1);
+    CHECK(bfloat16(tie + power / 128 - 1).bits() == below + 1);
+    if constexpr (Limits::is_signed) CHECK(bfloat16(-tie - 1).bits() == ((below + 1) | sign));
+  }
+  CHECK(bfloat16(Limits::min()) == static_cast<float>(Limits::min()));
+  CHECK(bfloat16(Limits::max()) == std::ldexp(1.F, Limits::digits));
+  CHECK(half(TestType{2049}) == 2048);
+  CHECK(half(Limits::max()) == infinity);
 }
 
 TEMPLATE_TEST_CASE("16-bit numbers overflow to infinity and underflow to zero", "[core]", half,

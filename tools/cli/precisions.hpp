@@ -69,8 +69,6 @@ template <class T>
 T narrowed(AnyScalar value) {
   if constexpr (is_complex<T>) {
     return T(value);
-  } else if constexpr (clgemm::detail::format_of<T>().is_16_bit()) {
-    return T(static_cast<float>(value.real()));
   } else {
     return static_cast<T>(value.real());
   }

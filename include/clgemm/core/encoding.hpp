@@ -17,11 +17,10 @@ inline void append_element(std::string& bytes, const Format& format, AnyScalar v
     bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
   };
   for (std::size_t i = 0; i < static_cast<std::size_t>(format.parts); ++i) {
-    const auto narrow = static_cast<float>(parts[i]);
     if (format.storage == Storage::binary64) append(parts[i]);
-    if (format.storage == Storage::binary32) append(narrow);
-    if (format.storage == Storage::binary16) append(half(narrow));
-    if (format.storage == Storage::brain16) append(bfloat16(narrow));
+    if (format.storage == Storage::binary32) append(static_cast<float>(parts[i]));
+    if (format.storage == Storage::binary16) append(half(parts[i]));
+    if (format.storage == Storage::brain16) append(bfloat16(parts[i]));
     if (format.storage == Storage::int8) append(static_cast<std::int8_t>(parts[i]));
     if (format.storage == Storage::int32) append(static_cast<std::int32_t>(parts[i]));
   }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
+#include <utility>
 
 namespace clgemm {
 namespace detail {
@@ -17,6 +20,25 @@ To same_bits(From from) {
 /// bits / 2^count, to the nearest whole number, ties to even.
 constexpr std::uint32_t shift_rounding(std::uint32_t bits, std::uint32_t count) {
   return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1U)) >> count;
+}
+
+/// A float next to the number, and an odd one unless it is exact. Rounding that to fewer bits
+/// meets no false tie, so it gives what rounding the number would.
+template <class Number>
+float to_odd_float(Number x) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    const auto nearest = static_cast<float>(x);
+    if (static_cast<Number>(nearest) == x || std::isnan(x)) return nearest;
+    const bool is_beyond = std::abs(static_cast<Number>(nearest)) > std::abs(x);
+    return same_bits<float>((same_bits<std::uint32_t>(nearest) - (is_beyond ? 1 : 0)) | 1U);
+  } else {
+    float scale = 1;
+    while (x / (1 << 24) != 0) {
+      x = x / 2 + (x / 2 % 2 == 0 ? x % 2 : 0);
+      scale *= 2;
+    }
+    return static_cast<float>(x) * scale;
+  }
 }
 
 inline constexpr std::uint32_t float_infinity = 0x7F800000;
@@ -63,6 +85,11 @@ class Float16 {
     const auto wide = same_bits<std::uint32_t>(value);
     bits_ = static_cast<std::uint16_t>((wide >> 16 & sign) | Encoding::narrow(wide & 0x7FFFFFFF));
   }
+
+  /// The same for any other number, which is rounded only once.
+  template <class Number,
+            std::enable_if_t<std::is_arithmetic_v<decltype(+std::declval<Number>())>, int> = 0>
+  explicit Float16(const Number& value) : Float16(to_odd_float(+value)) {}
 
   operator float() const {
     return same_bits<float>((bits_ & sign) << 16 | Encoding::widen(bits_ & ~sign));
