@@ -20,7 +20,15 @@ Words names_of(const std::vector<Named>& shapes) {
 
 Words shapes_in(const std::string& text) {
   std::istringstream table(text);
-  return names_of(cli::read_shapes(table, "table"));
+  std::ostringstream notes;
+  return names_of(cli::read_shapes(table, "table", notes));
+}
+
+std::string notes_on(const std::string& text) {
+  std::istringstream table(text);
+  std::ostringstream notes;
+  cli::read_shapes(table, "table", notes);
+  return notes.str();
 }
 
 std::string table_error(const std::string& text) {
@@ -56,18 +64,38 @@ TEST_CASE("a table is read however a spreadsheet saved it", "[cli]") {
   }
 }
 
+TEST_CASE("a table is read as other tools write it", "[cli]") {
+  CHECK(shapes_in("m,n,k,batch_count,a_t,b_t\n1,2,3,7,true,false\n") == Words{"7:1x2x3 TN"});
+  CHECK(shapes_in("M,N,K,transposeA,transposeB\n1,2,3,N,C\n") == Words{"1x2x3 NT"});
+  CHECK(shapes_in("m;n;k\n1.024E+03;1,6E1;8.000000e+00\n") == Words{"1024x16x8 NN"});
+  CHECK(shapes_in("# m,n,k\n1,2,3\n# k,n,m\n1,2,3\n") == Words{"1x2x3 NN", "1x2x3 NN"});
+  CHECK(shapes_in("#,m,n,k\n1,4,4,4\n\"#2\",8,8,8\n") == Words{"4x4x4 NN", "8x8x8 NN"});
+}
+
+TEST_CASE("no row or column of a table is passed over in silence", "[cli]") {
+  CHECK(notes_on("# a note\n\nm,n,k\n# another\n,,\n1,2,3\n").empty());
+  CHECK(notes_on("set,m,n,,k,Batch Size\na,1,2,9,3,4\n") ==
+        "table, line 1: passed over these columns: 'set', number 4, 'Batch Size'\n");
+  CHECK(contains(notes_on("name,m,n,k\n#1,8,8,8\nb,1,2,3\n"),
+                 "table, line 2: passed over '#1,8,8,8' as a comment"));
+  CHECK(notes_on("8,8,8\nm,n,k\n1,2,3\n") ==
+        "table, line 1: passed over '8,8,8', which is above the header\n");
+}
+
 TEST_CASE("a fault in a table names its line", "[cli]") {
   CHECK(contains(table_error("m,n,k\r\n1,2,3\r\n1,x,3\r\n"), "table, line 3: n is 'x'"));
   for (const std::string lost : {"#N/A", "#DIV/0!", "#NAME?"}) {  // no comments, these
     CHECK(contains(table_error("m,n,k\n1,2,3\n" + lost + ",2,3"), "line 3: m is '" + lost));
   }
-  for (const std::string size : {"0", "-1", "1.5", "1e3", "2147483648", ""}) {
+  for (const std::string size :
+       {"0", "-1", "1.5", "1e3", "1.02E+03", "1.0245E+03", "1.0E", "1.0E-1", "2147483648", ""}) {
     CHECK(contains(table_error("m,n,k\n1,2," + size), "line 2: k is '" + size + "', but must be"));
   }
   CHECK(table_error("m,n,k\n1,024,2,3") == "table, line 2: 4 cells, but the header has 3");
-  CHECK(table_error("m,n,k,trans_a\n1,2,3,C") ==
-        "table, line 2: trans_a is 'C', but must be N or T");
+  CHECK(table_error("m,n,k,trans_a\n1,2,3,X") ==
+        "table, line 2: trans_a is 'X', but must be N, T or C");
   CHECK(table_error("m,n,k,M\n1,2,3,4") == "table, line 1: two columns are named m");
+  CHECK(contains(table_error("m,n,k,a_t,trans_a\n1,2,3,N,T"), "two columns are named trans_a"));
   CHECK(table_error("1,2,3\n") == "table has no header with the columns m, n and k");
   CHECK(table_error("m,n,k\n") == "table lists no shapes");
 }

@@ -152,7 +152,8 @@ TEST_CASE("each shape of a run can have its own count", "[cli]") {
   CHECK(names("--routine gemm,gemm-relu,gemm-packed --shape 2x3x4 --batch 9 --trans NT") ==
         Words{"9:2x3x4 NT", "gemm-relu 2x3x4 NT", "gemm-packed 2x3x4 NT"});
   std::istringstream table("Batch,m,n,k\n7,1,2,3\nm,n,k\n4,5,6\n");
-  const std::vector<cli::Shape> shapes = cli::read_shapes(table, "table", 9);
+  std::ostringstream notes;
+  const std::vector<cli::Shape> shapes = cli::read_shapes(table, "table", notes, 9);
   CHECK(shapes.at(0).name() == "7:1x2x3 NN");
   CHECK(shapes.at(1).name() == "9:4x5x6 NN");
 }

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <clgemm/core/lines.hpp>
 #include <clgemm/core/text.hpp>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <iterator>
+#include <map>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 
 namespace cli {
 namespace {
@@ -25,11 +29,40 @@ bool is_comment(const std::string& line) {
   return !ends_in_mark && line.rfind("#N/A", 0) != 0;
 }
 
-/// A column of numbers may be saved as 64.0 or 64,00. Three zeros could mean thousands.
-std::string without_zero_decimals(const std::string& cell) {
-  const std::size_t point = cell.find_first_of(".,");
-  const std::string decimals = point == std::string::npos ? "" : cell.substr(point + 1);
-  return decimals == "0" || decimals == "00" ? cell.substr(0, point) : cell;
+/// Also reads 64.0, 64,00 and 1.024E+03. Three zeros could mean thousands.
+Index parse_size(const std::string& cell, const char* name) {
+  const std::size_t mark = std::min(cell.find_first_of("eE"), cell.size());
+  const std::size_t point = std::min(cell.find_first_of(".,"), mark);
+  const std::string whole = cell.substr(0, point);
+  const std::string decimals = point < mark ? cell.substr(point + 1, mark - point - 1) : "";
+  if (mark == cell.size())
+    return parse_count(decimals == "0" || decimals == "00" ? whole : cell, name);
+
+  // The exponent must not stand for digits: a spreadsheet saves 1024 as 1.02E+03 if it shows that.
+  std::size_t shift = 0;
+  const char* end = cell.data() + cell.size();
+  const auto [stop, error] =
+      std::from_chars(&cell[mark + (cell[mark + 1] == '+' ? 2 : 1)], end, shift);
+  const bool is_exact = error == std::errc() && stop == end && shift <= decimals.size() &&
+                        decimals.find_first_not_of('0', shift) == std::string::npos;
+  return parse_count(is_exact ? whole + decimals.substr(0, shift) : cell, name);
+}
+
+/// The column that a heading stands for, or none. Case, spaces, `_` and `-` do not count.
+std::string column_named(std::string heading) {
+  static const std::map<std::string, std::vector<std::string>> spellings = {
+      {"m", {"M"}},
+      {"n", {"N"}},
+      {"k", {"K"}},
+      {"trans_a", {"TRANSA", "TRANSPOSEA", "ATRANS", "ATRANSPOSE", "AT", "TA", "OPA"}},
+      {"trans_b", {"TRANSB", "TRANSPOSEB", "BTRANS", "BTRANSPOSE", "BT", "TB", "OPB"}},
+      {"batch", {"BATCH", "BATCHCOUNT"}}};
+  const auto is_filler = [](char letter) { return std::strchr(" _-", letter) != nullptr; };
+  heading.erase(std::remove_if(heading.begin(), heading.end(), is_filler), heading.end());
+  for (const auto& [column, words] : spellings) {
+    if (std::count(words.begin(), words.end(), in_capitals(heading)) > 0) return column;
+  }
+  return "";
 }
 
 class Header {
@@ -42,6 +75,12 @@ class Header {
     return std::nullopt;
   }
 
+  /// The columns that are not read, as a list.
+  const std::string& unused() const { return unused_; }
+
+  /// Whether a comment has the cells to be a row.
+  bool fits(const std::string& line) const { return split(line, separator_).size() >= 3; }
+
   /// None for a row of empty cells.
   std::optional<Shape> read(const std::string& line, Index default_batch) const {
     std::vector<std::string> cells = split(line, separator_);
@@ -51,9 +90,7 @@ class Header {
       throw std::runtime_error(text({cells.size(), " cells, but the header has ", names_.size()}));
     }
     cells.resize(names_.size());
-    const auto size = [&](const char* name) {
-      return parse_count(without_zero_decimals(cells[column(name)]), name);
-    };
+    const auto size = [&](const char* name) { return parse_size(cells[column(name)], name); };
     const auto flag = [&](const char* name) {
       return has(name) && is_transposed(cells[column(name)], name);
     };
@@ -63,35 +100,68 @@ class Header {
 
  private:
   Header(const std::string& line, char separator) : separator_(separator) {
-    for (const std::string& name : split(line, separator)) names_.push_back(plain(name));
+    for (const std::string& heading : split(line, separator)) {
+      names_.push_back(column_named(heading));
+      if (!names_.back().empty()) continue;
+      unused_ += unused_.empty() ? "" : ", ";
+      unused_ += heading.empty() ? text({"number ", names_.size()}) : text({"'", heading, "'"});
+    }
   }
 
-  /// "Trans A", "transa" and "trans_a" are one name.
-  static std::string plain(std::string name) {
-    const auto is_filler = [](char letter) { return std::strchr(" _-", letter) != nullptr; };
-    name.erase(std::remove_if(name.begin(), name.end(), is_filler), name.end());
-    return in_capitals(name);
-  }
-
+  /// Conjugating changes no time, so BLAS's C counts as T.
   static bool is_transposed(const std::string& cell, const char* name) {
     const std::string word = in_capitals(cell);
-    if (word == "T" || word == "TRUE" || word == "1") return true;
+    if (word == "T" || word == "C" || word == "TRUE" || word == "1") return true;
     if (word == "N" || word == "FALSE" || word == "0") return false;
-    throw std::runtime_error(text({name, " is '", cell, "', but must be N or T"}));
+    throw std::runtime_error(text({name, " is '", cell, "', but must be N, T or C"}));
   }
 
   std::size_t column(const char* name) const {
-    if (std::count(names_.begin(), names_.end(), plain(name)) > 1) {
+    if (std::count(names_.begin(), names_.end(), name) > 1) {
       throw std::runtime_error(text({"two columns are named ", name}));
     }
-    return static_cast<std::size_t>(std::find(names_.begin(), names_.end(), plain(name)) -
-                                    names_.begin());
+    return static_cast<std::size_t>(std::find(names_.begin(), names_.end(), name) - names_.begin());
   }
 
   bool has(const char* name) const { return column(name) < names_.size(); }
 
   char separator_;
   std::vector<std::string> names_;
+  std::string unused_;
+};
+
+/// Takes a table line by line.
+class Table {
+ public:
+  explicit Table(Index default_batch) : default_batch_(default_batch) {}
+
+  /// Returns what it has passed over that may have been data, if anything.
+  std::string take(const std::string& line) {
+    const bool is_marked = is_comment(line);
+    if (is_marked && header_) {
+      if (!header_->fits(line)) return "";
+      return text({"'", line, "' as a comment; if it is a row, put its first cell in quotes"});
+    }
+    // NumPy puts a # before the header.
+    if (auto found = Header::of(is_marked ? line.substr(1) : line)) {
+      header_ = std::move(found);
+      return header_->unused().empty() ? "" : "these columns: " + header_->unused();
+    }
+    if (!header_) {
+      const bool is_blank = line.find_first_not_of(" \t,;|\"") == std::string::npos;
+      return is_marked || is_blank ? "" : text({"'", line, "', which is above the header"});
+    }
+    if (const auto shape = header_->read(line, default_batch_)) shapes_.push_back(*shape);
+    return "";
+  }
+
+  bool has_header() const { return header_.has_value(); }
+  const std::vector<Shape>& shapes() const { return shapes_; }
+
+ private:
+  Index default_batch_;
+  std::optional<Header> header_;
+  std::vector<Shape> shapes_;
 };
 
 }  // namespace
@@ -112,34 +182,32 @@ Shape parse_shape(const std::string& text, Index default_batch) {
   return shape;
 }
 
-std::vector<Shape> read_shapes(std::istream& table, const std::string& source,
+std::vector<Shape> read_shapes(std::istream& bytes, const std::string& source, std::ostream& notes,
                                Index default_batch) {
-  std::optional<Header> header;
-  std::vector<Shape> shapes;
-  clgemm::detail::Lines lines({std::istreambuf_iterator<char>(table), {}});
+  Table table(default_batch);
+  std::string held;  // until a header shows that this is a table at all
+  clgemm::detail::Lines lines({std::istreambuf_iterator<char>(bytes), {}});
   while (lines.advance()) {
-    const std::string line(lines.line());
-    if (is_comment(line)) continue;
+    const std::string place = text({source, ", line ", lines.number(), ": "});
     try {
-      if (const auto found = Header::of(line)) {
-        header = found;
-      } else if (const auto shape = header ? header->read(line, default_batch) : std::nullopt) {
-        shapes.push_back(*shape);
-      }
+      const std::string unread = table.take(std::string(lines.line()));
+      if (!unread.empty()) held += text({place, "passed over ", unread, "\n"});
     } catch (const std::runtime_error& error) {
-      throw std::runtime_error(text({source, ", line ", lines.number(), ": ", error.what()}));
+      throw std::runtime_error(place + error.what());
     }
+    if (table.has_header()) notes << std::exchange(held, "");
   }
-  if (!header) throw std::runtime_error(source + " has no header with the columns m, n and k");
-  if (shapes.empty()) throw std::runtime_error(source + " lists no shapes");
-  return shapes;
+  if (!table.has_header())
+    throw std::runtime_error(source + " has no header with the columns m, n and k");
+  if (table.shapes().empty()) throw std::runtime_error(source + " lists no shapes");
+  return table.shapes();
 }
 
 std::vector<Shape> read_shapes(const std::string& path, Index default_batch) {
   if (std::filesystem::is_directory(path)) throw std::runtime_error(path + " is a folder");
   std::ifstream table(path, std::ios::binary);
   if (!table) throw std::runtime_error("cannot open " + path + ": " + std::strerror(errno));
-  return read_shapes(table, path, default_batch);
+  return read_shapes(table, path, std::cerr, default_batch);
 }
 
 }  // namespace cli

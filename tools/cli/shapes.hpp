@@ -1,6 +1,7 @@
 #pragma once
 
 #include <istream>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -33,9 +34,12 @@ struct Shape {
 /// "MxNxK", or "N" for a cube; either may follow a batch's "COUNT:".
 Shape parse_shape(const std::string& text, Index default_batch = 1);
 
-/// Reads a table as spreadsheets save them. Errors name `source` and the line.
-std::vector<Shape> read_shapes(std::istream& table, const std::string& source,
+/// Reads a table as spreadsheets save them. `notes` gets a line for each row or column that is
+/// passed over. Notes and errors name `source` and the line.
+std::vector<Shape> read_shapes(std::istream& bytes, const std::string& source, std::ostream& notes,
                                Index default_batch = 1);
+
+/// The same, with the notes on standard error.
 std::vector<Shape> read_shapes(const std::string& path, Index default_batch = 1);
 
 }  // namespace cli
