@@ -87,6 +87,8 @@ EOF
 # Prints the path of a file in Debian's folder of libraries, or fails.
 debian_library() { compgen -G "/usr/lib/*-linux-gnu*/$1" | grep -m 1 .; }
 
+libclc=/usr/lib/clc/nvptx64--nvidiacl.bc
+
 # Succeeds if the machine has what the package would bring, and describes that in $purpose.
 probe() {
   case $1 in
@@ -115,7 +117,7 @@ probe() {
       purpose="clang's libFuzzer and sanitizers"
       CXX=clang++ in_temporary_folder link_in -fsanitize=fuzzer-no-link,address <<<'int main() {}'
       ;;
-    libclc-*) purpose="libclc" && [[ -e /usr/lib/clc/nvptx64--nvidiacl.bc ]] ;;
+    libclc-*) purpose="libclc" && [[ -e $libclc ]] ;;
     *) purpose=$1 && has "$1" ;;
   esac
 }
@@ -178,8 +180,13 @@ require_clang_runtime() {
   require "libclang-rt-${version%%.*}-dev"
 }
 
-# clang, and the libclc of its version. They are not worth asking for a password.
+# clang and libclc of one version. They are not worth asking for a password. A libclc that is there
+# stays, as Mesa's OpenCL may need it, and no earlier clang can read it.
 provide_kernel_assembler() {
   local sudo_command=(sudo -n) version
-  provide clang && version=$(clang -dumpversion) && provide "libclc-${version%%.*}"
+  provide clang && version=$(clang -dumpversion) && provide "libclc-${version%%.*}" || return
+  if [[ $(dpkg-query -S "$libclc" 2>/dev/null) =~ ^libclc-([0-9]+) ]] &&
+    ((BASH_REMATCH[1] > ${version%%.*})); then
+    provide "clang-${BASH_REMATCH[1]}"
+  fi
 }

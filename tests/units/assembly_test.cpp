@@ -17,10 +17,28 @@ namespace {
 
 const std::string built_ins = "/usr/lib/clc/nvptx64--nvidiacl.bc";
 
-bool can_assemble() {
-  return std::filesystem::exists(built_ins) && test::run("clang --version").status == 0 &&
-         test::run("ptxas --version").status == 0;
+/// The name of a clang that reads the installed libclc, which may be of a later LLVM than the
+/// default clang. Empty if there is none.
+std::string find_clang() {
+  const auto reads_built_ins = [](const std::string& clang) {
+    return test::run(clang + " -x cl -target nvptx64-nvidia-nvcl -cl-no-stdinc -S -o - /dev/null " +
+                     "-Xclang -mlink-builtin-bitcode -Xclang " + built_ins)
+               .status == 0;
+  };
+  if (reads_built_ins("clang")) return "clang";
+  for (int version = 14; version < 40; ++version) {
+    std::string clang = "clang-" + std::to_string(version);
+    if (reads_built_ins(clang)) return clang;
+  }
+  return "";
 }
+
+const std::string& fitting_clang() {
+  static const std::string name = find_clang();
+  return name;
+}
+
+bool can_assemble() { return test::run("ptxas --version").status == 0 && !fitting_clang().empty(); }
 
 class Assembler {
  public:
@@ -37,8 +55,8 @@ class Assembler {
     std::ofstream(file_) << recipe.source();
     // NVIDIA's front end takes pointers for generic, as OpenCL C 2.0 does.
     const std::string clang =
-        "clang -x cl -target nvptx64-nvidia-nvcl -cl-no-stdinc -include opencl-c.h '" + file_ +
-        "' ";
+        fitting_clang() + " -x cl -target nvptx64-nvidia-nvcl -cl-no-stdinc -include opencl-c.h '" +
+        file_ + "' ";
     succeeding(clang + "-cl-std=CL2.0 -fsyntax-only");
     std::string ptx =
         succeeding(
@@ -133,7 +151,7 @@ TEMPLATE_TEST_CASE("every kernel on matrix units has its source", "[units]", UNI
 }
 
 TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly]", UNITS_PRECISIONS) {
-  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   const auto& device = test::made_up_devices().at("Hopper");
   for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
     check_assembles(loop, device, {"sm_90a"});
@@ -142,7 +160,7 @@ TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly]", UNITS_PRECISIONS) 
 TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly]", double,
                    test::ComplexDouble, clgemm::half, test::BfloatToFloat, test::Int8ToInt32,
                    clgemm::Tf32) {
-  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   const auto& device = test::made_up_devices().at("A100");
   // For these targets the assembler itself refuses more than 48 KB.
   for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
@@ -151,7 +169,7 @@ TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly]"
 
 TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][level3]",
                    UNITS_PRECISIONS) {
-  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   for (const auto& [name, target] : {std::pair{"Hopper", "sm_90a"}, std::pair{"A100", "sm_80"}}) {
     const auto& device = test::made_up_devices().at(name);
     for (const auto& loop : loops_for<TestType>(device, 3 * sample_step<TestType>, {1})) {
@@ -163,7 +181,7 @@ TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][l
 
 TEMPLATE_TEST_CASE("the kernels with batches, planes and epilogues assemble",
                    "[assembly][networks]", double, clgemm::half, test::Int8ToInt32) {
-  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   detail::GemmProblem problem = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
   const bool is_int8 = problem.format().is_integer();
   problem.extras.batching = detail::Batching::strided;
@@ -186,7 +204,7 @@ TEMPLATE_TEST_CASE("the kernels with batches, planes and epilogues assemble",
 
 TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][networks]", clgemm::half,
                    test::Int8ToInt32, clgemm::Tf32) {
-  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   auto nhwc = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
   nhwc.b.form = detail::Form::nhwc_patches;
   check_hooks_assemble(nhwc);
@@ -200,7 +218,7 @@ TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][netwo
 
 TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly]", clgemm::half, test::Int8ToInt32,
                    clgemm::Tf32, clgemm::SplitFloat) {
-  if (!can_assemble()) SKIP("it needs clang, libclc and ptxas");
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   const auto loop =
       detail::UnitsLoop::of({}, test::problem_of<TestType>({1001, 1001, 1001}), false);
   const Assembler assembler;
