@@ -65,10 +65,10 @@ TEST_CASE("scal by zero keeps NaN, and fill clears it", "[level1][edge]") {
   for (const Routine& fill : named("fill")) CHECK(outcome(fill, problem) == Values(100));
 }
 
-TEST_CASE("scal with a negative increment writes nothing", "[level1][edge]") {
-  const Problem problem = scaled_by(holding(Problem(3), {{'x', {1, 2, 3}}}), 2, 0);
+TEST_CASE("scal with a negative increment scales every element", "[level1][edge]") {
+  const Problem problem = scaled_by(holding(Problem(3), {{'x', {1, -5, 3}}}), 2, 0);
   for (const Routine& scal : named("scal")) {
-    CHECK(outcome(scal, with_increment(problem, 'x', -1)) == Values{1, 2, 3});
+    CHECK(outcome(scal, with_increment(problem, 'x', -1)) == Values{2, -10, 6});
   }
 }
 

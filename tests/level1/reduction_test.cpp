@@ -105,14 +105,22 @@ TEST_CASE("an empty vector reduces to zero, its base, or the place -1", "[level1
   }
 }
 
-TEST_CASE("asum and the searches take an increment below 1 as empty", "[level1][edge]") {
+TEST_CASE("a reduction takes a backward vector in its own order", "[level1][edge]") {
+  Problem problem = holding(Problem(5), {{'x', {1, -5, 3, 3, -5}}});
+  problem.spacing['x'].increment = GENERATE(-1, -2);
+  for (const Routine& search : named("iamax imin")) CHECK(outcome(search, problem) == Values{1});
+  for (const Routine& iamin : named("iamin")) CHECK(outcome(iamin, problem) == Values{0});
+  for (const Routine& imax : named("imax")) CHECK(outcome(imax, problem) == Values{2});
+  for (const Routine& asum : named("asum")) CHECK(outcome(asum, problem) == Values{17});
+}
+
+TEST_CASE("a reduction repeats the element of a vector with no increment", "[level1][edge]") {
   Problem problem = holding(Problem(4), {{'x', {2}}});
-  problem.spacing['x'].increment = GENERATE(0, -1, -2);
+  problem.spacing['x'].increment = 0;
   for (const Routine& search : named("iamax iamin imax imin")) {
-    CHECK(outcome(search, problem) == Values{-1});
+    CHECK(outcome(search, problem) == Values{0});
   }
-  for (const Routine& asum : named("asum")) CHECK(outcome(asum, problem) == Values{0});
-  for (const Routine& sum : named("sum")) CHECK(outcome(sum, problem) == Values{8});
+  for (const Routine& sum : named("sum asum")) CHECK(outcome(sum, problem) == Values{8});
   for (const Routine& nrm2 : named("nrm2")) CHECK(outcome(nrm2, problem) == Values{4});
 }
 

@@ -31,16 +31,18 @@ INLINE Total scan(global const input* x, global const input* y, Sweep sweep) {
     }
     UNROLLED(w, WORK_PER_ITEM) {
       running = absorb_runs(running, &runs[w][0], sweep, i + w * STRIPE, WHOLE_RUN);
+      if ((w + 1) % FEW_RUNS == 0 || w == WORK_PER_ITEM - 1) running = settle(running);
     }
   }
 
-  ROLLED for (; i < share.end; i += STRIPE) {
+  ROLLED for (uint w = 1; i < share.end; i += STRIPE, ++w) {
     const Part part = PART_OF_RUN(i, i, share.end);
     lanes runs[2];
     EACH_VECTOR(v, USED) runs[v] = load_part(RUN_AT(vectors, sweep, v, i), part);
     running = absorb_runs(running, runs, sweep, i, part);
+    if (w % FEW_RUNS == 0) running = settle(running);
   }
-  return total_of(running);
+  return total_of(settle(running));
 }
 
 GROUP_KERNEL void KERNEL(global const input* x, global const input* y, global Total* totals,

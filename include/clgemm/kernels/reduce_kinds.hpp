@@ -1,85 +1,138 @@
 #pragma once
 
-// The kinds of reduction. An item absorbs runs into a `Running`, whose `Total` is merged with those
-// of the others. `conclude` writes the answer; it is given the first element, or null.
+// The kinds of reduction. An item absorbs runs into a `Running`, which it settles after every few.
+// Its `Total` is merged with those of the others. `conclude` writes the answer; it is given the
+// first element, or null.
 
 namespace clgemm::detail::kernels {
 
 /// EXPRESSION adds the lanes x and y to `sum`. With REAL_ANSWER a complex total's parts are added.
 inline constexpr const char* reduce_sum = R"CL(
-typedef lanes Running;
-typedef value Total;
+#define SUMS (REAL_ANSWER ? 1 : PARTS)
+
+typedef struct {
+  LaneSums settled;
+  lanes recent;
+} Running;
+typedef struct {
+  Sum parts[SUMS];
+} Total;
 typedef output answer;
 
-INLINE Running nothing_yet(void) { return 0; }
-INLINE Running absorb(Running sum, lanes x, lanes y, long start, Part part) { return EXPRESSION; }
-INLINE Total total_of(Running sum) { return sum_of_lanes(sum); }
-INLINE Total merge(Total a, Total b) { return a + b; }
+INLINE Running nothing_yet(void) { return (Running){NO_SUMS, (lanes)0}; }
 
-INLINE void conclude(global answer* result, Stride at, Total sum, value base,
+INLINE Running absorb(Running sums, lanes x, lanes y, long start, Part part) {
+  const lanes sum = sums.recent;
+  sums.recent = EXPRESSION;
+  return sums;
+}
+
+INLINE Running settle(Running sums) {
+  return (Running){add_lanes(sums.settled, sums.recent), (lanes)0};
+}
+
+INLINE Total total_of(Running sums) {
+  Total total;
+  UNROLLED(i, SUMS) total.parts[i] = sum_across(sums.settled, i, SUMS);
+  return total;
+}
+
+INLINE Total merge(Total a, Total b) {
+  UNROLLED(i, SUMS) a.parts[i] = add_sums(a.parts[i], b.parts[i]);
+  return a;
+}
+
+INLINE void conclude(global answer* result, Stride at, Total total, value base,
                      global const input* first) {
-#if PARTS == 2 && REAL_ANSWER
-  result[at.first] = sum_of_parts(sum);
+  real parts[SUMS];
+  UNROLLED(i, SUMS) parts[i] = rounded(total.parts[i]);
+#if SUMS < PARTS
+  result[at.first] = parts[0];
 #else
-  store_output(ELEMENT(result, at, 0), signed_value(base + sum, at.sign));
+  store_output(ELEMENT(result, at, 0), signed_value(base + value_at(parts), at.sign));
 #endif
 }
 )CL";
 
-/// The Euclidean norm of EXPRESSION. Small, middling and large numbers have a sum of squares each,
-/// scaled by a power of two so that none underflows and 2^48 of them do not overflow.
+/// The Euclidean norm of EXPRESSION. An item scales its numbers by a power of two, which starts so
+/// high that no square underflows, and falls in steps so that 2^46 of them do not overflow.
 inline constexpr const char* reduce_norm = R"CL(
 #if INPUT == BINARY64
-#define SMALL 0x1p-400
-#define LARGE 0x1p400
-#define UP 0x1p600
-#define DOWN 0x1p-600
+#define HIGHEST 0x1p600
+#define LOWEST 0x1p-600
+#define STEP 0x1p-400
+#define LIMIT 0x1p900
 #else
-#define SMALL 0x1p-50f
-#define LARGE 0x1p40f
-#define UP 0x1p90f
-#define DOWN 0x1p-90f
+#define HIGHEST 0x1p96f
+#define LOWEST 0x1p-96f
+#define STEP 0x1p-64f
+#define LIMIT 0x1p80f
 #endif
 
+// The recent runs are held, in case they need a lower scale.
 typedef struct {
-  lanes small, middling, large;
+  LaneSums squares;
+  lanes recent[FEW_RUNS];
+  real scale;
 } Running;
 typedef struct {
-  real small, middling, large;
+  Sum squares;
+  real scale;
 } Total;
 typedef real answer;
 
-INLINE lanes add_square(lanes sum, lanes x) { return MULTIPLY_ADD(x, x, sum); }
-
-INLINE real sum_of_all(lanes x) { return sum_of_parts(sum_of_lanes(x)); }
-
-INLINE Running nothing_yet(void) { return (Running){(lanes)0, (lanes)0, (lanes)0}; }
-
-INLINE Running absorb(Running sums, lanes x, lanes y, long start, Part part) {
-  const lanes size = fabs(EXPRESSION), zero = 0;
-  sums.small = add_square(sums.small, (size < SMALL ? size : zero) * UP);
-  sums.large = add_square(sums.large, (size > LARGE ? size : zero) * DOWN);
-  // A NaN counts as middling.
-  sums.middling = add_square(sums.middling, (size < SMALL || size > LARGE) ? zero : size);
-  return sums;
+INLINE Running holding_none(LaneSums squares, real scale) {
+  Running norm;
+  norm.squares = squares;
+  UNROLLED(i, FEW_RUNS) norm.recent[i] = 0;
+  norm.scale = scale;
+  return norm;
 }
 
-INLINE Total total_of(Running sums) {
-  return (Total){sum_of_all(sums.small), sum_of_all(sums.middling), sum_of_all(sums.large)};
+INLINE Running nothing_yet(void) { return holding_none(NO_SUMS, HIGHEST); }
+
+INLINE Running absorb(Running norm, lanes x, lanes y, long start, Part part) {
+  UNROLLED(i, FEW_RUNS - 1) norm.recent[i] = norm.recent[i + 1];
+  norm.recent[FEW_RUNS - 1] = EXPRESSION;
+  return norm;
+}
+
+INLINE lanes recent_squares(Running norm) {
+  lanes sum = 0;
+  UNROLLED(i, FEW_RUNS) {
+    const lanes x = norm.recent[i] * norm.scale;
+    sum = MULTIPLY_ADD(x, x, sum);
+  }
+  return sum;
+}
+
+INLINE Running settle(Running norm) {
+  lanes terms = recent_squares(norm);
+  UNROLLED(step, 3) if (sum_of_parts(sum_of_lanes(terms)) > LIMIT && norm.scale > LOWEST) {
+    norm.scale *= STEP;
+    norm.squares.sum = norm.squares.sum * STEP * STEP;
+    norm.squares.rest = norm.squares.rest * STEP * STEP;
+    terms = recent_squares(norm);
+  }
+  return holding_none(add_lanes(norm.squares, terms), norm.scale);
+}
+
+INLINE Total total_of(Running norm) { return (Total){sum_across(norm.squares, 0, 1), norm.scale}; }
+
+// Two steps away, a total is too small to count.
+INLINE Sum at_scale(Total a, real scale) {
+  const real factor = a.scale == scale ? 1 : a.scale * STEP == scale ? STEP : 0;
+  return (Sum){a.squares.sum * factor * factor, a.squares.rest * factor * factor};
 }
 
 INLINE Total merge(Total a, Total b) {
-  return (Total){a.small + b.small, a.middling + b.middling, a.large + b.large};
+  const real scale = MIN(a.scale, b.scale);
+  return (Total){add_sums(at_scale(a, scale), at_scale(b, scale)), scale};
 }
 
-INLINE void conclude(global answer* result, Stride at, Total sums, value base,
+INLINE void conclude(global answer* result, Stride at, Total total, value base,
                      global const input* first) {
-  if (sums.large > 0)
-    result[at.first] = sqrt(sums.large + sums.middling * DOWN * DOWN) * UP;
-  else if (sums.middling != 0)
-    result[at.first] = sqrt(sums.middling + sums.small * DOWN * DOWN);
-  else
-    result[at.first] = sqrt(sums.small) * DOWN;
+  result[at.first] = sqrt(rounded(total.squares)) * (1 / total.scale);
 }
 )CL";
 
@@ -115,6 +168,7 @@ INLINE Running absorb(Running best, lanes x, lanes y, long start, Part part) {
   return best;
 }
 
+INLINE Running settle(Running best) { return best; }
 INLINE Total total_of(Running best) { return best; }
 
 INLINE Total merge(Total a, Total b) {

@@ -60,7 +60,6 @@ Sum mapped(Work work, char letter, const Scalars& s, Value x, Value y, Value z) 
 
 void map(const Operands& o, const Expect& expect) {
   const Work work = o.routine.work;
-  if (work == Work::scal && o.call.vector('x').increment < 0) return;
   if (work == Work::axpy && o.call.alpha == 0.0) return;
   if (work == Work::rotm && o.call.h[0] == -2) return;
   const Values x = o.values_of('x');
@@ -95,9 +94,7 @@ Value term_of_reduction(Work work, Value x, Value y) {
 
 void reduce(const Operands& o, const Expect& expect) {
   const Work work = o.routine.work;
-  const bool counts_as_empty =
-      (work == Work::asum || o.routine.is_search()) && o.call.vector('x').increment < 1;
-  const Values x = counts_as_empty ? Values() : o.values_of('x');
+  const Values x = o.values_of('x');
   const Values y = values_or_zeros(o, 'y');
   Sum sum;
   if (o.routine.is_search()) {
@@ -111,7 +108,6 @@ void reduce(const Operands& o, const Expect& expect) {
 }
 
 void multiply(const Operands& o, const Expect& expect) {
-  if (o.call.a.rows == 0 || o.call.a.cols == 0) return;
   const bool in_place = o.routine.work == Work::product_in_place;
   const char letter = in_place ? 'x' : 'y';
   const Value alpha = in_place ? 1 : o.call.alpha;
@@ -119,7 +115,7 @@ void multiply(const Operands& o, const Expect& expect) {
   const std::vector<Sum> sums = product_with(o, o.values_of('x'));
   for (std::size_t i = 0; i < sums.size(); ++i) {
     Sum sum;
-    if (alpha != 0.0) {
+    if (alpha != 0.0 && o.call.a.cols > 0) {
       sum = {alpha * sums[i].value, magnitude(alpha) * sums[i].magnitudes, sums[i].terms};
     }
     if (!in_place) sum += scaled(o.call.beta, old[i]);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "../../kernels/compensated.hpp"
 #include "../../kernels/reduce.hpp"
 #include "../../kernels/reduce_kinds.hpp"
 #include "../../runtime/buffer.hpp"
@@ -16,8 +17,6 @@ struct ReduceOperation {
   int vectors;
   const char* kind;
   const char* expression;
-  /// As in the reference BLAS, a vector whose increment is below 1 counts as empty.
-  bool only_forwards = false;
   bool sums_in_double = false;
 };
 
@@ -55,7 +54,6 @@ struct ReduceProblem {
       check_apart("result", footprint_of(result), "x", x);
       check_apart("result", footprint_of(result), "y", y);
     }
-    if (operation.only_forwards && x.increment < 1) x.size = 0;
   }
 };
 
@@ -70,7 +68,7 @@ class ReducePlan {
     const ReduceOperation& operation = problem.operation;
     const Format& answer = problem.result.format;
     Recipe recipe(operation.kernel, {kernels::lanes, kernels::vector_runs, kernels::sweep,
-                                     operation.kind, kernels::reduce});
+                                     kernels::compensated, operation.kind, kernels::reduce});
     sweeper_
         .define(recipe, device, problem.x.format,
                 answer.is_integer() ? problem.sum_format() : answer)
@@ -79,18 +77,18 @@ class ReducePlan {
         .define("double_sums", operation.sums_in_double)
         .define_expression(operation.expression);
     kernel_ = planning.kernel(recipe, problem.x.format, sweeper_.group_items(),
-                              sweeper_.group_items() * total_bytes);
+                              sweeper_.group_items() * total_bytes());
 
     // A second launch costs about as much as a few rounds.
     const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweeper_.round();
-    const Index most_groups = clamped(planning.usual_scratch() / total_bytes, 1,
+    const Index most_groups = clamped(planning.usual_scratch() / total_bytes(), 1,
                                       device.is_cpu ? 4096 : Index{8} * device.compute_units);
     chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweeper_.round());
     groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
   }
 
   const Params& params() const { return sweeper_.params(); }
-  Index scratch_bytes() const { return groups_ > 1 ? groups_ * total_bytes : 0; }
+  Index scratch_bytes() const { return groups_ > 1 ? groups_ * total_bytes() : 0; }
 
   void launch(Chain& chain, cl_mem scratch) const {
     launch_stage(chain, scratch, groups_, 0);
@@ -105,7 +103,8 @@ class ReducePlan {
     cl_long totals;
   };
 
-  static constexpr Index total_bytes = 24;  // the largest of the kinds' totals
+  /// The largest of the kinds' totals.
+  Index total_bytes() const { return larger(24, Index{2} * problem_.sum_format().sum_bytes()); }
 
   void launch_stage(Chain& chain, cl_mem scratch, Index groups, Index totals) const {
     const ReduceProblem& p = problem_;

@@ -11,8 +11,7 @@ namespace detail {
 
 inline constexpr ReduceOperation dot{"reduce_dot", 2, kernels::reduce_sum,
                                      "add_product(sum, x, y)"};
-inline constexpr ReduceOperation dot_in_double{dot.kernel,     2,     dot.kind,
-                                               dot.expression, false, true};
+inline constexpr ReduceOperation dot_in_double{dot.kernel, 2, dot.kind, dot.expression, true};
 
 }  // namespace detail
 
@@ -127,7 +126,7 @@ class Asum : public detail::Reduction<Asum<T, Params>, T, Params, Real<T>, Vecto
   friend typename Asum::Reduction;
   static constexpr const char* name = "asum";
   static constexpr detail::ReduceOperation operation{"reduce_asum", 1, detail::kernels::reduce_sum,
-                                                     "sum + fabs(x)", true};
+                                                     "sum + fabs(x)"};
 };
 
 /// The Euclidean norm, which overflows or underflows only if the answer does.
@@ -155,7 +154,7 @@ class Iamax : public detail::Reduction<Iamax<T, Params>, T, Params, Index, Vecto
   friend typename Iamax::Reduction;
   static constexpr const char* name = "iamax";
   static constexpr detail::ReduceOperation operation{
-      "reduce_iamax", 1, detail::kernels::reduce_search, "magnitude(x)", true};
+      "reduce_iamax", 1, detail::kernels::reduce_search, "magnitude(x)"};
 };
 
 /// The first place of the smallest magnitude.
@@ -169,7 +168,7 @@ class Iamin : public detail::Reduction<Iamin<T, Params>, T, Params, Index, Vecto
   friend typename Iamin::Reduction;
   static constexpr const char* name = "iamin";
   static constexpr detail::ReduceOperation operation{
-      "reduce_iamin", 1, detail::kernels::reduce_search, "-magnitude(x)", true};
+      "reduce_iamin", 1, detail::kernels::reduce_search, "-magnitude(x)"};
 };
 
 /// The first place of the largest value.
@@ -185,7 +184,7 @@ class Imax : public detail::Reduction<Imax<T, Params>, T, Params, Index, Vector<
   friend typename Imax::Reduction;
   static constexpr const char* name = "imax";
   static constexpr detail::ReduceOperation operation{"reduce_imax", 1,
-                                                     detail::kernels::reduce_search, "x", true};
+                                                     detail::kernels::reduce_search, "x"};
 };
 
 /// The first place of the smallest value.
@@ -201,7 +200,7 @@ class Imin : public detail::Reduction<Imin<T, Params>, T, Params, Index, Vector<
   friend typename Imin::Reduction;
   static constexpr const char* name = "imin";
   static constexpr detail::ReduceOperation operation{"reduce_imin", 1,
-                                                     detail::kernels::reduce_search, "-x", true};
+                                                     detail::kernels::reduce_search, "-x"};
 };
 
 }  // namespace clgemm

@@ -62,15 +62,14 @@ class Fill : public detail::Map<Fill<T, Params>, T, Params> {
                                                   detail::vectors::x, "x = repeated(a)"};
 };
 
-/// x = alpha * x. As in the reference BLAS, NaN survives an alpha of zero, and a vector with a
-/// negative increment is left alone.
+/// x = alpha * x. As in the reference BLAS, NaN survives an alpha of zero.
 template <class T, class Params = params::Auto>
 class Scal : public detail::Map<Scal<T, Params>, T, Params> {
  public:
   using Scal::Map::Map;
 
   cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
-    return this->enqueue(this->on(x).with(alpha).unless(x.increment() < 0), after);
+    return this->enqueue(this->on(x).with(alpha), after);
   }
 
  private:
