@@ -45,12 +45,13 @@ TEST_CASE("a product into NaN with a beta of zero", "[level2][edge]") {
   }
 }
 
-TEST_CASE("a matrix with no rows or no columns leaves y as it is", "[level2][edge]") {
+TEST_CASE("a matrix with no columns scales y by beta, whatever alpha is", "[level2][edge]") {
   for (const Routine& routine : named("gemv gbmv")) {
-    for (const double beta : {0, 2}) {
-      const Problem no_columns = scaled_by(holding(Problem(2, 0), {{'y', {3}}}), 1, beta);
-      CHECK(fault_in(routine, no_columns) == "none");
-      if (beta != 0) CHECK(outcome(routine, no_columns) == Values{3, 3});
+    for (int way = 0; way < 4; ++way) {
+      const Problem empty = oriented(Problem(2, 0), way);
+      const double alpha = routine.input->is_integer() ? 1 : inf;
+      CHECK(outcome(routine, scaled_by(holding(empty, {{'y', {3}}}), alpha, 2)) == Values{6, 6});
+      CHECK(outcome(routine, scaled_by(empty, alpha, 0)) == Values{0, 0});  // y holds NaN
     }
   }
 }

@@ -187,12 +187,42 @@ TEST_CASE("an epilogue's operands are checked", "[networks][bad-input]") {
                   with_steps(small, {{}, Curve::clamp, low, 6}));
 }
 
+TEST_CASE("int8 refuses a scalar beyond int32", "[networks][bad-input][int8]") {
+  using namespace clgemm;
+  const auto a = test::filled<std::int8_t>(1, 1, 1);
+  const auto c = test::filled<std::int32_t>(1, 1, 0);
+  const auto in = clgemm::nchw<std::int8_t>(a.buffer(), 1, 1, 1, 1);
+  const auto out = clgemm::nchw<std::int32_t>(c.buffer(), 1, 1, 1, 1);
+  const auto check = [](const std::string& name, const auto& routine, const auto&... arguments) {
+    CHECK(contains(test::thrown<ArgumentError>([&] { routine(arguments...); }),
+                   name + " must be from"));
+    CHECK(contains(test::thrown<ArgumentError>([&] { routine.warm_up(arguments...); }),
+                   name + " must be from"));
+  };
+  const Index big = GENERATE(Index{1} << 31, -(Index{1} << 31) - 1, (Index{1} << 32) + 1);
+  const cl::CommandQueue& on = test::queue();
+  const Gemm<Int8ToInt32> multiply{on};
+  check("gemm: alpha", multiply, big, a, a, 0, c);
+  check("gemm: beta", multiply, 1, a, a, 0x80000000U, batch(c, 1, 1));
+  check("gemv: beta", Gemv<Int8ToInt32>{on}, 1, a, a.col(0), big, c.col(0));
+  check("gemv: alpha", Gemv<Int8ToInt32>{on}, big, a, a.col(0), 0, batch(c.col(0), 1, 1));
+  check("symm: alpha", Symm<Int8ToInt32>{on}, big, symmetric(a, Uplo::lower), a, 0, c);
+  check("syrk: beta", Syrk<Int8ToInt32>{on}, 1, a, big, symmetric(c, Uplo::lower));
+  check("syr2k: alpha", Syr2k<Int8ToInt32>{on}, big, a, a, 0, symmetric(c, Uplo::lower));
+  check("gemmt: beta", Gemmt<Int8ToInt32>{on}, 1, a, a, big, triangular(c, Uplo::lower));
+  check("convolution: alpha", clgemm::Convolution<Int8ToInt32>{on}, big, in, in, Sliding(), 0, out);
+
+  multiply(-(Index{1} << 31), a, a, {}, c);
+  CHECK(test::holds_only(c, INT32_MIN));
+}
+
 TEST_CASE("int8's rules are enforced", "[networks][bad-input][int8]") {
   const Routine whole = gemm<Int8ToInt32, GemmMinimal>();
   check_refused("the activation must be relu or clamp", with_steps(small, {{}, Curve::gelu}),
                 whole);
-  check_refused("none lies between clamp's bounds",
-                with_steps(small, {{}, Curve::clamp, 0.25, 0.75}), whole);
+  for (const auto& [low, high] : {std::pair{0.5, 6.0}, {0, 6.5}, {3e9, 4e9}, {-4e9, -3e9}})
+    check_refused("clamp's bounds must be too", with_steps(small, {{}, Curve::clamp, low, high}),
+                  whole);
   Steps steps{Along::rows};
   steps.has_wide_bias = true;
   check_refused("a bias must hold int32", with_steps(small, steps), whole);

@@ -76,6 +76,22 @@ TEST_CASE("a convolution of no images or filters writes nothing", "[networks][co
   CHECK(fault_in(convolution<float>(), convolving({nhwc, 3, 5, {9, 7}, 0, 3})) == "none");
 }
 
+TEST_CASE("a convolution of no channels scales its output by beta", "[networks][convolution]") {
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  const auto output = test::filled(4, 1, nan);
+  const auto convolve = [&](float beta) {
+    clgemm::Convolution<float>{test::queue()}(nan, clgemm::nchw<float>(cl::Buffer(), 1, 0, 4, 4),
+                                              clgemm::nchw<float>(cl::Buffer(), 1, 0, 3, 3), {},
+                                              beta,
+                                              clgemm::nchw<float>(output.buffer(), 1, 1, 2, 2));
+  };
+  convolve(0);
+  CHECK(test::holds_only(output, 0.F));
+  clgemm::Fill<float>{test::queue()}(3, output.col(0));
+  convolve(2);
+  CHECK(test::holds_only(output, 6.F));
+}
+
 TEST_CASE("a convolution needs no room for its patches", "[networks][convolution][scratch]") {
   const Layer layer = convolving({GENERATE(nchw, nhwc), 3, 21, {31, 33}, 13, 5, {1, 2}});
   constexpr std::size_t patch_bytes = sizeof(float) * 21 * 5 * 5 * 3 * 31 * 33;

@@ -113,6 +113,8 @@ TEST_CASE_METHOD(AsGpu, "the steps run once, after a split k", "[networks][epilo
 
 TEST_CASE("int8 stays exact without a scale", "[networks][epilogue][int8]") {
   Steps steps = quantising(Along::neither, false, Curve::clamp);
+  steps.low = -2;
+  steps.high = 6;
   CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal>(), overwriting(steps)) == "none");
   steps.low = -1e30;
   steps.high = 1e30;
@@ -141,6 +143,16 @@ TEST_CASE("int8 may go into floating point", "[networks][epilogue][int8]") {
                  overwriting(quantising(Along::rows, false, Curve::clamp))) == "none");
   CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal, clgemm::bfloat16>(),
                  overwriting(quantising(Along::neither, false, Curve::relu))) == "none");
+}
+
+TEST_CASE("an int32 is rounded once on its way to bfloat16", "[networks][epilogue][int8]") {
+  const auto one = test::filled<std::int8_t>(1, 1, 1);
+  const auto c = test::filled(1, 1, clgemm::bfloat16(0));
+  constexpr int tie = (1 << 30) + (1 << 22);
+  for (const int sum : {tie - 1, tie, tie + 1, 1 - tie, -tie, -1 - tie, 257, 259}) {
+    clgemm::Gemm<Int8ToInt32, GemmMinimal>{test::queue()}(sum, one, one, 0, c);
+    CHECK(test::holds_only(c, clgemm::bfloat16(sum)));
+  }
 }
 
 TEST_CASE("an expression is compiled once, and a broken one is quoted", "[networks][epilogue]") {

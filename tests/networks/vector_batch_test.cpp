@@ -193,11 +193,20 @@ TEST_CASE("a batch of vectors with nothing to do launches nothing", "[networks]"
   const auto y = batch(Vector(ones(4), 2), 2, 2);
   const clgemm::Events done = {
       gemv(1, batch(a, 0, 4), batch(none, Offsets{}), Floats{}, batch(none, 0, 2)),
-      gemv(1, a.block(0, 0, 2, 0), Vector(cl::Buffer(), 0), 0, y),
+      gemv(1, a.block(0, 0, 2, 0), Vector(cl::Buffer(), 0), 1, y),
       gemv(Floats{0, 0}, test::filled(2, 2, 1.F), x, 1, y),
       axpy(1, batch(none, 0, 2), batch(none, 0, 2)), axpy(Floats{0, 0}, x, y)};
   CHECK(cl::WaitForEvents(done) == CL_SUCCESS);
   CHECK(spy.launches == 0);
+}
+
+TEST_CASE("a batch of matrices with no columns scales each y by its beta", "[networks]") {
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  const auto a = batch(clgemm::row_major<float>(cl::Buffer(), 0, 2), Offsets{0, 7, 3});
+  const Vector y(test::upload(Floats{nan, nan, 1, 2, 3, 4}), 2);
+  Gemv<float>{queue()}(Floats{1, nan, 2}, transposed(a), Vector(cl::Buffer(), 0), Floats{0, 3, 1},
+                       batch(y, 3, 2));
+  CHECK(test::download<float>(y.buffer()) == Floats{0, 0, 3, 6, 3, 4});
 }
 
 TEST_CASE("a batch of vectors keeps its lists while it waits", "[networks]") {

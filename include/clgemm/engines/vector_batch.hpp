@@ -29,8 +29,8 @@ struct OneOrBatch {
 /// What differs among a batch's members. The operands are in the kernel's order.
 struct Variation {
   std::array<Members, 3> members;
-  const Factors* alpha = nullptr;
-  const Factors* beta = nullptr;  // null if the routine has none
+  const Factors* alpha = nullptr;  // null once it is known not to count
+  const Factors* beta = nullptr;   // null if the routine has none
   Format scalars{};
 
   void check_factors(Index count) const {
@@ -83,7 +83,7 @@ class BatchPlan {
     Variation v = problem_.variation;
     MemberTable table;
     for (Members& operand : v.members) table.add(operand);
-    const Index alphas = table.add(*v.alpha, v.scalars);
+    const Index alphas = v.alpha != nullptr ? table.add(*v.alpha, v.scalars) : -1;
     const Index betas = v.beta != nullptr ? table.add(*v.beta, v.scalars) : -1;
     const cl::Buffer lists = table.upload(context_);
 

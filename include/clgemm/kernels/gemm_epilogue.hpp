@@ -105,6 +105,9 @@ INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
 #if HAS_EXPRESSION
   const long i = s.first_row + row, j = s.first_col + col;
   return users_result(x, SWAPPED ? j : i, SWAPPED ? i : j);
+#elif IS_WHOLE && OUTPUT == BRAIN16
+  // From 2^24 up, a float would round it a first time. The low byte need only break a tie.
+  return AS_RESULT(abs(x) < 0x1000000u ? x : (x & ~0xFF) | ((x & 0xFF) != 0 ? 0x100 : 0));
 #else
   return AS_RESULT(x);
 #endif

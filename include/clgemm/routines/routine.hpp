@@ -6,6 +6,10 @@
 #include "../core/error.hpp"
 #include "../runtime/target.hpp"
 
+#ifndef CLGEMM_DETAIL_PLAIN_HANDLES  // or it is left to clgemm.hpp, to return the bindings' queue
+#include "../runtime/default_queue.hpp"
+#endif
+
 namespace clgemm::detail {
 
 /// What every routine class shares. `Self` is that class, and names itself in `Self::name`.
@@ -49,7 +53,6 @@ class Routine {
     return named([&] { return engine(target_, arguments...); });
   }
 
- private:
   template <class Work>
   static auto named(Work work) {
     try {
@@ -60,6 +63,7 @@ class Routine {
     }
   }
 
+ private:
   Target target_;
 };
 

@@ -11,7 +11,7 @@ double gated(double x, double factor) { return factor == 0 ? 0 : x * factor; }
 
 double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 
-double activated(const Steps& steps, double x, bool is_whole) {
+double activated(const Steps& steps, double x) {
   if (std::isnan(x)) return x;
   switch (steps.curve) {
     case Curve::none:
@@ -19,8 +19,7 @@ double activated(const Steps& steps, double x, bool is_whole) {
     case Curve::relu:
       return std::max(x, 0.0);
     case Curve::clamp:
-      return is_whole ? std::clamp(x, std::ceil(steps.low), std::floor(steps.high))
-                      : std::clamp(x, steps.low, steps.high);
+      return std::clamp(x, steps.low, steps.high);
     case Curve::leaky_relu:
       return gated(x, x < 0 ? steps.low : 1);
     case Curve::gelu:
@@ -56,7 +55,7 @@ Expected finished(const Routine& routine, const Steps& steps, const Result& resu
   const double sum = result.value.real();
   const double x =
       steps.has_wide_bias ? sum * result.scale + result.bias : (sum + result.bias) * result.scale;
-  double y = activated(steps, x, routine.sum->is_integer() && steps.scale == Along::neither);
+  double y = activated(steps, x);
   if (steps.expression) y = steps.expression->meaning(y, result.row, result.col);
 
   const Value stored = output.is_integer() ? saturated(y, output) : output.rounded(y);

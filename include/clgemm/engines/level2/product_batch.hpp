@@ -24,6 +24,8 @@ struct ProductBatch : ProductProblem {
     check_members_apart(output);
     check_apart(output, input);
     check_apart(output, matrices);
+    settle_scalars();
+    if (a.cols == 0) variation.alpha = nullptr;
     repetition = {true, ys.count, as.grain, variation.beta->is_listed};
   }
 

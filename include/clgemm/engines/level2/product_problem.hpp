@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../../runtime/chain.hpp"
+#include "../../runtime/factors.hpp"
 #include "../repetition.hpp"
 #include "job.hpp"
 
@@ -17,7 +18,7 @@ struct ProductProblem {
 
   /// Whether no element of y changes.
   bool is_idle() const {
-    return a.empty() || repetition.count == 0 ||
+    return a.rows == 0 || repetition.count == 0 ||
            (alpha == 0.0 && beta == 1.0 && !repetition.has_listed_beta);
   }
 
@@ -39,6 +40,15 @@ struct ProductProblem {
       check_apart("y", footprint_of(y), "x", x);
     }
     check_apart(in_place() ? "x" : "y", footprint_of(y), "A", a);
+    settle_scalars();
+  }
+
+  /// Without columns the sums are empty, so y = beta * y whatever alpha is.
+  void settle_scalars() {
+    check_scalars(a.format, alpha, beta);
+    if (a.cols > 0) return;
+    alpha = 0;
+    a.buffer = x.buffer = nullptr;  // which nothing has checked
   }
 
   /// The job of all results, as yet uncut.

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <optional>
 #include <string>
 
 #include "../../core/activation.hpp"
+#include "../../runtime/factors.hpp"
 #include "../../runtime/images_operand.hpp"
 #include "../../runtime/placed_operand.hpp"
 #include "../../runtime/vector_operand.hpp"
@@ -109,8 +109,8 @@ struct EpilogueSteps {
     }
     places.first_row = c.first_row;
     places.first_col = c.first_col;
-    places.low = bits_of(activation.low, pass.format(), true);
-    places.high = bits_of(activation.high, pass.format(), false);
+    places.low = bits_of(activation.low, pass.format());
+    places.high = bits_of(activation.high, pass.format());
     return places;
   }
 
@@ -127,15 +127,10 @@ struct EpilogueSteps {
     return hash;
   }
 
-  static std::int32_t whole_bound(double bound, bool is_low) {
-    using Limits = std::numeric_limits<std::int32_t>;
-    const double whole = is_low ? std::ceil(bound) : std::floor(bound);
-    return static_cast<std::int32_t>(std::fmin(std::fmax(whole, (Limits::min)()), (Limits::max)()));
-  }
-
-  cl_ulong bits_of(double bound, const Format& format, bool is_low) const {
+  cl_ulong bits_of(double bound, const Format& format) const {
     if (format.is_integer() && !has_scale())
-      return static_cast<cl_uint>(whole_bound(bound, is_low));
+      return static_cast<cl_uint>(
+          static_cast<cl_int>(std::fmin(std::fmax(bound, -0x1p31), 0x1p31 - 1)));
     cl_ulong wide = 0;
     cl_uint narrow = 0;
     const auto single = static_cast<float>(bound);
@@ -145,6 +140,7 @@ struct EpilogueSteps {
   }
 
   void check_integers(const GemmProblem& product) const {
+    check_scalars(product.format(), product.alpha, product.beta);
     if (product.c.format.storage != Storage::int32 && !addend && !addend_images &&
         product.beta != 0.0) {
       fail({"the output holds ", product.c.format.name,
@@ -153,8 +149,10 @@ struct EpilogueSteps {
     if (has_scale()) return;
     if (activation.kind > ActivationKind::clamp)
       fail({"without a scale the values are integers, so the activation must be relu or clamp"});
-    if (whole_bound(activation.low, true) > whole_bound(activation.high, false))
-      fail({"without a scale the values are integers, and none lies between clamp's bounds"});
+    // A bound that no int32 reaches changes nothing.
+    if (!is_int32(std::fmax(activation.low, -0x1p31)) ||
+        !is_int32(std::fmin(activation.high, 0x1p31 - 1)))
+      fail({"without a scale the values are int32, so clamp's bounds must be too"});
     for (const Slot slot : {row_bias, col_bias}) {
       const std::optional<VectorOperand>& bias = vectors[slot];
       if (bias && !bias->format.is_integer())

@@ -10,6 +10,7 @@
 #include "../../core/structured.hpp"
 #include "../../engines/level2/product.hpp"
 #include "../../engines/level2/product_batch.hpp"
+#include "../../runtime/factors.hpp"
 #include "../planned_routine.hpp"
 
 namespace clgemm {
@@ -28,9 +29,8 @@ class Product
   using Product::PlannedRoutine::PlannedRoutine;
 
   /// Enqueues the product after the given events, and returns an event for all of it. With an alpha
-  /// of zero A and x are not read, and with a beta of zero y is not. If A is empty, y is left
-  /// alone.
-  cl::Event operator()(Scalar<Precision> alpha, const A& a, const In& x, Scalar<Precision> beta,
+  /// of zero A and x are not read, and with a beta of zero y is not.
+  cl::Event operator()(Factor<Precision> alpha, const A& a, const In& x, Factor<Precision> beta,
                        const Out& y, const Events& after = {}) const {
     return this->enqueue({alpha, matrix_operand_of(a), operand_of(x), beta, operand_of(y)}, after);
   }

@@ -18,6 +18,7 @@ class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, detail::GemmSte
   using Element = detail::InputOf<Precision>;
   using In = Matrix<Element>;
   using Out = Matrix<detail::OutputOf<Precision>>;
+  using Factor = detail::Factor<Precision>;
   using Factors = detail::FactorsOf<Scalar<Precision>>;
 
   /// The views that each place of a call takes.
@@ -32,8 +33,8 @@ class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, detail::GemmSte
 
   /// Enqueues the product after the given events, and returns an event for all of it. With an alpha
   /// of zero A and B are not read, and with a beta of zero C is not.
-  cl::Event operator()(Scalar<Precision> alpha, const In& a, const In& b, Scalar<Precision> beta,
-                       const Out& c, const Events& after = {}) const {
+  cl::Event operator()(Factor alpha, const In& a, const In& b, Factor beta, const Out& c,
+                       const Events& after = {}) const {
     return this->enqueue(Gemm::product(alpha, a, b, beta, c), after);
   }
 

@@ -9,6 +9,7 @@
 #include "../../params/gemm_matrix_units.hpp"
 #include "../../params/gemm_presets.hpp"
 #include "../../params/gemm_reshaped.hpp"
+#include "../../runtime/factors.hpp"
 #include "../planned_routine.hpp"
 
 namespace clgemm::detail {
@@ -40,6 +41,8 @@ class GemmRoutine : public PlannedRoutine<Self, Plan, Precision, Params, Also> {
  protected:
   template <class A, class B, class C>
   static GemmProblem product(AnyScalar alpha, const A& a, const B& b, AnyScalar beta, const C& c) {
+    if constexpr (arithmetic_of<Precision>.input.is_integer())
+      GemmRoutine::named([&] { check_scalars(arithmetic_of<Precision>.input, alpha, beta); });
     return of_operands(alpha, operand_of(a), operand_of(b), beta, operand_of(c));
   }
 

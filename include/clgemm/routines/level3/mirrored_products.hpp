@@ -24,13 +24,13 @@ class MirroredProduct
 
   /// Enqueues C = alpha * A * B + beta * C after the given events, and returns an event for all of
   /// it.
-  cl::Event operator()(Scalar<Precision> alpha, const A& a, const B& b, Scalar<Precision> beta,
+  cl::Event operator()(Factor<Precision> alpha, const A& a, const B& b, Factor<Precision> beta,
                        const C& c, const Events& after = {}) const {
     return this->enqueue({this->product(alpha, a, b, beta, c)}, after);
   }
 
   /// The same for C = alpha * B * A + beta * C.
-  cl::Event operator()(Scalar<Precision> alpha, const B& b, const A& a, Scalar<Precision> beta,
+  cl::Event operator()(Factor<Precision> alpha, const B& b, const A& a, Factor<Precision> beta,
                        const C& c, const Events& after = {}) const {
     return this->enqueue({this->product(alpha, b, a, beta, c)}, after);
   }

@@ -16,7 +16,7 @@ namespace detail {
 /// A scalar that keeps a matrix of that structure what it is.
 template <class Precision, Structure Shaped>
 using Keeping =
-    std::conditional_t<Shaped == Structure::hermitian, Real<Precision>, Scalar<Precision>>;
+    std::conditional_t<Shaped == Structure::hermitian, Real<Precision>, Factor<Precision>>;
 
 template <class Self, class Precision, class Params, Structure Shaped>
 class RankK : public GemmRoutine<Self, TriangleUpdatePlan, Precision, Params, takes_with<Shaped>> {
@@ -55,7 +55,7 @@ class TwoFactors
   using TwoFactors::GemmRoutine::GemmRoutine;
 
   /// Enqueues the update after the given events, and returns an event for all of it.
-  cl::Event operator()(Scalar<Precision> alpha, const A& a, const A& b,
+  cl::Event operator()(Factor<Precision> alpha, const A& a, const A& b,
                        Keeping<Precision, Shaped> beta, const C& c,
                        const Events& after = {}) const {
     return this->enqueue(update(this->product(alpha, a, b, beta, c)), after);

@@ -20,31 +20,31 @@ class Convolution
   static_assert(detail::is_real<Precision>, "clgemm: a convolution needs a real precision");
 
   using In = Images<detail::InputOf<Precision>>;
+  using Factor = detail::Factor<Precision>;
 
  public:
   using Convolution::GemmRoutine::GemmRoutine;
 
   /// The filters are images too, one for each channel of the output.
   template <class T>
-  cl::Event operator()(Scalar<Precision> alpha, const In& input, const In& filters,
-                       const Sliding& sliding, Scalar<Precision> beta, const Images<T>& output,
-                       const Events& after = {}) const {
+  cl::Event operator()(Factor alpha, const In& input, const In& filters, const Sliding& sliding,
+                       Factor beta, const Images<T>& output, const Events& after = {}) const {
     return (*this)(alpha, input, filters, sliding, beta, output, Epilogue<Precision>(), after);
   }
 
   /// In the epilogue a row is a filter, and a column is a pixel.
   template <class T, class P>
-  cl::Event operator()(Scalar<Precision> alpha, const In& input, const In& filters,
-                       const Sliding& sliding, Scalar<Precision> beta, const Images<T>& output,
-                       const Epilogue<P>& epilogue, const Events& after = {}) const {
+  cl::Event operator()(Factor alpha, const In& input, const In& filters, const Sliding& sliding,
+                       Factor beta, const Images<T>& output, const Epilogue<P>& epilogue,
+                       const Events& after = {}) const {
     static_assert(std::is_same_v<P, Precision>, "clgemm: the epilogue has another precision");
     return this->enqueue(problem(alpha, input, filters, sliding, beta, output, epilogue), after);
   }
 
   /// Spelt out, so that it takes braces as the call does.
   template <class T, class... Rest>
-  void warm_up(Scalar<Precision> alpha, const In& input, const In& filters, const Sliding& sliding,
-               Scalar<Precision> beta, const Images<T>& output, const Rest&... rest) const {
+  void warm_up(Factor alpha, const In& input, const In& filters, const Sliding& sliding,
+               Factor beta, const Images<T>& output, const Rest&... rest) const {
     this->warming_up()(alpha, input, filters, sliding, beta, output, rest...);
   }
 
@@ -73,15 +73,12 @@ class Convolution
   static constexpr const char* name = "convolution";
 
   template <class T>
-  static detail::ConvolutionProblem problem(Scalar<Precision> alpha, const In& input,
+  static detail::ConvolutionProblem problem(detail::AnyScalar alpha, const In& input,
                                             const In& filters, const Sliding& sliding,
-                                            Scalar<Precision> beta, const Images<T>& output,
+                                            detail::AnyScalar beta, const Images<T>& output,
                                             const Epilogue<Precision>& epilogue) {
     static_assert(detail::can_store<Precision, T>, "clgemm: the output has another element type");
-    return {{Convolution::bare_product(),
-             {detail::AnyScalar(alpha)},
-             {detail::AnyScalar(beta)},
-             epilogue.steps_},
+    return {{Convolution::bare_product(), {alpha}, {beta}, epilogue.steps_},
             detail::operand_of(input),
             detail::operand_of(filters),
             sliding,
