@@ -2,7 +2,9 @@ add_library(clgemm_blas SHARED
   behind.cpp confinement.cpp device.cpp driver_thread.cpp entry.cpp forks.cpp host.cpp level1.cpp
   level2.cpp level3.cpp loader.cpp objects.cpp routines.cpp scalars.cpp settings.cpp tiles.cpp
   xerbla.cpp)
-set_source_files_properties(host.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)  # needs no library
+# The pragma needs no library. Clang warns where it cannot obey, as under a sanitizer.
+set_source_files_properties(host.cpp PROPERTIES
+  COMPILE_OPTIONS "-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 target_link_libraries(clgemm_blas PRIVATE clgemm::clgemm ${CMAKE_DL_LIBS})
 
 # It stays loaded because its queue and the driver's threads outlive any dlclose.
