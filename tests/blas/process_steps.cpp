@@ -28,7 +28,7 @@ std::string continue_in_child() {
 std::string fork_during_calls() {
   std::atomic<bool> is_done{false};
   auto other = std::async(std::launch::async, [&] {
-    const bool is_right = multiplies(20) && multiplies(20) && multiplies(20);
+    const bool is_right = multiplies(20) && multiplies(21) && multiplies(22);
     is_done = true;
     return is_right;
   });
