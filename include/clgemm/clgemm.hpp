@@ -3,6 +3,7 @@
 // All of clgemm. Each header of routines works alone too.
 
 #include "core/batch.hpp"
+#include "core/bindings.hpp"
 #include "core/error.hpp"
 #include "core/images.hpp"
 #include "core/matrix.hpp"

@@ -77,6 +77,22 @@ compiles("compiles: tuning on a raw queue"
 compiles("compiles: a CLBlast program that takes OpenCL 2.0 for granted"
   "#include <clgemm/compat/clblast.h>\nconst auto make = clCreateCommandQueueWithProperties;")
 
+compiles("compiles: a CLBlast program that sets up the bindings afterwards"
+  "#include <clgemm/compat/clblast.h>
+   #define CL_HPP_ENABLE_EXCEPTIONS
+   #define CL_HPP_TARGET_OPENCL_VERSION 200
+   #define CL_HPP_MINIMUM_OPENCL_VERSION 110
+   #include <CL/opencl.hpp>
+   using namespace cl;
+   using namespace clblast;
+   static_assert(sizeof(Error) > 0 && sizeof(Buffer) > 0 && sizeof(Pipe) > 0);")
+compiles("compiles: both of CLBlast's headers, with no version set"
+  "#include <clgemm/compat/clblast_c.h>\n#include <clgemm/compat/clblast.h>
+   const auto make = clCreateCommandQueue;")
+compiles("compiles: clblast.h before all of clgemm, with exceptions"
+  "#include <clgemm/compat/clblast.h>\n#include <clgemm/tuning/tune.hpp>\n#include <clgemm/clgemm.hpp>
+   auto f(cl::Error) { return clgemm::default_queue().finish(); }" -DCL_HPP_ENABLE_EXCEPTIONS)
+
 set(old_target "#define CL_TARGET_OPENCL_VERSION 110\n")
 compiles("compiles: a CLBlast program for OpenCL 1.1"
   "${old_target}#include <clgemm/compat/clblast.h>\nconst auto mark = clEnqueueMarker;")
@@ -246,12 +262,27 @@ refused_setting(Dgmm float MatrixCopy "tile_m = tile_n = 4, group_size = 32" "cl
 
 refused_call("a B in planes"
   "Gemm<float>" "Matrix<float> a, InPlanes<float> b" "1, a, b, 0, a")
-refused("a fraction for an int8 product's alpha"
-  "using Int8 = Mixed<std::int8_t, std::int32_t>;
-   void f(Gemm<Int8> gemm, Matrix<std::int8_t> a, Matrix<std::int32_t> c) {
-     gemm(0.02F, a, a, 0, c, Epilogue<Int8>());
-   }"
-  "clgemm: alpha and beta are whole numbers")
+
+function(refused_fraction name routine call)
+  refused("a fraction in an int8 ${name}"
+    "using Int8 = Mixed<std::int8_t, std::int32_t>;
+     void f(${routine}<Int8> routine, Matrix<std::int8_t> a, Matrix<std::int32_t> c,
+            Images<std::int8_t> in, Images<std::int32_t> out) { routine${call}; }"
+    "clgemm: alpha and beta are whole numbers")
+endfunction()
+
+refused_fraction(product Gemm "(0.5F, a, a, 0, c)")
+refused_fraction("product, as a half" Gemm "(1, a, a, half(0.5), c)")
+refused_fraction("product with an epilogue" Gemm "(0.02F, a, a, 0, c, Epilogue<Int8>())")
+refused_fraction(warm-up Gemm ".warm_up(0.5, a, a, 0, c)")
+refused_fraction(gemv Gemv "(1, a, a.col(0), 0.5, c.col(0))")
+refused_fraction("batch of gemv" Gemv "(0.5, a, a.col(0), 0, batch(c.col(0), 1, 1))")
+refused_fraction(symm Symm "(0.5, a, symmetric(a, Uplo::lower), 0, c)")
+refused_fraction(syrk Syrk "(1, a, 0.5, symmetric(c, Uplo::lower))")
+refused_fraction(syr2k Syr2k "(0.5, a, a, 0, symmetric(c, Uplo::lower))")
+refused_fraction(gemmt Gemmt "(1, a, a, 0.5, triangular(c, Uplo::lower))")
+refused_fraction(convolution Convolution "(0.5, in, in, {}, 0, out)")
+
 compiles("compiles: halves lead to no private function"
   "#include <clgemm/clgemm.hpp>
    template <class T, class = decltype(larger(T(), T()))> constexpr bool finds(int) { return true; }

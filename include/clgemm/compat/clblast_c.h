@@ -2,14 +2,9 @@
 
 /* CLBlast 1.7's C interface, which clgemm's libclblast defines; see docs/from-clblast.md. */
 
-#ifdef __APPLE__
-#include <OpenCL/opencl.h>
-#else
-#include <CL/opencl.h>
-#endif
-
 #include "clblast/c_routines.h"
 #include "clblast/common.h"
+#include "clblast/opencl.h"
 
 /* NOLINTBEGIN: C, with CLBlast's names */
 

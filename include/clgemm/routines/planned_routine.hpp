@@ -7,7 +7,6 @@
 #include "../engines/planning.hpp"
 #include "../params/auto.hpp"
 #include "../params/schema.hpp"
-#include "../runtime/default_queue.hpp"
 #include "routine.hpp"
 
 namespace clgemm::detail {

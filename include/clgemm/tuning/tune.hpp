@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "../core/bindings.hpp"
 #include "local_referee.hpp"
 #include "options.hpp"
 #include "tuner.hpp"

@@ -8,7 +8,6 @@
 #include "../../core/images.hpp"
 #include "../../core/matrix.hpp"
 #include "../../engines/networks/patches.hpp"
-#include "../../runtime/default_queue.hpp"
 #include "../routine.hpp"
 
 namespace clgemm {
