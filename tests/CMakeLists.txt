@@ -68,8 +68,8 @@ configure_file(../tools/check-kernels bin/check-kernels COPYONLY)
 add_custom_target(clgemm_cli_beside_tests
   COMMAND ${CMAKE_COMMAND} -E make_directory "$<TARGET_FILE_DIR:at_exit>"
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")
-add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit faulty_driver ones_plugin unload
-  with_exceptions)
+add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit faulty_driver ones_plugin
+  process_limits unload with_exceptions)
 
 set(properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" TEST_LIST clgemm_shared_tests

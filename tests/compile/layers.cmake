@@ -28,6 +28,8 @@ foreach(header IN LISTS headers)
       if(included_rank GREATER own_rank)
         message(SEND_ERROR "${header} includes ${included}, of a later layer")
       endif()
+    elseif(header STREQUAL "runtime/fork.hpp" AND line MATCHES "<pthread\\.h>")
+      # Optional, and only where there is a `fork` to watch for.
     elseif(NOT line MATCHES "<([a-z_]+|CL/opencl\\.hpp)>" AND NOT header STREQUAL "compat/clblast/opencl.h")
       message(SEND_ERROR "${header} needs more than the standard library and the bindings: ${line}")
     endif()

@@ -17,13 +17,9 @@ static_assert(std::is_trivially_copyable_v<detail::DeviceFacts>);
 
 template <class T>
 std::map<std::string, GemmChoice> presets_by_device() {
-  const auto unfused = [](params::GemmReshaped p) {
-    p.fused = detail::arithmetic_of<T>.input.is_double();
-    return GemmChoice{p};
-  };
-  return {{"AMD", {params::GemmAmd<T>()}},          {"Intel", {params::GemmIntel<T>()}},
-          {"Apple", {params::GemmApple<T>()}},      {"Turing", {params::GemmNvidiaSmall<T>()}},
-          {"Mali", unfused(params::GemmMali<T>())}, {"Adreno", unfused(params::GemmAdreno<T>())}};
+  return {{"AMD", {params::GemmAmd<T>()}},     {"Intel", {params::GemmIntel<T>()}},
+          {"Apple", {params::GemmApple<T>()}}, {"Turing", {params::GemmNvidiaSmall<T>()}},
+          {"Mali", {params::GemmMali<T>()}},   {"Adreno", {params::GemmAdreno<T>()}}};
 }
 
 GemmChoice choice_on(const detail::DeviceFacts& device, Index m, Index n, Index k) {

@@ -125,6 +125,7 @@ TEST_CASE("custom parameters that need too much local memory are an error", "[de
 }
 
 TEST_CASE("a kernel's own limit on its work-group is obeyed", "[devices]") {
+  if (test::is_llvmpipe()) SKIP("llvmpipe's limits on kernels do not bind");
   test::Spy spy;
   spy.disguise_as(made_up_devices().at("AMD"));
   spy.kernel_group_limit = 8;

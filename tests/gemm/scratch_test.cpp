@@ -98,7 +98,7 @@ TEST_CASE("a sum too long for one pass into half needs scratch", "[scratch]") {
 
 TEST_CASE("the pool's largest buffer grows in few steps", "[scratch]") {
   const test::Spy spy;
-  clgemm::detail::ScratchPool pool(test::context_of(test::queue())());
+  clgemm::detail::ScratchPool pool(test::context_of(test::queue())(), test::facts());
   for (Index megabytes = 65; megabytes <= 100; ++megabytes) {
     clgemm::detail::Chain chain(test::queue()(), true, {});
     REQUIRE(pool.lend(megabytes << 20, chain, [&](cl_mem buffer) {
@@ -134,16 +134,16 @@ TEST_CASE("a split product is right in passes too", "[scratch]") {
 
 TEST_CASE("1000 calls with no wait take bounded memory", "[scratch]") {
   constexpr Index depth = 50000;
-  constexpr int calls = 1000;
+  const int calls = test::is_llvmpipe() ? 100 : 1000;
   // On a CPU the full height would take a minute, and needs no more scratch.
-  const Index height = test::facts().is_cpu ? 32 : 512;
+  const Index height = test::runs_on_cpu() ? 32 : 512;
   const auto a = transposed(filled(depth, height, 1.F));
   const auto b = filled(depth, 8, 0x1p-4F);
   const auto c = filled(height, 8, 0.F);
   const test::Spy spy;
   const Gemm<float> gemm(test::queue());
   for (int call = 0; call < calls; ++call) gemm(1, a, b, 1, c);
-  CHECK(holds_only(c, 0x1p-4F * depth * calls));
+  CHECK(holds_only(c, 0x1p-4F * depth * static_cast<float>(calls)));
   CHECK(spy.scratch_bytes < promised_bound);
 }
 

@@ -54,6 +54,7 @@ TEST_CASE("levels 1 and 2 are right in groups of 8 or of 1", "[level1][level2][d
 
 TEST_CASE("levels 1 and 2 obey a kernel's own limit on its work-group",
           "[level1][level2][devices]") {
+  if (test::is_llvmpipe()) SKIP("llvmpipe's limits on kernels do not bind");
   test::Spy spy;
   spy.disguise_as(made_up_devices().at("AMD"));
   spy.kernel_group_limit = 8;
@@ -62,6 +63,7 @@ TEST_CASE("levels 1 and 2 obey a kernel's own limit on its work-group",
 }
 
 TEST_CASE("Auto's plans for levels 1 and 2 fit every device", "[level1][level2][devices]") {
+  if (test::is_llvmpipe()) SKIP("llvmpipe's limit on sums holds under any disguise");
   for (const auto& [name, device] : made_up_devices()) {
     if (device.nvidia_capability > 0) continue;  // the disguise would not show the difference
     test::Spy spy;

@@ -9,6 +9,9 @@ target_compile_options(ones PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 add_executable(at_exit at_exit.cpp)
 target_link_libraries(at_exit PRIVATE ones)
 
+add_executable(process_limits process_limits.cpp)
+target_link_libraries(process_limits PRIVATE ones)
+
 add_library(ones_plugin MODULE)
 target_link_libraries(ones_plugin PRIVATE ones)
 set_target_properties(ones_plugin PROPERTIES PREFIX "")

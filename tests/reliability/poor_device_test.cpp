@@ -47,6 +47,7 @@ TEST_CASE("every engine is right on a GPU of 16 KB and small work-groups", "[.th
 }
 
 TEST_CASE("every engine obeys its kernels' own limits on work-groups", "[.thorough][devices]") {
+  if (test::is_llvmpipe()) SKIP("llvmpipe's limits on kernels do not bind");
   for (const char* name : {"AMD", "Mali"}) {
     test::Spy spy;
     spy.disguise_as(test::made_up_devices().at(name));

@@ -52,6 +52,42 @@ TEST_CASE("a device that is not there is an error that lists the others", "[core
   CHECK(test::contains(refusal({}, ""), "no OpenCL device was found"));
 }
 
+TEST_CASE("a device that cannot run the kernels is passed over", "[core]") {
+  const ListedDevice clover{nullptr, "Radeon", "Clover", CL_DEVICE_TYPE_GPU, false, "it is old"};
+  CHECK(chosen({clover, cpu}, "") == cpu.name);
+  CHECK(refusal({clover}, "") ==
+        "no OpenCL device can run clgemm:\n  0: Radeon (Clover): it is old");
+  CHECK(test::contains(refusal({clover, cpu}, "0"), "that CLGEMM_DEVICE names can run clgemm"));
+}
+
+TEST_CASE("a device that cannot run the kernels says why", "[runtime]") {
+  const auto check_refused = [](const std::string& reason, cl_device_info name, auto answer) {
+    test::Spy spy;
+    spy.answer(CL_DEVICE_EXTENSIONS, "cl_khr_fp16");
+    spy.answer(name, answer);
+    CHECK(clgemm::detail::list_devices().at(0).defect == reason);
+    const auto make = [] { return clgemm::Gemm<float>(test::queue()); };
+    CHECK(test::contains(test::thrown<clgemm::DeviceError>(make), "cannot run clgemm: " + reason));
+  };
+  check_refused("it has OpenCL 1.1, and clgemm needs 1.2", CL_DEVICE_VERSION,
+                "OpenCL 1.1 Mesa 22.3");
+  check_refused("it has OpenCL C 1.1, and clgemm needs 1.2", CL_DEVICE_OPENCL_C_VERSION,
+                "OpenCL C 1.1 ");
+  check_refused("it has no compiler", CL_DEVICE_COMPILER_AVAILABLE, cl_bool{CL_FALSE});
+  check_refused("it is not available", CL_DEVICE_AVAILABLE, cl_bool{CL_FALSE});
+  check_refused("it has no 64-bit integers (long, cles_khr_int64)", CL_DEVICE_PROFILE,
+                "EMBEDDED_PROFILE");
+  check_refused("its kernels take 256 bytes of arguments, and clgemm needs 704",
+                CL_DEVICE_MAX_PARAMETER_SIZE, std::size_t{256});
+  // GEMM's other 12 arguments are two scalars and buffers.
+  CHECK(sizeof(clgemm::detail::Sizes) + 2 * sizeof(cl_double2) + 10 * sizeof(cl_mem) <= 704);
+
+  test::Spy spy;
+  spy.answer(CL_DEVICE_PROFILE, "EMBEDDED_PROFILE");
+  spy.answer(CL_DEVICE_EXTENSIONS, "cles_khr_int64");
+  CHECK(test::multiplies_ones(clgemm::Gemm<float>(test::queue())));
+}
+
 TEST_CASE("the default queue is the same one each time", "[runtime]") {
   CHECK(clgemm::default_queue()() == test::queue()());
 }

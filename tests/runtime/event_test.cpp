@@ -1,6 +1,7 @@
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
 #include "../support/product.hpp"
+#include "../support/spy.hpp"
 
 using clgemm::Index;
 using test::filled;
@@ -56,6 +57,88 @@ TEST_CASE("a call returns at once and waits for an unset user event", "[events]"
   CHECK(cl::WaitForEvents({done, empty}) == CL_SUCCESS);
   CHECK(holds_only<float>(c, order));
   CHECK(holds_only<float>(other_c, order));
+}
+
+TEST_CASE("a call never waits for the scratch of one that is held back indirectly", "[events]") {
+  const cl::CommandQueue free = queue_of_each_kind();
+  if (free() == nullptr) SKIP("no out-of-order queues");
+  constexpr Index depth = 32768;
+  std::vector<float> values(128 * depth);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = 1.F / static_cast<float>(1 + i % 97);
+  const auto a = clgemm::col_major<float>(test::upload(values), 128, depth);
+  const auto c = filled(128, 128, 0.F);
+  const clgemm::Gemm<float> gemm(free);
+  REQUIRE(gemm.scratch_bytes(a, transposed(a), c) > 0);
+  REQUIRE(gemm(1, a, transposed(a), 0, c).wait() == CL_SUCCESS);
+  const std::vector<float> right = test::download<float>(c.buffer());
+
+  std::vector<clgemm::Matrix<float>> results;
+  results.reserve(13);
+  for (int call = 0; call < 13; ++call) results.push_back(filled(128, 128, 0.F));
+  Gate gate;
+  const clgemm::Events held = {gate.event()};
+  clgemm::Events done;
+  for (std::size_t call = 1; call < results.size(); ++call) {
+    // Half are behind a marker on a queue of their own, and half wait for such a marker.
+    const cl::CommandQueue own = test::sibling_of(test::queue());
+    cl::Event marker;
+    own.enqueueMarkerWithWaitList(&held, &marker);
+    own.flush();
+    const bool is_beside = call % 2 == 0 && (free.getInfo<CL_QUEUE_PROPERTIES>() != 0) &&
+                           test::facts().is_cpu;  // others run such a queue in order
+    done.push_back(is_beside ? gemm(1, a, transposed(a), 0, results[call], {marker})
+                             : clgemm::Gemm<float>(own)(1, a, transposed(a), 0, results[call]));
+  }
+  CHECK(clgemm::detail::ends_within(60, gemm(1, a, transposed(a), 0, results[0])));
+  gate.open();
+  REQUIRE(cl::WaitForEvents(done) == CL_SUCCESS);
+  for (const auto& result : results) CHECK(test::download<float>(result.buffer()) == right);
+}
+
+TEST_CASE("calls that wait for the same event share a few scratch buffers", "[events]") {
+  const cl::CommandQueue queue = queue_of_each_kind();
+  if (queue() == nullptr) SKIP("no out-of-order queues");
+  const auto ones = filled(64, 64, 1.F);
+  const auto results = filled(64, Index{64} * 300, 0.F);
+  const test::Spy spy;
+  const PackingGemm gemm(queue);
+  REQUIRE(test::multiplies_ones(gemm, queue));
+  Gate gate;
+  for (Index col = 0; col < results.cols(); col += 64)
+    gemm(1, ones, ones, 0, results.block(0, col, 64, 64), {gate.event()});
+  gate.open();
+  queue.finish();
+  CHECK(holds_only(results, 64.F));
+  CHECK(spy.scratch_bytes <= 8 * (std::size_t{256} << 10));
+}
+
+TEST_CASE("when an event fails, so do the calls that wait for it, and later calls work",
+          "[events]") {
+  if (!clgemm::detail::is_pocl(test::device()())) SKIP("OpenCL leaves this to each driver");
+  const cl::CommandQueue queue = queue_of_each_kind();
+  const auto status = [](const cl::Event& event) { return clgemm::detail::status_of(event()); };
+  const auto ones = filled(256, 256, 1.F);
+  const auto c = filled(256, 256, 7.F);
+  const clgemm::Gemm<float> gemm(queue);
+  const clgemm::Trsm<float> trsm(queue);
+  const auto large = filled(600, 600, 1.F);
+  const auto sides = filled(600, 8, 7.F);
+  for (int round = 0; round < 3; ++round) {
+    cl::UserEvent doomed(test::context_of(queue));
+    const cl::Event done = gemm(1, ones, ones, 0, c, {doomed});
+    // Nobody keeps the events of these two.
+    trsm(1, triangular(large, clgemm::Uplo::lower), sides, {doomed});
+    gemm(0, ones, ones, 1, c, {doomed});
+    doomed.setStatus(-1);
+    CHECK(status(done) < 0);
+
+    CHECK(status(gemm(1, ones, ones, 0, c, {doomed})) < 0);
+    CHECK(status(gemm(0, ones, ones, 1, c, {done})) < 0);
+    CHECK_THROWS_AS(clgemm::Sum<float>(queue).blocking(c.col(0), {done}), clgemm::OpenClError);
+    CHECK(holds_only(c, 7.F));
+    CHECK(holds_only(sides, 7.F));
+    CHECK(test::multiplies_ones(gemm, queue, 256));
+  }
 }
 
 TEST_CASE("the wait list orders calls across queues", "[events]") {

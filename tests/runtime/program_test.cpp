@@ -1,6 +1,8 @@
 // Runs what is built from programs/.
 
 #include "../support/catch.hpp"
+#include "../support/device.hpp"
+#include "../support/folder.hpp"
 #include "../support/process.hpp"
 
 using test::beside_tests;
@@ -28,7 +30,29 @@ TEST_CASE("a program of two translation units can call from a static destructor"
   check_prints(beside_tests("at_exit"), "right\nright\n");
 }
 
+TEST_CASE("a program may exit just after its first call", "[program]") {
+  const test::TemporaryFolder cold;
+  check_prints("POCL_CACHE_DIR='" + cold.path + "' " + beside_tests("process_limits") + " exit",
+               "");
+}
+
+TEST_CASE("a call without address space for its scratch takes a slower route", "[program]") {
+  if (std::getenv("ASAN_OPTIONS") != nullptr) SKIP("the sanitizer aborts when memory runs out");
+  if (!clgemm::detail::needs_dry_runs(test::device()())) SKIP("it needs PoCL on a CPU");
+  check_prints(beside_tests("process_limits") + " address-space", "right\n");
+}
+
+TEST_CASE("a call in a forked child is a DeviceError, unless OpenCL starts there", "[program]") {
+  const std::string refusal =
+      "OpenCL cannot run in a process that was forked after it started: fork before the first "
+      "OpenCL call, or start a new program\n";
+  check_prints(beside_tests("process_limits") + " fork",
+               "right\n" + ("gemm: " + refusal) + "right\n" + ("gemm: " + refusal) +
+                   ("gemm: " + refusal) + refusal + "right\n");
+}
+
 TEST_CASE("a plugin can be unloaded after a call and loaded again", "[program]") {
+  if (clgemm::detail::is_rusticl(test::device()())) SKIP("the wait at exit keeps it loaded");
   check_prints(beside_tests("unload") + " " + beside_tests("ones_plugin.so"),
                "right\nunloaded\nright\nunloaded\n");
 }

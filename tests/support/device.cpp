@@ -18,6 +18,10 @@ const clgemm::detail::DeviceFacts& facts() {
 
 cl::Context context_of(const cl::CommandQueue& queue) { return queue.getInfo<CL_QUEUE_CONTEXT>(); }
 
+bool is_llvmpipe() { return facts().max_item_terms < clgemm::detail::DeviceFacts().max_item_terms; }
+
+bool runs_on_cpu() { return facts().is_cpu || is_llvmpipe(); }
+
 bool has_float_denormals() {
   return (device().getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
 }

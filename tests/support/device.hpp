@@ -26,6 +26,10 @@ cl::Device device();
 const clgemm::detail::DeviceFacts& facts();
 cl::Context context_of(const cl::CommandQueue& queue);
 
+/// The library plans for Mesa's software device as for a GPU, but it is as slow as a CPU.
+bool is_llvmpipe();
+bool runs_on_cpu();
+
 bool has_float_denormals();
 
 /// A queue in a new context, for which nothing is cached.

@@ -1,6 +1,7 @@
 #include "exercises.hpp"
 
 #include <numeric>
+#include <stdexcept>
 
 namespace test {
 namespace {
@@ -93,6 +94,13 @@ const std::vector<Exercise>& exercises() {
       {"omatcopy", 35, 35, 35, 35 * 35 * 3,
        [](Call x) { Omatcopy<float>{x.queue}(3, transposed(x.a), x.c); }}};
   return all;
+}
+
+const Exercise& exercise(const std::string& name) {
+  for (const Exercise& each : exercises()) {
+    if (each.name == name) return each;
+  }
+  throw std::invalid_argument("there is no exercise " + name);
 }
 
 }  // namespace test

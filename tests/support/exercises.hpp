@@ -34,5 +34,6 @@ struct Exercise {
 
 /// A routine of each engine, most at sizes that take scratch and several kernels.
 const std::vector<Exercise>& exercises();
+const Exercise& exercise(const std::string& name);
 
 }  // namespace test

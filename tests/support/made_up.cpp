@@ -21,6 +21,9 @@ DeviceFacts nvidia(int capability, int compute_units, Index local_kilobytes) {
   DeviceFacts device = gpu(compute_units, 1024, local_kilobytes);
   device.maker = GpuMaker::nvidia;
   device.nvidia_capability = capability;
+  device.has_nvidia_options = true;
+  device.trusts_kernel_limits = false;
+  if (capability != 90) device.local_bytes -= clgemm::detail::nvidia_local_overhead;
   if (capability >= 80)
     device.matrix_units = capability == 90 ? MatrixUnits::wgmma : MatrixUnits::mma;
   return device;

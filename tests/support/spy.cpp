@@ -14,10 +14,15 @@
 namespace {
 
 test::Spy* spy = nullptr;
+thread_local bool is_dry_run = false;
 
 template <class T>
 std::string bytes_of(T value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string source_of(cl_program program) {
+  return clgemm::detail::info<std::string>(program, CL_PROGRAM_SOURCE);
 }
 
 }  // namespace
@@ -47,9 +52,11 @@ void Spy::disguise_as(const clgemm::detail::DeviceFacts& device) {
   const auto local_bytes = std::min(static_cast<cl_ulong>(device.local_bytes),
                                     test::device().getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
   const Index group_items = std::min(device.max_group_items, facts().max_group_items);
+  // Its limit on loops holds under any disguise.
+  const std::string name = is_llvmpipe() ? "llvmpipe" : "Made up";
   device_answers = {
       {CL_DEVICE_VENDOR, vendors.at(device.maker) + '\0'},
-      {CL_DEVICE_NAME, std::string("Made up") + '\0'},
+      {CL_DEVICE_NAME, name + '\0'},
       {CL_DEVICE_TYPE,
        bytes_of<cl_device_type>(device.is_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU)},
       {CL_DEVICE_EXTENSIONS,
@@ -62,12 +69,16 @@ void Spy::disguise_as(const clgemm::detail::DeviceFacts& device) {
       {CL_DEVICE_MAX_WORK_GROUP_SIZE, bytes_of(static_cast<std::size_t>(group_items))}};
 }
 
-void Spy::disguise_as_hopper() {
-  disguise_as(made_up_devices().at("Hopper"));
-  device_answers[CL_DEVICE_EXTENSIONS] = std::string("cl_nv_device_attribute_query") + '\0';
-  device_answers[0x4000] = bytes_of<cl_uint>(9);  // the compute capability
-  device_answers[0x4001] = bytes_of<cl_uint>(0);
-  device_answers[CL_DRIVER_VERSION] = std::string("555.42") + '\0';
+void Spy::disguise_as_hopper() { disguise_as_nvidia("Hopper"); }
+
+void Spy::disguise_as_nvidia(const std::string& name, const std::string& extensions) {
+  const clgemm::detail::DeviceFacts& device = made_up_devices().at(name);
+  disguise_as(device);
+  answer(CL_DEVICE_EXTENSIONS, ("cl_nv_device_attribute_query " + extensions).c_str());
+  answer(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong{48} << 10);
+  answer(0x4000, device.nvidia_capability / 10);
+  answer(0x4001, device.nvidia_capability % 10);
+  answer(CL_DRIVER_VERSION, "555.42");
 }
 
 }  // namespace test
@@ -93,6 +104,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t roo
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host,
                       cl_int* status) {
+  is_dry_run = spy != nullptr && flags == clgemm::detail::DummyArguments::flags;
   if (spy != nullptr && host == nullptr) {
     if (spy->refuses_scratch) {
       if (status != nullptr) *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -109,7 +121,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     return REAL(clCreateProgramWithSource)(context, count, strings, lengths, status);
   }
   ++spy->sources;
-  std::string source = strings[0] + spy->added_source;
+  std::string source = spy->prefix + strings[0] + spy->added_source;
   for (const auto& [name, replacement] : spy->replaced_kernels) {
     if (source.find("void " + name + "(") != std::string::npos) source = replacement;
   }
@@ -131,6 +143,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info name, std::size_t room, void* value,
                         std::size_t* size) {
+  if (spy != nullptr && name == CL_PROGRAM_BINARIES) spy->binary_places = room / sizeof(char*);
   if (spy != nullptr && !spy->binary.empty() && name == CL_PROGRAM_BINARY_SIZES) {
     *static_cast<std::size_t*>(value) = spy->binary.size();
   } else if (spy != nullptr && !spy->binary.empty() && name == CL_PROGRAM_BINARIES) {
@@ -144,8 +157,13 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info name, std::size_t ro
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, void(CL_CALLBACK* notify)(cl_program, void*),
                       void* data) {
-  if (spy != nullptr) ++spy->builds;
-  return REAL(clBuildProgram)(program, count, devices, options, notify, data);
+  if (spy == nullptr) return REAL(clBuildProgram)(program, count, devices, options, notify, data);
+  ++spy->builds;
+  const bool fails = spy->fails_to_build && spy->fails_to_build(source_of(program), options);
+  const cl_int status =
+      REAL(clBuildProgram)(program, count, devices, fails ? "-Dreal=?" : options, notify, data);
+  spy->failed_builds += status != CL_SUCCESS ? 1 : 0;
+  return status;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
@@ -163,13 +181,17 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const std::size_t* offset, const std::size_t* global,
                               const std::size_t* local, cl_uint count, const cl_event* after,
                               cl_event* done) {
-  if (spy != nullptr) {
+  if (spy != nullptr && !std::exchange(is_dry_run, false)) {
+    if (spy->refuses_launch &&
+        spy->refuses_launch(source_of(cl::Kernel(kernel, true).getInfo<CL_KERNEL_PROGRAM>()())))
+      return CL_OUT_OF_RESOURCES;
     if (spy->next_launch_status != CL_SUCCESS) {
       return std::exchange(spy->next_launch_status, CL_SUCCESS);
     }
     std::size_t items = 1;
     for (cl_uint axis = 0; local != nullptr && axis < axes; ++axis) items *= local[axis];
     spy->largest_group = std::max(spy->largest_group.load(), items);
+    spy->largest_grid = std::max(spy->largest_grid.load(), global[0] * global[1] * global[2]);
     ++spy->launches;
   }
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, global, local, count, after,

@@ -70,16 +70,6 @@ pid_t wait_for_unseen(pid_t child, int* status, int options, rusage* usage) {
   return wait4(child, status, child > 0 ? options | __WALL : options, usage);
 }
 
-// ---- The environment: PoCL sets a variable for hwloc, which reads it at once ----
-
-int set_for_start_up(const char* name, const char* value, int overwrites) {
-  if (start_up != nullptr) {
-    const char* before = std::getenv(name);
-    start_up->variables.emplace(name, before != nullptr ? std::optional(before) : std::nullopt);
-  }
-  return setenv(name, value, overwrites);
-}
-
 // ---- Exit: a compiler makes static objects as it goes, and must not lose them during a call ----
 
 int destroy_after_closing(void (*destroy)(void*), void* object, void* library) {
@@ -110,7 +100,6 @@ void confine(const Object& object) {
   };
   add("sigaction", read_action_only);
   add("signal", read_handler_only);
-  add("setenv", set_for_start_up);
   add("__cxa_atexit", destroy_after_closing);
   if (has_llvm(object)) {
     add("posix_spawn", spawn_unseen);
@@ -139,12 +128,19 @@ void confine_new_objects() {
 
 Confinement::Confinement() {
   start_up = new StartUp;
+  // PoCL sets the first for hwloc, which reads it at once. Khronos's loader cuts the second short.
+  for (const char* name : {"HWLOC_PLUGINS_PATH", "OCL_ICD_FILENAMES"}) {
+    const char* value = std::getenv(name);
+    start_up->variables[name] = value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+  }
   confine_new_objects();
 }
 
 Confinement::~Confinement() {
   confine_new_objects();
   for (const auto& [name, value] : start_up->variables) {
+    const char* now = std::getenv(name.c_str());
+    if (now == nullptr || value == now) continue;
     value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
   }
   delete std::exchange(start_up, nullptr);

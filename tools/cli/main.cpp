@@ -72,7 +72,8 @@ void print_devices() {
     const detail::ListedDevice& device = devices[index];
     const detail::DeviceFacts facts = detail::facts_of(device.id);
     const char* kind = (device.type & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "accelerator";
-    std::cout << index << ": " << device.title() << "\n   " << (facts.is_cpu ? "CPU" : kind) << ", "
+    std::cout << index << ": " << device.title() << "\n   "
+              << ((device.type & CL_DEVICE_TYPE_CPU) != 0 ? "CPU" : kind) << ", "
               << facts.compute_units << " compute units, "
               << (detail::info<cl_ulong>(device.id, CL_DEVICE_GLOBAL_MEM_SIZE) >> 20) << " MiB, "
               << (facts.has_double ? "with" : "without") << " double, driver "

@@ -27,11 +27,14 @@ inline bool has_narrow_vectors(const DeviceFacts& device) {
   return device.is_cpu && device.vector_bits < 512;
 }
 
+inline bool takes_register_limit(const DeviceFacts& device) {
+  return device.has_nvidia_options && device.nvidia_capability >= 70;
+}
+
 /// Left alone, NVIDIA's compiler saves registers by putting off loads, which halves the speed.
 inline Index registers_for_loads(const DeviceFacts& device, Index group_items, Index wanted) {
-  return device.nvidia_capability >= 70
-             ? smaller(wanted, 65536 / round_up(group_items, 128) / 8 * 8)
-             : 0;
+  return takes_register_limit(device) ? smaller(wanted, 65536 / round_up(group_items, 128) / 8 * 8)
+                                      : 0;
 }
 
 }  // namespace clgemm::detail

@@ -5,25 +5,26 @@ namespace clgemm::detail::kernels {
 /// B = alpha * A * B, or if it SOLVES, B = alpha * inverse(A) * B, for a triangle of at most ORDER
 /// rows. A work-group keeps that in local memory, and takes one strip of B's columns after another.
 /// An item holds ROWS rows of RUNS runs, and LAYERS x ACROSS items hold a part of the strip. Also
-/// needs PITCH and ROW_MAJOR, which is B's order. One that COPIES takes each diagonal block of a
-/// larger triangle, and also copies B as it was.
+/// needs PITCH and ROW_MAJOR, which is B's order. The grid's second axis takes each diagonal
+/// block of a larger triangle. One that COPIES also leaves B as it was in `spare`.
 inline constexpr const char* diagonal_block = R"CL(
 typedef struct {
-  long a_first, a_row_stride, a_col_stride, b_offset, ldb, copy_offset, copy_ld;
-  long columns, group_columns;
+  long a_first, a_row_stride, a_col_stride, b_offset, ldb, spare_offset, spare_ld;
+  long columns, group_columns, outer_terms;
   int order, is_reversed, is_unit, sign;
 } Job;
 
 // The diagonal block that starts at that row. Reversing an upper triangle's rows and columns makes
 // it a lower one.
-INLINE Job block_of(Job whole, long first) {
+INLINE Job block_of(Job whole, int first) {
   Job job = whole;
-  job.order = MIN(whole.order - first, ORDER);
+  job.order = min(whole.order - first, ORDER);
+  job.outer_terms += job.is_reversed ? whole.order - first - job.order : first;
   const long corner = first + (job.is_reversed ? job.order - 1 : 0);
   job.a_first += corner * (job.a_row_stride + job.a_col_stride);
   if (job.is_reversed) job.a_row_stride *= -1, job.a_col_stride *= -1;
   job.b_offset += first * (ROW_MAJOR ? job.ldb : 1);
-  job.copy_offset += first * (ROW_MAJOR ? job.copy_ld : 1);
+  job.spare_offset += first * (ROW_MAJOR ? job.spare_ld : 1);
   return job;
 }
 
@@ -100,23 +101,53 @@ INLINE int move_runs(local value* strip, global input* b, Job job, value alpha, 
   return row;
 }
 
-// Neighbouring items take neighbouring elements of B. Past its edges, the last ones are repeated.
+// Neighbouring items take neighbouring elements of B, in the rows from `first` to before `end`.
+#if ROW_MAJOR
+#define EACH_IN_STRIP(row, col, first, end)                              \
+  UNROLL_BY(8) for (int row = (first) + LAYER; row < end; row += LAYERS) \
+    for (int col = PLACE; col < STRIP; col += ACROSS)
+#else
+#define EACH_IN_STRIP(row, col, first, end)          \
+  for (int col = LAYER; col < STRIP; col += LAYERS) \
+    UNROLL_BY(4) for (int row = (first) + PLACE; row < end; row += ACROSS)
+#endif
+
+// Past B's edges, the last elements are repeated.
 INLINE void move_strip(local value* strip, global input* b, Job job, int width, value alpha,
                        bool inwards) {
   const int first = width == STRIP ? move_runs(strip, b, job, alpha, inwards) : 0;
   const int end = CEIL_DIV(job.order, ROWS) * ROWS;
-#if ROW_MAJOR
-  UNROLL_BY(8) for (int row = first + LAYER; row < end; row += LAYERS)
-    for (int col = PLACE; col < STRIP; col += ACROSS) {
-#else
-  for (int col = LAYER; col < STRIP; col += LAYERS)
-    UNROLL_BY(4) for (int row = first + PLACE; row < end; row += ACROSS) {
-#endif
-      global input* at = IN_B(other_row(job, min(row, job.order - 1)), min(col, width - 1));
-      if (inwards) strip[row * PITCH + col] = times(alpha, load_input(at));
-      if (!inwards && row < job.order && col < width) store_output(at, strip[row * PITCH + col]);
-    }
+  EACH_IN_STRIP(row, col, first, end) {
+    global input* at = IN_B(other_row(job, min(row, job.order - 1)), min(col, width - 1));
+    if (inwards) strip[row * PITCH + col] = times(alpha, load_input(at));
+    if (!inwards && row < job.order && col < width) store_output(at, strip[row * PITCH + col]);
+  }
 }
+
+#if IS_16_BIT(INPUT)
+// B cannot hold the sum of the terms outside this block. It is in `sums`, or without scratch is
+// found here. Each item has the same elements as in `move_strip`.
+INLINE void add_outer_terms(local value* strip, global const input* a, global const input* b,
+                            global const real* sums, Job job, int width, value factor) {
+  if (job.outer_terms > 0 && job.spare_ld > 0) EACH_IN_STRIP(row, col, 0, job.order) {
+    strip[row * PITCH + col] +=
+        factor * *PLACE_IN(sums, job.spare_ld, other_row(job, row), min(col, width - 1));
+  }
+  if (job.outer_terms > 0 && job.spare_ld == 0) EACH_IN_STRIP(row, col, 0, job.order) {
+    real sum = 0;
+    ROLLED for (int term = col < width ? -job.outer_terms : 0; term < 0; ++term)
+      sum += element_of_a(a, job, row, term) * load_input(IN_B(other_row(job, term), col));
+    strip[row * PITCH + col] += factor * sum;
+  }
+}
+
+#define ADD_OUTER_TERMS(factor)                                                           \
+  add_outer_terms(strip, a, in_b,                                                         \
+                  PLACE_IN((global const real*)spare + job.spare_offset, job.spare_ld, 0, col), \
+                  job, width, factor)
+#else
+#define ADD_OUTER_TERMS(factor) (void)0
+#endif
 
 // The same inwards, and on into the copy. All loads come first, so that they overlap.
 #define SHARE (CEIL_DIV(ORDER * STRIP, GROUP_SIZE))
@@ -139,7 +170,7 @@ INLINE void place_strip(local value* strip, global input* copy, const value* hel
     const int2 at = own_element(turn);
     if (at.x < ORDER && at.y < STRIP) strip[at.x * PITCH + at.y] = times(alpha, held[turn]);
     if (at.x < job.order && at.y < width)
-      store_output(PLACE_IN(copy, job.copy_ld, other_row(job, at.x), at.y), held[turn]);
+      store_output(PLACE_IN(copy, job.spare_ld, other_row(job, at.x), at.y), held[turn]);
   }
 }
 
@@ -215,9 +246,9 @@ INLINE void take_round(local const value* panels, local value* own, Job job, int
 }
 #endif
 
-GROUP_KERNEL void diagonal_block(global const input* a, global input* b, global input* copy,
+GROUP_KERNEL void diagonal_block(global const input* a, global input* b, global input* spare,
                                  Job whole, value alpha) {
-  const Job job = block_of(whole, COPIES ? get_group_id(1) * ORDER : 0);
+  const Job job = block_of(whole, get_group_id(1) * ORDER);
   local value panels[PANEL_START(ORDER / ROWS)] __attribute__((aligned(64)));
   local value strip[ORDER * PITCH] __attribute__((aligned(64)));
   const int rows = CEIL_DIV(job.order, ROWS) * ROWS, rounds = CEIL_DIV(rows, LAYERS * ROWS);
@@ -243,12 +274,13 @@ GROUP_KERNEL void diagonal_block(global const input* a, global input* b, global 
     global input* in_b = IN_B(0, col);
 #if COPIES
     // The next strip travels while this one is multiplied.
-    place_strip(strip, PLACE_IN(copy + job.copy_offset * PARTS, job.copy_ld, 0, col), held, job,
+    place_strip(strip, PLACE_IN(spare + job.spare_offset * PARTS, job.spare_ld, 0, col), held, job,
                 width, alpha);
     if (col + STRIP < end)
       fetch_strip(held, IN_B(0, col + STRIP), job, min(end - col - STRIP, (long)STRIP));
 #else
     move_strip(strip, in_b, job, width, alpha, true);
+    if (SOLVES) ADD_OUTER_TERMS(-1);
 #endif
     MEET(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     // A product overwrites what only the rows below it need, so it starts at the bottom.
@@ -258,6 +290,7 @@ GROUP_KERNEL void diagonal_block(global const input* a, global input* b, global 
     for (int round = rounds - 1; round >= 0; --round) take_round(panels, own, job, round);
 #endif
     MEET(CLK_LOCAL_MEM_FENCE);
+    if (!SOLVES) ADD_OUTER_TERMS(alpha);
     move_strip(strip, in_b, job, width, alpha, false);
     MEET(CLK_LOCAL_MEM_FENCE);
   }

@@ -4,6 +4,7 @@ namespace clgemm::detail::kernels {
 
 /// A division in two steps. The slow one needs only the divisor, so a solve can take it for many
 /// unknowns at once. Unlike a plain reciprocal it neither overflows nor spoils an exact quotient.
+/// That takes `fma`, so unless it is FUSED, the second step divides.
 inline constexpr const char* divisor = R"CL(
 #if INPUT == BINARY64
 #define EXTREME 0x1p900
@@ -39,6 +40,7 @@ INLINE Divisor divisor_of(value d) {
 }
 #endif
 
+#if FUSED
 // An infinity leaves no remainder to speak of, so it is not refined.
 #define DEFINE_QUOTIENT(name, type, scaled)                                 \
   INLINE type name(type x, Divisor d) {                                     \
@@ -47,6 +49,10 @@ INLINE Divisor divisor_of(value d) {
     const type refined = fma(remainder, (type)d.reciprocal, rough);         \
     return isnan(refined) ? rough : refined;                                \
   }
+#else
+#define DEFINE_QUOTIENT(name, type, scaled) \
+  INLINE type name(type x, Divisor d) { return scaled(d.factor, x) / d.size; }
+#endif
 
 DEFINE_QUOTIENT(quotient, value, times)
 )CL";

@@ -108,6 +108,8 @@ INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
 #elif IS_WHOLE && OUTPUT == BRAIN16
   // From 2^24 up, a float would round it a first time. The low byte need only break a tie.
   return AS_RESULT(abs(x) < 0x1000000u ? x : (x & ~0xFF) | ((x & 0xFF) != 0 ? 0x100 : 0));
+#elif SCALES && (OUTPUT == INT8 || OUTPUT == INT32)
+  return AS_RESULT(isnan(x) ? 0 : x);  // which Mesa 22's conversion would not give
 #else
   return AS_RESULT(x);
 #endif

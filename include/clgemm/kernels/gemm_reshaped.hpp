@@ -91,7 +91,8 @@ INLINE int2 own_tiles(int dimension, int tiles, int most) {
   if (MASKED && dimension == 1 && GROUP_N == 1)
     item = item % 2 == 0 ? item / 2 : items - 1 - item / 2;
   if (most == 1) return (int2)((int)item, min((int)item + 1, tiles));
-  return (int2)((int)(item * tiles / items), (int)((item + 1) * tiles / items));
+  const int first = item * tiles / items, end = (item + 1) * tiles / items;
+  return (int2)(first, min(end, first + most));  // which binds only in a part of the grid
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_M, GROUP_N, 1)))

@@ -7,7 +7,7 @@ namespace clgemm::detail::kernels {
 /// columns.
 inline constexpr const char* matrix_copy = R"CL(
 typedef struct {
-  long a_offset, lda, b_offset, ldb, m, n;
+  long a_offset, lda, b_offset, ldb, m, n, first_tile;
   Stride x;
   Triangle triangle;
   int sign;  // of A's imaginary parts
@@ -69,7 +69,7 @@ INLINE void store_tile(local const value* tile, global output* b, global const i
 GROUP_KERNEL void matrix_copy(global const input* a, global output* b, global const input* x,
                               Copy job, value alpha) {
   local value tile[TILE_N * PITCH];
-  const ulong down = CEIL_DIV(job.m, TILE_M), group = get_group_id(0);
+  const ulong down = CEIL_DIV(job.m, TILE_M), group = job.first_tile + get_group_id(0);
   const long2 origin = (long2)(group % down * TILE_M, group / down * TILE_N);
   const int2 room = convert_int2(min((long2)(job.m, job.n) - origin, (long2)(TILE_M, TILE_N)));
   const bool is_whole = !ON_CPU && room.x == TILE_M && room.y == TILE_N;

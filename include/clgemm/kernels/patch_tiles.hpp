@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   long image_offset, patch_offset, ld, channels;
   long depth, pixels;  // of what is written
+  long first_tile;
   Axis down, across;
   int tile_depth, tile_pixels;
   int flipped, sign;
@@ -29,7 +30,7 @@ typedef struct {
 
 // Tiles of the same pixels follow one another, as they read much the same memory.
 INLINE Tile own_tile(Job job) {
-  const ulong layers = CEIL_DIV(job.depth, job.tile_depth), group = get_group_id(0);
+  const ulong layers = CEIL_DIV(job.depth, job.tile_depth), group = job.first_tile + get_group_id(0);
   const long depth = group % layers * job.tile_depth, pixel = group / layers * job.tile_pixels;
   return (Tile){depth, pixel, MIN(job.tile_depth, job.depth - depth),
                 MIN(job.tile_pixels, job.pixels - pixel)};

@@ -18,6 +18,7 @@ inline constexpr const char* prelude = R"CL(
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 #define PRAGMA(words) _Pragma(#words)
+// Mesa 22 miscompiles a comparison of a constant with an int that is widened to a long.
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) < (b) ? (b) : (a))
 #define CEIL_DIV(value, step) (((value) + (step) - 1) / (step))
@@ -25,7 +26,11 @@ inline constexpr const char* prelude = R"CL(
 
 // Helpers take their constants as arguments, and private arrays stay in registers only when indexed
 // by constants. So every helper is inlined, and every loop over such an array is unrolled.
+#ifdef ON_RECENT_RUSTICL  // which inlines all, but with the attribute leaves variables in memory
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #ifdef __clang__  // plain `unroll` would do so in part, before inlining has made the count known
 #define UNROLLED(i, count) PRAGMA(clang loop unroll(full)) for (int i = 0; i < (count); ++i)
 #else
@@ -162,7 +167,7 @@ INLINE void store_output(global output* to, value x) { *to = x; }
 
 #if INPUT >= INT8
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
-#elif !defined(FUSED) || FUSED
+#elif FUSED
 #define MULTIPLY_ADD fma
 #else
 #define MULTIPLY_ADD mad

@@ -26,15 +26,15 @@ inline constexpr const char* vector_runs = R"CL(
 #define EACH_OF_RUN(k) UNROLLED(k, VECTOR_WIDTH)
 #endif
 
-// ---- Arithmetic. `sign` is that of the imaginary parts. ----
+// ---- Arithmetic. `sign` is that of the imaginary parts, and for Mesa 22 no long. ----
 
 #if PARTS == 2
 INLINE lanes repeated(value x) { return complex_lanes((lanes)x.x, (lanes)x.y); }
-INLINE value signed_value(value x, long sign) { return (value)(x.x, sign < 0 ? -x.y : x.y); }
+INLINE value signed_value(value x, int sign) { return (value)(x.x, sign < 0 ? -x.y : x.y); }
 INLINE value real_part(value x) { return (value)(x.x, 0); }
 INLINE real sum_of_parts(value x) { return x.x + x.y; }
 
-INLINE lanes signed_lanes(lanes x, long sign) {
+INLINE lanes signed_lanes(lanes x, int sign) {
   if (sign < 0) x.odd = -x.odd;
   return x;
 }
@@ -50,10 +50,10 @@ INLINE lanes add_product(lanes sum, lanes a, lanes b) {
 }
 #else
 INLINE lanes repeated(value x) { return (lanes)x; }
-INLINE value signed_value(value x, long sign) { return x; }
+INLINE value signed_value(value x, int sign) { return x; }
 INLINE value real_part(value x) { return x; }
 INLINE real sum_of_parts(value x) { return x; }
-INLINE lanes signed_lanes(lanes x, long sign) { return x; }
+INLINE lanes signed_lanes(lanes x, int sign) { return x; }
 INLINE value add_term(value sum, value a, value b) { return MULTIPLY_ADD(a, b, sum); }
 INLINE lanes add_product(lanes sum, lanes a, lanes b) { return MULTIPLY_ADD(a, b, sum); }
 #endif

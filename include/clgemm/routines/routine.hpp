@@ -56,6 +56,7 @@ class Routine {
   template <class Work>
   static auto named(Work work) {
     try {
+      check_not_forked();
       return work();
     } catch (Error& error) {
       name_routine(error, Self::name);

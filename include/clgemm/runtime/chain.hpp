@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "../core/outlined.hpp"
+#include "held_events.hpp"
 #include "kernel.hpp"
 #include "status.hpp"
 
@@ -13,8 +14,8 @@ namespace clgemm::detail {
 /// before it, so the last one's event covers them all, on any kind of queue.
 class Chain {
  public:
-  Chain(cl_command_queue queue, bool in_order, const Events& after)
-      : queue_(queue), in_order_(in_order) {
+  Chain(cl_command_queue queue, bool in_order, const Events& after, bool on_pocl = false)
+      : queue_(queue), in_order_(in_order), on_pocl_(on_pocl) {
     for (const cl::Event& event : after) {
       if (event() != nullptr) waits_.push_back(event());
     }
@@ -31,52 +32,100 @@ class Chain {
   bool in_order() const { return in_order_; }
   bool started() const { return started_; }
 
-  /// Holds back the first kernel for the last user of its scratch, in place of any named before.
-  void wait_for(const cl::Event& event) {
-    if (scratch_user_() != nullptr) waits_.pop_back();
-    scratch_user_ = event;
-    waits_.push_back(event());
-  }
+  /// The events that the next kernel waits for, beside the queue's order.
+  const std::vector<cl_event>& waits() const { return waits_; }
 
-  /// Whether the next kernel waits for a user event that is not yet set.
-  bool waits_for_host() const {
-    bool waits = false;
-    for (cl_event event : waits_) {
-      waits = waits || (info<cl_command_type>(event, CL_EVENT_COMMAND_TYPE) == CL_COMMAND_USER &&
-                        info<cl_int>(event, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE);
-    }
-    return waits;
+  /// The launches so far that write more than scratch. While there are none, a call can start
+  /// again.
+  Index writes() const { return writes_; }
+
+  /// After an error, the kernel whose launch it came from, or null.
+  Kernel* take_refused() { return std::exchange(refused_, nullptr); }
+  bool has_refused() const { return refused_ != nullptr; }
+
+  /// Holds back the next kernel for the last user of its scratch.
+  void wait_for(const cl::Event& event) {
+    scratch_users_.push_back(event);
+    waits_.push_back(event());
   }
 
   /// Events cost time, and on an in-order queue only the last kernel needs one.
   CLGEMM_DETAIL_OUTLINED void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments,
                                      bool is_last) {
-    if (warms_up_) return kernel.warm_up(grid, arguments);
-    cl::Event done;
-    kernel.enqueue(queue_, grid, arguments, waits_, is_last || !in_order_ ? &done() : nullptr);
-    started_ = true;
-    last_ = std::move(done);
-    waits_.clear();
-    if (!in_order_) waits_.push_back(last_());
+    refused_ = &kernel;
+    if (warms_up_ || on_pocl_) kernel.warm_up(grid, arguments);
+    if (!warms_up_ && !has_failed_wait()) {
+      cl::Event done;
+      kernel.enqueue(queue_, grid, arguments, waits_,
+                     is_last || !in_order_ || on_pocl_ ? &done() : nullptr);
+      started_ = true;
+      ++writes_;
+      follow(std::move(done));
+    }
+    refused_ = nullptr;
+  }
+
+  /// The same for work-groups in a row, of which one launch may have only so many work-items.
+  /// `first_group` is the field of an argument that tells the kernel where its launch starts.
+  void launch_row(Kernel& kernel, Index groups, Index group_items, Index most_items,
+                  cl_long& first_group, const Arguments& arguments, bool is_last) {
+    const Index most = most_items / group_items;
+    for (first_group = 0; first_group < groups; first_group += most) {
+      launch(kernel, {{smaller(most, groups - first_group), 1, 1}, {group_items, 1, 1}}, arguments,
+             is_last && first_group + most >= groups);
+    }
+  }
+
+  /// Calls `launches`, which writes nothing but scratch.
+  template <class Launches>
+  auto fill_scratch(Launches launches) {
+    struct Restorer {
+      Index& writes;
+      Index before;
+      ~Restorer() { writes = before; }
+    } const restorer{writes_, writes_};
+    return launches();
   }
 
   /// An event for all that was launched, or for the caller's events if nothing was.
   cl::Event& finish() {
-    if (last_() == nullptr) {
+    if (last_() == nullptr && !has_failed_wait()) {
+      cl::Event marker;
       check(clEnqueueMarkerWithWaitList(queue_, static_cast<cl_uint>(waits_.size()),
-                                        waits_.empty() ? nullptr : waits_.data(), &last_()),
+                                        waits_.empty() ? nullptr : waits_.data(), &marker()),
             "clEnqueueMarkerWithWaitList");
+      follow(std::move(marker));
     }
     return last_;
   }
 
  private:
+  void follow(cl::Event done) {
+    if (on_pocl_) HeldEvents::instance().add(done);
+    last_ = std::move(done);
+    waits_.clear();
+    if (!in_order_) waits_.push_back(last_());
+  }
+
+  /// PoCL before 7 would wait for ever for an event that has failed, so that becomes the call's.
+  bool has_failed_wait() {
+    for (std::size_t i = 0; on_pocl_ && i < waits_.size(); ++i) {
+      if (status_of(waits_[i]) >= CL_COMPLETE) continue;
+      last_ = cl::Event(waits_[i], true);
+      return true;
+    }
+    return false;
+  }
+
   cl_command_queue queue_;
   bool in_order_;
+  bool on_pocl_;
   bool warms_up_ = false;
   bool started_ = false;
+  Index writes_ = 0;
+  Kernel* refused_ = nullptr;
   std::vector<cl_event> waits_;
-  cl::Event scratch_user_;
+  Events scratch_users_;
   cl::Event last_;
 };
 

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "device.hpp"
+#include "fork.hpp"
 #include "log.hpp"
 #include "queue.hpp"
 #include "status.hpp"
@@ -18,6 +20,7 @@ struct ListedDevice {
   std::string platform;
   cl_device_type type = 0;
   bool shares_host_memory = false;
+  std::string defect{};  // see `defect_of`
   // Once asked for. Intel's runtime forgets a context that only a queue holds.
   cl::Context default_context{};
   cl::CommandQueue default_queue{};
@@ -44,7 +47,8 @@ inline std::vector<ListedDevice> list_devices() {
       try {
         devices.push_back({id, info<std::string>(id, CL_DEVICE_NAME),
                            info<std::string>(platform, CL_PLATFORM_NAME),
-                           info<cl_device_type>(id, CL_DEVICE_TYPE), is_unified != CL_FALSE});
+                           info<cl_device_type>(id, CL_DEVICE_TYPE), is_unified != CL_FALSE,
+                           defect_of(id)});
       } catch (const OpenClError& error) {
         log_line({"a device is passed over: ", error.what()});
       }
@@ -54,6 +58,7 @@ inline std::vector<ListedDevice> list_devices() {
 }
 
 inline int preference(const ListedDevice& device) {
+  if (!device.defect.empty()) return -1;
   if ((device.type & CL_DEVICE_TYPE_GPU) == 0) return 0;
   return device.shares_host_memory ? 1 : 2;
 }
@@ -79,10 +84,14 @@ inline std::size_t choose_device(const std::vector<ListedDevice>& devices,
     if (matches && (best == devices.size() || preference(device) > preference(devices[best]))) {
       best = index;
     }
-    listing += text({"\n  ", index, ": ", title});
+    listing += text({"\n  ", index, ": ", title, device.defect.empty() ? "" : ": ", device.defect});
   }
   if (best == devices.size()) {
     fail<DeviceError>({"CLGEMM_DEVICE is \"", wanted, "\", which matches none of:", listing});
+  }
+  if (!devices[best].defect.empty()) {
+    fail<DeviceError>({"no OpenCL device", wanted.empty() ? "" : " that CLGEMM_DEVICE names",
+                       " can run clgemm:", listing});
   }
   return best;
 }
@@ -96,9 +105,10 @@ inline cl::Context make_context(cl_device_id device) {
 
 }  // namespace detail
 
-/// An in-order queue on the best device: a GPU where there is one, a discrete one first.
-/// `CLGEMM_DEVICE` picks another, by its index in `clgemm devices` or by part of its name or its
-/// platform's. Every call for one device returns the same queue.
+/// An in-order queue on the best device: a GPU where there is one, a discrete one first. Devices
+/// that cannot run the kernels are passed over. `CLGEMM_DEVICE` picks another, by its index in
+/// `clgemm devices` or by part of its name or its platform's. Every call for one device returns the
+/// same queue.
 inline cl::CommandQueue default_queue() {
   struct Queues {
     std::mutex mutex;
@@ -106,6 +116,8 @@ inline cl::CommandQueue default_queue() {
   };
   static Queues& queues = *new Queues;  // never destroyed: the driver may be gone by then
 
+  detail::check_not_forked();
+  detail::fork_watch.has_used_opencl = true;
   const std::lock_guard<std::mutex> lock(queues.mutex);
   // Listed once: while a process exits, NVIDIA's driver hides its devices though its queues work.
   if (queues.devices.empty()) queues.devices = detail::list_devices();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdlib>
 #include <string>
 
 #include "../core/index.hpp"
@@ -14,6 +13,12 @@ namespace clgemm::detail {
 
 /// The loops on matrix units that a device can run. Each includes those before it.
 enum class MatrixUnits { none, mma, wgmma };
+
+/// NVIDIA's driver adds local memory of its own to a kernel's, up to 128 bytes as far as seen.
+inline constexpr Index nvidia_local_overhead = 256;
+
+/// The local memory that a kernel may declare on any NVIDIA GPU.
+inline constexpr Index nvidia_local_bytes = Index{48} * 1024 - nvidia_local_overhead;
 
 /// What planning needs to know of a device. A plain value, so that tests can make up others.
 struct DeviceFacts {
@@ -31,10 +36,44 @@ struct DeviceFacts {
   Index max_buffer_bytes = 0;
   MatrixUnits matrix_units = MatrixUnits::none;
   GpuMaker maker = GpuMaker::other;
+  bool has_nvidia_options = false;  // which PoCL's back end for NVIDIA's GPUs refuses
+  /// In one launch. ROCm refuses 2^32, and some devices count them in an int.
+  Index max_grid_items = (Index{1} << 31) - 1;
+  /// The terms that a plan should give one work-item to add up in a launch.
+  Index max_item_terms = Index{1} << 40;
+  /// Some drivers give one limit on work-groups for all kernels, and compile each to fit its own.
+  bool trusts_kernel_limits = true;
 
   /// Whether kernels use `fma`, which OpenCL requires for doubles.
   bool fuses(const Format& format) const { return has_fma || format.is_double(); }
+
+  /// For the library's own buffers. PoCL would otherwise allocate one only as a kernel first uses
+  /// it, and abort if it cannot.
+  cl_mem_flags buffer_flags() const {
+    return is_cpu ? CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
+  }
 };
+
+/// Why the device can run none of the kernels, or an empty string.
+CLGEMM_DETAIL_RARE inline std::string defect_of(cl_device_id device) {
+  constexpr std::size_t argument_bytes = 704;  // those of GEMM's kernels with all their hooks
+  const auto language = info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION);
+  const auto version = info<std::string>(device, CL_DEVICE_VERSION);
+  for (const std::string& words : {version, language}) {
+    const std::size_t number = words.find_first_of("0123456789");
+    if (number != std::string::npos && words.compare(number, 3, "1.2") < 0)
+      return text({"it has ", words.substr(0, number + 3), ", and clgemm needs 1.2"});
+  }
+  if (info<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) return "it is not available";
+  if (info<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "it has no compiler";
+  if (info<std::string>(device, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" &&
+      info<std::string>(device, CL_DEVICE_EXTENSIONS).find("cles_khr_int64") == std::string::npos)
+    return "it has no 64-bit integers (long, cles_khr_int64)";
+  const auto room = info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+  if (room >= argument_bytes) return "";
+  return text(
+      {"its kernels take ", room, " bytes of arguments, and clgemm needs ", argument_bytes});
+}
 
 inline void check_fits(const DeviceFacts& device, Index group_items, Index local_bytes,
                        const char* precision) {
@@ -45,6 +84,14 @@ inline void check_fits(const DeviceFacts& device, Index group_items, Index local
   if (group_items > device.max_group_items) {
     fail<DeviceError>({"these parameters need a work-group of ", group_items,
                        " items, but the device allows this kernel ", device.max_group_items});
+  }
+}
+
+inline void check_item_terms(const DeviceFacts& device, Index terms) {
+  const Index most = 4 * device.max_item_terms;  // where there is no other way, with less margin
+  if (terms > most) {
+    fail<DeviceError>({"with these parameters and this scratch, a work-item would add ", terms,
+                       " terms, but the device allows ", most});
   }
 }
 
@@ -80,13 +127,22 @@ CLGEMM_DETAIL_RARE inline DeviceFacts facts_of(cl_device_id device) {
   facts.max_group_height = static_cast<Index>(item_limits[1]);
   facts.local_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
   facts.max_buffer_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+  facts.has_nvidia_options = extensions.find("cl_nv_compiler_options") != std::string::npos;
 
+  facts.trusts_kernel_limits = !facts.has_nvidia_options;
+  // Mesa's software device runs work-items in the lanes of a vector, as a GPU does. It silently
+  // ends all their loops after 65,535 steps in all, and a term can take several.
+  if (begins_with(name.c_str(), "llvmpipe")) {
+    facts.is_cpu = facts.trusts_kernel_limits = false;
+    facts.max_item_terms = 4096;
+  }
+  if (facts.maker == GpuMaker::nvidia) facts.local_bytes -= nvidia_local_overhead;
   if (facts.nvidia_capability >= 80) facts.matrix_units = MatrixUnits::mma;
-  if (facts.nvidia_capability == 90) {
-    // Earlier drivers take a tensor map's strides in other units, which no trial could survive.
-    const auto driver = info<std::string>(device, CL_DRIVER_VERSION);
-    if (std::atoi(driver.c_str()) >= 555) facts.matrix_units = MatrixUnits::wgmma;
-    // Hopper reports 48 KB, but that binds only local memory passed as an argument.
+  // Earlier drivers take a tensor map's strides in other units, which no trial could survive.
+  if (facts.nvidia_capability == 90 && driver_major_version(device) >= 555) {
+    facts.matrix_units = MatrixUnits::wgmma;
+    // Driver 580 reports 48 KB, but that binds only local memory passed as an argument. Where this
+    // proves too much, `Auto` falls back.
     facts.local_bytes = Index{224} * 1024;
   }
   return facts;

@@ -5,9 +5,12 @@
 #include <mutex>
 
 #include "device.hpp"
+#include "fork.hpp"
 #include "kernel.hpp"
 #include "memo.hpp"
+#include "pocl.hpp"
 #include "recipe.hpp"
+#include "rusticl.hpp"
 #include "scratch.hpp"
 #include "tuning/table.hpp"
 
@@ -20,8 +23,10 @@ class DeviceState {
   CLGEMM_DETAIL_RARE DeviceState(cl_context context, cl_device_id device)
       : context_(context, true),
         device_(device, true),
-        facts_(facts_of(device)),
-        scratch_(context) {
+        facts_(checked_facts(context, device)),
+        on_pocl_(is_pocl(device)),
+        on_rusticl_(is_rusticl(device)),
+        scratch_(context, facts_) {
     const std::string path = tuning_path();
     if (!path.empty()) tuning_.load(path, title_of(device), !environment("CLGEMM_TUNING").empty());
   }
@@ -29,6 +34,8 @@ class DeviceState {
   cl_context context() const { return context_(); }
   cl_device_id device() const { return device_(); }
   const DeviceFacts& facts() const { return facts_; }
+  bool on_pocl() const { return on_pocl_; }
+  bool on_rusticl() const { return on_rusticl_; }
   ScratchPool& scratch() { return scratch_; }
   Memo& plans() { return plans_; }
   const TuningTable& tuning() const { return tuning_; }
@@ -49,19 +56,44 @@ class DeviceState {
     }
   }
 
-  /// The program cache. A build holds up only the threads that want the same kernel.
-  Kernel& kernel(const Recipe& recipe, Builder build = build_from_source) {
-    std::unique_lock<std::mutex> lock(mutex_);
-    Kernel& found = kernels_[recipe.key()];
-    lock.unlock();
-    found.build_once(context(), device(), recipe, build, uses_disk_);
+  /// The program cache's place for a kernel, which may not be built yet.
+  Kernel& find(const Recipe& recipe) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return kernels_[recipe.key()];
+  }
+
+  /// A build holds up only the threads that want the same kernel.
+  Kernel& build(Kernel& found, const Recipe& recipe, Builder builder = build_from_source) const {
+    found.build_once(context(), device(), recipe, builder, uses_disk_);
     return found;
   }
 
+  Kernel& kernel(const Recipe& recipe, Builder builder = build_from_source) {
+    return build(find(recipe), recipe, builder);
+  }
+
+  /// For a state that no call is using.
+  Index programs() const {
+    Index count = 0;
+    for (const auto& entry : kernels_) count += entry.second.is_built() ? 1 : 0;
+    return count;
+  }
+
  private:
+  static DeviceFacts checked_facts(cl_context context, cl_device_id device) {
+    check_driver_runs(context, device);
+    const std::string defect = defect_of(device);
+    if (!defect.empty())
+      fail<DeviceError>(
+          {info<std::string>(device, CL_DEVICE_NAME), " cannot run clgemm: ", defect});
+    return facts_of(device);
+  }
+
   cl::Context context_;
   cl::Device device_;
   DeviceFacts facts_;
+  bool on_pocl_;
+  bool on_rusticl_;
   ScratchPool scratch_;
   std::atomic<MatrixUnits> trusted_units_{facts_.matrix_units};
   std::mutex mutex_;

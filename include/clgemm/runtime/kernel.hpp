@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <string>
@@ -10,10 +11,10 @@
 #include "device.hpp"
 #include "disk_cache.hpp"
 #include "log.hpp"
+#include "pocl.hpp"
 #include "program.hpp"
 #include "queue.hpp"
 #include "recipe.hpp"
-#include "stand_ins.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
@@ -29,6 +30,10 @@ struct Grid {
       items = larger(items, groups[axis] * group_size[axis]);
     return items;
   }
+
+  Index items() const {
+    return groups[0] * groups[1] * groups[2] * group_size[0] * group_size[1] * group_size[2];
+  }
 };
 
 /// A built kernel, which any thread may enqueue.
@@ -41,6 +46,13 @@ class Kernel {
     if (kernel_() == nullptr) load_or_build(context, device, recipe, builder, uses_disk);
   }
 
+  bool is_built() const { return kernel_() != nullptr; }
+  bool has_run() const { return has_run_; }
+
+  /// Whether `Auto` passes over it, as it has failed where another worked.
+  bool is_unusable() const { return is_unusable_; }
+  void mark_unusable() { is_unusable_ = true; }
+
   /// Calls `examine`, which may enqueue this kernel, until it has once returned without throwing.
   template <class Examine>
   void examine_once(Examine examine) {
@@ -49,10 +61,9 @@ class Kernel {
     trusted_ = true;
   }
 
-  /// The device's limit on work-groups, unless this kernel's own is too low for `items`. NVIDIA's
-  /// driver answers 256 for every kernel, but compiles each to fit its work-group.
+  /// The device's limit on work-groups, unless this kernel's own is too low for `items`.
   Index group_limit(const DeviceFacts& device, Index items) const {
-    const bool binds = max_group_items_ < items && device.nvidia_capability == 0;
+    const bool binds = max_group_items_ < items && device.trusts_kernel_limits;
     return binds ? max_group_items_ : device.max_group_items;
   }
 
@@ -60,15 +71,15 @@ class Kernel {
   void enqueue(cl_command_queue queue, const Grid& grid, const Arguments& arguments,
                const std::vector<cl_event>& after, cl_event* done) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (!unstored_key_.empty()) store(grid, arguments);
     launch(queue, grid, arguments, after, done);
+    has_run_.store(true, std::memory_order_relaxed);
   }
 
   /// Leaves the driver nothing to compile for such a launch, and leaves its buffers alone.
-  CLGEMM_DETAIL_RARE void warm_up(const Grid& grid, const Arguments& arguments) {
+  CLGEMM_DETAIL_OUTLINED void warm_up(const Grid& grid, const Arguments& arguments) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (!unstored_key_.empty()) store(grid, arguments);
-    if (compiles_at_launch_ && grid.width() > rehearsed_width_) rehearse(grid, arguments);
+    const bool is_wide = grid.width() >= pocl_wide_grid;
+    if (needs_dry_run_[is_wide ? 1 : 0]) dry_run(grid, is_wide, arguments);
   }
 
  private:
@@ -78,14 +89,14 @@ class Kernel {
     const auto start = std::chrono::steady_clock::now();
     context_ = context;
     device_ = device;
-    compiles_at_launch_ = compiles_at_launch(device);
+    needs_dry_run_.fill(needs_dry_runs(device));
     std::string key;
     if (uses_disk && DiskCache::instance().is_on()) key = cache_key(device, recipe, builder);
     const bool is_loaded = !key.empty() && load(key, recipe);
     if (!is_loaded) build(key, recipe, builder);
     // With its own cache off, PoCL deletes a program's files as it frees it, though all who load
     // that binary use the same files, in any process. So such a program is never freed.
-    if (!key.empty() && compiles_at_launch_ && is_pocl_cache_off()) clRetainProgram(program_());
+    if (!key.empty() && is_pocl_cache_off() && is_pocl(device)) clRetainProgram(program_());
 
     if (logging()) {
       const auto time = std::chrono::steady_clock::now() - start;
@@ -113,7 +124,7 @@ class Kernel {
     Built built = builder.build(context_, device_, recipe);
     adopt(built.program, recipe);
     if (key.empty()) return;
-    if (compiles_at_launch_ && built.binary.empty() && will_run()) {
+    if (needs_dry_run_[0] && built.binary.empty() && will_run()) {
       unstored_key_ = key;
     } else {
       DiskCache::instance().store(key, std::move(built), device_);
@@ -139,28 +150,33 @@ class Kernel {
     return group[0] != 0;
   }
 
-  /// Runs on stand-ins, and on a queue of its own, as the caller's may be held for any time.
-  CLGEMM_DETAIL_RARE void rehearse(const Grid& grid, const Arguments& arguments) {
-    try {
-      const StandIns stand_ins(context_, arguments);
-      const cl::CommandQueue queue = make_queue(cl::Context(context_, true), device_);
-      launch(queue(), grid, stand_ins.arguments(), {}, nullptr);
-      check(clFinish(queue()), "clFinish");
-      rehearsed_width_ = grid.width();
-    } catch (const OpenClError& error) {
-      if (logging()) log_line({"a kernel could not run on stand-ins: ", error.what()});
+  /// See `needs_dry_runs`. It has a queue of its own, as the caller's may be held for any time. The
+  /// wait is limited, as the driver's thread may need a lock that this one holds: the loader's.
+  CLGEMM_DETAIL_RARE void dry_run(Grid grid, bool is_wide, const Arguments& real) {
+    constexpr int patience_seconds = 30;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const Index wide = ceil_div(pocl_wide_grid, grid.group_size[axis]);
+      grid.groups[axis] = grid.groups[axis] >= wide ? wide : 1;
     }
+    DummyArguments dummies(context_, real);
+    bool is_running = false;
+    if (dummies.get() != nullptr) {
+      const cl::CommandQueue queue = make_queue(cl::Context(context_, true), device_);
+      cl::Event done;
+      launch(queue(), grid, *dummies.get(), {}, &done());
+      is_running = !ends_within(patience_seconds, done);
+    }
+    needs_dry_run_[is_wide ? 1 : 0] = false;
+    if (is_running) return dummies.abandon();
+    if (!unstored_key_.empty()) store();
   }
 
   /// PoCL 3.1 sometimes aborts if two contexts do this at once for one program. So they take
   /// turns, and only the first has work to do.
-  CLGEMM_DETAIL_RARE void store(const Grid& grid, const Arguments& arguments) {
+  CLGEMM_DETAIL_RARE void store() {
     DiskCache& cache = DiskCache::instance();
     const std::lock_guard<std::mutex> turn(cache.turns);
-    if (cache.awaits(unstored_key_)) {
-      rehearse(grid, arguments);
-      cache.store(unstored_key_, {program_}, device_);
-    }
+    if (cache.awaits(unstored_key_)) cache.store(unstored_key_, {program_}, device_);
     unstored_key_.clear();
   }
 
@@ -191,9 +207,11 @@ class Kernel {
   cl::Kernel kernel_;
   Index max_group_items_ = 0;
 
-  bool compiles_at_launch_ = false;
-  Index rehearsed_width_ = 0;  // the code for a grid serves any narrower one
-  std::string unstored_key_;   // while the disk cache waits for the code of a first launch
+  std::atomic<bool> has_run_{false};
+  std::atomic<bool> is_unusable_{false};
+
+  std::array<bool, 2> needs_dry_run_{};  // for narrow grids, and for wide ones
+  std::string unstored_key_;             // while the disk cache waits for the code of a dry run
 
   std::mutex examining_;
   bool trusted_ = false;

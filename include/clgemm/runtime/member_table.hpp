@@ -14,7 +14,7 @@ namespace clgemm::detail {
 /// A call's lists of offsets and scalars, on their way to the device.
 class MemberTable {
  public:
-  /// By these, `StandIns` knows a table from the operands.
+  /// By these, `DummyArguments` knows a table from the operands.
   static constexpr cl_mem_flags flags =
       CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR;
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <cstdlib>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "../core/outlined.hpp"
 #include "recipe.hpp"
@@ -23,17 +22,6 @@ struct Builder {
   Built (*build)(cl_context, cl_device_id, const Recipe&);
 };
 
-/// Whether the driver puts off part of its compiling until a kernel runs; see stand_ins.hpp.
-CLGEMM_DETAIL_RARE inline bool compiles_at_launch(cl_device_id device) {
-  return info<std::string>(info<cl_platform_id>(device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME) ==
-         "Portable Computing Language";
-}
-
-inline bool is_pocl_cache_off() {
-  const char* setting = std::getenv("POCL_KERNEL_CACHE");
-  return setting != nullptr && *setting != '1';
-}
-
 CLGEMM_DETAIL_RARE inline std::string build_options(cl_device_id device, const Recipe& recipe) {
   std::string options =
       "-w";  // some drivers print their compiler's warnings to the user's terminal
@@ -42,6 +30,9 @@ CLGEMM_DETAIL_RARE inline std::string build_options(cl_device_id device, const R
     options += " -cl-fp32-correctly-rounded-divide-sqrt";  // or the root of 25 need not be 5
   }
   if (recipe.registers() > 0) options += text({" -cl-nv-maxrregcount=", recipe.registers()});
+  if (is_rusticl(device) && driver_major_version(device) >= 26) {
+    options += " -DON_RECENT_RUSTICL";  // Mesa 22 miscompiles what this selects
+  }
   return options;
 }
 
@@ -83,22 +74,28 @@ CLGEMM_DETAIL_RARE inline cl::Program program_from_binary(cl_context context, cl
   return program;
 }
 
-/// A program has a binary for each device of its context, and only this one's is fetched.
+/// A program has a binary for each device of its context. Rusticl needs room for all of them.
 CLGEMM_DETAIL_RARE inline std::string binary_of(const cl::Program& program, cl_device_id device) {
-  constexpr std::size_t most_devices = 256;
-  const auto devices = info<std::array<cl_device_id, most_devices>>(program(), CL_PROGRAM_DEVICES);
-  const auto sizes =
-      info<std::array<std::size_t, most_devices>>(program(), CL_PROGRAM_BINARY_SIZES);
+  const std::size_t count = info<cl_uint>(program(), CL_PROGRAM_NUM_DEVICES);
+  const auto fetch = [&](cl_program_info name, void* words) {  // of a pointer's size each
+    check(clGetProgramInfo(program(), name, count * sizeof(void*), words, nullptr),
+          "clGetProgramInfo");
+  };
+  std::vector<cl_device_id> devices(count);
+  std::vector<std::size_t> sizes(count);
+  fetch(CL_PROGRAM_DEVICES, devices.data());
+  fetch(CL_PROGRAM_BINARY_SIZES, sizes.data());
+
+  std::vector<std::string> binaries(count);
+  std::vector<char*> places(count);
   std::size_t own = 0;  // PoCL lists all the devices, but only the one binary that was built
-  for (std::size_t i = 0; i < most_devices; ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
+    binaries[i].resize(sizes[i]);
+    places[i] = binaries[i].data();
     if (devices[i] == device && sizes[i] > 0) own = i;
   }
-  std::string binary(sizes[own], '\0');
-  std::array<char*, most_devices> places{};
-  places[own] = binary.data();
-  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, sizeof places, places.data(), nullptr),
-        "clGetProgramInfo");
-  return binary;
+  fetch(CL_PROGRAM_BINARIES, places.data());
+  return std::move(binaries.at(own));
 }
 
 }  // namespace clgemm::detail

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <chrono>
+#include <thread>
+
+#include "../core/outlined.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
@@ -19,6 +23,23 @@ inline cl::CommandQueue make_queue(const cl::Context& context, cl_device_id devi
   check(status, "clCreateCommandQueue");
   return queue;
 #endif
+}
+
+/// Waits for an event that the driver may never get to. It cannot throw, as the command may be
+/// using the caller's memory.
+CLGEMM_DETAIL_RARE inline bool ends_within(int seconds, const cl::Event& event) {
+  cl_command_queue queue = nullptr;
+  clGetEventInfo(event(), CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, nullptr);
+  clFlush(queue);
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
+  for (cl_int status = CL_QUEUED; std::chrono::steady_clock::now() < end;) {
+    if (clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                       nullptr) != CL_SUCCESS)
+      return false;
+    if (status <= CL_COMPLETE) return true;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  return false;
 }
 
 }  // namespace clgemm::detail

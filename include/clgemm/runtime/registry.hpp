@@ -3,8 +3,11 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <utility>
 
+#include "buffer.hpp"
 #include "device_state.hpp"
+#include "held_events.hpp"
 
 namespace clgemm {
 namespace detail {
@@ -12,57 +15,102 @@ namespace detail {
 /// Lets a new routine object find the state that earlier ones left.
 class Registry {
  public:
-  /// Of each device's states that no routine object holds, only the latest few are kept.
-  static constexpr int most_idle = 4;
-
   static Registry& instance() {
     static Registry& registry = *new Registry;  // never destroyed: the driver may be gone by then
     return registry;
   }
 
-  std::shared_ptr<DeviceState> find(cl_context context, cl_device_id device) {
-    States dropped;  // released after the lock, as a driver may take its time
+  std::shared_ptr<DeviceState> find(const cl::CommandQueue& queue) {
+    auto* const context = info<cl_context>(queue(), CL_QUEUE_CONTEXT);
+    auto* const device = info<cl_device_id>(queue(), CL_QUEUE_DEVICE);
+    Entries dropped;  // released after the lock, as a driver may take its time
+    cl::CommandQueue replaced;
     const std::lock_guard<std::mutex> lock(mutex_);
-    for (auto state = states_.begin(); state != states_.end(); ++state) {
-      if ((*state)->context() == context && (*state)->device() == device) {
-        states_.splice(states_.begin(), states_, state);
-        return *state;
-      }
+    auto entry = entries_.begin();
+    while (entry != entries_.end() &&
+           (entry->state->context() != context || entry->state->device() != device))
+      ++entry;
+    if (entry != entries_.end()) {
+      entries_.splice(entries_.begin(), entries_, entry);
+    } else {
+      entries_.push_front({std::make_shared<DeviceState>(context, device)});
+      dropped = take_stale(device);
     }
-    int idle = 1;  // the new one soon may be
-    dropped = take_if([&](const std::shared_ptr<DeviceState>& state) {
-      return state->device() == device && state.use_count() == 1 && ++idle > most_idle;
-    });
-    return states_.emplace_front(std::make_shared<DeviceState>(context, device));
+    Entry& found = entries_.front();
+    if (references_to(context) == 1) replaced = std::exchange(found.queue, queue);
+    return found.state;
   }
 
   void release(cl_context context) {
-    States dropped;
+    if (fork_watch.has_lost_driver) return;
+    HeldEvents::instance().release(context);
+    Entries dropped;
     const std::lock_guard<std::mutex> lock(mutex_);
-    dropped = take_if([&](const auto& state) { return state->context() == context; });
+    dropped = take_if([&](const Entry& entry) { return entry.state->context() == context; });
   }
 
   void release_all() {
-    States dropped;
+    if (fork_watch.has_lost_driver) return;
+    HeldEvents::instance().release();
+    Entries dropped;
     const std::lock_guard<std::mutex> lock(mutex_);
-    dropped.swap(states_);
+    dropped.swap(entries_);
   }
 
  private:
-  using States = std::list<std::shared_ptr<DeviceState>>;
+  /// Of a device's states that no routine object holds, the latest few are kept, and more if the
+  /// program still has their contexts.
+  static constexpr int most_recent = 4;
+  static constexpr int most_live = 64;
+
+  struct Entry {
+    std::shared_ptr<DeviceState> state;
+    cl::CommandQueue queue{};  // where the program holds that, but not the context
+  };
+  using Entries = std::list<Entry>;
+
+  static Index references_to(cl_context context) {
+    return info<cl_uint>(context, CL_CONTEXT_REFERENCE_COUNT);
+  }
+
+  CLGEMM_DETAIL_RARE Entries take_stale(cl_device_id device) {
+    HeldEvents::instance().release();
+    int idle = 0;
+    return take_if([&](const Entry& entry) {
+      if (entry.state->device() != device || entry.state.use_count() > 1) return false;
+      if (idle < most_recent || (idle < most_live && is_live(entry))) {
+        ++idle;
+        return false;
+      }
+      return true;
+    });
+  }
+
+  /// Whether more than this entry refers to its context or queue. Drivers differ in whether the
+  /// objects of a context count as references to it, which a new buffer shows.
+  static bool is_live(const Entry& entry) {
+    DeviceState& state = *entry.state;
+    state.scratch().clear();
+    if (entry.queue() != nullptr && info<cl_uint>(entry.queue(), CL_QUEUE_REFERENCE_COUNT) > 1)
+      return true;
+    const Index before = references_to(state.context());
+    char byte = 0;
+    const cl::Buffer probe = make_buffer(state.context(), CL_MEM_COPY_HOST_PTR, 1, &byte);
+    return before > 1 + (references_to(state.context()) > before ? state.programs() : 0);
+  }
 
   template <class Predicate>
-  States take_if(Predicate predicate) {
-    States taken;
-    for (auto next = states_.begin(); next != states_.end();) {
-      const auto state = next++;
-      if (predicate(*state)) taken.splice(taken.end(), states_, state);
+  Entries take_if(Predicate predicate) {
+    Entries taken;
+    for (auto next = entries_.begin(); next != entries_.end();) {
+      const auto entry = next++;
+      if (predicate(*entry)) taken.splice(taken.end(), entries_, entry);
     }
     return taken;
   }
 
   std::mutex mutex_;
-  States states_;  // the most recently found first
+  Entries entries_;  // the most recently found first
 };
 
 }  // namespace detail

@@ -1,15 +1,16 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <utility>
 
-#include "../core/few.hpp"
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
 #include "chain.hpp"
+#include "device.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
@@ -21,124 +22,183 @@ inline constexpr Index most_scratch_bytes = Index{64} << 20;
 /// Lends buffers to calls, and sees that two calls in flight never use one at the same time.
 class ScratchPool {
  public:
-  /// The library's own pool: a fixed set of slots, 232 MiB in all, each allocated on first need,
-  /// and a last one that grows to any larger request.
-  CLGEMM_DETAIL_RARE explicit ScratchPool(cl_context context) : context_(context) {
-    constexpr std::array<std::size_t, 5> counts = {32, 16, 8, 3, 2};
-    Index bytes = most_scratch_bytes >> 8;
-    for (const std::size_t count : counts) {
-      for (std::size_t i = 0; i < count; ++i) slots_.add().bytes = bytes;
-      bytes *= 4;
-    }
-    slots_.add().bytes = largest_index;
-  }
+  /// The library's own pool, which allocates on need.
+  ScratchPool(cl_context context, const DeviceFacts& device)
+      : context_(context), flags_(device.buffer_flags()), most_bytes_(device.max_buffer_bytes) {}
 
   /// A pool of just the caller's buffer.
-  ScratchPool(cl::Buffer buffer, Index bytes) {
-    Slot& slot = slots_.add();
-    slot.buffer = std::move(buffer);
-    slot.bytes = slot.allocated = bytes;
+  ScratchPool(cl::Buffer buffer, Index bytes)
+      : callers_buffer_(std::move(buffer)), most_bytes_(bytes) {
+    slots_.push_back({bytes, callers_buffer_});
   }
 
   /// A pool with the same limits and no calls in flight. It may share a buffer with this one, so it
   /// serves only a warm-up, whose kernels never touch theirs.
-  std::shared_ptr<ScratchPool> idle_twin() const {
-    return is_own() ? std::make_shared<ScratchPool>(context_)
-                    : std::make_shared<ScratchPool>(slots_.back().buffer, most_bytes());
+  std::shared_ptr<ScratchPool> idle_twin(const DeviceFacts& device) const {
+    return is_own() ? std::make_shared<ScratchPool>(context_, device)
+                    : std::make_shared<ScratchPool>(callers_buffer_, most_bytes_);
   }
 
-  Index most_bytes() const { return slots_.back().bytes; }
+  Index most_bytes() const { return most_bytes_; }
+
+  /// For the library's own pool. Kernels that were enqueued keep their buffers alive.
+  void clear() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    slots_.clear();
+  }
 
   /// Calls `launch(buffer)`, which adds kernels to the chain, and finishes the chain. Returns
   /// false, with nothing enqueued, if no buffer of that size can be had.
   template <class Launch>
   bool lend(Index bytes, Chain& chain, Launch launch) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    Slot* slot = find(bytes, chain);
-    if (slot == nullptr || !allocate(*slot, bytes)) return false;
-
-    const bool busy = is_busy(*slot);
-    if (busy && !follows_in_order(*slot, chain)) chain.wait_for(slot->last_use);
-    const bool held_by_host = (busy && slot->held_by_host) || chain.waits_for_host();
-    const auto record_use = [&] {
-      slot->last_use = chain.finish();
-      slot->queue = chain.queue();
-      slot->held_by_host = held_by_host;
-      check(clFlush(chain.queue()), "clFlush");  // or another queue could not wait for that event
-    };
-    try {
-      launch(slot->buffer());
-      record_use();
-    } catch (const OpenClError& error) {
-      // Kernels that were enqueued keep the buffer alive, and no later call may run beside them.
-      if (is_own()) {
-        slot->vacate();
-      } else if (chain.started()) {
-        record_use();
+    if (bytes > most_bytes_) return false;
+    std::unique_lock<std::mutex> lock(mutex_);
+    if (!is_own()) {
+      Slot& slot = slots_.front();
+      if (availability(slot, chain) > Availability::ordered) chain.wait_for(slot.last_use);
+      try {
+        launch(slot.buffer());
+      } catch (const Error&) {
+        record_use(slot, chain);
+        throw;
       }
-      // Some drivers allocate only when a kernel first uses a buffer.
-      if (!chain.started() && is_out_of_memory(error.status())) return false;
-      throw;
+      record_use(slot, chain);
+      return true;
     }
+
+    // It is out of the pool meanwhile, and after an error it never returns.
+    Slots lent = take(bytes, chain);
+    if (lent.empty()) return false;
+    lock.unlock();
+    launch(lent.front().buffer());
+    record_use(lent.front(), chain);
+    lock.lock();
+    auto place = slots_.begin();
+    while (place != slots_.end() && place->bytes > lent.front().bytes) ++place;
+    slots_.splice(place, lent);
     return true;
   }
 
  private:
+  /// What the pool keeps while it is idle, beside its largest buffer.
+  static constexpr Index kept_bytes = 2 * most_scratch_bytes;
+  static constexpr Index least_bytes = Index{256} << 10;
+  /// The calls on an out-of-order queue that may overlap, and the calls that may be held back.
+  static constexpr std::size_t most_overlapping = 8;
+  static constexpr std::size_t most_slots = 1024;
+
+  enum class Availability {
+    failed,  // a use before the last may still be running
+    idle,
+    ordered,  // the call follows the last use anyway
+    soon,     // the last use waits for nothing that the call does not
+    held      // the host may hold the last use back until this call is complete
+  };
+
   struct Slot {
     Index bytes = 0;
     cl::Buffer buffer{};
     cl::Event last_use{};
     cl_command_queue queue = nullptr;
-    bool held_by_host = false;  // its last use waits for a user event
-    Index allocated = 0;
-
-    void vacate() {
-      buffer = cl::Buffer();
-      last_use = cl::Event();
-      queue = nullptr;
-      allocated = 0;
-    }
+    Events waits{};  // of its last use, on an out-of-order queue
+    Availability state = Availability::idle;
   };
-
-  static bool is_busy(const Slot& slot) {
-    return slot.last_use() != nullptr &&
-           info<cl_int>(slot.last_use(), CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE;
-  }
-
-  static bool follows_in_order(const Slot& slot, const Chain& chain) {
-    return chain.in_order() && slot.queue == chain.queue();
-  }
+  using Slots = std::list<Slot>;
 
   bool is_own() const { return context_ != nullptr; }
 
-  /// The smallest free slot that suffices, or else a busy one to wait for. Of the library's own,
-  /// never one held by the host, which may set its event only after this call is complete.
-  Slot* find(Index bytes, const Chain& chain) {
-    Slot* to_wait_for = nullptr;
-    for (Slot& slot : slots_) {
-      if (slot.bytes < bytes) continue;
-      if (slot.bytes == largest_index && bytes <= most_scratch_bytes) break;
-      if (follows_in_order(slot, chain) || !is_busy(slot)) return &slot;
-      if (to_wait_for == nullptr && !(slot.held_by_host && is_own())) to_wait_for = &slot;
-    }
-    return to_wait_for;
+  static bool is_among(const cl::Event& event, const Chain& chain) {
+    return std::find(chain.waits().begin(), chain.waits().end(), event()) != chain.waits().end();
   }
 
-  bool allocate(Slot& slot, Index bytes) const {
-    if (slot.allocated >= bytes) return true;
-    // Calls in flight keep outgrown buffers alive. Growing by a quarter bounds the sum of those.
-    const Index size =
-        slot.bytes == largest_index ? larger(bytes, slot.allocated / 4 * 5) : slot.bytes;
-    slot.vacate();
-    slot.buffer() = clCreateBuffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(size),
-                                   nullptr, nullptr);
-    if (slot.buffer() != nullptr) slot.allocated = size;
-    return slot.buffer() != nullptr;
+  CLGEMM_DETAIL_OUTLINED static Availability availability(const Slot& slot, const Chain& chain) {
+    const cl_int status = slot.last_use() != nullptr ? status_of(slot.last_use()) : CL_COMPLETE;
+    if (status <= CL_COMPLETE) return status < 0 ? Availability::failed : Availability::idle;
+    const bool shares_queue = slot.queue == chain.queue();
+    if ((shares_queue && chain.in_order()) || is_among(slot.last_use, chain))
+      return Availability::ordered;
+    bool is_held = !shares_queue;
+    for (const cl::Event& event : slot.waits)
+      is_held = is_held || (!is_among(event, chain) && status_of(event()) != CL_COMPLETE);
+    return is_held ? Availability::held : Availability::soon;
+  }
+
+  CLGEMM_DETAIL_OUTLINED static void record_use(Slot& slot, Chain& chain) {
+    if (!chain.started()) return;
+    slot.last_use = chain.finish();
+    slot.queue = chain.queue();
+    // Until its queue is flushed, the buffer would look busy to other queues.
+    check(clFlush(chain.queue()), "clFlush");
+  }
+
+  /// The smallest buffer that suffices and needs no wait; else a new one, so that calls overlap;
+  /// else one that is safe to wait for; else a new one after all. Empty if there is none.
+  CLGEMM_DETAIL_OUTLINED Slots take(Index bytes, Chain& chain) {
+    const Index total = survey(chain);
+    const Index size = smaller(rounded(bytes), most_bytes_);
+    const bool has_room = total + size <= kept_bytes && slots_.size() < most_overlapping;
+    auto best = slots_.end();
+    for (const Availability worst : {Availability::ordered, Availability::soon}) {
+      for (auto slot = slots_.begin(); slot != slots_.end() && slot->bytes >= bytes; ++slot) {
+        if (slot->state <= worst) best = slot;
+      }
+      if (best != slots_.end() || has_room) break;
+    }
+
+    Slots taken;
+    if (best != slots_.end()) {
+      taken.splice(taken.end(), slots_, best);
+    } else {
+      taken = allocate(size);
+    }
+    for (Slot& slot : taken) {
+      slot.waits.clear();
+      for (std::size_t i = 0; !chain.in_order() && i < chain.waits().size(); ++i)
+        slot.waits.emplace_back(chain.waits()[i], true);
+      if (slot.state == Availability::soon) chain.wait_for(slot.last_use);
+    }
+    return taken;
+  }
+
+  /// Notes each buffer's state for this call, and drops the surplus. Returns the bytes that remain.
+  Index survey(const Chain& chain) {
+    Index total = 0;
+    for (auto slot = slots_.begin(); slot != slots_.end();) {
+      slot->state = availability(*slot, chain);
+      const bool is_surplus = slot->state == Availability::idle &&
+                              total + slot->bytes - slots_.front().bytes > kept_bytes;
+      if (slot->state == Availability::failed || is_surplus) {
+        slot = slots_.erase(slot);
+      } else {
+        total += slot++->bytes;
+      }
+    }
+    return total;
+  }
+
+  /// Calls in flight keep outgrown buffers alive. Growing in steps bounds the sum of those.
+  static Index rounded(Index bytes) {
+    const Index power = power_of_two_within(larger(bytes, least_bytes));
+    return round_up(bytes, bytes > most_scratch_bytes ? power / 4 : power);
+  }
+
+  /// The new buffer replaces those that the call could have had, were they large enough.
+  CLGEMM_DETAIL_RARE Slots allocate(Index size) {
+    slots_.remove_if([](const Slot& slot) { return slot.state <= Availability::ordered; });
+    Index total = size;
+    for (const Slot& slot : slots_) total += slot.bytes;
+    if (total > most_bytes_ || slots_.size() >= most_slots) return {};
+    cl::Buffer buffer(
+        clCreateBuffer(context_, flags_, static_cast<std::size_t>(size), nullptr, nullptr));
+    return buffer() != nullptr ? Slots{{size, std::move(buffer)}} : Slots();
   }
 
   std::mutex mutex_;
   cl_context context_ = nullptr;
-  Few<Slot, 62> slots_;
+  cl_mem_flags flags_ = 0;
+  cl::Buffer callers_buffer_;
+  Index most_bytes_;
+  Slots slots_;  // the largest first, and of equals the latest
 };
 
 }  // namespace clgemm::detail

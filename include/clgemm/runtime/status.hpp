@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdlib>
 #include <string>
 
 #include "../core/error.hpp"
@@ -21,6 +22,7 @@ inline const char* status_name(cl_int status) {
   CLGEMM_DETAIL_NAME(CL_OUT_OF_RESOURCES)
   CLGEMM_DETAIL_NAME(CL_OUT_OF_HOST_MEMORY)
   CLGEMM_DETAIL_NAME(CL_BUILD_PROGRAM_FAILURE)
+  CLGEMM_DETAIL_NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
   CLGEMM_DETAIL_NAME(CL_INVALID_VALUE)
   CLGEMM_DETAIL_NAME(CL_INVALID_DEVICE)
   CLGEMM_DETAIL_NAME(CL_INVALID_CONTEXT)
@@ -43,9 +45,15 @@ inline void check(cl_int status, const char* function) {
   if (status != CL_SUCCESS) fail_with(status, function);
 }
 
+/// What the OpenCL function returned, or `CL_SUCCESS` for an error of another kind.
+inline cl_int opencl_status(const Error& error) {
+  const auto* cause = dynamic_cast<const OpenClError*>(&error);
+  return cause != nullptr ? cause->status() : CL_SUCCESS;
+}
+
+/// Such a failure may pass. CL_OUT_OF_RESOURCES can mean that too, but also a faulty kernel.
 constexpr bool is_out_of_memory(cl_int status) {
-  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
-         status == CL_OUT_OF_HOST_MEMORY;
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
 }
 
 /// One fact from a `clGet...Info` function; `subject` is its arguments up to the fact's name.
@@ -77,6 +85,11 @@ Fact info(cl_device_id device, cl_uint name) {
 }
 
 template <class Fact>
+Fact info(cl_context context, cl_uint name) {
+  return query<Fact>("clGetContextInfo", clGetContextInfo, context, name);
+}
+
+template <class Fact>
 Fact info(cl_command_queue queue, cl_uint name) {
   return query<Fact>("clGetCommandQueueInfo", clGetCommandQueueInfo, queue, name);
 }
@@ -94,6 +107,21 @@ Fact info(cl_program program, cl_uint name) {
 template <class Fact>
 Fact info(cl_event event, cl_uint name) {
   return query<Fact>("clGetEventInfo", clGetEventInfo, event, name);
+}
+
+CLGEMM_DETAIL_RARE inline std::string platform_name(cl_device_id device) {
+  return info<std::string>(info<cl_platform_id>(device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
+}
+
+inline bool is_rusticl(cl_device_id device) { return platform_name(device) == "rusticl"; }
+
+CLGEMM_DETAIL_RARE inline int driver_major_version(cl_device_id device) {
+  return std::atoi(info<std::string>(device, CL_DRIVER_VERSION).c_str());
+}
+
+/// Above `CL_COMPLETE` while it is pending, and negative once it has failed.
+inline cl_int status_of(cl_event event) {
+  return info<cl_int>(event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
 }  // namespace clgemm::detail

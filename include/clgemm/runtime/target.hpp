@@ -19,8 +19,7 @@ class Target {
     if (queue_() == nullptr) fail({"the command queue is null"});
     in_order_ = (info<cl_command_queue_properties>(queue_(), CL_QUEUE_PROPERTIES) &
                  CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-    state_ = Registry::instance().find(info<cl_context>(queue_(), CL_QUEUE_CONTEXT),
-                                       info<cl_device_id>(queue_(), CL_QUEUE_DEVICE));
+    state_ = Registry::instance().find(queue_);
   }
 
   /// A null buffer means no scratch at all.
@@ -40,7 +39,7 @@ class Target {
   /// that ends a chain, goes to a new queue.
   void only_warm_up() {
     queue_ = make_queue(cl::Context(context(), true), state_->device());
-    callers_scratch_ = scratch().idle_twin();
+    callers_scratch_ = scratch().idle_twin(facts());
     warms_up_ = true;
   }
 
@@ -79,7 +78,12 @@ class Target {
       }
     }
     if (warms_up_) return Chain::for_warm_up(queue_());
-    return {queue_(), in_order_, after};
+    return {queue_(), in_order_, after, state_->on_pocl()};
+  }
+
+  /// Comes after all that a call enqueues or flushes.
+  void end_call(const cl::Event& done) const {
+    if (state_->on_rusticl()) follow_call_on_rusticl(queue_(), state_->device(), done);
   }
 
  private:

@@ -104,29 +104,6 @@ class Reference {
   std::optional<Dense> whole_;
 };
 
-/// How often a 16-bit result may be rounded before the last time.
-double early_roundings(const Operands& o) {
-  if (!o.routine.output->is_16_bit()) return 0;
-  if (is_in_place(o.routine)) return std::ceil(std::log2(static_cast<double>(o.problem.m)));
-  return o.routine.work == Work::rank_2k ? 1 : 0;
-}
-
-/// What those roundings can add to the error of a sum.
-double early_error(const Operands& o, const Sum& sum) {
-  return early_roundings(o) * o.routine.output->epsilon / 2 * (sum.magnitudes + 0x1p-14);
-}
-
-bool is_right(Value found, const Sum& right, bool is_real, const Operands& o) {
-  const double epsilon = o.routine.output->epsilon;
-  const bool rounds_early =
-      early_roundings(o) > 0 && (!o.problem.integers || right.magnitudes * epsilon > 2);
-  if (rounds_early && is_finite(right.value)) {
-    return magnitude(found - right.value) <=
-           early_error(o, right) + error_of(right, o.routine) + epsilon * magnitude(right.value);
-  }
-  return meets(found, Expectation{o.output(), 0, right, o.problem.integers, is_real}, o.routine);
-}
-
 std::string fault_in_elements(const Trial& trial, const Operands::Memories& now) {
   const Reference reference(trial);
   const char letter = trial.output();
@@ -136,7 +113,8 @@ std::string fault_in_elements(const Trial& trial, const Operands::Memories& now)
   trial.layout(letter).for_each_stored([&](Index row, Index col, Index place) {
     const bool is_real = is_hermitian && row == col;
     const Sum right = reference.at(row, col);
-    if (!is_right(output.get(place), right, is_real, trial) && first == "none") {
+    const Expectation expected{letter, 0, right, trial.problem.integers, is_real};
+    if (!meets(output.get(place), expected, trial.routine) && first == "none") {
       first = report(trial, letter, "(", row, ", ", col, ") is ", output.get(place), ", not ",
                      right.value);
     }
@@ -156,7 +134,7 @@ std::string fault_in_residual(const Trial& trial, const Operands::Memories& now)
       sum += -trial.call.alpha * b(row, col);
       for_each_term(on_right ? x : a, on_right ? a : x, row, col, [&](Value term) { sum += term; });
       const double rounding = trial.routine.output->epsilon * (sum.magnitudes + 0x1p-12);
-      const double bound = error_of(sum, trial.routine) + early_error(trial, sum) + rounding;
+      const double bound = error_of(sum, trial.routine) + rounding;
       if (!is_finite(sum.value) || magnitude(sum.value) > bound) {
         return report(trial, "the residual at (", row, ", ", col, ") is ", sum.value, ", above ",
                       bound);

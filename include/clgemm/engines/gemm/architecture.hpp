@@ -30,21 +30,17 @@ CLGEMM_DETAIL_RARE inline std::optional<GemmChoice> architecture_preset(const De
       maker == GpuMaker::nvidia && (device.nvidia_capability == 90 || device.compute_units >= 80);
   if (maker == GpuMaker::other || is_large_nvidia) return {};
 
-  const bool fused = device.fuses(format);
   if (maker == GpuMaker::arm || maker == GpuMaker::qualcomm) {
     params::GemmReshaped p = params::GemmMali<float>();
     if (maker == GpuMaker::qualcomm) p = params::GemmAdreno<float>();
-    p = mobile_tile(format, p.block_m, p.block_n, p.group_m, p.group_n);
-    p.fused = fused;
-    return GemmChoice{p};
+    return GemmChoice{mobile_tile(format, p.block_m, p.block_n, p.group_m, p.group_n)};
   }
   params::GemmDirect p = params::GemmNvidiaSmall<float>();
   if (maker == GpuMaker::amd) p = params::GemmAmd<float>();
   if (maker == GpuMaker::intel) p = params::GemmIntel<float>();
   if (maker == GpuMaker::apple) p = params::GemmApple<float>();
-  p = gpu_tile(format, p.tile_m, p.tile_n, p.tile_k, p.group_m, p.group_n, p.group_k);
-  p.fused = fused;
-  return GemmChoice{p};
+  return GemmChoice{
+      gpu_tile(format, p.tile_m, p.tile_n, p.tile_k, p.group_m, p.group_n, p.group_k)};
 }
 
 }  // namespace clgemm::detail

@@ -44,6 +44,13 @@ class GemmChoice {
   }
   const params::GemmMatrixUnits* units() const { return loop_ == Loop::units ? &units_ : nullptr; }
 
+  /// Mesa's `fma` does not even link on a device that lacks the instruction.
+  GemmChoice for_device(const DeviceFacts& device, const Format& format) const {
+    GemmChoice x = *this;
+    if (!device.fuses(format)) x.direct_.fused = x.reshaped_.fused = false;
+    return x;
+  }
+
   Index group_items() const {
     if (loop_ == Loop::units) return detail::group_items(units_);
     return loop_ == Loop::direct ? detail::group_items(direct_) : detail::group_items(reshaped_);

@@ -71,7 +71,8 @@ inline void offer_direct_tiles(Ranking& ranking, const DeviceFacts& device,
     if (problem.count() == 1 && &tile == &gpu_tiles_for(format).back()) break;
     const params::GemmDirect tall = deepened_tile(tile, device, problem);
     params::GemmDirect p = problem.m() < problem.n() ? for_wide_c(tall) : tall;
-    p.fused = device.fuses(format);
+    if (local_elements(p) * format.sum_bytes() > device.local_bytes && p.tile_k >= 32)
+      p.tile_k = p.unroll_k = p.tile_k / 2;
     if (Index{p.tile_m} * p.tile_n * format.sum_bytes() <= 4 * most_sums * p.group_m * p.group_n)
       ranking.offer(p, model);
   }

@@ -15,9 +15,7 @@ CLGEMM_DETAIL_RARE inline params::GemmReshaped mobile_preset(const DeviceFacts& 
   const auto own = architecture_preset(device, format);
   if (own && own->reshaped() != nullptr && own->fits(device, {format, format, Products::plain}))
     return *own->reshaped();
-  params::GemmReshaped p = params::GemmMobile();
-  p.fused = device.fuses(format);
-  return p;
+  return params::GemmMobile();
 }
 
 /// Enough slices of a long k to give each core about 1024 items.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../../core/outlined.hpp"
-#include "../../runtime/target.hpp"
+#include "../planning.hpp"
 #include "combine.hpp"
 #include "direct.hpp"
 #include "packing.hpp"
@@ -29,12 +29,12 @@ class GemmExecution {
  public:
   GemmExecution() = default;
 
-  CLGEMM_DETAIL_RARE GemmExecution(const Target& target, const DeviceFacts& device,
+  CLGEMM_DETAIL_RARE GemmExecution(Planning& planning, const DeviceFacts& device,
                                    const GemmPlan& plan)
       : device_(device), plan_(plan), scratch_(plan.scratch()) {
-    if (plan.problem.k() > 0) prepare_product(target);
+    if (plan.problem.k() > 0) prepare_product(planning);
     if (plan.problem.k() == 0 || plan.gathers_sums()) {
-      combine_ = &build(target, combiner(plan.problem));
+      combine_ = &build(planning, combiner(plan.problem));
     }
   }
 
@@ -42,6 +42,9 @@ class GemmExecution {
   Index group_limit() const { return group_limit_; }
 
   const GemmPlan& plan() const { return plan_; }
+
+  /// Null if the product only scales C.
+  const Kernel* main_kernel() const { return multiply_; }
 
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& given, bool is_last) const {
     // Cutting a problem into passes of the whole would add a tenth to the time of a small call.
@@ -87,14 +90,14 @@ class GemmExecution {
   }
 
   /// Null if the main loop reads the operand where it lies.
-  CLGEMM_DETAIL_OUTLINED Kernel* build_packing(const Target& target, bool is_a,
+  CLGEMM_DETAIL_OUTLINED Kernel* build_packing(Planning& planning, bool is_a,
                                                const Operand& source) {
     if (plan_.choice.reshaped() != nullptr) {
-      return (is_a ? plan_.packs_a() : plan_.packs_b()) ? &build(target, packer(is_a, source))
+      return (is_a ? plan_.packs_a() : plan_.packs_b()) ? &build(planning, packer(is_a, source))
                                                         : nullptr;
     }
     const bool repacks = plan_.choice.units() != nullptr && repacker(source).is_needed();
-    return repacks ? &build(target, repacker(source)) : nullptr;
+    return repacks ? &build(planning, repacker(source)) : nullptr;
   }
 
   CLGEMM_DETAIL_OUTLINED Operand packed(Chain& chain, cl_mem scratch, bool is_a,
@@ -103,26 +106,29 @@ class GemmExecution {
     if (kernel == nullptr) return source;
     const CopyPlace place{scratch, is_a ? scratch_.a : scratch_.b, block.count(),
                           block.extras.table()};
-    return plan_.choice.units() != nullptr
-               ? repacker(source).launch(chain, *kernel, source, place)
-               : packer(is_a, source).launch(chain, *kernel, source, place);
+    return chain.fill_scratch([&] {
+      return plan_.choice.units() != nullptr
+                 ? repacker(source).launch(chain, *kernel, source, place)
+                 : packer(is_a, source).launch(chain, *kernel, source, place);
+    });
   }
 
-  void prepare_product(const Target& target) {
-    multiply_ = plan_.choice.units() != nullptr
-                    ? &plan_.problem.units->trusted_kernel(target.state(), plan_.units_loop())
-                    : &build(target, portable_recipe(plan_), plan_.choice.group_items());
-    pack_a_ = build_packing(target, true, plan_.problem.a);
-    pack_b_ = build_packing(target, false, plan_.problem.b.transposed());
+  void prepare_product(Planning& planning) {
+    multiply_ =
+        plan_.choice.units() != nullptr
+            ? &plan_.problem.units->trusted_kernel(planning.target().state(), plan_.units_loop())
+            : &build(planning, portable_recipe(plan_), plan_.choice.group_items());
+    pack_a_ = build_packing(planning, true, plan_.problem.a);
+    pack_b_ = build_packing(planning, false, plan_.problem.b.transposed());
   }
 
   template <class Launcher>
-  Kernel& build(const Target& target, const Launcher& launcher) {
-    return build(target, launcher.recipe(), launcher.group_items());
+  Kernel& build(Planning& planning, const Launcher& launcher) {
+    return build(planning, launcher.recipe(), launcher.group_items());
   }
 
-  CLGEMM_DETAIL_RARE Kernel& build(const Target& target, const Recipe& recipe, Index group_items) {
-    Kernel& kernel = target.kernel(recipe);
+  CLGEMM_DETAIL_RARE Kernel& build(Planning& planning, const Recipe& recipe, Index group_items) {
+    Kernel& kernel = planning.build(recipe);
     group_limit_ = smaller(group_limit_, kernel.group_limit(device_, group_items));
     return kernel;
   }
@@ -147,7 +153,11 @@ class GemmExecution {
       pass.b =
           packed(chain, scratch, false, block.b.block(depth, 0, k, block.n()).transposed(), block)
               .transposed();
-      launch_pass(chain, scratch, pass, is_last && combine_ == nullptr && depth + k == block.k());
+      if (combine_ != nullptr) {
+        chain.fill_scratch([&] { launch_pass(chain, scratch, pass, false); });
+      } else {
+        launch_pass(chain, scratch, pass, is_last && depth + k == block.k());
+      }
       pass.beta = 1;
     }
     if (combine_ != nullptr) combiner(block).launch(chain, *combine_, scratch, is_last);
@@ -157,17 +167,8 @@ class GemmExecution {
     const GemmChoice& choice = plan_.choice;
     const Index depth = plan_.slice_depth();
     const Index slices = ceil_div(pass.k(), depth);
-    Index tiles = 0;
-    Grid grid{};
-    if (const auto* direct = choice.direct()) {
-      tiles = pass.tiles(direct->tile_m, direct->tile_n);
-      grid = direct_grid(*direct, tiles * pass.count(), slices);
-    } else if (const auto* reshaped = choice.reshaped()) {
-      grid = reshaped_grid(*reshaped, device_, pass.m(), pass.n(), slices * pass.count());
-    } else {
-      tiles = pass.tiles(choice.units()->tile_m, choice.units()->tile_n);
-      grid = units_grid(*choice.units(), device_, tiles * pass.count(), slices);
-    }
+    const Index tiles = main_tiles(choice, pass);
+    const Grid grid = main_grid(choice, device_, pass, tiles, slices);
     Sizes sizes = sizes_of(pass, depth, tiles, scratch_.maps);
     Arguments arguments = main_arguments(pass, sizes);
     if (choice.units() != nullptr && choice.units()->wgmma) arguments.add() = scratch;

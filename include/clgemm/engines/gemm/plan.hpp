@@ -8,12 +8,27 @@
 
 #include "../../core/outlined.hpp"
 #include "choice.hpp"
+#include "direct.hpp"
 #include "gpu_model.hpp"
 #include "packing.hpp"
 #include "problem.hpp"
+#include "reshaped.hpp"
 #include "units/loop.hpp"
 
 namespace clgemm::detail {
+
+/// Those of one member of C, for the main loops that walk it in tiles.
+inline Index main_tiles(const GemmChoice& choice, const GemmProblem& pass) {
+  if (const auto* p = choice.direct()) return pass.tiles(p->tile_m, p->tile_n);
+  return choice.units() != nullptr ? pass.tiles(choice.units()->tile_m, choice.units()->tile_n) : 0;
+}
+
+inline Grid main_grid(const GemmChoice& choice, const DeviceFacts& device, const GemmProblem& pass,
+                      Index tiles, Index slices) {
+  if (const auto* p = choice.direct()) return direct_grid(*p, tiles * pass.count(), slices);
+  if (const auto* p = choice.units()) return units_grid(*p, device, tiles * pass.count(), slices);
+  return reshaped_grid(*choice.reshaped(), device, pass.m(), pass.n(), slices * pass.count());
+}
 
 /// A choice made concrete: the problem cut into passes whose scratch fits a limit, and whose
 /// extents fit the kernels' 32-bit indices.
@@ -155,31 +170,58 @@ CLGEMM_DETAIL_RARE inline bool shrink_pass(GemmPlan& plan) {
   return longest.size != nullptr;
 }
 
+/// The most of k that a work-item may take. Its loops take more steps for each term the more
+/// results it has, and the direct kernel's also move tiles.
+inline Index most_item_depth(const GemmChoice& choice, const DeviceFacts& device) {
+  Index results = 1;
+  if (const auto* p = choice.direct())
+    results = Index{4} * p->tile_m / p->group_m * p->tile_n / p->group_n;
+  if (const auto* p = choice.reshaped())
+    results = item_tiles_m(*p) * item_tiles_n(*p) * p->block_m * p->block_n;
+  return device.max_item_terms / ceil_div(results, 16);
+}
+
+/// At least the work-items of the widest launch for one member of a pass. The limit on scratch
+/// bounds those that copy.
+inline Index items_per_member(const GemmPlan& plan, const DeviceFacts& device) {
+  constexpr Index group = 256;  // the largest of the kernels that copy and combine
+  GemmProblem pass = plan.problem.block({0, 0, plan.pass_m, plan.pass_n}).members(0, 1);
+  pass.c.triangle = {};
+  const Index slices = larger(plan.slices(), 1);
+  const Index main =
+      main_grid(plan.choice, device, pass, main_tiles(plan.choice, pass), slices).items();
+  const Index results = plan.pass_m * plan.pass_n * smaller(slices, 8);
+  return larger(main, round_up(larger(results, 1), group));
+}
+
 /// The plan's scratch exceeds the limit only where even the smallest passes do.
 CLGEMM_DETAIL_RARE inline GemmPlan plan_passes(const DeviceFacts& device, const GemmProblem& given,
                                                const GemmChoice& choice, Index scratch_limit) {
   constexpr Index most_results = Index{1} << 30;
   constexpr Index longest_side = Index{1} << 24;
   const GemmProblem problem = choice.transposed ? given.transposed() : given;
-  GemmPlan plan{problem, choice, problem.m(), problem.n(), problem.k()};
+  GemmPlan plan{problem, choice.for_device(device, problem.format()), problem.m(), problem.n(),
+                problem.k()};
   const auto [k, m, n] = extents_of(plan);
-  k.limit(most_results);
+  k.limit(smaller(most_results, advanced(0, choice.slices, most_item_depth(choice, device))));
   m.limit(longest_side);
   n.limit(longest_side);
   if (problem.has_patches()) {
     Index& pixels = problem.a.is_gathered() ? plan.pass_m : plan.pass_n;
     pixels = smaller(pixels, problem.extras.most_pixels);
   }
-  while (plan.pass_m * plan.pass_n > most_results) {
+  while (plan.pass_m * plan.pass_n > most_results ||
+         items_per_member(plan, device) > device.max_grid_items) {
     const PassExtent& longer = plan.pass_m / m.grain > plan.pass_n / n.grain ? m : n;
     if (*longer.size <= longer.grain) break;
     *longer.size = longer.halved();
   }
-  plan.pass_count =
-      clamped(most_results / larger(plan.pass_m * plan.pass_n, 1), 1, problem.count());
+  plan.pass_count = clamped(smaller(most_results / larger(plan.pass_m * plan.pass_n, 1),
+                                    device.max_grid_items / items_per_member(plan, device)),
+                            1, problem.count());
   if (choice.units() != nullptr) plan.map_bytes = tensor_map_bytes(*choice.units(), device);
   // Gathering single elements would take just enough registers to cost a work-group its place.
-  if (choice.direct() != nullptr && problem.a.is_gathered() && device.nvidia_capability >= 70)
+  if (choice.direct() != nullptr && problem.a.is_gathered() && takes_register_limit(device))
     plan.registers = GpuModel(device, problem).item_registers(*choice.direct());
   while (problem.extras.stair == 0 && plan.scratch_bytes() > scratch_limit && shrink_pass(plan)) {
   }

@@ -22,10 +22,11 @@ struct GemmPlanner {
   DeviceFacts device;
   CustomGemm custom;
   Index scratch_limit;
+  Fallback fallback = Fallback::none;
   std::optional<GemmChoice> tuned{};
 
   static GemmPlanner of(const Target& target, const GemmProblem& problem, CustomGemm custom,
-                        Index scratch_bytes) {
+                        Index scratch_bytes, Fallback fallback = Fallback::none) {
     DeviceFacts device = target.facts();
     if (custom && custom->units() != nullptr) {
       *custom = {problem.units->settle_custom(*custom->units(), problem.arithmetic(), device),
@@ -33,7 +34,8 @@ struct GemmPlanner {
     } else if (!custom && device.matrix_units != MatrixUnits::none && problem.units != nullptr) {
       device.matrix_units = (std::min)(target.state().trusted_units(), allowed_units());
     }
-    return {device, custom, smaller(scratch_bytes, device.max_buffer_bytes)};
+    if (fallback != Fallback::none) device = lessened(device, fallback);
+    return {device, custom, smaller(scratch_bytes, device.max_buffer_bytes), fallback};
   }
 
   /// Takes the tuning file's choice for this product, and returns its entry; or null.
@@ -73,7 +75,7 @@ struct GemmPlanner {
             traits(p.b),
             traits(p.c),
             static_cast<Index>(p.products) | static_cast<Index>(device.matrix_units) << 4 |
-                (p.extras.has_listed_factors ? 1 << 8 : 0),
+                (p.extras.has_listed_factors ? 1 << 8 : 0) | static_cast<Index>(fallback) << 9,
             scratch_limit,
             p.triangle().shift,
             p.count(),
@@ -117,8 +119,9 @@ struct GemmPlanner {
                                             const GemmChoice& choice) const {
     Index allowance = most_scratch_bytes;
     if (choice.units() != nullptr) {
-      allowance =
-          larger(allowance, 2 * (problem.a.bytes() + problem.b.bytes() + problem.c.bytes()));
+      // Repacking has a work-item for each 16 bytes.
+      allowance = clamped(2 * (problem.a.bytes() + problem.b.bytes() + problem.c.bytes()),
+                          allowance, 8 * device.max_grid_items);
     }
     return plan_passes(device, problem, choice, smaller(allowance, scratch_limit));
   }

@@ -22,13 +22,14 @@ class GemmStep {
 
   CLGEMM_DETAIL_OUTLINED GemmStep(Planning& planning, const GemmProblem& problem,
                                   const GemmChoice* given)
-      : problem_(folded(problem)) {
+      : planning_(given == nullptr ? &planning : nullptr), problem_(folded(problem)) {
     const CustomGemm custom = given != nullptr ? CustomGemm(*given) : std::nullopt;
     if (planning.purpose() == Planning::Purpose::source) {
       planning.offer_source(main_recipe(planning, custom));
       return;
     }
-    auto planner = GemmPlanner::of(planning.target(), problem_, custom, planning.scratch_limit);
+    auto planner = GemmPlanner::of(planning.target(), problem_, custom, planning.scratch_limit,
+                                   planning.fallback());
     const bool keeps_c =
         problem_.k() == 0 && problem_.beta == 1.0 && !problem_.extras.shapes_results();
     if (problem_.c.empty() || problem_.count() == 0 || keeps_c) return;
@@ -49,15 +50,43 @@ class GemmStep {
   Index scratch_bytes() const { return scratch_bytes_; }
 
   void launch(Chain& chain, cl_mem scratch, bool is_last = true) const {
-    if (has_work()) prepared_->launch(chain, scratch, problem_, is_last);
+    if (has_work()) launch_parts(chain, scratch, problem_, is_last);
   }
 
   /// For the planned problem, but on operands that lie elsewhere with the same alignment.
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& moved, bool is_last) const {
-    if (has_work()) prepared_->launch(chain, scratch, folded(moved), is_last);
+    if (has_work()) launch_parts(chain, scratch, folded(moved), is_last);
   }
 
  private:
+  void launch_parts(Chain& chain, cl_mem scratch, const GemmProblem& problem, bool is_last) const {
+    const auto& parts = prepared_->parts;
+    if (parts.size() == 1)
+      return launch_part(chain, scratch, parts.back().execution, problem, is_last);
+    for (const auto& part : parts) {
+      launch_part(chain, scratch, part.execution, problem.block(part.region),
+                  is_last && &part == &parts.back());
+    }
+  }
+
+  /// A call that has written some of its output cannot start again. So if a kernel is refused after
+  /// that, the minimal one does its part, and later calls choose again.
+  CLGEMM_DETAIL_OUTLINED void launch_part(Chain& chain, cl_mem scratch,
+                                          const GemmExecution& execution, const GemmProblem& part,
+                                          bool is_last) const {
+    const Index writes = chain.writes();
+    try {
+      execution.launch(chain, scratch, part, is_last);
+    } catch (const OpenClError& error) {
+      if (planning_ == nullptr || writes == 0 || chain.writes() > writes || !chain.has_refused())
+        throw;
+      planning_->note_failure(*chain.take_refused(), error);
+      const auto minimal = GemmPlanner::of(planning_->target(), part, {}, 0, Fallback::minimal);
+      GemmExecution(*planning_, minimal.device, minimal.plan(part))
+          .launch(chain, nullptr, part, is_last);
+    }
+  }
+
   /// Parameters for matrix units that the device lacks give Hopper's.
   CLGEMM_DETAIL_RARE Recipe main_recipe(Planning& planning, const CustomGemm& custom) const {
     DeviceFacts device = planning.target().facts();
@@ -75,6 +104,7 @@ class GemmStep {
     return (plan.units_loop().*problem_.units->recipe)(device);
   }
 
+  Planning* planning_ = nullptr;  // null for the user's own parameters
   GemmProblem problem_{};
   std::shared_ptr<const PreparedGemm> prepared_;
   Index scratch_bytes_ = 0;

@@ -94,7 +94,10 @@ class MapPlan {
         .define_expression(operation.statement);
     if (repetition.is_batch) repetition.define(recipe.define("span", sweeper_.span()));
     kernel_ = planning.kernel(recipe, format, sweeper_.group_items());
-    chunk_ = round_up(planning.device.is_cpu ? cpu_chunk(planning.device, vector(0)) : 1,
+    const DeviceFacts& device = planning.device;
+    const Index most_chunks = device.max_grid_items / sweeper_.group_items();
+    chunk_ = round_up(larger(device.is_cpu ? cpu_chunk(device, vector(0)) : 1,
+                             ceil_div(vector(0).size, most_chunks)),
                       sweeper_.round());
     chunks_ = ceil_div(vector(0).size, chunk_);
   }

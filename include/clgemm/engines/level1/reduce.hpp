@@ -81,18 +81,21 @@ class ReducePlan {
 
     // A second launch costs about as much as a few rounds.
     const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweeper_.round();
-    const Index most_groups = clamped(planning.usual_scratch() / total_bytes(), 1,
-                                      device.is_cpu ? 4096 : Index{8} * device.compute_units);
+    const Index wanted =
+        larger(device.is_cpu ? 4096 : Index{8} * device.compute_units,
+               ceil_div(problem.x.size / sweeper_.stripe(), device.max_item_terms));
+    const Index most_groups = clamped(planning.usual_scratch() / total_bytes(), 1, wanted);
     chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweeper_.round());
     groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
+    check_item_terms(device, larger(chunk_ / sweeper_.stripe(), groups_ / sweeper_.group_items()));
   }
 
   const Params& params() const { return sweeper_.params(); }
   Index scratch_bytes() const { return groups_ > 1 ? groups_ * total_bytes() : 0; }
 
   void launch(Chain& chain, cl_mem scratch) const {
-    launch_stage(chain, scratch, groups_, 0);
-    if (groups_ > 1) launch_stage(chain, scratch, 1, groups_);
+    if (groups_ > 1) chain.fill_scratch([&] { launch_stage(chain, scratch, groups_, 0); });
+    launch_stage(chain, scratch, 1, groups_ > 1 ? groups_ : 0);
   }
 
  private:
@@ -136,6 +139,12 @@ inline void reduce_to_host(const Target& target, ReduceProblem problem,
   problem.into({buffer(), problem.result.format, 1});
   const cl::Event done = execute<ReducePlan>(target, problem, custom, after);
   cl_event reduced = done();
+  if (target.state().on_pocl()) {  // whose read would wait for ever if that event had failed
+    check(clWaitForEvents(1, &reduced), "clWaitForEvents");
+    if (status_of(reduced) < 0)
+      fail_with(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "clWaitForEvents");
+    HeldEvents::instance().release();
+  }
   check(clEnqueueReadBuffer(target.queue(), buffer(), CL_TRUE, 0, bytes, answer, 1, &reduced,
                             nullptr),
         "clEnqueueReadBuffer");

@@ -46,8 +46,9 @@ class Sweeper {
   /// The items that take a chunk together: a work-group, unless a batch's members are short.
   Index span() const { return runs_.span; }
 
-  /// The elements that those take at a time.
-  Index round() const { return runs_.stripe() * params_.work_per_item; }
+  /// The elements that those take in one run each, and at a time.
+  Index stripe() const { return runs_.stripe(); }
+  Index round() const { return stripe() * params_.work_per_item; }
 
   Grid grid(Index chunks) const {
     return {{ceil_div(chunks, group_items() / span()), 1, 1}, {group_items(), 1, 1}};

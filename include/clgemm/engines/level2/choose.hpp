@@ -4,6 +4,7 @@
 
 #include "../../params/gemv.hpp"
 #include "../natural.hpp"
+#include "../planning.hpp"
 #include "cut.hpp"
 #include "product_problem.hpp"
 
@@ -29,9 +30,11 @@ inline bool suits_general(const DeviceFacts& device, const ProductProblem& probl
   return terms <= (coalesces ? 256 : 32);
 }
 
-inline params::Gemv choose_product(const DeviceFacts& device, const ProductProblem& problem,
+inline params::Gemv choose_product(const Planning& planning, const ProductProblem& problem,
                                    const Job& job) {
-  if (suits_general(device, problem, job)) return general_product(device);
+  const DeviceFacts& device = planning.device;
+  if (planning.fallback() >= Fallback::no_tiles || suits_general(device, problem, job))
+    return general_product(device);
 
   const Format& format = problem.a.format;
   Index items = 128;

@@ -59,6 +59,17 @@ inline Index stripes_wanted(const DeviceFacts& device, const ProductProblem& pro
   return clamped(stripes, 1, device.local_bytes / 2 / stripe_bytes);
 }
 
+/// About the runs that a work-item takes, in all slices together.
+inline Index item_terms(const ProductProblem& problem, const Stored& a, const params::Gemv& p,
+                        const ProductCut& cut) {
+  if (p.general)
+    return larger(problem.goes_down() ? a.row_length() : 0,
+                  problem.goes_across() ? a.column_length() : 0);
+  const Index length =
+      problem.goes_down() ? smaller(a.row_length() + cut.extent, a.cols()) : a.column_length();
+  return ceil_div(advanced(0, length, cut.extent), Index{p.group_size} * p.vector_width);
+}
+
 inline ProductCut cut_product(const DeviceFacts& device, const ProductProblem& problem,
                               const Job& job, const params::Gemv& p) {
   if (p.general) return {1, 1, p.group_size, 1};
@@ -83,6 +94,7 @@ inline ProductCut cut_product(const DeviceFacts& device, const ProductProblem& p
   if (device.is_cpu || most_slices > 8 || problem.in_place()) {
     cut.slices = clamped(groups / ceil_div(job.count, cut.extent), 1, most_slices);
   }
+  cut.slices = larger(cut.slices, ceil_div(item_terms(problem, a, p, cut), device.max_item_terms));
   return cut;
 }
 

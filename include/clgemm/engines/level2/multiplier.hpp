@@ -19,7 +19,9 @@ class Multiplier {
 
   Multiplier(const DeviceFacts& device, const ProductProblem& problem, const Job& job,
              const params::Gemv& params)
-      : params_(params), cut_(cut_product(device, problem, job, params)) {
+      : params_(params),
+        cut_(cut_product(device, problem, job, params)),
+        terms_(item_terms(problem, job.a, params, cut_)) {
     if (params.general) params_.vector_width = 1;
     if (problem.a.is_mirrored() && !params.general) {
       crossed_ =
@@ -37,6 +39,8 @@ class Multiplier {
 
   void build(Planning& planning, const ProductProblem& problem, bool in_place = false) {
     in_place_ = in_place;
+    const Index turns = in_place ? ceil_div(problem.a.rows, params_.group_size) : 1;
+    check_item_terms(planning.device, advanced(0, turns, terms_ / cut_.slices));
     Recipe program = recipe(planning.device, problem);
     kernel_ = planning.kernel(problem.repetition.define(program), problem.a.format,
                               params_.group_size, local_bytes(problem, params_, cut_));
@@ -57,9 +61,14 @@ class Multiplier {
     job.slices = cut_.slices;
     job.gathers = scratch != nullptr ? 1 : 0;
     const Index groups = ceil_div(items_for(job.count) * members.count(), params_.group_size);
-    problem.launch(chain, *kernel_, in_place_ ? 1 : groups, params_.group_size, job, scratch,
-                   is_last, members);
+    const auto enqueue = [&] {
+      problem.launch(chain, *kernel_, in_place_ ? 1 : groups, params_.group_size, job, scratch,
+                     is_last, members);
+    };
+    scratch != nullptr ? chain.fill_scratch(enqueue) : enqueue();
   }
+
+  bool has_run() const { return kernel_->has_run(); }
 
  private:
   Recipe recipe(const DeviceFacts& device, const ProductProblem& problem) const {
@@ -86,6 +95,7 @@ class Multiplier {
 
   params::Gemv params_;
   ProductCut cut_;
+  Index terms_ = 0;
   Index crossed_ = 0;
   bool in_place_ = false;
   Kernel* kernel_ = nullptr;

@@ -22,13 +22,14 @@ class ProductPlan {
     if (problem.alpha == 0.0) {
       job_.diagonal = Diagonal::none;
       build_combine(planning);
+      limit_pass(planning.device);
       return;
     }
 
     const DeviceFacts& device = planning.device;
     const Index allowed = custom != nullptr ? planning.scratch_limit : planning.usual_scratch();
     const auto given = planning.given(custom, shape(), problem.a.is_rectangle());
-    plan_for(planning, given ? *given : choose_product(device, problem, job_));
+    plan_for(planning, given ? *given : choose_product(planning, problem, job_));
     if (scratch_bytes() > allowed) {
       if (custom != nullptr && !custom->general) {
         fail<DeviceError>({"these parameters need at least ", scratch_bytes(),
@@ -41,6 +42,7 @@ class ProductPlan {
     multiplies_ = true;
     multiplier_.build(planning, problem, problem.in_place() && !gathers_);
     if (gathers_) build_combine(planning);
+    limit_pass(device);
   }
 
   const Params& params() const { return multiplier_.params(); }
@@ -62,6 +64,7 @@ class ProductPlan {
       const Index first = (from_the_end ? passes - 1 - turn : turn) * pass_;
       Job job =
           problem_.narrowed(job_, first, smaller(pass_, job_.count - first), 0, problem_.a.cols);
+      if (problem_.a.is_mirrored()) job.a = job_.a;
       const bool is_last = turn == passes - 1;
       if (multiplies_)
         multiplier_.launch(chain, problem_, job, scratch, is_last && !gathers_, members);
@@ -92,6 +95,17 @@ class ProductPlan {
       constexpr Index least_pass = 64 * window_grain;
       pass_ = smaller(larger(room, least_pass) / window_grain * window_grain, job_.count);
     }
+  }
+
+  /// Passes also keep launches within the device's limit. The tiles of a mirrored matrix cannot be
+  /// cut so, and a product in place without scratch is one work-group.
+  void limit_pass(const DeviceFacts& device) {
+    if (multiplies_ && (gathers_ ? problem_.a.is_mirrored() : problem_.in_place())) return;
+    const auto items = [&] {
+      return larger(multiplies_ ? multiplier_.items_for(pass_) : 0, pass_ * combine_layers_);
+    };
+    while (items() > device.max_grid_items / 2 && pass_ > window_grain)
+      pass_ = round_up(pass_ / 2, window_grain);
   }
 
   void build_combine(Planning& planning) {

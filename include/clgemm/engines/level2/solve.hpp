@@ -28,12 +28,15 @@ class SolvePlan {
 
     block_ = round_up(larger(params_.group_size, device.is_cpu ? 128 : 256), window_grain);
     const Index room = planning.usual_scratch() / (block_ * problem.a.format.sum_bytes());
-    if (job_.a.diagonals() <= block_ || room == 0) {
+    // In one block, each work-item sees all the unknowns, and takes its share of the equations.
+    const Index terms = advanced(job_.count, job_.count / params_.group_size, job_.a.row_length());
+    if ((job_.a.diagonals() <= block_ && terms <= device.max_item_terms) || room == 0) {
+      check_item_terms(device, terms);
       block_ = job_.count;
       return;
     }
     const Job panel = problem.narrowed(job_, 0, block_, 0, job_.count);
-    multiplier_ = {device, problem, panel, choose_product(device, problem, panel)};
+    multiplier_ = {device, problem, panel, choose_product(planning, problem, panel)};
     multiplier_.limit_sums(smaller(room, 32));  // one item adds them up
     multiplier_.build(planning, problem);
   }
@@ -45,11 +48,19 @@ class SolvePlan {
   void launch(Chain& chain, cl_mem scratch) const {
     const bool from_the_end = (problem_.goes_down() ? job_.a.above : job_.a.below) > 0;
     const Index blocks = ceil_div(job_.count, block_);
-    for (Index turn = 0; turn < blocks; ++turn) {
+    const auto job_for = [&](Index turn) {
       const Index first = (from_the_end ? blocks - 1 - turn : turn) * block_;
       const Index count = smaller(block_, job_.count - first);
-      Job job = from_the_end ? problem_.narrowed(job_, first, count, first + count, job_.count)
-                             : problem_.narrowed(job_, first, count, 0, first);
+      return from_the_end ? problem_.narrowed(job_, first, count, first + count, job_.count)
+                          : problem_.narrowed(job_, first, count, 0, first);
+    };
+    // Should the driver refuse this kernel, the call can start again only while x is unchanged.
+    if (blocks > 1 && !multiplier_.has_run()) {
+      Job trial = job_for(1);
+      multiplier_.launch(chain, problem_, trial, scratch, false);
+    }
+    for (Index turn = 0; turn < blocks; ++turn) {
+      Job job = job_for(turn);
       if (turn > 0) multiplier_.launch(chain, problem_, job, scratch, false);
       problem_.launch(chain, *substitute_, 1, params_.group_size, job, scratch, turn == blocks - 1);
     }

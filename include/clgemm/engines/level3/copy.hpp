@@ -67,7 +67,7 @@ class CopyPlan {
   CopyPlan() = default;
 
   CopyPlan(Planning& planning, const CopyProblem& problem, const Params* custom)
-      : problem_(problem.folded()) {
+      : problem_(problem.folded()), most_items_(planning.device.max_grid_items) {
     if (problem.b.empty()) return;
     const DeviceFacts& device = planning.device;
     const CallShape call{{Tunable::omatcopy, {problem.b.format, problem.b.format}, {transposes()}},
@@ -101,7 +101,7 @@ class CopyPlan {
  private:
   /// The kernel's struct of the same name.
   struct Copy {
-    cl_long a_offset, lda, b_offset, ldb, m, n;
+    cl_long a_offset, lda, b_offset, ldb, m, n, first_tile;
     Stride x;
     Triangle triangle;
     cl_int sign;
@@ -110,17 +110,16 @@ class CopyPlan {
   void enqueue(Chain& chain, const CopyProblem& folded, bool is_last) const {
     if (kernel_ == nullptr) return;
     const auto& [alpha, a, b, scales, x] = folded;
-    const Copy job{a.offset,   a.ld,       b.offset,
-                   b.ld,       b.rows,     b.cols,
-                   x.stride(), a.triangle, a.conjugated ? -1 : 1};
+    Copy job{a.offset, a.ld, b.offset,   b.ld,       b.rows,
+             b.cols,   0,    x.stride(), a.triangle, a.conjugated ? -1 : 1};
     const Index tiles = ceil_div(b.rows, p_.tile_m) * ceil_div(b.cols, p_.tile_n);
-    chain.launch(*kernel_, {{tiles, 1, 1}, {p_.group_size, 1, 1}},
-                 {a.buffer,
-                  b.buffer,
-                  scales == Scales::nothing ? a.buffer : x.buffer,
-                  Argument::of_struct(job),
-                  {alpha, folded.format()}},
-                 is_last);
+    chain.launch_row(*kernel_, tiles, p_.group_size, most_items_, job.first_tile,
+                     {a.buffer,
+                      b.buffer,
+                      scales == Scales::nothing ? a.buffer : x.buffer,
+                      Argument::of_struct(job),
+                      {alpha, folded.format()}},
+                     is_last);
   }
 
   bool transposes() const { return problem_.a.row_major || problem_.a.triangle; }
@@ -153,6 +152,7 @@ class CopyPlan {
   }
 
   CopyProblem problem_{};
+  Index most_items_ = 0;
   Params p_;
   Kernel* kernel_ = nullptr;
 };

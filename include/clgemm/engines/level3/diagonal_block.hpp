@@ -12,8 +12,8 @@ namespace clgemm::detail {
 /// Multiplies by a small triangle, or solves with it, in place.
 class DiagonalBlock {
  public:
-  /// The last takes all the diagonal blocks of a large triangle, and also copies B as it was.
-  enum class Work { product, solve, products_and_copy };
+  /// The last takes all the diagonal blocks of a large triangle; see `StairProduct`.
+  enum class Work { product, solve, all_products };
 
   DiagonalBlock() = default;
 
@@ -24,7 +24,7 @@ class DiagonalBlock {
     Recipe recipe("diagonal_block", {kernels::lanes, kernels::vector_runs, kernels::divisor,
                                      kernels::diagonal_block});
     recipe.define("solves", work == Work::solve)
-        .define("copies", work == Work::products_and_copy)
+        .define("copies", work == Work::all_products && !format_.is_16_bit())
         .define("row_major", b.row_major)
         .define("order", order_)
         .define("rows", rows_)
@@ -39,7 +39,7 @@ class DiagonalBlock {
     kernel_ = planning.kernel(recipe, format_, items(), local_bytes());
 
     // Each work-group must first stage its triangle, so it takes many strips if the device is full.
-    const Index blocks = work == Work::products_and_copy ? ceil_div(b.rows, order_) : 1;
+    const Index blocks = work == Work::all_products ? ceil_div(b.rows, order_) : 1;
     Index groups = device.is_cpu ? device.compute_units : Index{1} << 20;
     if (blocks > 1) groups = larger(1, 2 * Index{device.compute_units} / blocks);
     group_columns_ = round_up(ceil_div(b.cols, groups), strip());
@@ -48,6 +48,8 @@ class DiagonalBlock {
   /// The largest that it takes.
   Index order() const { return order_; }
 
+  Index item_elements() const { return order_ * strip() / items(); }
+
   static Index order_for(const DeviceFacts& device, const Format& format) {
     DiagonalBlock block;
     block.format_ = format;
@@ -55,32 +57,35 @@ class DiagonalBlock {
     return block.order_;
   }
 
+  /// `spare` lies like B, in scratch: the place for its copy, or if it has 16 bits, its sums.
+  /// `outer_terms` counts the columns of the whole triangle beside this block.
   void launch(Chain& chain, AnyScalar alpha, const Operand& a, const Operand& b, bool is_last,
-              const Operand& copy = {}) const {
+              const Operand& spare, Index outer_terms = 0) const {
     const Job job{a.offset,
                   a.row_stride(),
                   a.col_stride(),
                   b.offset,
                   b.ld,
-                  copy.offset,
-                  copy.ld,
+                  spare.offset,
+                  spare.empty() ? 0 : spare.ld,
                   b.cols,
                   group_columns_,
+                  outer_terms,
                   static_cast<cl_int>(a.rows),
                   a.triangle.side < 0 ? 1 : 0,
                   a.triangle.shift != 0 ? 1 : 0,
                   a.conjugated ? -1 : 1};
     chain.launch(*kernel_,
                  {{ceil_div(b.cols, group_columns_), ceil_div(a.rows, order_), 1}, {items(), 1, 1}},
-                 {a.buffer, b.buffer, copy.buffer, Argument::of_struct(job), {alpha, format_}},
+                 {a.buffer, b.buffer, spare.buffer, Argument::of_struct(job), {alpha, format_}},
                  is_last);
   }
 
  private:
   /// The kernel's struct of the same name.
   struct Job {
-    cl_long a_first, a_row_stride, a_col_stride, b_offset, ldb, copy_offset, copy_ld, columns,
-        group_columns;
+    cl_long a_first, a_row_stride, a_col_stride, b_offset, ldb, spare_offset, spare_ld, columns,
+        group_columns, outer_terms;
     cl_int order, is_reversed, is_unit, sign;
   };
 
@@ -101,7 +106,7 @@ class DiagonalBlock {
     if (device.is_cpu) return device.local_bytes;
     const bool is_hopper =
         device.matrix_units == MatrixUnits::wgmma && allowed_units() == MatrixUnits::wgmma;
-    return smaller(device.local_bytes, (is_hopper ? 128 : 48) * Index{1024});
+    return smaller(device.local_bytes, is_hopper ? 128 << 10 : nvidia_local_bytes);
   }
 
   void choose_shape(const DeviceFacts& device) {

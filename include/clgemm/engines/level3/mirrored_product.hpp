@@ -50,7 +50,7 @@ class MirroredPlan {
     if (height_ == 0) return body_.launch(chain, scratch);
     for (Index row = 0; row < order(); row += height_) {
       const bool is_last = row == last_row();
-      expansion_.launch(chain, expansion(row, scratch), false);
+      chain.fill_scratch([&] { expansion_.launch(chain, expansion(row, scratch), false); });
       (is_last ? last_ : body_).launch(chain, scratch, product(row, scratch), is_last);
     }
   }
@@ -83,7 +83,7 @@ class MirroredPlan {
         ample.scratch_limit = most_scratch_bytes - panel_bytes();
         return GemmStep(ample, product(0, nullptr), custom).scratch_bytes();
       };
-      const Index wanted = ample.survive_tuning(size, [] { return true; });
+      const Index wanted = ample.survive_tuning(size);
       height_ = height_within(limit - smaller(round_up(wanted, alignment), limit / 2));
     }
     if (height_ == 0 && custom != nullptr) {

@@ -5,6 +5,7 @@
 
 #include "../gemm/step.hpp"
 #include "diagonal_block.hpp"
+#include "scratch_panel.hpp"
 #include "stair_product.hpp"
 
 namespace clgemm::detail {
@@ -37,6 +38,8 @@ struct TriangularProblem : GemmProblem {
 };
 
 /// Halves the triangle until it is small. Most of the work is then in the products between halves.
+/// Those add to B, unless that has 16 bits: then they add to sums in scratch, for a panel of its
+/// columns at a time, and the diagonal blocks take those in.
 template <bool Solves>
 class TriangularPlan {
  public:
@@ -47,13 +50,10 @@ class TriangularPlan {
       : problem_(problem.folded()) {
     if (problem.c.empty()) return;
     const Rows all{0, problem_.m()};
-    if (problem.alpha == 0.0) {
-      add_product(planning, problem_, custom);
-      return;
-    }
     // The main kernel is GEMM's.
-    if (planning.purpose() == Planning::Purpose::source) {
-      add_product(planning, between(all, all, 1, 1), custom);
+    if (problem.alpha == 0.0 || planning.purpose() == Planning::Purpose::source) {
+      whole_ = {planning, problem.alpha == 0.0 ? problem_ : between({all, all, 1, 1}), custom};
+      scratch_bytes_ = whole_.scratch_bytes();
       return;
     }
     if constexpr (!Solves) {
@@ -62,25 +62,26 @@ class TriangularPlan {
       scratch_bytes_ = stairs_.scratch_bytes();
       if (stairs_.has_work()) return;
     }
-    diagonal_ = {planning, problem_.c,
+    if (is_narrow() && all.count > DiagonalBlock::order_for(planning.device, problem_.format()))
+      panel_ = ScratchPanel::for_sums(planning, problem_, custom != nullptr);
+    diagonal_ = {planning, panel_of_b(0),
                  Solves ? DiagonalBlock::Work::solve : DiagonalBlock::Work::product};
-    divide(planning, all, problem_.alpha, custom);
+    if (is_narrow() && !panel_)
+      check_item_terms(planning.device,
+                       (all.count - diagonal_.order()) * diagonal_.item_elements());
+    divide(all, true);
+    if (panel_) panel_.plan_beside(planning, [&] { return plan_products(planning, custom); });
+    scratch_bytes_ = panel_ ? panel_.scratch_bytes() : plan_products(planning, custom);
   }
 
   Index scratch_bytes() const { return scratch_bytes_; }
 
   void launch(Chain& chain, cl_mem scratch) const {
+    whole_.launch(chain, scratch);
     if (!Solves && stairs_.has_work()) stairs_.launch(chain, scratch);
-    for (const Step& step : steps_) {
-      const bool is_last = &step == &steps_.back();
-      const auto [first, count] = step.diagonal;
-      if (count == 0) {
-        step.product.launch(chain, scratch, is_last);
-      } else {
-        diagonal_.launch(chain, step.alpha, problem_.a.block(first, first, count, count),
-                         rows_of_b(step.diagonal), is_last);
-      }
-    }
+    launch_panel(chain, scratch, 0);
+    for (Index col = panel_.width(); panel_ && col < problem_.n(); col += panel_.width())
+      launch_panel(chain, scratch, col);
   }
 
  private:
@@ -88,54 +89,90 @@ class TriangularPlan {
     Index first, count;
   };
 
-  /// A product, unless it has a block of the diagonal.
+  /// B[to] = alpha * A[to, from] * B[from] + beta * B[to], or with no `from`, a diagonal block.
   struct Step {
-    GemmStep product;
-    Rows diagonal;
-    AnyScalar alpha;
+    Rows to, from;
+    AnyScalar alpha, beta;
   };
 
-  Operand rows_of_b(Rows rows) const {
-    return problem_.c.block(rows.first, 0, rows.count, problem_.n());
+  bool is_narrow() const { return problem_.format().is_16_bit(); }
+  bool is_lower() const { return problem_.a.triangle.side > 0; }
+  Index last_col() const { return panel_ ? panel_.last_col() : 0; }
+  Operand panel_of_b(Index col) const { return panel_ ? panel_.in_c(col) : problem_.c; }
+
+  static Operand rows_of(const Operand& x, Rows rows) {
+    return x.block(rows.first, 0, rows.count, x.cols);
   }
 
-  /// B[to] = alpha * A[to, from] * B[from] + beta * B[to]
-  GemmProblem between(Rows to, Rows from, AnyScalar alpha, AnyScalar beta) const {
-    Operand a = problem_.a.block(to.first, from.first, to.count, from.count);
+  GemmProblem between(const Step& step, Index col = 0, cl_mem scratch = nullptr) const {
+    Operand a = problem_.a.block(step.to.first, step.from.first, step.to.count, step.from.count);
     a.triangle = {};
-    return {alpha, a, rows_of_b(from), beta, rows_of_b(to), problem_.products, problem_.units};
+    const Operand b = panel_of_b(col);
+    const Operand c = rows_of(panel_ ? panel_.in_scratch(col, scratch) : b, step.to);
+    return {step.alpha, a, rows_of(b, step.from), step.beta, c, problem_.products, problem_.units};
   }
 
-  void add_product(Planning& planning, const GemmProblem& product, const GemmChoice* custom) {
-    steps_.push_back({{planning, product, custom}, {0, 0}, 0});
-    scratch_bytes_ = larger(scratch_bytes_, steps_.back().product.scratch_bytes());
+  /// Those of the first panel, and then those of the last.
+  Index plan_products(Planning& planning, const GemmChoice* custom) {
+    Index bytes = 0;
+    for (Index col = 0; col <= last_col(); col += larger(last_col(), 1)) {
+      for (const Step& step : steps_) {
+        if (step.from.count == 0) continue;
+        products_.emplace_back(planning, between(step, col), custom);
+        bytes = larger(bytes, products_.back().scratch_bytes());
+      }
+    }
+    return bytes;
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the order
-  void divide(Planning& planning, Rows rows, AnyScalar alpha, const GemmChoice* custom) {
-    const Index blocks = ceil_div(rows.count, diagonal_.order());
-    if (blocks == 1) return steps_.push_back({{}, rows, alpha});
-
-    const Rows top{rows.first, blocks / 2 * diagonal_.order()};
-    const Rows bottom{top.first + top.count, rows.count - top.count};
-    const bool is_lower = problem_.a.triangle.side > 0;
-    const Rows free = is_lower ? top : bottom;  // of the other half
-    const Rows dependent = is_lower ? bottom : top;
-    if (Solves) {
-      divide(planning, free, alpha, custom);
-      add_product(planning, between(dependent, free, -1, alpha), custom);
-      divide(planning, dependent, 1, custom);
-    } else {
-      divide(planning, dependent, alpha, custom);
-      add_product(planning, between(dependent, free, alpha, 1), custom);
-      divide(planning, free, alpha, custom);
+  void launch_panel(Chain& chain, cl_mem scratch, Index col) const {
+    const GemmStep* product = products_.data();
+    if (col > 0 && col == last_col()) product += products_.size() / 2;
+    for (const Step& step : steps_) {
+      const auto [first, count] = step.to;
+      const auto multiply = [&] {
+        product++->launch(chain, scratch, between(step, col, scratch), false);
+      };
+      if (step.from.count > 0) {
+        panel_ ? chain.fill_scratch(multiply) : multiply();
+        continue;
+      }
+      diagonal_.launch(chain, step.alpha, problem_.a.block(first, first, count, count),
+                       rows_of(panel_of_b(col), step.to),
+                       col == last_col() && &step == &steps_.back(),
+                       panel_ ? rows_of(panel_.in_scratch(col, scratch), step.to) : Operand{},
+                       is_lower() ? first : problem_.m() - first - count);
     }
   }
 
+  /// `is_first` says that no product has yet added to these rows.
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the order
+  void divide(Rows rows, bool is_first) {
+    // A solve scales each element of B once, by the first step that writes it.
+    const AnyScalar alpha = Solves && !is_first && !is_narrow() ? 1 : problem_.alpha;
+    const Index blocks = ceil_div(rows.count, diagonal_.order());
+    if (blocks == 1) return steps_.push_back({rows, {0, 0}, alpha, 0});
+
+    const Rows top{rows.first, blocks / 2 * diagonal_.order()};
+    const Rows bottom{top.first + top.count, rows.count - top.count};
+    const Rows free = is_lower() ? top : bottom;  // of the other half
+    const Rows dependent = is_lower() ? bottom : top;
+    const Step into_sums{dependent, free, 1, is_first ? 0. : 1.};
+    if (Solves) divide(free, is_first);
+    if (panel_) steps_.push_back(into_sums);
+    if (Solves && !is_narrow()) steps_.push_back({dependent, free, -1, alpha});
+    divide(dependent, false);
+    if (!Solves && !is_narrow()) steps_.push_back({dependent, free, alpha, 1});
+    if (!Solves) divide(free, is_first);
+  }
+
   GemmProblem problem_;
+  GemmStep whole_;  // for an alpha of zero
   StairProduct stairs_;
+  ScratchPanel panel_;
   DiagonalBlock diagonal_;
   std::vector<Step> steps_;
+  std::vector<GemmStep> products_;
   Index scratch_bytes_ = 0;
 };
 

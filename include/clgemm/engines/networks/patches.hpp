@@ -58,7 +58,9 @@ class PatchPlan {
   using Params = params::Auto;
 
   PatchPlan(Planning& planning, const PatchProblem& problem, const Params* /*custom*/)
-      : problem_(problem), group_items_(natural_group(planning.device)) {
+      : problem_(problem),
+        group_items_(natural_group(planning.device)),
+        most_items_(planning.device.max_grid_items) {
     if (depth() == 0 || pixels() == 0) return;
     const Format& format = problem.images.format;
     // The tables of positions take up to 40 bytes for each element of a side.
@@ -71,6 +73,10 @@ class PatchPlan {
     }
 
     const bool sums = problem.writes_images();
+    if (sums) {
+      const Index elements = ceil_div(tile_depth() * tile_pixels(), group_items_);
+      check_item_terms(planning.device, advanced(0, elements, problem.patches.rows / depth()));
+    }
     Recipe recipe(sums ? "col2im" : "im2col",
                   {kernels::lanes, kernels::vector_runs, kernels::patch_tiles,
                    sums ? kernels::col2im : kernels::im2col});
@@ -90,7 +96,7 @@ class PatchPlan {
 
   void launch(Chain& chain, cl_mem /*scratch*/) const {
     if (kernel_ == nullptr) return;
-    const Job job = whole_job();
+    Job job = whole_job();
     Arguments arguments = {problem_.images.buffer, problem_.patches.buffer,
                            Argument::of_struct(job)};
     if (problem_.writes_images()) {
@@ -100,7 +106,7 @@ class PatchPlan {
       arguments.add() = {problem_.beta, problem_.images.format};
     }
     const Index tiles = ceil_div(depth(), job.tile_depth) * ceil_div(pixels(), job.tile_pixels);
-    chain.launch(*kernel_, {{tiles, 1, 1}, {group_items_, 1, 1}}, arguments, true);
+    chain.launch_row(*kernel_, tiles, group_items_, most_items_, job.first_tile, arguments, true);
   }
 
  private:
@@ -110,7 +116,7 @@ class PatchPlan {
   };
 
   struct Job {
-    cl_long image_offset, patch_offset, ld, channels, depth, pixels;
+    cl_long image_offset, patch_offset, ld, channels, depth, pixels, first_tile;
     Axis down, across;
     cl_int tile_depth, tile_pixels, flipped, sign;
   };
@@ -152,6 +158,7 @@ class PatchPlan {
             problem_.images.channels,
             depth(),
             pixels(),
+            0,
             axis(&HeightWidth::height),
             axis(&HeightWidth::width),
             static_cast<cl_int>(tile_depth()),
@@ -174,6 +181,7 @@ class PatchPlan {
 
   const PatchProblem& problem_;
   Index group_items_;
+  Index most_items_;
   Index most_side_ = 256;
   Index capacity_ = Index{64} * 68;  // for a square of 64, or 16 by 256, with an odd pitch
   Kernel* kernel_ = nullptr;

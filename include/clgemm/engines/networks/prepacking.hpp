@@ -91,9 +91,11 @@ Packed<T> prepack(const Target& target, Operand matrix, Role role, const GemmCho
   }
   cl::Buffer buffer;
   if (bytes > 0)
-    buffer = make_buffer(target.context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
+    buffer = make_buffer(target.context(), target.facts().buffer_flags(),
+                         static_cast<std::size_t>(bytes));
   cl::Event ready = execute<PrepackPlan>(target, {source, layout, buffer()}, nullptr, after);
   check(clFlush(target.queue()), "clFlush");  // or a call on another queue could not wait for it
+  target.end_call(ready);
   return PackedAccess::make<T>(role, buffer, matrix.rows, matrix.cols, layout, std::move(ready));
 }
 

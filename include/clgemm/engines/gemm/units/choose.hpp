@@ -43,11 +43,13 @@ inline params::GemmMatrixUnits mma_params(const MmaTile& tile, const Arithmetic&
     std::swap(p.tile_m, p.tile_n);
     std::swap(p.warps_m, p.warps_n);
   }
+  Index most_stages = tile.most_stages;
   while (3 * stage_bytes(p, x) > local_bytes && p.tile_k > 1) {
+    most_stages *= 2;
     p.tile_k /= 2;
     p.warps_k = (p.warps_k + 1) / 2;
   }
-  p.stages = static_cast<int>(smaller(tile.most_stages, local_bytes / stage_bytes(p, x)));
+  p.stages = static_cast<int>(smaller(most_stages, local_bytes / stage_bytes(p, x)));
   return p;
 }
 
@@ -76,7 +78,7 @@ inline UnitsTiles units_tiles(const DeviceFacts& device, const Arithmetic& x, bo
   // Without wgmma, Hopper gets the very tiles that other cards do.
   const bool is_hopper = device.matrix_units == MatrixUnits::wgmma;
   const Index local_limit =
-      smaller(device.local_bytes, is_hopper ? largest_index : Index{48} * 1024);
+      smaller(device.local_bytes, is_hopper ? largest_index : nvidia_local_bytes);
   for (const MmaTile& tile : mma_tiles) add(mma_params(tile, x, local_limit, wide));
   if (is_batch) add(mma_params(member_tile, x, local_limit, false));
   if (x.input.is_double()) {

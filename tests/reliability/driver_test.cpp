@@ -1,0 +1,153 @@
+// What some drivers do not grant.
+
+#include "../support/catch.hpp"
+#include "../support/exercises.hpp"
+#include "../support/made_up.hpp"
+#include "../support/spy.hpp"
+
+namespace detail = clgemm::detail;
+using clgemm::Index;
+
+namespace {
+
+/// The most work-items that a launch of this call has, if a device allows it so many.
+template <class Plan>
+std::size_t largest_grid_within(Index most_items, typename Plan::Problem problem) {
+  test::Spy spy;
+  spy.disguise_as(test::made_up_devices().at("AMD"));
+  const detail::Target target(test::queue());
+  problem.check(target);
+  detail::Planning planning(target, detail::Planning::Purpose::run);
+  planning.device.max_grid_items = most_items;
+  planning.scratch_limit = 0;
+  detail::Chain chain = target.chain({});
+  Plan(planning, problem, nullptr).launch(chain, nullptr);
+  chain.finish().wait();
+  return spy.largest_grid;
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("Auto leaves room for the local memory that NVIDIA's driver adds", "[drivers]",
+                   float, double, clgemm::half) {
+  test::Spy spy;
+  spy.disguise_as_nvidia(GENERATE("A100", "Ada"));
+  const detail::DeviceFacts device = detail::facts_of(test::device()());
+  test::Random random(1);
+  for (int round = 0; round < 600; ++round) {
+    const auto size = [&] { return 1 << random.between(2, 13); };
+    const auto problem = test::problem_of<TestType>({size(), size(), size()});
+    const detail::GemmChoice choice = choose_gemm(device, problem, true);
+    INFO(choice.description());
+    REQUIRE(choice.local_bytes(problem.arithmetic()) + 128 <= 49152);
+    REQUIRE(choice.reshaped() == nullptr);
+  }
+  const auto large = test::problem_of<clgemm::half>({4096, 4096, 4096});
+  CHECK(choose_gemm(device, large, true).units() != nullptr);
+}
+
+TEST_CASE("only NVIDIA's own driver gets its options and Hopper's local memory", "[drivers]") {
+  test::Spy spy;
+  spy.disguise_as_hopper();
+  spy.answer(CL_DRIVER_VERSION, "5.0");  // PoCL's
+  CHECK(detail::facts_of(test::device()()).local_bytes <= 49152);
+  spy.fails_to_build = [](const std::string&, const std::string& options) {
+    return test::contains(options, "-cl-nv-");
+  };
+  for (const char* name : {"trsm", "gemv", "omatcopy"})
+    CHECK(test::exercise(name).is_right(test::exercise(name).operands()));
+  CHECK(spy.failed_builds == 0);
+}
+
+TEST_CASE("no kernel calls fma on a device that lacks it", "[drivers]") {
+  detail::DeviceFacts device = test::made_up_devices().at("256-bit CPU");
+  device.has_fma = false;
+  test::Spy spy;
+  spy.disguise_as(device);
+  spy.prefix = "#undef fma\n#define fma does_not_link\n";
+  for (const char* name : {"gemm", "trsm", "trsv"})
+    CHECK(test::exercise(name).is_right(test::exercise(name).operands()));
+  CHECK(test::multiplies_ones(clgemm::Gemm<float, clgemm::params::GemmDirect>(test::queue())));
+  CHECK(spy.failed_builds == 0);
+}
+
+TEST_CASE("a program's binary is fetched with room for just its devices", "[drivers]") {
+  const test::Spy spy;
+  clgemm::detail::Recipe recipe("idle", {"kernel void idle(void) {}"});
+  recipe.define_formats(detail::format_of<float>(), detail::format_of<float>());
+  const auto built = compile_source(test::context_of(test::queue())(), test::device()(), recipe);
+  CHECK(!detail::binary_of(built.program, test::device()()).empty());
+  CHECK(spy.binary_places == 1);
+}
+
+TEST_CASE("long sums are right, even where a driver cuts long loops short", "[drivers]") {
+  constexpr Index length = 200000;
+  const auto ones = test::filled(length, 2, 1.F);
+  const auto c = test::filled(2, 2, 0.F);
+  const clgemm::Gemm<float> gemm(test::queue());
+  gemm.without_scratch()(1, transposed(ones), ones, 0, c);
+  CHECK(test::holds_only<float>(c, length));
+  CHECK(test::multiplies_ones(gemm, test::queue(), 600));
+
+  const auto band = clgemm::col_major_band<float>(ones.buffer(), length, length, 1, 0);
+  const auto x = test::filled(length, 1, 1.F);
+  clgemm::Tbsv<float>{test::queue()}(triangular(band, clgemm::Uplo::lower), x.col(0));
+  CHECK(clgemm::Sum<float>{test::queue()}.blocking(x.col(0)) == static_cast<float>(length) / 2);
+}
+
+TEST_CASE("no launch of a product has 2^31 work-items", "[drivers]") {
+  for (const auto& [name, device] : test::made_up_devices()) {
+    for (const Index side : {1, 2, 8, 33}) {
+      INFO(name << ", side " << side);
+      auto problem = test::problem_of<float>({side, side, side});
+      problem.c.members = {true, detail::most_members, side * side, detail::most_members};
+      const detail::GemmPlan plan = detail::GemmPlanner{device, {}, 1 << 26}.plan(problem);
+      const auto pass = plan.problem.members(0, plan.pass_count);
+      const detail::Grid grid =
+          main_grid(plan.choice, device, pass, main_tiles(plan.choice, pass), plan.slices());
+      CHECK(grid.items() < Index{1} << 31);
+      CHECK(plan.pass_count * 256 < Index{1} << 31);  // a work-group that scales or packs each
+    }
+  }
+}
+
+TEST_CASE("other routines keep within a device's limit on work-items too", "[drivers]") {
+  constexpr Index length = 40000;
+  constexpr std::size_t limit = 1024;
+  const auto ones = test::filled(length, 3, 1.F);
+  const auto out = test::filled(length, 3, 0.F);
+  const auto all = [](const auto& x) { return clgemm::Vector<float>(x.buffer(), 3 * length); };
+
+  CHECK(largest_grid_within<detail::CopyPlan>(
+            limit, {2, detail::operand_of(ones), detail::operand_of(out)}) <= limit);
+  CHECK(test::holds_only(out, 2.F));
+
+  detail::MapProblem axpy{detail::axpy_operation,
+                          {detail::operand_of(all(ones)), detail::operand_of(all(out))}};
+  CHECK(largest_grid_within<detail::MapPlan>(limit, axpy.with(1)) <= limit);
+  CHECK(test::holds_only(out, 3.F));
+
+  const auto y = test::filled(length, 1, 0.F);
+  CHECK(largest_grid_within<detail::ProductPlan>(
+            limit, {1, detail::matrix_operand_of(out), detail::operand_of(ones.row(0)), 0,
+                    detail::operand_of(y.col(0))}) <= limit);
+  CHECK(test::holds_only(y, 9.F));
+
+  const auto band = symmetric(clgemm::col_major_band<float>(ones.buffer(), length, length, 1, 0),
+                              clgemm::Uplo::lower);
+  CHECK(largest_grid_within<detail::ProductPlan>(
+            limit, {1, detail::matrix_operand_of(band), detail::operand_of(ones.col(0)), 0,
+                    detail::operand_of(y.col(0))}) <= limit);
+  std::vector<float> right(length, 3);
+  right.front() = right.back() = 2;
+  CHECK(test::download<float>(y.buffer()) == right);
+
+  const auto images = clgemm::nchw<float>(ones.buffer(), 1, 3, 200, 200);
+  CHECK(largest_grid_within<detail::PatchPlan>(limit, {detail::PatchProblem::Writes::patches,
+                                                       detail::operand_of(images),
+                                                       1,
+                                                       {},
+                                                       detail::operand_of(transposed(out))}) <=
+        limit);
+  CHECK(test::holds_only(out, 1.F));
+}
