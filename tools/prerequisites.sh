@@ -117,6 +117,7 @@ probe() {
       purpose="clang's libFuzzer and sanitizers"
       CXX=clang++ in_temporary_folder link_in -fsanitize=fuzzer-no-link,address <<<'int main() {}'
       ;;
+    mesa-opencl-icd) purpose="Mesa's Rusticl" && [[ -e /etc/OpenCL/vendors/rusticl.icd ]] ;;
     libclc-*) purpose="libclc" && [[ -e $libclc ]] ;;
     *) purpose=$1 && has "$1" ;;
   esac
