@@ -11,11 +11,11 @@
 
 // NOLINTBEGIN(readability-identifier-naming): BLAS's names
 extern "C" {
-void cblas_dgemm(int, int, int, int, int, int, double, const double*, int, const double*, int,
-                 double, double*, int);
-void dgemv_(const char*, const int*, const int*, const double*, const double*, const int*,
-            const double*, const int*, const double*, double*, const int*, std::size_t);
-double cblas_ddot(int, const double*, int, const double*, int);
+void cblas_sgemm(int, int, int, int, int, int, float, const float*, int, const float*, int, float,
+                 float*, int);
+void sgemv_(const char*, const int*, const int*, const float*, const float*, const int*,
+            const float*, const int*, const float*, float*, const int*, std::size_t);
+float cblas_sdot(int, const float*, int, const float*, int);
 
 #ifdef AS_PLUGIN
 /// As NumPy has.
@@ -29,21 +29,22 @@ void xerbla_(const char* name, const int* position, std::size_t length) {
 namespace {
 
 bool multiplies(int n, int ldc) {
-  const std::vector<double> ones(static_cast<std::size_t>(n) * static_cast<std::size_t>(n), 1);
-  std::vector<double> c = ones;
-  cblas_dgemm(102, 111, 111, n, n, n, 1, ones.data(), n, ones.data(), n, 1, c.data(), ldc);
-  return std::all_of(c.begin(), c.end(), [&](double value) { return value == n + 1; });
+  const std::vector<float> ones(static_cast<std::size_t>(n) * static_cast<std::size_t>(n), 1);
+  std::vector<float> c = ones;
+  cblas_sgemm(102, 111, 111, n, n, n, 1, ones.data(), n, ones.data(), n, 1, c.data(), ldc);
+  return std::all_of(c.begin(), c.end(),
+                     [&](float value) { return value == static_cast<float>(n + 1); });
 }
 
 std::string step(const std::string& name) {
-  const double one = 1;
-  if (name == "dot") return verdict(cblas_ddot(3, &one, 0, &one, 0) == 3);
+  const float one = 1;
+  if (name == "dot") return verdict(cblas_sdot(3, &one, 0, &one, 0) == 3);
   if (name == "bad_c") return multiplies(2, 1) ? "computed" : "refused";
   if (name == "bad_fortran") {
     const int size = 1;
     const int zero = 0;
-    double y = 1;
-    dgemv_("N", &size, &size, &one, &one, &size, &one, &zero, &one, &y, &size, 1);
+    float y = 1;
+    sgemv_("N", &size, &size, &one, &one, &size, &one, &zero, &one, &y, &size, 1);
     return y == 1 ? "refused" : "computed";
   }
   for (const Steps& steps : {signal_steps(), process_steps()}) {

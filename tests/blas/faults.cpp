@@ -15,7 +15,7 @@ bool has(std::string_view fault) {
   return wanted != nullptr && wanted == fault;
 }
 
-constexpr std::size_t little = 2048;
+constexpr std::size_t little = 1024;
 
 }  // namespace
 

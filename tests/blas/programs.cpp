@@ -54,7 +54,7 @@ TEST_CASE("OpenCL starts only for a call that the device takes", "[programs]") {
 }
 
 TEST_CASE("A bad argument reaches the handler that it would without the drop-in", "[programs]") {
-  const std::string heard = "the plugin hears of DGEMV  8\nrefused\n";
+  const std::string heard = "the plugin hears of SGEMV  8\nrefused\n";
   check_prints(replacing(plugin_client + " bad_fortran"), heard, 0);
   check_prints(preloaded(plugin_client + " bad_fortran"), heard, 0);
   check_prints(preloaded("CLGEMM_BLAS_THRESHOLD= " + plugin_client + " bad_fortran"), heard, 0);
@@ -62,17 +62,17 @@ TEST_CASE("A bad argument reaches the handler that it would without the drop-in"
   const Outcome alone = replacing(client + " bad_fortran bad_c");
   check_prints(alone, "refused\nrefused\n", 0);
   CHECK(alone.errors ==
-        "clgemm: argument 8 of DGEMV is not valid\n"
-        "clgemm: argument 14 of cblas_dgemm is not valid\n");
+        "clgemm: argument 8 of SGEMV is not valid\n"
+        "clgemm: argument 14 of cblas_sgemm is not valid\n");
   CHECK(contains(preloaded("CLGEMM_BLAS_THRESHOLD= " + client + " bad_c").errors,
-                 "Parameter 14 to routine cblas_dgemm"));
+                 "Parameter 14 to routine cblas_sgemm"));
 }
 
 TEST_CASE("Without a usable device it says why, once, and computes on the host", "[programs]") {
   const auto [setting, cause] = GENERATE(table<std::string, std::string>(
       {{"FAULT=no_device", "no OpenCL device was found"},
        {"CLGEMM_DEVICE=abacus", "matches none of"},
-       {"FAULT=no_build", "cblas_dgemm: gemm: "},
+       {"FAULT=no_build", "cblas_sgemm: gemm: "},
        {"FAULT=first_tile CLGEMM_BLAS_MEMORY=1M", "clWaitForEvents"}}));
   const std::string line = setting + " CLGEMM_LOG=0 " + client + " 20 20";
   for (const auto& [outcome, heir] : {std::pair{replacing(line), "The host's loops take"},
@@ -84,7 +84,7 @@ TEST_CASE("Without a usable device it says why, once, and computes on the host",
 }
 
 TEST_CASE("A call that fails after it has written is not passed on", "[programs]") {
-  check_stops(preloaded("FAULT=second_tile CLGEMM_BLAS_MEMORY=2K " + client + " 20"), "",
+  check_stops(preloaded("FAULT=second_tile CLGEMM_BLAS_MEMORY=1K " + client + " 20"), "",
               "A part of the result is written");
 }
 
@@ -101,7 +101,7 @@ TEST_CASE("PoCL shares the host's memory, so a kernel that fails may have writte
   const std::string line = "CLGEMM_DEVICE=Portable " + client + " 20";
   const Outcome shared = replacing(line);
   if (contains(shared.errors, "matches none of")) SKIP("PoCL is not installed");
-  CHECK(contains(shared.errors, "tiles 1, bytes shared 6400, sent 0, fetched 0"));
+  CHECK(contains(shared.errors, "tiles 1, bytes shared 3200, sent 0, fetched 0"));
   check_stops(preloaded("FAULT=first_tile " + line), "", "A part of the result is written");
 }
 
@@ -112,12 +112,12 @@ TEST_CASE("It copies what a device cannot share, in tiles if need be", "[program
     return outcome.errors;
   };
   // A and B are one array.
-  const std::string copied = "tiles 1, bytes shared 0, sent 6400, fetched 3200";
+  const std::string copied = "tiles 1, bytes shared 0, sent 3200, fetched 1600";
   CHECK(contains(log_with("CLGEMM_BLAS_MEMORY=1G"), copied));
   CHECK(contains(log_with("FAULT=discrete"), copied));
   CHECK(contains(log_with("FAULT=pretends_to_share"), copied));
 
-  CHECK(contains(log_with("CLGEMM_BLAS_MEMORY=2400"), "tiles 8, bytes shared 0"));
+  CHECK(contains(log_with("CLGEMM_BLAS_MEMORY=1200"), "tiles 8, bytes shared 0"));
   for (const std::string fault :
        {"small_memory", "small_buffers", "memory_is_taken CLGEMM_BLAS_MEMORY=1G"}) {
     CHECK_FALSE(contains(log_with("FAULT=" + fault), "tiles 1,"));

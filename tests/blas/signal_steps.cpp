@@ -16,7 +16,7 @@
 
 #include "steps.hpp"
 
-extern "C" void cblas_dscal(int, double, double*, int);
+extern "C" void cblas_sscal(int, float, float*, int);
 
 namespace {
 
@@ -134,21 +134,21 @@ std::string exit_during_call() {
 
 std::string jump_out_of_call() {
   static sigjmp_buf place;
-  static double x = 1;
+  static float x = 1;
   if (sigsetjmp(place, 1) != 0) return "jumped";
   interrupt_with([](int) { siglongjmp(place, 1); });
-  cblas_dscal(1, 2, &x, 1);
+  cblas_sscal(1, 2, &x, 1);
   for (;;) pause();
 }
 
 /// As a garbage collector does, which notes the first write to each page.
 std::string write_to_protected_page() {
-  static auto* const x = static_cast<double*>(
-      mmap(nullptr, sizeof(double), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  static auto* const x = static_cast<float*>(
+      mmap(nullptr, sizeof(float), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   *x = 3;
   mprotect(x, sizeof *x, PROT_READ);
   std::signal(SIGSEGV, [](int) { mprotect(x, sizeof *x, PROT_READ | PROT_WRITE); });
-  cblas_dscal(1, 2, x, 1);
+  cblas_sscal(1, 2, x, 1);
   return verdict(*x == 6);
 }
 
@@ -156,9 +156,9 @@ std::string cancel_during_call() {
   bool is_right = false;
   std::thread([&] {
     pthread_cancel(pthread_self());
-    double x = 3;
+    float x = 3;
     errno = EDOM;
-    cblas_dscal(1, 2, &x, 1);
+    cblas_sscal(1, 2, &x, 1);
     is_right = errno == EDOM && x == 6;
   }).join();
   return verdict(is_right);

@@ -151,8 +151,9 @@ class Placement {
   void hand_back(const Region& region) const {
     const cl::CommandQueue& queue = connection_.queue();
     cl_int status = CL_SUCCESS;
+    // It blocks because Rusticl 22.3 refuses to unmap before the map has run.
     void* mapped =
-        queue.enqueueMapBuffer(region.buffer, CL_FALSE, CL_MAP_READ, 0,
+        queue.enqueueMapBuffer(region.buffer, CL_TRUE, CL_MAP_READ, 0,
                                static_cast<std::size_t>(region.bytes()), nullptr, nullptr, &status);
     check(status, "clEnqueueMapBuffer");
     check(queue.enqueueUnmapMemObject(region.buffer, mapped), "clEnqueueUnmapMemObject");
