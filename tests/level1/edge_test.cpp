@@ -65,6 +65,12 @@ TEST_CASE("scal by zero keeps NaN, and fill clears it", "[level1][edge]") {
   for (const Routine& fill : named("fill")) CHECK(outcome(fill, problem) == Values(100));
 }
 
+TEST_CASE("fill rounds a double to 16 bits once", "[level1][edge]") {
+  const auto x = test::filled(3, 1, clgemm::half(0));
+  clgemm::Fill<clgemm::half>{test::queue()}(1 + 0x1p-11 + 0x1p-30, x.col(0));
+  CHECK(test::holds_only(x, clgemm::half(1 + 0x1p-10F)));
+}
+
 TEST_CASE("scal with a negative increment scales every element", "[level1][edge]") {
   const Problem problem = scaled_by(holding(Problem(3), {{'x', {1, -5, 3}}}), 2, 0);
   for (const Routine& scal : named("scal")) {

@@ -1,3 +1,7 @@
+#include <cstdint>
+#include <limits>
+#include <vector>
+
 #include "../support/networks/sweeps.hpp"
 
 using namespace test::networks;
@@ -150,9 +154,33 @@ TEST_CASE("an int32 is rounded once on its way to bfloat16", "[networks][epilogu
   const auto c = test::filled(1, 1, clgemm::bfloat16(0));
   constexpr int tie = (1 << 30) + (1 << 22);
   for (const int sum : {tie - 1, tie, tie + 1, 1 - tie, -tie, -1 - tie, 257, 259}) {
-    clgemm::Gemm<Int8ToInt32, GemmMinimal>{test::queue()}(sum, one, one, 0, c);
+    const clgemm::Gemm<Int8ToInt32, GemmMinimal> multiply{test::queue()};
+    multiply(sum, one, one, 0, c);
     CHECK(test::holds_only(c, clgemm::bfloat16(sum)));
+    multiply(sum, one, one, 0, c, clgemm::Epilogue<Int8ToInt32>().expression("-value"));
+    CHECK(test::holds_only(c, clgemm::bfloat16(-sum)));
   }
+}
+
+TEMPLATE_TEST_CASE("a NaN becomes 0 in an integer output", "[networks][epilogue][int8]",
+                   std::int8_t, std::int32_t) {
+  using Limits = std::numeric_limits<TestType>;
+  using Results = std::vector<TestType>;
+  const auto results_of = [](const std::vector<std::int8_t>& a,
+                             const clgemm::Epilogue<Int8ToInt32>& epilogue) {
+    const cl::Buffer c = test::upload(Results(4, 9));
+    clgemm::Gemm<Int8ToInt32, GemmMinimal>{test::queue()}(
+        1, clgemm::col_major<std::int8_t>(test::upload(a), 4, 1),
+        test::filled<std::int8_t>(1, 1, 1), 0, clgemm::col_major<TestType>(c, 4, 1), epilogue);
+    return test::download<TestType>(c);
+  };
+  const Results right{0, Limits::max(), Limits::min(), 2};
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const clgemm::Vector<float> scales(
+      test::upload(std::vector<float>{infinity, infinity, infinity, 0.5F}), 4);
+  CHECK(results_of({0, 1, -1, 5}, clgemm::Epilogue<Int8ToInt32>().scale_by_row(scales)) == right);
+  CHECK(results_of({0, 1, -1, 5}, clgemm::Epilogue<Int8ToInt32>().expression(
+                                      "value * (row < 3 ? INFINITY : 0.5f)")) == right);
 }
 
 TEST_CASE("an expression is compiled once, and a broken one is quoted", "[networks][epilogue]") {

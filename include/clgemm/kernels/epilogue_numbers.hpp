@@ -15,29 +15,36 @@ typedef float number;
 typedef int number;
 #endif
 
-// Sums of integers carry a result of any other type as its bits. AS_RESULT(x) is no macro with an
-// argument, which could not hold the #line before a user's expression.
 #if INPUT < INT8
-#define AS_RESULT (real)
-#elif OUTPUT == INT32
-#define AS_RESULT (real)convert_int_sat_rte
-#elif OUTPUT == INT8
-#define AS_RESULT (real)convert_char_sat_rte
-#elif OUTPUT == BINARY32
-#define AS_RESULT float_bits
-INLINE real float_bits(float x) { return as_uint(x); }
-#elif OUTPUT == BRAIN16
-#define AS_RESULT (real)brain16_bits
+typedef real floating;
 #else
-#define AS_RESULT half_bits
-INLINE real half_bits(float x) {
+typedef float floating;
+#endif
+
+// A result comes both as a floating number and as an integer, since neither holds all the values of
+// the other. Sums of integers carry a result of any other type as its bits.
+INLINE real result_of(floating x, int whole) {
+#if INPUT < INT8
+  return x;
+#elif OUTPUT == INT32 || OUTPUT == INT8
+  // Mesa 22 does not convert a NaN to 0, and its compiler crashes if this follows the narrowing.
+  if (x != x) whole = 0;
+  return OUTPUT == INT8 ? convert_char_sat(whole) : whole;
+#elif OUTPUT == BINARY32
+  return as_uint(x);
+#elif OUTPUT == BRAIN16
+  // From 2^24 up, x is rounded already. The integer's low byte need only break a tie.
+  const float odd = (whole & ~0xFF) | ((whole & 0xFF) != 0 ? 0x100 : 0);
+  return brain16_bits(fabs(x) >= 0x1p24f && fabs(x) < 0x1p31f ? odd : x);
+#else
   ushort bits;
   vstore_half_rte(x, 0, (half*)&bits);
   return bits;
-}
 #endif
+}
 
-INLINE real users_result(number value, long row, long col);
+INLINE floating users_floating(number value, long row, long col);
+INLINE int users_whole(number value, long row, long col);
 )CL";
 
 }  // namespace clgemm::detail::kernels

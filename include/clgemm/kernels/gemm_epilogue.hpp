@@ -103,15 +103,13 @@ INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
   if (COL_BIAS >= 0 && COL_BIAS != INT32) x += bias_at(e->col_bias, COL_BIAS, s.col_bias, col);
   x = activated(x, bound_of(s.low), bound_of(s.high));
 #if HAS_EXPRESSION
-  const long i = s.first_row + row, j = s.first_col + col;
-  return users_result(x, SWAPPED ? j : i, SWAPPED ? i : j);
-#elif IS_WHOLE && OUTPUT == BRAIN16
-  // From 2^24 up, a float would round it a first time. The low byte need only break a tie.
-  return AS_RESULT(abs(x) < 0x1000000u ? x : (x & ~0xFF) | ((x & 0xFF) != 0 ? 0x100 : 0));
-#elif SCALES && (OUTPUT == INT8 || OUTPUT == INT32)
-  return AS_RESULT(isnan(x) ? 0 : x);  // which Mesa 22's conversion would not give
+  const long down = s.first_row + row, across = s.first_col + col;
+  const long i = SWAPPED ? across : down, j = SWAPPED ? down : across;
+  return result_of(users_floating(x, i, j), users_whole(x, i, j));
+#elif INPUT >= INT8
+  return result_of(x, convert_int_sat_rte(x));
 #else
-  return AS_RESULT(x);
+  return x;
 #endif
 }
 )CL";

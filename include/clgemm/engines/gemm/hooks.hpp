@@ -81,7 +81,8 @@ struct EpilogueForm {
     // No kernel reads these: they put the expression into the program's key.
     recipe.define("expression_hash_low", expression_hash)
         .define("expression_hash_high", expression_hash >> 32)
-        .add({kernels::before_expression, expression, kernels::after_expression});
+        .add({kernels::before_expression, expression, kernels::between_expressions, expression,
+              kernels::after_expression});
   }
 };
 

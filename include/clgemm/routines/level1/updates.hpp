@@ -2,6 +2,8 @@
 
 // The routines that copy, scale and add vectors.
 
+#include <type_traits>
+
 #include "../../core/batch.hpp"
 #include "../../engines/level1/map_batch.hpp"
 #include "map.hpp"
@@ -52,6 +54,12 @@ class Fill : public detail::Map<Fill<T, Params>, T, Params> {
 
   cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
     return this->enqueue(this->on(x).with(alpha), after);
+  }
+
+  /// A double or an integer is rounded to 16 bits once, not by way of a float.
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number> && sizeof(T) == 2, int> = 0>
+  cl::Event operator()(Number alpha, const Vector<T>& x, const Events& after = {}) const {
+    return (*this)(static_cast<float>(T(alpha)), x, after);
   }
 
  private:
