@@ -5,17 +5,9 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
+#include "custom_params.hpp"
 
 namespace {
-
-template <int Group, int PerItem, int Width>
-struct Shared : clgemm::params::Level1 {
-  constexpr Shared() {
-    group_size = Group;
-    work_per_item = PerItem;
-    vector_width = Width;
-  }
-};
 
 /// One large number, and that many ones.
 template <class T>
@@ -37,9 +29,9 @@ void check_stable_norm() {
 
 TEST_CASE("a norm keeps small squares beside a large one", "[level1][edge]") {
   check_stable_norm<clgemm::params::Auto>();
-  check_stable_norm<Shared<1, 1, 1>>();
-  check_stable_norm<Shared<7, 15, 2>>();
-  check_stable_norm<Shared<64, 4, 4>>();
+  check_stable_norm<test::Level1Of<1, 1, 1>>();
+  check_stable_norm<test::Level1Of<7, 15, 2>>();
+  check_stable_norm<test::Level1Of<64, 4, 4>>();
 }
 
 TEMPLATE_TEST_CASE("long sums are right to the last place", "[level1][edge]", ALL_PRECISIONS) {

@@ -5,20 +5,12 @@
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
 #include "../support/spy.hpp"
+#include "custom_params.hpp"
 
 using namespace test::blas;
 using test::contains;
 
 namespace {
-
-template <int Group, int PerItem, int Width>
-struct Custom : clgemm::params::Level1 {
-  constexpr Custom() {
-    group_size = Group;
-    work_per_item = PerItem;
-    vector_width = Width;
-  }
-};
 
 /// A map with two outputs, and a reduction of each kind of partial result.
 template <class T, class P>
@@ -41,14 +33,14 @@ void sweep(const Routines& routines) {
 }  // namespace
 
 TEST_CASE("level 1 is right with any legal parameters", "[level1][sweep]") {
-  sweep(one_of_each_kind<float, Custom<7, 3, 2>>());
-  sweep(only("dotc", one_of_each_kind<test::ComplexFloat, Custom<24, 1, 8>>()));
-  sweep(only("rot iamin", one_of_each_kind<clgemm::half, Custom<33, 2, 16>>()));
-  sweep(only("rot nrm2", one_of_each_kind<double, Custom<1, 5, 1>>()));
+  sweep(one_of_each_kind<float, test::Level1Of<7, 3, 2>>());
+  sweep(only("dotc", one_of_each_kind<test::ComplexFloat, test::Level1Of<24, 1, 8>>()));
+  sweep(only("rot iamin", one_of_each_kind<clgemm::half, test::Level1Of<33, 2, 16>>()));
+  sweep(only("rot nrm2", one_of_each_kind<double, test::Level1Of<1, 5, 1>>()));
 }
 
 TEST_CASE("the source of level 1 has exactly the custom values", "[level1][sweep]") {
-  for (const Routine& routine : one_of_each_kind<float, Custom<7, 3, 2>>()) {
+  for (const Routine& routine : one_of_each_kind<float, test::Level1Of<7, 3, 2>>()) {
     const std::string source = routine.source(Call());
     CHECK(contains(source, "#define GROUP_SIZE 7\n"));
     CHECK(contains(source, "#define WORK_PER_ITEM 3\n"));
@@ -59,7 +51,7 @@ TEST_CASE("the source of level 1 has exactly the custom values", "[level1][sweep
 TEST_CASE("custom parameters of level 1 that do not fit are an error", "[level1][devices]") {
   test::Spy spy;
   spy.disguise_as(test::made_up_devices().at("groups of 1"));
-  for (const Routine& routine : one_of_each_kind<float, Custom<7, 3, 2>>()) {
+  for (const Routine& routine : one_of_each_kind<float, test::Level1Of<7, 3, 2>>()) {
     const Trial trial(routine, Problem(100));
     CHECK(contains(test::thrown<clgemm::DeviceError>([&] { trial.start(); }),
                    routine.name + ": these parameters need a work-group of 7 items"));

@@ -26,6 +26,7 @@ class DeviceState {
         facts_(checked_facts(context, device)),
         on_pocl_(is_pocl(device)),
         on_rusticl_(is_rusticl(device)),
+        driver_version_(driver_major_version(device)),
         scratch_(context, facts_) {
     const std::string path = tuning_path();
     if (!path.empty()) tuning_.load(path, title_of(device), !environment("CLGEMM_TUNING").empty());
@@ -36,6 +37,7 @@ class DeviceState {
   const DeviceFacts& facts() const { return facts_; }
   bool on_pocl() const { return on_pocl_; }
   bool on_rusticl() const { return on_rusticl_; }
+  int driver_version() const { return driver_version_; }
   ScratchPool& scratch() { return scratch_; }
   Memo& plans() { return plans_; }
   const TuningTable& tuning() const { return tuning_; }
@@ -94,6 +96,7 @@ class DeviceState {
   DeviceFacts facts_;
   bool on_pocl_;
   bool on_rusticl_;
+  int driver_version_;
   ScratchPool scratch_;
   std::atomic<MatrixUnits> trusted_units_{facts_.matrix_units};
   std::mutex mutex_;

@@ -26,14 +26,14 @@ struct ExitWait {
   }
 };
 
-CLGEMM_DETAIL_RARE inline void follow_call_on_rusticl(cl_command_queue queue, cl_device_id device,
+CLGEMM_DETAIL_RARE inline void follow_call_on_rusticl(cl_command_queue queue, int mesa_version,
                                                       const cl::Event& done) {
   if (std::this_thread::get_id() == main_thread) {
     thread_local const ExitWait exit_wait;
     HeldEvents::instance().add(done);
   }
   // Mesa 22's clFinish waits only if a command has been enqueued since the last flush.
-  if (driver_major_version(device) < 24)
+  if (mesa_version < 24)
     check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr), "clEnqueueMarkerWithWaitList");
 }
 

@@ -83,7 +83,7 @@ class Target {
 
   /// Comes after all that a call enqueues or flushes.
   void end_call(const cl::Event& done) const {
-    if (state_->on_rusticl()) follow_call_on_rusticl(queue_(), state_->device(), done);
+    if (state_->on_rusticl()) follow_call_on_rusticl(queue_(), state_->driver_version(), done);
   }
 
  private:
