@@ -24,6 +24,9 @@ inline constexpr std::array<MmaTile, 7> mma_tiles = {{{32, 16, 256, 4, 1, 1, 4},
                                                       {128, 64, 64, 4, 2, 2, 1},
                                                       {128, 128, 64, 3, 2, 2, 1}}};
 
+/// Half of the last, for where three whole stages of that do not fit in local memory.
+inline constexpr MmaTile two_warp_tile = {128, 64, 64, 3, 2, 1, 1};
+
 /// Takes the place of the last for doubles, whose sums need twice the warps.
 inline constexpr MmaTile large_double_tile = {128, 128, 128, 4, 4, 2, 1};
 
@@ -86,6 +89,8 @@ inline UnitsTiles units_tiles(const DeviceFacts& device, const Arithmetic& x, bo
   } else if (is_hopper) {
     for (const auto& [tile_m, tile_n] : wgmma_tiles)
       add(wgmma_params(tile_m, tile_n, x, local_limit));
+  } else {
+    add(mma_params(two_warp_tile, x, local_limit, wide));
   }
   return tiles;
 }
@@ -101,6 +106,7 @@ inline void offer_units_tiles(Ranking& ranking, const DeviceFacts& device,
   const UnitsModel model(device, problem);
   for (const params::GemmMatrixUnits& p :
        units_tiles(device, x, problem.m() < problem.n(), problem.count() > 1)) {
+    if (runs_in_pairs(p) && problem.has_patches()) continue;  // each half would gather them
     const UnitsLoop loop = UnitsLoop::of(p, problem, false);
     const bool needs_scratch = p.wgmma || loop.a.is_needed() || loop.b.is_needed();
     if ((with_scratch || !needs_scratch) && (!p.wgmma || suits_wgmma)) ranking.offer(p, model);

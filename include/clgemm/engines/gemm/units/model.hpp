@@ -8,6 +8,11 @@
 
 namespace clgemm::detail {
 
+/// Two warps with large blocks fill half a compute unit, so two such work-groups act as one.
+inline bool runs_in_pairs(const params::GemmMatrixUnits& p) {
+  return group_items(p) == 64 && p.tile_m * p.tile_n == 128 * 64;
+}
+
 /// Estimates the time of a loop on matrix units, in cycles. The constants were fitted to timings of
 /// 16 tiles on 213 shapes in half on an H200, and other precisions are scaled by their size.
 class UnitsModel {
@@ -15,7 +20,8 @@ class UnitsModel {
   UnitsModel(const DeviceFacts& device, const GemmProblem& problem)
       : problem_(problem), units_(device.compute_units) {}
 
-  float cycles(const params::GemmMatrixUnits& p, Index slices) const {
+  float cycles(params::GemmMatrixUnits p, Index slices) const {
+    if (runs_in_pairs(p)) p.tile_n *= 2;
     const UnitsLoop loop = UnitsLoop::of(p, problem_, slices > 1);
     const Index m = problem_.m();
     const Index n = problem_.n();
@@ -71,8 +77,10 @@ class UnitsModel {
     }
     // Relative to half. Pieces take six products.
     const float cost = pieces(x) > 1 ? 6 : real(x.input.bytes()) / 2;
-    // With mma.sync the warps that multiply also load, so the two add up.
-    return p.wgmma ? overlapped(products * cost / 2048, loading) : products * cost / 1620 + loading;
+    if (p.wgmma) return overlapped(products * cost / 2048, loading);
+    // With mma.sync the warps that multiply also load, so the two add up. A tile that is one
+    // instruction deep has a barrier at every step.
+    return (products * cost / 1620 + loading) * (p.tile_k * x.input.bytes() == 32 ? 1.1F : 1.F);
   }
 
   const GemmProblem& problem_;
