@@ -69,6 +69,30 @@ TEST_CASE("8 threads on a cold cache cause one build", "[cache][threads]") {
   CHECK(spy.builds == 1);
 }
 
+// PoCL 5 would abort with one narrow launch in flight, and PoCL 3 with two.
+TEST_CASE("a kernel may start on a wider grid while it runs on others", "[cache]") {
+  if (!clgemm::detail::is_pocl(test::device()())) SKIP("the fault is PoCL's");
+  constexpr test::Index depth = 1 << 24;
+  const auto row = test::filled(1, depth, 1.F);
+  const auto one = test::filled(1, 1, 1.F);
+  for (const test::Index width : {100, 1000, 1 << 20}) {
+    const auto ones = test::filled(width, 1, 1.F);
+    const auto product = test::filled(width, 1, 0.F);
+    const auto sums = {test::filled(1, 1, 0.F), test::filled(1, 1, 0.F)};
+    clgemm::Events narrow;
+    for (const auto& sum : sums) {
+      const cl::CommandQueue queue = test::sibling_of(test::queue());
+      narrow.push_back(MinimalGemm(queue)(1, row, transposed(row), 0, sum));
+      queue.flush();
+      while (clgemm::detail::status_of(narrow.back()()) > CL_RUNNING) std::this_thread::yield();
+    }
+    MinimalGemm(test::queue())(1, ones, transposed(one), 0, product);
+    CHECK(test::holds_only(product, 1.F));
+    cl::WaitForEvents(narrow);
+    for (const auto& sum : sums) CHECK(test::holds_only(sum, static_cast<float>(depth)));
+  }
+}
+
 TEST_CASE("8 threads can share a routine object and its scratch", "[cache][threads]") {
   const test::PackingGemm pooled(test::queue());
   for (const auto& gemm : {pooled, pooled.with_scratch(test::dirty_scratch(1 << 16))}) {

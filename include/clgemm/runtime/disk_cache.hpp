@@ -83,7 +83,7 @@ class DiskCache {
     }
   }
 
-  std::mutex turns;  // see `Kernel::store`
+  std::mutex turns;  // see `Kernel::dry_run`
 
  private:
   std::mutex mutex_;

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "argument.hpp"
@@ -158,6 +159,12 @@ class Kernel {
       const Index wide = ceil_div(pocl_wide_grid, grid.group_size[axis]);
       grid.groups[axis] = grid.groups[axis] >= wide ? wide : 1;
     }
+    const bool is_widest = needs_widest_grid_first(device_);
+    if (is_widest) grid.groups = pocl_widest_groups();
+
+    // Asking for a binary loads the kernel again too, so no other context may be running it.
+    DiskCache& cache = DiskCache::instance();
+    const std::lock_guard<std::mutex> turn(cache.turns);
     DummyArguments dummies(context_, real);
     bool is_running = false;
     if (dummies.get() != nullptr) {
@@ -167,17 +174,10 @@ class Kernel {
       is_running = !ends_within(patience_seconds, done);
     }
     needs_dry_run_[is_wide ? 1 : 0] = false;
+    if (is_widest) needs_dry_run_.fill(false);
     if (is_running) return dummies.abandon();
-    if (!unstored_key_.empty()) store();
-  }
-
-  /// PoCL 3.1 sometimes aborts if two contexts do this at once for one program. So they take
-  /// turns, and only the first has work to do.
-  CLGEMM_DETAIL_RARE void store() {
-    DiskCache& cache = DiskCache::instance();
-    const std::lock_guard<std::mutex> turn(cache.turns);
-    if (cache.awaits(unstored_key_)) cache.store(unstored_key_, {program_}, device_);
-    unstored_key_.clear();
+    const std::string key = std::exchange(unstored_key_, {});
+    if (!key.empty() && cache.awaits(key)) cache.store(key, {program_}, device_);
   }
 
   CLGEMM_DETAIL_OUTLINED void launch(cl_command_queue queue, const Grid& grid,

@@ -3,6 +3,7 @@
 // Faults of PoCL that would crash a correct program.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -35,6 +36,22 @@ CLGEMM_DETAIL_RARE inline bool needs_dry_runs(cl_device_id device) {
 
 /// PoCL has separate code for grids of this many work-items along an axis, or more.
 inline constexpr Index pocl_wide_grid = 65535;
+
+/// Before version 6, PoCL's threaded driver loads a kernel again for each grid that is wider than
+/// any before, and aborts if another launch of that kernel is then running.
+CLGEMM_DETAIL_RARE inline bool needs_widest_grid_first(cl_device_id device) {
+  const auto name = info<std::string>(device, CL_DEVICE_NAME);
+  const auto starts_with = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };
+  return driver_major_version(device) < 6 &&
+         (starts_with("pthread") || (starts_with("cpu-") && !starts_with("cpu-minimal")));
+}
+
+/// The work-groups of a grid wider than any real one. Those versions run only the first, as they
+/// multiply the counts in a size_t, where (1 + x) * (1 - x) is 1.
+constexpr std::array<Index, 3> pocl_widest_groups() {
+  constexpr Index x = Index{1} << (4 * sizeof(std::size_t));
+  return {1, 1 + x, 1 - x};
+}
 
 /// A launch's arguments with one buffer of zeros for all the caller's. A `MemberTable`'s stays, as
 /// it decides addresses. Pages that the launch does not write take no memory.
