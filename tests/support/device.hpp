@@ -53,9 +53,7 @@ cl::Buffer upload(std::vector<T> values, const cl::CommandQueue& on = queue(),
 template <class T>
 std::vector<T> download(const cl::Buffer& buffer, const cl::CommandQueue& on = queue()) {
   std::vector<T> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(T));
-  clgemm::detail::check(
-      on.enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(T), values.data()),
-      "clEnqueueReadBuffer");
+  clgemm::detail::read_buffer(on(), buffer(), 0, values.size() * sizeof(T), values.data());
   return values;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <thread>
 
 #include "../core/outlined.hpp"
@@ -23,6 +24,31 @@ inline cl::CommandQueue make_queue(const cl::Context& context, cl_device_id devi
   check(status, "clCreateCommandQueue");
   return queue;
 #endif
+}
+
+inline void wait_for(const cl::Event& event) {
+  check(clWaitForEvents(1, &event()), "clWaitForEvents");
+}
+
+// These two also wait for their events: in Rusticl 22.3 a blocking transfer returns early if
+// another thread flushes the queue.
+
+inline void read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset,
+                        std::size_t bytes, void* to, cl_event after = nullptr) {
+  cl::Event done;
+  check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, bytes, to, after != nullptr ? 1 : 0,
+                            after != nullptr ? &after : nullptr, &done()),
+        "clEnqueueReadBuffer");
+  wait_for(done);
+}
+
+inline cl::Event write_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset,
+                              std::size_t bytes, const void* from) {
+  cl::Event done;
+  check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, bytes, from, 0, nullptr, &done()),
+        "clEnqueueWriteBuffer");
+  wait_for(done);
+  return done;
 }
 
 /// Waits for an event that the driver may never get to. It cannot throw, as the command may be

@@ -43,13 +43,9 @@ class Specimen {
   /// Throws unless a call gives exactly the right result, and writes nothing else.
   void examine() const {
     std::string bytes = first_c().spread(c_, count());
-    check(clEnqueueWriteBuffer(target_.queue(), c_.buffer, CL_TRUE, 0, bytes.size(), bytes.data(),
-                               0, nullptr, nullptr),
-          "clEnqueueWriteBuffer");
+    write_buffer(target_.queue(), c_.buffer, 0, bytes.size(), bytes.data());
     enqueue();
-    check(clEnqueueReadBuffer(target_.queue(), c_.buffer, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
-                              nullptr, nullptr),
-          "clEnqueueReadBuffer");
+    read_buffer(target_.queue(), c_.buffer, 0, bytes.size(), bytes.data());
     if (!same_numbers(bytes, result().spread(c_, count()), c_.format))
       fail<DeviceError>({"a wrong result for ", name_of(call_)});
   }

@@ -23,9 +23,8 @@ template <class T>
 std::array<T, 5> read(const cl::CommandQueue& queue, const clgemm::Vector<T>& from) {
   std::array<T, 5> values{};
   check(clFinish(queue()), "clFinish");  // it may be out of order
-  check(clEnqueueReadBuffer(queue(), from.buffer()(), CL_TRUE, bytes_of<T>(from.offset()),
-                            bytes_of<T>(from.size()), values.data(), 0, nullptr, nullptr),
-        "clEnqueueReadBuffer");
+  clgemm::detail::read_buffer(queue(), from.buffer()(), bytes_of<T>(from.offset()),
+                              bytes_of<T>(from.size()), values.data());
   return values;
 }
 
@@ -36,10 +35,8 @@ cl::Event write(const cl::CommandQueue& queue, const std::array<clgemm::Vector<T
   cl::Event done;
   const T* next = values.begin();
   for (const clgemm::Vector<T>& to : places) {
-    done = cl::Event();
-    check(clEnqueueWriteBuffer(queue(), to.buffer()(), CL_TRUE, bytes_of<T>(to.offset()),
-                               bytes_of<T>(to.size()), next, 0, nullptr, &done()),
-          "clEnqueueWriteBuffer");
+    done = clgemm::detail::write_buffer(queue(), to.buffer()(), bytes_of<T>(to.offset()),
+                                        bytes_of<T>(to.size()), next);
     next += to.size();
   }
   return done;

@@ -138,16 +138,13 @@ inline void reduce_to_host(const Target& target, ReduceProblem problem,
       make_buffer(target.context(), CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR, bytes, answer);
   problem.into({buffer(), problem.result.format, 1});
   const cl::Event done = execute<ReducePlan>(target, problem, custom, after);
-  cl_event reduced = done();
   if (target.state().on_pocl()) {  // whose read would wait for ever if that event had failed
-    check(clWaitForEvents(1, &reduced), "clWaitForEvents");
-    if (status_of(reduced) < 0)
+    wait_for(done);
+    if (status_of(done()) < 0)
       fail_with(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "clWaitForEvents");
     HeldEvents::instance().release();
   }
-  check(clEnqueueReadBuffer(target.queue(), buffer(), CL_TRUE, 0, bytes, answer, 1, &reduced,
-                            nullptr),
-        "clEnqueueReadBuffer");
+  read_buffer(target.queue(), buffer(), 0, bytes, answer, done());
 }
 
 }  // namespace clgemm::detail

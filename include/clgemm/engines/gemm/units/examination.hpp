@@ -51,9 +51,7 @@ class Examination {
     Arguments arguments = main_arguments(trial, sizes);
     if (loop_.p.wgmma) arguments.add() = maps();
     kernel.enqueue(queue(), units_grid(loop_.p, state_.facts(), tiles, 1), arguments, {}, nullptr);
-    check(clEnqueueReadBuffer(queue(), c_buffer(), CL_TRUE, 0, found.size(), found.data(), 0,
-                              nullptr, nullptr),
-          "clEnqueueReadBuffer");
+    read_buffer(queue(), c_buffer(), 0, found.size(), found.data());
     if (found != right) {
       fail<DeviceError>(
           {"a trial product came out wrong from ", loop_.recipe(state_.facts()).description()});
