@@ -82,11 +82,11 @@ TEST_CASE("a kernel may start on a wider grid while it runs on others", "[cache]
     clgemm::Events narrow;
     for (const auto& sum : sums) {
       const cl::CommandQueue queue = test::sibling_of(test::queue());
-      narrow.push_back(MinimalGemm(queue)(1, row, transposed(row), 0, sum));
+      narrow.push_back(MinimalGemm{queue}(1, row, transposed(row), 0, sum));
       queue.flush();
       while (clgemm::detail::status_of(narrow.back()()) > CL_RUNNING) std::this_thread::yield();
     }
-    MinimalGemm(test::queue())(1, ones, transposed(one), 0, product);
+    MinimalGemm{test::queue()}(1, ones, transposed(one), 0, product);
     CHECK(test::holds_only(product, 1.F));
     cl::WaitForEvents(narrow);
     for (const auto& sum : sums) CHECK(test::holds_only(sum, static_cast<float>(depth)));
