@@ -87,7 +87,10 @@ void fork_at_each_stage() {
   const cl::CommandQueue queue(context, device);
   const auto a = ones(queue, 8);
   const auto c = ones(queue, 8);
-  const auto multiply = [&] { clgemm::Gemm<float>{queue}(1, a, a, 0, c).wait(); };
+  const auto multiply = [&] {
+    clgemm::Gemm<float>{queue}(1, a, a, 0, c);
+    std::puts(clgemm::Sum<float>{queue}.blocking(c.col(7)) == 64 ? "right" : "wrong");
+  };
   in_child(multiply);  // only the program itself has used OpenCL
 
   multiply_ones();

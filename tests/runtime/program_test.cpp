@@ -46,9 +46,14 @@ TEST_CASE("a call in a forked child is a DeviceError, unless OpenCL starts there
   const std::string refusal =
       "OpenCL cannot run in a process that was forked after it started: fork before the first "
       "OpenCL call, or start a new program\n";
-  check_prints(beside_tests("process_limits") + " fork",
-               "right\n" + ("gemm: " + refusal) + "right\n" + ("gemm: " + refusal) +
-                   ("gemm: " + refusal) + refusal + "right\n");
+  const std::string refused = "gemm: " + refusal;
+  const std::string later = "right\n" + refused + refused + refusal + "right\n";
+  const test::Outcome outcome = test::run(beside_tests("process_limits") + " fork");
+  INFO(outcome.output << outcome.errors);
+  CHECK(outcome.status == 0);
+  // Intel's runtime still works in the child of a parent that has launched no kernel.
+  CHECK((outcome.output == "right\n" + refused + later ||
+         outcome.output == "right\nright\n" + later));
 }
 
 TEST_CASE("a plugin can be unloaded after a call and loaded again", "[program]") {
