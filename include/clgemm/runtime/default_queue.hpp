@@ -96,13 +96,6 @@ inline std::size_t choose_device(const std::vector<ListedDevice>& devices,
   return best;
 }
 
-inline cl::Context make_context(cl_device_id device) {
-  cl_int status = CL_SUCCESS;
-  cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
-  check(status, "clCreateContext");
-  return context;
-}
-
 }  // namespace detail
 
 /// An in-order queue on the best device: a GPU where there is one, a discrete one first. Devices

@@ -12,6 +12,7 @@
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
 #include "argument.hpp"
+#include "maker.hpp"
 #include "member_table.hpp"
 #include "status.hpp"
 
@@ -41,9 +42,9 @@ inline constexpr Index pocl_wide_grid = 65535;
 /// any before, and aborts if another launch of that kernel is then running.
 CLGEMM_DETAIL_RARE inline bool needs_widest_grid_first(cl_device_id device) {
   const auto name = info<std::string>(device, CL_DEVICE_NAME);
-  const auto starts_with = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };
   return driver_major_version(device) < 6 &&
-         (starts_with("pthread") || (starts_with("cpu-") && !starts_with("cpu-minimal")));
+         (begins_with(name.c_str(), "pthread") ||
+          (begins_with(name.c_str(), "cpu-") && !begins_with(name.c_str(), "cpu-minimal")));
 }
 
 /// The work-groups of a grid wider than any real one. Those versions run only the first, as they

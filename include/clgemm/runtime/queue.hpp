@@ -9,6 +9,13 @@
 
 namespace clgemm::detail {
 
+inline cl::Context make_context(cl_device_id device) {
+  cl_int status = CL_SUCCESS;
+  cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+  check(status, "clCreateContext");
+  return context;
+}
+
 /// A new in-order queue.
 inline cl::CommandQueue make_queue(const cl::Context& context, cl_device_id device) {
   // Which function makes a queue depends on the OpenCL version, and the bindings know how to tell.

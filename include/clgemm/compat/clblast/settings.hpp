@@ -17,9 +17,7 @@ namespace detail {
 
 inline void warm_up_common_calls(cl_device_id device) {
   constexpr Index order = 1024;
-  cl_int status = CL_SUCCESS;
-  const cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
-  check(status, "clCreateContext");
+  const cl::Context context = clgemm::detail::make_context(device);
   const cl::CommandQueue queue = clgemm::detail::make_queue(context, device);
   const auto matrix = [&] {
     const cl::Buffer buffer =
