@@ -1,6 +1,6 @@
 // clgemm tune, as a user runs it, on a driver that misbehaves.
 
-#include <clgemm/tuning/notation.hpp>
+#include <clgemm/tuning/cases.hpp>
 #include <cli/tune_options.hpp>
 
 #include "../support/catch.hpp"
@@ -32,9 +32,9 @@ struct Tuner {
 
 Words cases_of(const Words& words) {
   Words names;
-  for (const auto& subject :
-       cli::parse_tune_options(words).subjects(test::made_up_devices().at("Hopper")))
-    names.push_back(name_of(subject.call));
+  for (const auto& tuning_case :
+       cli::parse_tune_options(words).cases(test::made_up_devices().at("Hopper")))
+    names.push_back(name_of(tuning_case.call));
   return names;
 }
 

@@ -34,7 +34,7 @@ foreach(header IN LISTS headers)
 endforeach()
 
 # The C library of CLBlast's interface instantiates nearly every routine in every precision.
-set(everything -fsyntax-only -include clgemm/clgemm.hpp -include clgemm/tuning/tuner.hpp
+set(everything -fsyntax-only -include clgemm/clgemm.hpp -include clgemm/tuning/search.hpp
   "${PROJECT_SOURCE_DIR}/tools/clblast/exports.cpp")
 find_program(CLGEMM_GCC g++)
 find_program(CLGEMM_CLANG clang++)

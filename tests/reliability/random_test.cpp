@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include <clgemm/tuning/space.hpp>
+#include <clgemm/tuning/search_space.hpp>
 #include <iostream>
 
 #include "../networks/patches_trial.hpp"
@@ -129,12 +129,12 @@ detail::Setting drawn(const detail::CallKind& kind, Random& random) {
     choice.slices = random.one_of({1, 1, 3});
     return setting_of(choice);
   }
-  const detail::Subject subject{{kind, {}}, {}};
-  const detail::Space space(test::facts(), subject, false);
+  const detail::TuningCase tuning_case{{kind, {}}, {}};
+  const detail::SearchSpace space(test::facts(), tuning_case, false);
   detail::Setting setting = space.fitted(usual_setting(facts_of(kind.routine).first_family));
-  const auto moves = moves_of(setting.family);
+  const auto steps = neighbour_steps(setting.family);
   for (int step = 0; step < 12; ++step)
-    setting = space.after(setting, any_of(moves, random)).value_or(setting);
+    setting = space.neighbour(setting, any_of(steps, random)).value_or(setting);
   return setting;
 }
 

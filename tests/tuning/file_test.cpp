@@ -1,8 +1,8 @@
 // Reading the tuning file, with no device.
 
 #include <algorithm>
-#include <clgemm/runtime/tuning/table.hpp>
-#include <clgemm/tuning/notation.hpp>
+#include <clgemm/runtime/tuning_table.hpp>
+#include <clgemm/tuning/store.hpp>
 
 #include "../support/catch.hpp"
 #include "../support/environment.hpp"

@@ -1,7 +1,7 @@
 // The tuner's decisions, on a device that is only a formula.
 
-#include <clgemm/tuning/tuner.hpp>
-#include <clgemm/tuning/usual_subjects.hpp>
+#include <clgemm/tuning/cases.hpp>
+#include <clgemm/tuning/search.hpp>
 #include <cmath>
 
 #include "../support/catch.hpp"
@@ -11,12 +11,12 @@
 namespace detail = clgemm::detail;
 namespace params = clgemm::params;
 using clgemm::Index;
+using detail::AbTiming;
 using detail::CallShape;
-using detail::Duel;
 using detail::Family;
 using detail::Setting;
-using detail::Subject;
 using detail::Tunable;
+using detail::TuningCase;
 using test::contains;
 
 namespace {
@@ -32,7 +32,7 @@ double slope_to_peak(const CallShape& /*call*/, const params::Level1& p) {
          octaves(p.work_per_item, peak.work_per_item);
 }
 
-struct Formula : detail::Referee {
+struct Formula : detail::BenchmarkRunner {
   std::string title() const override { return "Abacus"; }
   detail::DeviceFacts device() const override { return test::made_up_devices().at("AMD"); }
 
@@ -40,20 +40,20 @@ struct Formula : detail::Referee {
     return detail::usual_setting(Family::level1);
   }
 
-  Duel run(const detail::Match& match, double /*deadline*/) override {
+  AbTiming run(const detail::AbTest& ab, double /*deadline*/) override {
     const auto time = [&](const std::optional<Setting>& x) {
-      const auto p = x.value_or(built_in_choice(match.call, 0)).as<params::Level1>();
-      return seconds(match.call, p) * (1 + noise * random.between(0, 1000) / 1000);
+      const auto p = x.value_or(built_in_choice(ab.call, 0)).as<params::Level1>();
+      return seconds(ab.call, p) * (1 + noise * random.between(0, 1000) / 1000);
     };
-    Duel duel;
-    while (duel.rounds() < (match.is_final ? 25 : 3))
-      duel.add(time(match.holder), time(match.challenger));
-    return duel;
+    AbTiming timing;
+    while (timing.rounds() < (ab.is_confirmation ? 25 : 3))
+      timing.add(time(ab.baseline), time(ab.candidate));
+    return timing;
   }
 
-  clgemm::tuning::Result tune(const Subject& subject = Subject::exactly(axpy)) {
+  clgemm::tuning::Result tune(const TuningCase& tuning_case = TuningCase::exactly(axpy)) {
     options.file = folder.path + "/tuning.txt";
-    return tune_subjects(*this, {subject}, options).at(0);
+    return tune_cases(*this, {tuning_case}, options).at(0);
   }
 
   std::string saved() const { return test::contents_of(options.file); }
@@ -65,29 +65,29 @@ struct Formula : detail::Referee {
   clgemm::tuning::Options options;
 };
 
-Duel duel_of(const std::vector<double>& gains) {
-  Duel duel;
-  for (const double gain : gains) duel.add(gain, 1);
-  return duel;
+AbTiming timing_of(const std::vector<double>& speedups) {
+  AbTiming timing;
+  for (const double speedup : speedups) timing.add(speedup, 1);
+  return timing;
 }
 
 /// A seeded walk through the space. Returns how many settings it met.
-std::size_t walk(const detail::DeviceFacts& device, const Subject& subject, Setting x) {
-  const detail::Space space(device, subject, false);
-  const auto& precision = subject.call.kind.precision;
-  const std::vector<detail::Move> moves = moves_of(x.family);
+std::size_t walk(const detail::DeviceFacts& device, const TuningCase& tuning_case, Setting x) {
+  const detail::SearchSpace space(device, tuning_case, false);
+  const auto& precision = tuning_case.call.kind.precision;
+  const std::vector<detail::NeighbourStep> steps = neighbour_steps(x.family);
   std::set<std::string> met;
   test::Random random(5);
-  for (int step = 0; step < 60; ++step) {
-    const int move = random.between(0, static_cast<int>(moves.size()) - 1);
-    const auto next = space.after(x, moves[static_cast<std::size_t>(move)]);
+  for (int i = 0; i < 60; ++i) {
+    const int step = random.between(0, static_cast<int>(steps.size()) - 1);
+    const auto next = space.neighbour(x, steps[static_cast<std::size_t>(step)]);
     if (!next) continue;
     x = *next;
-    const std::string line = words_of(detail::TuningEntry{subject.coverage, x});
+    const std::string line = words_of(detail::TuningEntry{tuning_case.coverage, x});
     INFO(line);
     REQUIRE(detail::EntryReader::read(line).setting.values == x.values);
     if (x.family <= Family::units) {
-      const auto choice = choice_of(x, device, precision, subject.call.sizes[2]);
+      const auto choice = choice_of(x, device, precision, tuning_case.call.sizes[2]);
       REQUIRE_NOTHROW(choice.value().check_fits(device, precision));
     }
     met.insert(line);
@@ -97,16 +97,16 @@ std::size_t walk(const detail::DeviceFacts& device, const Subject& subject, Sett
 
 }  // namespace
 
-TEST_CASE("a duel is won only beyond the noise", "[tuning]") {
-  CHECK(duel_of({1.1, 1.08, 1.12, 1.1, 1.09, 1.1, 1.11}).is_won());
-  CHECK_FALSE(duel_of({1.1, 0.9, 1.3, 1.1, 0.95, 1.2, 1.11}).is_won());
-  CHECK_FALSE(duel_of({1.02, 1.02, 1.02, 1.02, 1.02, 1.02, 1.02}).is_won());
-  CHECK_FALSE(duel_of({3, 3, 3}).is_won());
+TEST_CASE("an A/B timing shows an improvement only beyond the noise", "[tuning]") {
+  CHECK(timing_of({1.1, 1.08, 1.12, 1.1, 1.09, 1.1, 1.11}).is_improvement());
+  CHECK_FALSE(timing_of({1.1, 0.9, 1.3, 1.1, 0.95, 1.2, 1.11}).is_improvement());
+  CHECK_FALSE(timing_of({1.02, 1.02, 1.02, 1.02, 1.02, 1.02, 1.02}).is_improvement());
+  CHECK_FALSE(timing_of({3, 3, 3}).is_improvement());
 
   std::vector<double> with_outliers(25, 1.2);
   with_outliers[3] = with_outliers[9] = 0.1;
-  CHECK(duel_of(with_outliers).is_won());
-  CHECK(duel_of(with_outliers).gain() == 1.2);
+  CHECK(timing_of(with_outliers).is_improvement());
+  CHECK(timing_of(with_outliers).speedup() == 1.2);
 }
 
 TEST_CASE_METHOD(Formula, "a search climbs to the peak, and saves it", "[tuning]") {
@@ -138,16 +138,16 @@ TEST_CASE_METHOD(Formula, "a search passes over candidates that fail", "[tuning]
 }
 
 TEST_CASE_METHOD(Formula, "a search replaces an entry that fails", "[tuning]") {
-  Subject subject = Subject::exactly(axpy);
-  subject.coverage.ranges[1] = {100, 5000};
-  REQUIRE(contains(tune(subject).text, peak_words));
+  TuningCase tuning_case = TuningCase::exactly(axpy);
+  tuning_case.coverage.ranges[1] = {100, 5000};
+  REQUIRE(contains(tune(tuning_case).text, peak_words));
 
   const bool has_slope = GENERATE(false, true);
   seconds = [&](const CallShape& call, const params::Level1& p) {
     if (p.vector_width == peak.vector_width) throw clgemm::DeviceError("a wrong result");
     return has_slope ? slope_to_peak(call, p) : 1;
   };
-  const auto result = tune(subject);
+  const auto result = tune(tuning_case);
   CHECK(result.failure.empty());
   CHECK((result.seconds_best < result.seconds_before) == has_slope);
   CHECK(contains(saved(), result.text));
@@ -155,13 +155,13 @@ TEST_CASE_METHOD(Formula, "a search replaces an entry that fails", "[tuning]") {
 }
 
 TEST_CASE_METHOD(Formula, "a winner must not lose at either end of its class", "[tuning]") {
-  Subject subject = Subject::exactly(axpy);
-  subject.coverage.ranges[1] = {100, 5000};
+  TuningCase tuning_case = TuningCase::exactly(axpy);
+  tuning_case.coverage.ranges[1] = {100, 5000};
   const Index spoilt = GENERATE(0, 101, 5000);
   seconds = [&](const CallShape& call, const params::Level1& p) {
     return call.sizes[1] == spoilt ? 1 / slope_to_peak(call, p) : slope_to_peak(call, p);
   };
-  CHECK(tune(subject).improved == (spoilt == 0));
+  CHECK(tune(tuning_case).improved == (spoilt == 0));
   CHECK(contains(saved(), "axpy float n=100..5000: ") == (spoilt == 0));
 }
 
@@ -172,8 +172,9 @@ TEST_CASE_METHOD(Formula, "a tuner that is stopped saves what it has", "[tuning]
   options.should_stop = [&] { return lines >= 2; };
   CallShape other = axpy;
   other.sizes[1] = 7;
-  const auto results = tune_subjects(
-      *this, {Subject::exactly(axpy), Subject::exactly(axpy), Subject::exactly(other)}, options);
+  const auto results = tune_cases(
+      *this, {TuningCase::exactly(axpy), TuningCase::exactly(axpy), TuningCase::exactly(other)},
+      options);
   REQUIRE(results.size() == 2);
   CHECK(results[0].candidates == 1);
   CHECK(contains(saved(), "work_per_item=4"));
@@ -209,10 +210,10 @@ TEST_CASE_METHOD(Formula, "a tuner can print a struct, and then writes no file",
   CHECK(struct_name_of(batch) == "TunedGemmHalfFloatTN5of2x3x4");
 }
 
-TEST_CASE("every move names fields that its struct has", "[tuning]") {
+TEST_CASE("every step names fields that its struct has", "[tuning]") {
   for (std::size_t i = 0; i < detail::families.size(); ++i) {
-    for (const detail::Move& move : moves_of(static_cast<Family>(i))) {
-      for (const auto& part : move.parts) REQUIRE(part.field < detail::families[i].count);
+    for (const detail::NeighbourStep& step : neighbour_steps(static_cast<Family>(i))) {
+      for (const auto& change : step.changes) REQUIRE(change.field < detail::families[i].count);
     }
   }
 }
@@ -222,14 +223,15 @@ TEST_CASE("a search on any device meets only settings that are legal and fit", "
     for (const auto& precision :
          {detail::arithmetic_of<float>, detail::arithmetic_of<clgemm::half>}) {
       std::set<Tunable> walked;
-      for (const Subject& subject : usual_subjects(device, precision)) {
-        if (!walked.insert(subject.call.kind.routine).second) continue;
-        const detail::Space space(device, subject, false);
+      for (const TuningCase& tuning_case : usual_cases(device, precision)) {
+        if (!walked.insert(tuning_case.call.kind.routine).second) continue;
+        const detail::SearchSpace space(device, tuning_case, false);
         std::size_t met = 0;
-        for (const Setting& start : bare_starts(device, subject.call.kind)) {
-          if (space.holds(space.fitted(start))) met += walk(device, subject, space.fitted(start));
+        for (const Setting& start : generic_starts(device, tuning_case.call.kind)) {
+          if (space.contains(space.fitted(start)))
+            met += walk(device, tuning_case, space.fitted(start));
         }
-        INFO(name << ": " << name_of(subject.call));
+        INFO(name << ": " << name_of(tuning_case.call));
         CHECK(met > 3);
       }
     }
@@ -238,14 +240,14 @@ TEST_CASE("a search on any device meets only settings that are legal and fit", "
 
 TEST_CASE("the usual classes of shapes hold their own calls and no other's", "[tuning]") {
   for (const auto& [name, device] : test::made_up_devices()) {
-    const auto subjects = usual_subjects(device, detail::arithmetic_of<float>);
-    for (const Subject& subject : subjects) {
-      std::vector<CallShape> calls = subject.witnesses();
-      calls.push_back(subject.call);
+    const auto cases = usual_cases(device, detail::arithmetic_of<float>);
+    for (const TuningCase& tuning_case : cases) {
+      std::vector<CallShape> calls = tuning_case.validation_shapes();
+      calls.push_back(tuning_case.call);
       for (const CallShape& call : calls) {
         INFO(name << ": " << name_of(call));
-        for (const Subject& other : subjects)
-          REQUIRE(other.coverage.covers(call) == (&other == &subject));
+        for (const TuningCase& other : cases)
+          REQUIRE(other.coverage.covers(call) == (&other == &tuning_case));
       }
     }
   }

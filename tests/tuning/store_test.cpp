@@ -1,6 +1,6 @@
 // Writing the tuning file, with no device.
 
-#include <clgemm/runtime/tuning/table.hpp>
+#include <clgemm/runtime/tuning_table.hpp>
 #include <clgemm/tuning/store.hpp>
 
 #include "../support/concurrency.hpp"

@@ -7,7 +7,7 @@ target_include_directories(clgemm_cli_parts PUBLIC ..)
 target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm)
 
 add_executable(clgemm_cli
-  main.cpp bench.cpp ceilings.cpp child.cpp child_referee.cpp clblast.cpp clgemm.cpp cublas.cpp
+  main.cpp bench.cpp ceilings.cpp child.cpp child_runner.cpp clblast.cpp clgemm.cpp cublas.cpp
   openblas.cpp tune.cpp)
 target_link_libraries(clgemm_cli PRIVATE clgemm_cli_parts ${CMAKE_DL_LIBS})
 set_target_properties(clgemm_cli PROPERTIES

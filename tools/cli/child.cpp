@@ -19,18 +19,18 @@
 namespace cli {
 namespace {
 
-/// Calls `move(bytes done)` until all are.
-template <class Move>
-bool move_all(std::size_t bytes, Move move) {
+/// Calls `transfer(bytes done)` until all are, as a socket may take or give only a part.
+template <class Transfer>
+bool transfer_all(std::size_t bytes, Transfer transfer) {
   for (std::size_t done = 0; done < bytes;) {
-    const ssize_t count = move(done);
+    const ssize_t count = transfer(done);
     if (count == 0 || (count < 0 && errno != EINTR)) return false;
     if (count > 0) done += static_cast<std::size_t>(count);
   }
   return true;
 }
 
-void settle_as_child() {
+void set_up_child() {
   setpgid(0, 0);  // out of reach of the terminal's Ctrl-C, which is for the parent to handle
   std::signal(SIGTTOU, SIG_IGN);
   dup2(STDERR_FILENO, STDOUT_FILENO);  // some drivers print, and the output is for results
@@ -44,13 +44,13 @@ void settle_as_child() {
 }  // namespace
 
 bool Channel::send(const void* message, std::size_t bytes) const {
-  return move_all(bytes, [&](std::size_t done) {
+  return transfer_all(bytes, [&](std::size_t done) {
     return ::send(socket_, static_cast<const char*>(message) + done, bytes - done, MSG_NOSIGNAL);
   });
 }
 
 bool Channel::receive(void* message, std::size_t bytes) const {
-  return move_all(bytes, [&](std::size_t done) {
+  return transfer_all(bytes, [&](std::size_t done) {
     return read(socket_, static_cast<char*>(message) + done, bytes - done);
   });
 }
@@ -71,7 +71,7 @@ Child::Child(const std::function<void(const Channel&)>& work) {
   channel_ = Channel(sockets[is_child ? 1 : 0]);
   close(sockets[is_child ? 0 : 1]);
   if (!is_child) return;
-  settle_as_child();
+  set_up_child();
   try {
     work(channel_);
   } catch (...) {

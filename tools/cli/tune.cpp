@@ -1,13 +1,13 @@
 #include "tune.hpp"
 
 #include <algorithm>
-#include <clgemm/tuning/tuner.hpp>
+#include <clgemm/tuning/search.hpp>
 #include <csignal>
 #include <iomanip>
 #include <iostream>
 #include <limits>
 
-#include "child_referee.hpp"
+#include "child_runner.hpp"
 #include "report.hpp"
 
 namespace cli {
@@ -26,15 +26,15 @@ void stop_on_signals() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-/// After a signal, a candidate may still finish if it is quick, which spares the final a new
-/// process and its builds.
+/// After a signal, a candidate may still finish if it is quick, which spares the confirmation run a
+/// new process and its builds.
 class Cutoff {
  public:
   explicit Cutoff(double last) : last_(last) {}
 
-  double operator()(bool is_final) {
+  double operator()(bool is_confirmation) {
     if (stop_signal != 0) stopped_ = std::min(stopped_, detail::now());
-    return std::min(last_, stopped_ + (is_final ? 9 : 2));
+    return std::min(last_, stopped_ + (is_confirmation ? 9 : 2));
   }
 
  private:
@@ -98,17 +98,17 @@ int tune(TuneOptions options) {
   const double start = detail::now();
   const std::string path = detail::tuning_file_for(options.search);
   stop_on_signals();
-  ChildReferee referee{Cutoff(start + options.search.seconds + detail::tuner_grace_seconds)};
-  std::cerr << "Tuning " << referee.title() << " for " << options.search.seconds
+  ChildProcessRunner runner{Cutoff(start + options.search.seconds + detail::tuner_grace_seconds)};
+  std::cerr << "Tuning " << runner.title() << " for " << options.search.seconds
             << " s. Ctrl-C stops and saves.\n";
   options.search.progress = [](const std::string& line) { std::cerr << line + "\n"; };
   options.search.should_stop = [] { return stop_signal != 0; };
   const std::vector<Result> results =
-      tune_subjects(referee, options.subjects(referee.device()), options.search, start);
+      tune_cases(runner, options.cases(runner.device()), options.search, start);
 
   print_table(options.search.emit_struct ? std::cerr : std::cout, results);
   if (options.search.emit_struct) {
-    print_structs(results, referee.title());
+    print_structs(results, runner.title());
   } else {
     print_summary(results, path);
   }

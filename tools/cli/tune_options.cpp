@@ -1,7 +1,7 @@
 #include "tune_options.hpp"
 
 #include <algorithm>
-#include <clgemm/tuning/usual_subjects.hpp>
+#include <clgemm/tuning/cases.hpp>
 #include <optional>
 
 #include "flags.hpp"
@@ -11,8 +11,8 @@ namespace cli {
 namespace {
 
 namespace detail = clgemm::detail;
-using detail::Subject;
 using detail::Tunable;
+using detail::TuningCase;
 
 constexpr double seconds_for_a_shape = 60;
 
@@ -40,8 +40,8 @@ void add_named(TuneOptions& options, Selection selection, const Arithmetic& prec
     // The update of a row-major matrix is that of its transpose.
     const bool swaps = routine == Tunable::ger && p.trans_a;
     options.named.push_back(
-        Subject::exactly({{routine, precision, {p.trans_a && !swaps, p.trans_b}},
-                          {swaps ? p.n : m, swaps ? m : p.n, k, p.batch}}));
+        TuningCase::exactly({{routine, precision, {p.trans_a && !swaps, p.trans_b}},
+                             {swaps ? p.n : m, swaps ? m : p.n, k, p.batch}}));
   }
 }
 
@@ -56,14 +56,14 @@ void check_precisions(const TuneOptions& options) {
 
 }  // namespace
 
-std::vector<Subject> TuneOptions::subjects(const detail::DeviceFacts& device) const {
+std::vector<TuningCase> TuneOptions::cases(const detail::DeviceFacts& device) const {
   if (!named.empty()) return named;
-  std::vector<Subject> all;
+  std::vector<TuningCase> all;
   for (const Arithmetic& precision : precisions) {
-    for (const Subject& subject : usual_subjects(device, precision)) {
+    for (const TuningCase& tuning_case : usual_cases(device, precision)) {
       if (routines.empty() ||
-          std::count(routines.begin(), routines.end(), subject.call.kind.routine) > 0)
-        all.push_back(subject);
+          std::count(routines.begin(), routines.end(), tuning_case.call.kind.routine) > 0)
+        all.push_back(tuning_case);
     }
   }
   return all;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <clgemm/tuning/cases.hpp>
 #include <clgemm/tuning/options.hpp>
-#include <clgemm/tuning/subject.hpp>
 #include <vector>
 
 #include "precisions.hpp"
@@ -14,9 +14,9 @@ struct TuneOptions {
   std::vector<clgemm::detail::Tunable> routines;
   std::vector<Arithmetic> precisions;
   /// The shapes that were named. Without any, the usual classes of each routine are tuned.
-  std::vector<clgemm::detail::Subject> named;
+  std::vector<clgemm::detail::TuningCase> named;
 
-  std::vector<clgemm::detail::Subject> subjects(const clgemm::detail::DeviceFacts& device) const;
+  std::vector<clgemm::detail::TuningCase> cases(const clgemm::detail::DeviceFacts& device) const;
 };
 
 TuneOptions parse_tune_options(Words words);

@@ -12,7 +12,7 @@
 #include "recipe.hpp"
 #include "rusticl.hpp"
 #include "scratch.hpp"
-#include "tuning/table.hpp"
+#include "tuning_table.hpp"
 
 namespace clgemm::detail {
 

@@ -1,23 +1,69 @@
 #pragma once
 
-// Writes to a tuning file, which people and other tuners also write to.
+// Writes a winner out: as an entry that is merged into the tuning file, or as a C++ struct.
 
 #include <cerrno>
 #include <chrono>
+#include <cstddef>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <random>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#include "../runtime/tuning/file.hpp"
-#include "notation.hpp"
+#include "../core/text.hpp"
+#include "../runtime/tuning_file.hpp"
+#include "cases.hpp"
 
 namespace clgemm::detail {
+
+/// The struct's name and fields. If `before` is of the same struct, only the fields that differ.
+inline std::string words_of(const Setting& setting, const Setting* before = nullptr) {
+  const FamilyFacts& family = facts_of(setting.family);
+  const bool is_whole = before == nullptr || before->family != setting.family;
+  std::string words = is_whole ? family.name : "";
+  for (std::size_t i = 0; i < family.count; ++i) {
+    if (is_whole || setting.values[i] != before->values[i])
+      words += text({words.empty() ? "" : " ", family.fields[i].name, "=", setting.values[i]});
+  }
+  return words;
+}
+
+inline std::string words_of(const TuningEntry& entry) {
+  return words_of(entry.coverage) + ": " + words_of(entry.setting);
+}
+
+/// Such as TunedGemmFloatNT150x170x130.
+inline std::string struct_name_of(const CallShape& call) {
+  std::string name = "Tuned";
+  bool starts_word = true;
+  for (const char letter : name_of(call)) {
+    const bool is_gap = letter == ' ' || letter == '-';
+    if (!is_gap)
+      name += letter == ':' ? "of" : starts_word ? in_capitals({&letter, 1}) : std::string{letter};
+    starts_word = is_gap;
+  }
+  return name;
+}
+
+inline std::string struct_of(const CallShape& call, const Setting& setting) {
+  const FamilyFacts& family = facts_of(setting.family);
+  const std::string name = struct_name_of(call);
+  std::string code = text(
+      {"struct ", name, " : clgemm::params::", family.name, " {\n  constexpr ", name, "() {\n"});
+  for (std::size_t i = 0; i < family.own_count; ++i) {
+    const int value = setting.values[i];
+    const Piece truth = value != 0 ? "true" : "false";
+    code += text({"    ", family.fields[i].name, " = ",
+                  family.fields[i].is_flag ? truth : Piece(value), ";\n"});
+  }
+  return code + "  }\n};\n";
+}
 
 inline bool is_entry_for(std::string_view line, const Coverage& coverage) {
   try {
@@ -27,8 +73,8 @@ inline bool is_entry_for(std::string_view line, const Coverage& coverage) {
   }
 }
 
-/// The file's text with the entry's line in the device's section, in place of any for the same
-/// calls. All other lines stay as they are, damaged ones too.
+/// Puts the line in the device's section, in place of any entry for the same calls. Users edit the
+/// file too, so all other lines stay as they are, even damaged ones.
 inline std::string merged(std::string bytes, const std::string& device, const Coverage& coverage,
                           const std::string& line) {
   using Kind = TuningLines::Kind;
@@ -62,30 +108,29 @@ inline std::string merged(std::string bytes, const std::string& device, const Co
   return all;
 }
 
-/// Takes turns with other writers of a file. A folder serves as the lock, as making one is atomic
-/// on every system.
-class WritersLock {
+/// Keeps other tuners out. The lock is a folder, as making one is atomic on every system.
+class FileLock {
  public:
-  explicit WritersLock(std::filesystem::path file) : folder_(std::move(file += ".lock")) {
+  explicit FileLock(std::filesystem::path file) : folder_(std::move(file += ".lock")) {
     namespace fs = std::filesystem;
-    constexpr int patience = 400;  // waits of 10 ms; a writer needs less than one
-    fs::file_time_type holder;
+    constexpr int most_waits = 400;  // of 10 ms; a writer needs less than one
+    fs::file_time_type locked_at;
     std::error_code fault;
     for (int waits = 0; !fs::create_directory(folder_, fault); ++waits) {
       if (fault && fault != std::errc::file_exists) fail({"cannot lock it: ", fault.message()});
       const auto made = fs::last_write_time(folder_, fault);
-      if (std::exchange(holder, made) != made) waits = 0;
-      // Its holder has died.
-      if (waits > patience && !fs::remove(folder_, fault) && fault)
+      if (std::exchange(locked_at, made) != made) waits = 0;
+      // A lock this old was left by a writer that died.
+      if (waits > most_waits && !fs::remove(folder_, fault) && fault)
         fail({"cannot remove ", folder_.string(), ": ", fault.message()});
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
   }
 
-  WritersLock(const WritersLock&) = delete;
-  WritersLock& operator=(const WritersLock&) = delete;
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
 
-  ~WritersLock() {
+  ~FileLock() {
     std::error_code ignored;
     std::filesystem::remove(folder_, ignored);
   }
@@ -100,7 +145,7 @@ class TuningStore {
   TuningStore(std::string path, std::string device)
       : path_(std::move(path)), device_(std::move(device)) {}
 
-  /// Finds out, before any time is spent, whether `save` could work.
+  /// Throws if `save` would, so that a run can fail before it spends its time.
   void check() const { write({}, "", false); }
 
   void save(const Coverage& coverage, const std::string& line) const {
@@ -108,18 +153,18 @@ class TuningStore {
   }
 
  private:
-  void write(const Coverage& coverage, const std::string& line, bool keeps) const {
+  void write(const Coverage& coverage, const std::string& line, bool commits) const {
     namespace fs = std::filesystem;
     try {
-      const fs::path file = behind_links(path_);
+      const fs::path file = link_target(path_);
       if (fs::exists(file) && !fs::is_regular_file(file)) fail({"it is not a plain file"});
       fs::create_directories(file.parent_path());
-      const WritersLock lock(file);
+      const FileLock lock(file);
       std::string bytes;
       const bool exists = read_tuning_file(file.string(), bytes);
-      const Draft draft(file, merged(std::move(bytes), device_, coverage, line));
-      if (exists) fs::permissions(draft.path, fs::status(file).permissions());
-      if (keeps) fs::rename(draft.path, file);
+      const TemporaryFile replacement(file, merged(std::move(bytes), device_, coverage, line));
+      if (exists) fs::permissions(replacement.path, fs::status(file).permissions());
+      if (commits) fs::rename(replacement.path, file);
     } catch (const fs::filesystem_error& error) {
       fail({"cannot write the tuning file ", path_, ": ", error.code().message()});
     } catch (const ArgumentError& error) {
@@ -127,17 +172,17 @@ class TuningStore {
     }
   }
 
-  /// A link to the file must outlast its replacement.
-  static std::filesystem::path behind_links(const std::string& path) {
+  /// Renaming onto a symbolic link would replace the link, not the file.
+  static std::filesystem::path link_target(const std::string& path) {
     std::filesystem::path file = std::filesystem::absolute(path);
     for (int links = 0; links < 40 && is_symlink(file); ++links)
       file = file.parent_path() / read_symlink(file);
     return file;
   }
 
-  /// A whole new file beside the old one, so that readers never see a part.
-  struct Draft {
-    Draft(std::filesystem::path file, const std::string& bytes)
+  /// Written beside the tuning file and then renamed, so that readers never see half a file.
+  struct TemporaryFile {
+    TemporaryFile(std::filesystem::path file, const std::string& bytes)
         : path(std::move(file += text({".", std::random_device()(), ".new"}))) {
       std::FILE* const stream = std::fopen(path.string().c_str(), "wb");
       if (stream == nullptr) fail({std::strerror(errno)});
@@ -148,9 +193,9 @@ class TuningStore {
       fail({reason});
     }
 
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
-    ~Draft() { discard(); }
+    TemporaryFile(const TemporaryFile&) = delete;
+    TemporaryFile& operator=(const TemporaryFile&) = delete;
+    ~TemporaryFile() { discard(); }
 
     void discard() const {
       std::error_code ignored;

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "../core/bindings.hpp"
-#include "local_referee.hpp"
+#include "benchmark.hpp"
+#include "cases.hpp"
 #include "options.hpp"
-#include "tuner.hpp"
-#include "usual_subjects.hpp"
+#include "search.hpp"
 
 namespace clgemm::tuning {
 
@@ -51,9 +51,9 @@ class Case {
   template <class Precision>
   static std::vector<Case> usual(const detail::Retained<cl::CommandQueue>& queue) {
     std::vector<Case> cases;
-    for (const detail::Subject& subject : usual_subjects(detail::facts_of(device_of(queue.object)),
-                                                         detail::arithmetic_of<Precision>))
-      cases.push_back(Case(subject));
+    for (const detail::TuningCase& each :
+         usual_cases(detail::facts_of(device_of(queue.object)), detail::arithmetic_of<Precision>))
+      cases.push_back(Case(each));
     return cases;
   }
 
@@ -61,13 +61,13 @@ class Case {
   friend std::vector<Result> tune(const detail::Retained<cl::CommandQueue>&,
                                   const std::vector<Case>&, const Options&);
 
-  explicit Case(const detail::Subject& subject) : subject_(subject) {}
+  explicit Case(const detail::TuningCase& tuning_case) : case_(tuning_case) {}
 
   template <detail::Tunable Routine, class Precision>
   static Case of(const std::array<Index, 4>& sizes, std::array<bool, 2> row_major = {}) {
     constexpr detail::Arithmetic precision = detail::arithmetic_of<Precision>;
     static_assert(facts_of(Routine).has(precision), "clgemm: this routine lacks that precision");
-    return Case(detail::Subject::exactly({{Routine, precision, row_major}, sizes}));
+    return Case(detail::TuningCase::exactly({{Routine, precision, row_major}, sizes}));
   }
 
   static cl_device_id device_of(const cl::CommandQueue& queue) {
@@ -75,18 +75,18 @@ class Case {
     return detail::info<cl_device_id>(queue(), CL_QUEUE_DEVICE);
   }
 
-  detail::Subject subject_;
+  detail::TuningCase case_;
 };
 
 /// Tunes the cases on the queue's device, and saves the winners. Returns a result for each distinct
 /// case. Unlike the command, it cannot survive a driver that crashes or hangs.
 inline std::vector<Result> tune(const detail::Retained<cl::CommandQueue>& queue,
                                 const std::vector<Case>& cases, const Options& options = {}) {
-  std::vector<detail::Subject> subjects;
-  subjects.reserve(cases.size());
-  for (const Case& each : cases) subjects.push_back(each.subject_);
-  detail::LocalReferee referee(Case::device_of(queue.object));
-  return tune_subjects(referee, subjects, options);
+  std::vector<detail::TuningCase> tuning_cases;
+  tuning_cases.reserve(cases.size());
+  for (const Case& each : cases) tuning_cases.push_back(each.case_);
+  detail::InProcessRunner runner(Case::device_of(queue.object));
+  return tune_cases(runner, tuning_cases, options);
 }
 
 }  // namespace clgemm::tuning

@@ -1,10 +1,9 @@
-#include "child_referee.hpp"
+#include "child_runner.hpp"
 
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
-#include <clgemm/tuning/local_referee.hpp>
 #include <cstdlib>
 #include <cstring>
 #include <type_traits>
@@ -14,64 +13,66 @@ namespace cli {
 
 namespace detail = clgemm::detail;
 
-struct ChildReferee::Request {
-  enum class Question { device, built_in_choice, match };
+struct ChildProcessRunner::Request {
+  enum class Question { device, built_in_choice, timing };
 
   Question question;
-  Match match;
+  AbTest test;
 };
 
-struct ChildReferee::Reply {
+struct ChildProcessRunner::Reply {
   bool has_failed = false;
-  std::array<char, 2048> words{};  // the failure, or the device's title
+  std::array<char, 2048> message{};  // the failure, or the device's title
   detail::DeviceFacts device{};
   detail::Setting setting{};
-  detail::Duel duel{};
+  detail::AbTiming timing{};
 
-  void say(const std::string& text) { text.copy(words.data(), words.size() - 1); }
+  void set_message(const std::string& text) { text.copy(message.data(), message.size() - 1); }
 };
 
-ChildReferee::ChildReferee(std::function<double(bool)> cutoff) : cutoff_(std::move(cutoff)) {
+ChildProcessRunner::ChildProcessRunner(std::function<double(bool)> cutoff)
+    : cutoff_(std::move(cutoff)) {
   const Reply reply = ask({Request::Question::device, {}}, detail::now() + 60);
-  title_ = reply.words.data();
+  title_ = reply.message.data();
   device_ = reply.device;
 }
 
-detail::Setting ChildReferee::built_in_choice(const detail::CallShape& call, double deadline) {
+detail::Setting ChildProcessRunner::built_in_choice(const detail::CallShape& call,
+                                                    double deadline) {
   return ask({Request::Question::built_in_choice, {call, {}, {}}}, deadline).setting;
 }
 
-detail::Duel ChildReferee::run(const Match& match, double deadline) {
-  return ask({Request::Question::match, match}, deadline).duel;
+detail::AbTiming ChildProcessRunner::run(const AbTest& test, double deadline) {
+  return ask({Request::Question::timing, test}, deadline).timing;
 }
 
-void ChildReferee::serve(const Channel& parent) {
-  setenv("CLGEMM_TUNING", "off", 1);  // the parent speaks for the file
-  std::optional<detail::LocalReferee> referee;
+void ChildProcessRunner::serve(const Channel& parent) {
+  setenv("CLGEMM_TUNING", "off", 1);  // the parent sends the file's entries as baselines
+  std::optional<detail::InProcessRunner> runner;
   for (Request request{}; parent.receive(&request, sizeof request);) {
     Reply reply;
     try {
-      if (!referee) {
+      if (!runner) {
         const auto devices = detail::list_devices();
-        referee.emplace(devices[choose_device(devices, detail::environment("CLGEMM_DEVICE"))].id);
+        runner.emplace(devices[choose_device(devices, detail::environment("CLGEMM_DEVICE"))].id);
       }
       if (request.question == Request::Question::device) {
-        reply.device = referee->device();
-        reply.say(referee->title());
+        reply.device = runner->device();
+        reply.set_message(runner->title());
       } else if (request.question == Request::Question::built_in_choice) {
-        reply.setting = referee->built_in_choice(request.match.call, 0);
+        reply.setting = runner->built_in_choice(request.test.call, 0);
       } else {
-        reply.duel = referee->run(request.match, 0);
+        reply.timing = runner->run(request.test, 0);
       }
     } catch (const std::exception& error) {
       reply.has_failed = true;
-      reply.say(error.what());
+      reply.set_message(error.what());
     }
     if (!parent.send(&reply, sizeof reply)) return;
   }
 }
 
-ChildReferee::Reply ChildReferee::ask(const Request& request, double deadline) {
+ChildProcessRunner::Reply ChildProcessRunner::ask(const Request& request, double deadline) {
   static_assert(std::is_trivially_copyable_v<Request> && std::is_trivially_copyable_v<Reply>);
   const double start = detail::now();
   const auto give_up = [&](const std::string& reason) {
@@ -82,7 +83,7 @@ ChildReferee::Reply ChildReferee::ask(const Request& request, double deadline) {
   const Channel& channel = child_->channel();
   const bool is_sent = channel.send(&request, sizeof request);
   while (is_sent && !channel.is_ready()) {
-    if (detail::now() > std::min(deadline, cutoff_(request.match.is_final)))
+    if (detail::now() > std::min(deadline, cutoff_(request.test.is_confirmation)))
       give_up("stopped after " + detail::decimal(detail::now() - start, 0) +
               " s without an answer");
   }
@@ -95,7 +96,7 @@ ChildReferee::Reply ChildReferee::ask(const Request& request, double deadline) {
                 : "the driver ended its process");
   }
   // A faulty kernel may have spoilt the operands or the context.
-  if (reply.has_failed) give_up(reply.words.data());
+  if (reply.has_failed) give_up(reply.message.data());
   return reply;
 }
 

@@ -8,9 +8,8 @@
 #include <string>
 #include <utility>
 
-#include "../log.hpp"
-#include "entry.hpp"
-#include "file.hpp"
+#include "log.hpp"
+#include "tuning_file.hpp"
 
 namespace clgemm::detail {
 

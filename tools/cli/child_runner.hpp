@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clgemm/tuning/referee.hpp>
+#include <clgemm/tuning/benchmark.hpp>
 #include <functional>
 #include <optional>
 #include <string>
@@ -9,20 +9,20 @@
 
 namespace cli {
 
-/// Runs matches on the default device in a child process, and starts another after one has crashed,
-/// hung or failed.
-class ChildReferee : public clgemm::detail::Referee {
+/// Runs benchmarks on the default device in a child process, so that the tuner survives a driver
+/// that crashes or hangs. After any failure it starts a new child.
+class ChildProcessRunner : public clgemm::detail::BenchmarkRunner {
  public:
-  using Match = clgemm::detail::Match;
+  using AbTest = clgemm::detail::AbTest;
 
-  /// `cutoff()` may bring every deadline forward at any time. It is told whether a final is on.
-  explicit ChildReferee(std::function<double(bool)> cutoff);
+  /// `cutoff(is_confirmation)` is polled during each wait, and may give an earlier deadline.
+  explicit ChildProcessRunner(std::function<double(bool)> cutoff);
 
   std::string title() const override { return title_; }
   clgemm::detail::DeviceFacts device() const override { return device_; }
   clgemm::detail::Setting built_in_choice(const clgemm::detail::CallShape& call,
                                           double deadline) override;
-  clgemm::detail::Duel run(const Match& match, double deadline) override;
+  clgemm::detail::AbTiming run(const AbTest& test, double deadline) override;
 
  private:
   struct Request;

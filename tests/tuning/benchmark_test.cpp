@@ -32,22 +32,22 @@ const std::vector<detail::CallShape> one_of_each = {
 }  // namespace
 
 TEST_CASE("the built-in choice of each routine passes the tuner's checks", "[tuning]") {
-  detail::LocalReferee referee(test::device()());
+  detail::InProcessRunner runner(test::device()());
   for (const detail::CallShape& call : one_of_each) {
     INFO(name_of(call));
-    const detail::Setting chosen = referee.built_in_choice(call, 0);
+    const detail::Setting chosen = runner.built_in_choice(call, 0);
     CHECK(broken_rule(chosen, call.kind.precision) == nullptr);
-    CHECK(referee.run({call, chosen, chosen, 0, true}, 0).rounds() == 7);
+    CHECK(runner.run({call, chosen, chosen, 0, true}, 0).rounds() == 7);
   }
 }
 
 TEST_CASE("the tuner's checks catch a kernel that leaves out one term", "[tuning]") {
-  const detail::ProductPattern pattern{1};
+  const detail::TestValues values{1};
   const detail::Format format = detail::format_of<float>();
   const auto product = [&](clgemm::Index depth) {
-    const detail::Tiling tiling(format, 13, 11,
-                                [&](auto i, auto j) { return pattern.product(i, j, depth); });
-    return tiling.spread({1, 1, 1, 0, false}, 1);
+    const detail::PeriodicMatrix matrix(
+        format, 13, 11, [&](auto i, auto j) { return values.product(i, j, depth); });
+    return matrix.bytes_in({1, 1, 1, 0, false}, 1);
   };
   for (clgemm::Index depth = 1; depth < 600; depth += 50)
     CHECK_FALSE(detail::same_numbers(product(depth), product(depth - 1), format));
