@@ -291,14 +291,13 @@ class Search {
   }
 
   bool passes_validation() const {
-    for (const CallShape& call : case_.validation_shapes()) {
-      const AbTiming timing =
-          run_.runner.run({call, present_entry(call), best_, confirmation_seconds() / 2, true},
-                          extended_deadline());
+    const std::vector<CallShape> shapes = case_.validation_shapes();
+    return std::none_of(shapes.begin(), shapes.end(), [&](const CallShape& call) {
+      const AbTest test{call, present_entry(call), best_, confirmation_seconds() / 2, true};
+      const AbTiming timing = run_.runner.run(test, extended_deadline());
       run_.say({"  and ", decimal(timing.speedup(), 2), "x on ", name_of(call)});
-      if (timing.is_regression()) return false;
-    }
-    return true;
+      return timing.is_regression();
+    });
   }
 
   /// Programs do not check results, so they would go on with an entry that gives wrong ones.
