@@ -73,7 +73,8 @@ TEST_CASE("no kernel calls fma on a device that lacks it", "[drivers]") {
 
 TEST_CASE("a program's binary is fetched with room for just its devices", "[drivers]") {
   const test::Spy spy;
-  clgemm::detail::Recipe recipe("idle", {"kernel void idle(void) {}"});
+  const detail::Source idle({}, {"idle", 1, "kernel void idle(void) {}"});
+  detail::Recipe recipe("idle", idle);
   recipe.define_formats(detail::format_of<float>(), detail::format_of<float>());
   const auto built = compile_source(test::context_of(test::queue())(), test::device()(), recipe);
   CHECK(!detail::binary_of(built.program, test::device()()).empty());

@@ -46,10 +46,10 @@ TEST_CASE("Auto goes on without a kernel that fails", "[fallback]") {
   if (test::is_llvmpipe()) SKIP("llvmpipe refuses sums this long in one work-item");
   const bool at_launch = GENERATE(false, true);
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"gemm", "gemm_direct"},  {"gemm with a long sum", "gemm_combine"},
-      {"trsm", "gemm_direct"},  {"symm", "matrix_copy"},
-      {"gemv", "matvec_tiles"}, {"gemv", "matvec_combine"},
-      {"trsv", "matvec_tiles"}};
+      {"gemm", "gemm_direct"}, {"gemm with a long sum", "gemm_split_k_reduce"},
+      {"trsm", "gemm_direct"}, {"symm", "matrix_copy"},
+      {"gemv", "gemv_tiles"},  {"gemv", "gemv_reduce"},
+      {"trsv", "gemv_tiles"}};
   for (const auto& each : cases) {
     INFO(each.second << (at_launch ? " is refused" : " does not build"));
     const Picky driver(at_launch, [&](const std::string& x) { return has_kernel(x, each.second); });

@@ -80,7 +80,7 @@ TEST_CASE("a device that cannot run the kernels says why", "[runtime]") {
   check_refused("its kernels take 256 bytes of arguments, and clgemm needs 704",
                 CL_DEVICE_MAX_PARAMETER_SIZE, std::size_t{256});
   // GEMM's other 12 arguments are two scalars and buffers.
-  CHECK(sizeof(clgemm::detail::Sizes) + 2 * sizeof(cl_double2) + 10 * sizeof(cl_mem) <= 704);
+  CHECK(sizeof(clgemm::detail::GemmArgs) + 2 * sizeof(cl_double2) + 10 * sizeof(cl_mem) <= 704);
 
   test::Spy spy;
   spy.answer(CL_DEVICE_PROFILE, "EMBEDDED_PROFILE");

@@ -43,11 +43,12 @@ std::string key_in(const std::string& entry) {
   return entry.substr(32, detail::word_at(entry, 16));
 }
 
-const char* const idle_source = "kernel void idle(global int* x) { *x = 0; }";
+constexpr detail::Source idle_source({},
+                                     {"idle", 1, "kernel void idle(global int* x) { *x = 0; }"});
 
 detail::Recipe idle_recipe() {
   const detail::Format format = detail::format_of<float>();
-  return detail::Recipe("idle", {idle_source}).define_formats(format, format);
+  return detail::Recipe("idle", idle_source).define_formats(format, format);
 }
 
 void build_anew(const detail::Recipe& recipe, const detail::Builder& builder) {
@@ -123,7 +124,8 @@ TEST_CASE("the key tells devices, drivers, builders, options and sources apart",
 
   CHECK(is_new(idle_recipe(), detail::build_for_hopper));
   CHECK(is_new(idle_recipe().define("tile", 1), detail::build_from_source));
-  CHECK(is_new(idle_recipe().add({"// more"}), detail::build_from_source));
+  const detail::Source more({}, {"more", 1, "// more"});
+  CHECK(is_new(idle_recipe().add(more), detail::build_from_source));
   for (const int name : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
     spy.device_answers[static_cast<cl_device_info>(name)] = std::string("other") + '\0';
     CHECK(is_new(idle_recipe(), detail::build_from_source));
@@ -135,7 +137,7 @@ TEST_CASE("an entry for Hopper holds the retargeted PTX and saves the first buil
           "[disk-cache]") {
   CachingSpy spy;
   spy.binary = ".target sm_90\n.reqntid 384\n//@@wgmma;\n";
-  spy.loaded_source = idle_source;
+  spy.loaded_source = idle_source.text.code;
   build_anew(idle_recipe(), detail::build_for_hopper);
   CHECK(spy.builds == 2);
 
@@ -157,7 +159,7 @@ TEST_CASE("a loaded kernel on matrix units has its trial", "[disk-cache]") {
   spy.disguise_as_hopper();
   spy.binary = ".target sm_90\n.reqntid 384\n";
   spy.loaded_source = "typedef struct { long words[" +
-                      std::to_string(sizeof(detail::Sizes) / sizeof(cl_long)) +
+                      std::to_string(sizeof(detail::GemmArgs) / sizeof(cl_long)) +
                       "]; } Sizes;\nkernel void gemm_wgmma(global void* a, global void* b, "
                       "global void* c, Sizes size, float alpha, float beta, global void* maps) {}";
   spy.replaced_kernels = {{"gemm_wgmma", spy.loaded_source}};

@@ -11,7 +11,9 @@ namespace {
 
 namespace detail = clgemm::detail;
 
-constexpr const char* copy_source = R"(
+constexpr detail::Source empty_source({}, {"ceilings.cpp", __LINE__, "kernel void empty(void) {}"});
+
+constexpr detail::Source copy_source({}, {"ceilings.cpp", __LINE__, R"(
 #if WIDE
 typedef uint16 copied;
 #else
@@ -22,11 +24,11 @@ kernel void plain_copy(global const copied* restrict from, global copied* restri
   const size_t first = get_global_id(0) * PER_ITEM;
   for (size_t i = 0; i < PER_ITEM; ++i) to[first + i] = from[first + i];
 }
-)";
+)"});
 
 /// A recipe starts with the library's prelude, which needs these.
-detail::Recipe recipe(const char* kernel, const char* source) {
-  return detail::Recipe(kernel, {source})
+detail::Recipe recipe(const char* kernel, const detail::Source& source) {
+  return detail::Recipe(kernel, source)
       .define_formats(detail::format_of<float>(), detail::format_of<float>());
 }
 
@@ -45,7 +47,7 @@ double median_seconds(const cl::CommandQueue& queue, detail::Kernel& kernel,
 
 double empty_launch_seconds(const cl::CommandQueue& queue) {
   const detail::Target target(queue);
-  detail::Kernel& kernel = target.kernel(recipe("empty", "kernel void empty(void) {}"));
+  detail::Kernel& kernel = target.kernel(recipe("empty", empty_source));
   return median_seconds(queue, kernel, {{1, 1, 1}, {1, 1, 1}}, {}, 9);
 }
 

@@ -33,10 +33,7 @@ void visit_precision(std::string_view name, Visitor visitor) {
 template <class Visitor>
 void visit_element(const Format& format, Visitor visitor) {
   const auto offer = [&](auto... values) {
-    ((std::string_view(format.name) == clgemm::detail::format_of<decltype(values)>().name
-          ? visitor(values)
-          : void()),
-     ...);
+    ((format == clgemm::detail::format_of<decltype(values)>() ? visitor(values) : void()), ...);
   };
   offer(float{}, double{}, std::complex<float>{}, std::complex<double>{}, clgemm::half{},
         clgemm::bfloat16{}, std::int8_t{}, std::int32_t{});

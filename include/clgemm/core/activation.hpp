@@ -1,10 +1,12 @@
 #pragma once
 
+#include "source.hpp"
+
 namespace clgemm {
 namespace detail {
 
-/// kernels/gemm_epilogue.hpp repeats these values.
-enum class ActivationKind { none, relu, clamp, leaky_relu, gelu, silu, logistic, tanh, hard_swish };
+CLGEMM_DETAIL_SHARED_ENUM(ActivationKind, int, "ACTIVATION_", none, relu, clamp, leaky_relu, gelu,
+                          silu, logistic, tanh, hard_swish);
 
 struct ActivationValues {
   ActivationKind kind = ActivationKind::none;

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "float16.hpp"
+#include "format.hpp"
 
 namespace clgemm {
 
@@ -21,61 +22,27 @@ struct SplitFloat {};
 
 namespace detail {
 
-/// How one real number is stored. The kernels' prelude repeats these values, but for int64,
-/// which only holds the answer of a search.
-enum class Storage { binary32, binary64, binary16, brain16, int8, int32, int64 };
-
-/// An element type as a value, for the layers that are not templates.
-struct Format {
-  const char* name;
-  Storage storage;
-  int parts;  // 2 for complex numbers
-
-  constexpr bool is_double() const { return storage == Storage::binary64; }
-  constexpr bool is_integer() const { return storage >= Storage::int8; }
-  constexpr bool is_16_bit() const {
-    return storage == Storage::binary16 || storage == Storage::brain16;
-  }
-
-  /// Whether it has fewer bits than the sums of its products.
-  constexpr bool is_narrow() const { return is_16_bit() || storage == Storage::int8; }
-
-  constexpr int sum_bytes() const {
-    return parts * (is_double() || storage == Storage::int64 ? 8 : 4);
-  }
-  constexpr int bytes() const {
-    if (!is_narrow()) return sum_bytes();
-    return is_16_bit() ? 2 : 1;
-  }
-
-  /// The format in which products of this one are summed.
-  constexpr Format sum() const {
-    if (!is_narrow()) return *this;
-    return is_16_bit() ? Format{"float", Storage::binary32, 1} : Format{"int32", Storage::int32, 1};
-  }
-};
-
 template <class T>
 constexpr Format format_of() {
   if constexpr (std::is_same_v<T, float>) {
-    return {"float", Storage::binary32, 1};
+    return {Storage::binary32, 1};
   } else if constexpr (std::is_same_v<T, double>) {
-    return {"double", Storage::binary64, 1};
+    return {Storage::binary64, 1};
   } else if constexpr (std::is_same_v<T, std::complex<float>>) {
-    return {"complex-float", Storage::binary32, 2};
+    return {Storage::binary32, 2};
   } else if constexpr (std::is_same_v<T, std::complex<double>>) {
-    return {"complex-double", Storage::binary64, 2};
+    return {Storage::binary64, 2};
   } else if constexpr (std::is_same_v<T, half>) {
-    return {"half", Storage::binary16, 1};
+    return {Storage::binary16, 1};
   } else if constexpr (std::is_same_v<T, bfloat16>) {
-    return {"bfloat16", Storage::brain16, 1};
+    return {Storage::brain16, 1};
   } else if constexpr (std::is_same_v<T, std::int8_t>) {
-    return {"int8", Storage::int8, 1};
+    return {Storage::int8, 1};
   } else if constexpr (std::is_same_v<T, std::int64_t>) {
-    return {"int64", Storage::int64, 1};
+    return {Storage::int64, 1};
   } else {
     static_assert(std::is_same_v<T, std::int32_t>, "clgemm: there is no such element type");
-    return {"int32", Storage::int32, 1};
+    return {Storage::int32, 1};
   }
 }
 
@@ -90,7 +57,7 @@ struct Arithmetic {
 
   constexpr const char* name() const {
     if (products != Products::plain) return products == Products::tf32 ? "tf32" : "split-float";
-    if (input.storage == output.storage) return input.name;
+    if (input.storage == output.storage) return input.name();
     if (input.is_integer()) return "int8-int32";
     return input.storage == Storage::binary16 ? "half-float" : "bfloat16-float";
   }

@@ -147,7 +147,7 @@ class Planning {
   CLGEMM_DETAIL_OUTLINED Kernel* kernel(const Recipe& recipe, const Format& format,
                                         Index group_items, Index local_bytes = 0) {
     DeviceFacts limits = target_.facts();
-    check_fits(limits, group_items, local_bytes, format.name);
+    check_fits(limits, group_items, local_bytes, format.name());
     offer_source(recipe);
     if (purpose_ != Purpose::run) return nullptr;
     if (logging()) log_line({recipe.description()});
@@ -156,7 +156,7 @@ class Planning {
     // Only the user's own parameters pass over a lowered limit, and only their own kernel binds
     // them.
     if (group_items > device.max_group_items)
-      check_fits(limits, group_items, local_bytes, format.name);
+      check_fits(limits, group_items, local_bytes, format.name());
     group_limit_ = smaller(group_limit_, limits.max_group_items);
     return &built;
   }

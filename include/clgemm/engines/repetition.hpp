@@ -2,10 +2,7 @@
 
 // All that the plans of levels 1 and 2 know of batches. The rest is in vector_batch.hpp.
 
-#include <array>
-
-#include "../kernels/members.hpp"
-#include "../kernels/vector_batch.hpp"
+#include "../kernels/common/batch.hpp"
 #include "../runtime/argument.hpp"
 #include "../runtime/members.hpp"
 #include "../runtime/recipe.hpp"
@@ -22,22 +19,12 @@ struct Repetition {
 
   bool keeps_alignment(Index run_length) const { return grain % run_length == 0; }
 
-  /// What comes before `kernels::vector_batch`.
-  const char* source() const { return is_batch ? kernels::members : ""; }
-
-  /// After all other defines, as only a batch's programs have it.
   Recipe& define(Recipe& recipe) const { return is_batch ? recipe.define("batched", 1) : recipe; }
 };
 
 /// The members that one launch takes. By default there is no batch.
 struct BatchPass {
-  /// The struct `Batch` of kernels/vector_batch.hpp.
-  struct Job {
-    std::array<MemberPlaces, 3> operands;
-    cl_long alphas, betas, count;
-  };
-
-  const Job* job = nullptr;
+  const BatchArgs* job = nullptr;
   cl_mem table = nullptr;
   bool is_last = true;
 

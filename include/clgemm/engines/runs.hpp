@@ -1,14 +1,13 @@
 #pragma once
 
 #include "../core/outlined.hpp"
-#include "../kernels/lanes.hpp"
-#include "../kernels/vector_runs.hpp"
+#include "../kernels/common/vector.hpp"
 #include "../runtime/device.hpp"
 #include "../runtime/recipe.hpp"
 
 namespace clgemm::detail {
 
-/// How a kernel's items move runs of elements; see kernels/vector_runs.hpp.
+/// How a kernel's items move runs of elements; see kernels/common/vector.hpp.
 struct Runs {
   Index width = 1;
   /// The items that lie side by side along a vector or a column.
@@ -18,12 +17,12 @@ struct Runs {
 
   Index stripe() const { return width * span; }
 
-  /// Defines what the prelude, `lanes` and `vector_runs` need, but for the parameters' own fields.
+  /// Defines what the prelude and `vector_io` need, but for the parameters' own fields.
   CLGEMM_DETAIL_OUTLINED Recipe& define(Recipe& recipe, const DeviceFacts& device,
                                         const Format& input, const Format& output) const {
     // A CPU gains nothing from knowing of alignment, and is spared a second program.
     const bool as_aligned = aligned && !(device.is_cpu && span == 1);
-    return recipe.define("lanes", width * input.parts)
+    return recipe.define("components", width * input.parts)
         .define("spread", as_aligned ? 1 : span)
         .define("aligned", as_aligned)
         .define("on_cpu", device.is_cpu)

@@ -90,10 +90,10 @@ class BatchPlan {
     const Index count = problem_.repetition.count;
     const Index pass = larger(MostItems / plan_.items_per_member(), 1);
     for (Index first = 0; first < count; first += pass) {
-      BatchPass::Job job{{},
-                         MemberTable::from_member(alphas, first),
-                         MemberTable::from_member(betas, first),
-                         smaller(pass, count - first)};
+      BatchArgs job{{},
+                    MemberTable::from_member(alphas, first),
+                    MemberTable::from_member(betas, first),
+                    smaller(pass, count - first)};
       for (std::size_t i = 0; i < v.members.size(); ++i) {
         v.members[i].first = first;
         job.operands[i] = v.members[i].places();

@@ -3,14 +3,9 @@
 #include "../core/batch.hpp"
 #include "../core/error.hpp"
 #include "../core/opencl.hpp"
+#include "../kernels/common/batch.hpp"
 
 namespace clgemm::detail {
-
-/// The struct `Members` of kernels/members.hpp.
-struct MemberPlaces {
-  cl_long stride, list;
-  cl_uint first, period;
-};
 
 /// How an operand repeats in a batch. One that is no batch serves every member.
 struct Members {
@@ -51,7 +46,7 @@ struct Members {
   }
 
   /// For a launch of fewer than 2^31 members.
-  MemberPlaces places() const {
+  BatchOffsets places() const {
     return {stride, list, static_cast<cl_uint>(first < period ? first : first % period),
             static_cast<cl_uint>(period)};
   }

@@ -5,16 +5,13 @@
 #include "../core/packed_layout.hpp"
 #include "../core/precision.hpp"
 #include "../core/structured.hpp"
+#include "../kernels/gemm/args.hpp"
 #include "buffer.hpp"
 #include "members.hpp"
 #include "planes.hpp"
 #include "triangle.hpp"
 
 namespace clgemm::detail {
-
-/// How a factor of GEMM finds its elements. kernels/gemm_sizes.hpp repeats these values. A line of
-/// a packed operand is one value of p, and its ld is the pitch.
-enum class Form { stored, in_planes, packed, nchw_patches, nhwc_patches };
 
 /// A matrix view without its type, as the engines take it. It does not own its buffer.
 struct Operand : Geometry {
@@ -31,8 +28,8 @@ struct Operand : Geometry {
   Index first_row = 0;  // within the operand that the call was given
   Index first_col = 0;
 
-  bool is_gathered() const { return form >= Form::nchw_patches; }
-  bool has_strides() const { return form <= Form::in_planes; }
+  bool is_gathered() const { return form == Form::nchw_patches || form == Form::nhwc_patches; }
+  bool has_strides() const { return form == Form::stored || form == Form::in_planes; }
   Index bytes() const { return rows * cols * format.bytes() * members.period; }
 
   /// The first element's place in the buffer. For patches it is that of the images.
@@ -44,9 +41,7 @@ struct Operand : Geometry {
   }
 
   Index first_in_planes() const { return planes.of_lines == row_major ? first_row : first_col; }
-  CLGEMM_DETAIL_OUTLINED PlanePlaces plane_places() const {
-    return planes.places(first_in_planes());
-  }
+  CLGEMM_DETAIL_OUTLINED PlaneGaps plane_places() const { return planes.places(first_in_planes()); }
 
   /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment. But
   /// one line of a triangle needs it to reach its mirror image.

@@ -4,28 +4,17 @@
 
 #include "../core/index.hpp"
 #include "../core/opencl.hpp"
+#include "../kernels/gemm/args.hpp"
 
 namespace clgemm::detail {
 
-/// The kernels' struct of the same name.
-struct Divider {
-  cl_uint count = 1, factor = 1, shift = 0;
-
-  /// For a count of 1 to 2^31.
-  static Divider of(Index count) {
-    cl_uint shift = 0;
-    while (Index{1} << shift < count) ++shift;
-    const Index excess = (Index{1} << shift) - count;
-    return {static_cast<cl_uint>(count), static_cast<cl_uint>((excess << 32) / count + 1), shift};
-  }
-};
-
-/// The struct `Planes` of kernels/planes.hpp.
-struct PlanePlaces {
-  cl_long gap = 0;
-  Divider height{};
-  cl_uint first = 0, last = 0, unused = 0;
-};
+/// For a count of 1 to 2^31.
+inline Divider divider_of(Index count) {
+  cl_uint shift = 0;
+  while (Index{1} << shift < count) ++shift;
+  const Index excess = (Index{1} << shift) - count;
+  return {static_cast<cl_uint>(count), static_cast<cl_uint>((excess << 32) / count + 1), shift};
+}
 
 /// Neither a plane's rows nor the planes are more than the kernels can count.
 inline constexpr Index most_in_planes = Index{1} << 30;
@@ -42,11 +31,11 @@ struct Planes {
   Index crossed_before(Index index) const { return height > 0 ? smaller(index / height, last) : 0; }
 
   /// For a kernel that starts at that index, and at an offset which has the earlier gaps.
-  PlanePlaces places(Index index) const {
+  PlaneGaps places(Index index) const {
     const Index crossed = crossed_before(index);
-    if (crossed == last) return {};
-    return {gap, Divider::of(height), static_cast<cl_uint>(index - crossed * height),
-            static_cast<cl_uint>(smaller(last - crossed, most_in_planes))};
+    if (crossed == last) return {0, divider_of(1), 0, 0, 0};
+    return {gap, divider_of(height), static_cast<cl_uint>(index - crossed * height),
+            static_cast<cl_uint>(smaller(last - crossed, most_in_planes)), 0};
   }
 };
 

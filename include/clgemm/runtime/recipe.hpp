@@ -2,16 +2,17 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
-#include <initializer_list>
 #include <string>
 
 #include "../core/few.hpp"
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
 #include "../core/precision.hpp"
+#include "../core/source.hpp"
 #include "../core/text.hpp"
-#include "../kernels/prelude.hpp"
+#include "../kernels/common/prelude.hpp"
 #include "../params/schema.hpp"
 
 namespace clgemm::detail {
@@ -22,30 +23,31 @@ class Recipe {
   static constexpr std::size_t most_defines = 48;
 
  public:
-  /// Stands for the source: a kernel's defines come in one order, and decide its parts.
+  /// Stands for the source. It holds no pointer, as it may outlive the plugin that made it.
   struct Key {
-    std::array<char, 24> kernel{};
+    std::uint64_t digest = 0;  // of all but the defines' values
     std::array<int, most_defines> values{};
 
     bool operator<(const Key& other) const { return std::memcmp(this, &other, sizeof(Key)) < 0; }
   };
 
-  CLGEMM_DETAIL_OUTLINED Recipe(const char* kernel, std::initializer_list<const char*> parts) {
-    std::string_view(kernel).copy(key_.kernel.data(), key_.kernel.size() - 1);
-    add(parts);
-  }
+  /// The recipe refers to every string and source that it is given.
+  CLGEMM_DETAIL_OUTLINED Recipe(const char* kernel, const Source& main)
+      : key_{digest_of(main.digest(), digest_of(kernel, kernels::prelude.digest()))},
+        kernel_(kernel),
+        main_(&main) {}
 
-  CLGEMM_DETAIL_OUTLINED Recipe& add(std::initializer_list<const char*> parts) {
-    for (const char* part : parts) parts_.add() = part;
+  /// An optional source, which goes before the main one.
+  CLGEMM_DETAIL_OUTLINED Recipe& add(const Source& source) {
+    optional_.add() = &source;
+    key_.digest = digest_of(source.digest(), key_.digest);
     return *this;
   }
 
   /// The name is put in capitals.
   template <class Integer>
-  CLGEMM_DETAIL_OUTLINED Recipe& define(const char* name, Integer value) {
-    names_.at(count_) = name;
-    key_.values[count_++] = static_cast<int>(value);
-    return *this;
+  Recipe& define(const char* name, Integer value) {
+    return define_int(name, static_cast<int>(value));
   }
 
   template <class Params>
@@ -54,43 +56,66 @@ class Recipe {
     return *this;
   }
 
-  /// For a kernel that is written once and given an expression: it is named KERNEL in the source,
-  /// and each name always goes with the same expression.
+  /// For a kernel that is written once and given an EXPRESSION. Its name is KERNEL in the source.
   Recipe& define_expression(const char* expression) {
     expression_ = expression;
+    key_.digest = digest_of(expression, key_.digest);
     return *this;
   }
 
-  /// The registers that NVIDIA's compiler may give an item, or 0 for its own choice.
+  /// Ends the program with `frame`, in which each @ stands for the expression. Unlike a define,
+  /// that may have several lines.
+  Recipe& end_with(const Source& frame, const char* expression) {
+    frame_ = &frame;
+    key_.digest = digest_of(frame.digest(), key_.digest);
+    return define_expression(expression);
+  }
+
+  /// The registers that NVIDIA's compiler may give a work-item, or 0 for its own choice.
   Recipe& define_registers(Index count) {
     registers_ = count;
     return define("registers", count);
   }
 
-  /// What the prelude needs.
-  CLGEMM_DETAIL_OUTLINED Recipe& define_formats(const Format& input, const Format& output) {
-    return define("input", input.storage)
+  /// Every program needs these. A and B must have the same accumulator.
+  CLGEMM_DETAIL_OUTLINED Recipe& define_formats(Format a, Format b, Format output) {
+    return define("input", a.storage)
+        .define("input_b", b.storage)
         .define("output", output.storage)
-        .define("parts", input.parts);
+        .define("parts", a.parts);
+  }
+  Recipe& define_formats(Format input, Format output) {
+    return define_formats(input, input, output);
   }
 
   Index registers() const { return registers_; }
   const Key& key() const { return key_; }
-  const char* kernel() const { return key_.kernel.data(); }
+  const char* kernel() const { return kernel_; }
 
   CLGEMM_DETAIL_RARE std::string source() const {
-    std::string joined = defines("#define ", " ", "\n");
-    if (expression_ != nullptr) {
-      joined += text({"#define KERNEL ", kernel(), "\n#define EXPRESSION ", expression_, "\n"});
-    }
-    joined += kernels::prelude;
-    for (const char* part : parts_) joined += part;
-    return joined;
+    std::string program = defines("#define ", " ", "\n");
+    if (expression_ != nullptr && frame_ == nullptr)
+      program += text({"#define KERNEL ", kernel_, "\n#define EXPRESSION ", expression_, "\n"});
+    Joined joined;
+    join(kernels::prelude, joined, program);
+    for (const Source* source : optional_) join(*source, joined, program);
+    join(*main_, joined, program);
+    if (frame_ != nullptr) join(*frame_, joined, program);
+    return program;
   }
 
   CLGEMM_DETAIL_RARE std::string description() const { return kernel() + defines(" ", "=", ""); }
 
  private:
+  using Joined = Few<const Source*, 64>;
+
+  CLGEMM_DETAIL_OUTLINED Recipe& define_int(const char* name, int value) {
+    names_.at(count_) = name;
+    key_.values[count_++] = value;
+    key_.digest = digest_of(name, key_.digest);
+    return *this;
+  }
+
   CLGEMM_DETAIL_RARE std::string defines(const char* before, const char* between,
                                          const char* after) const {
     std::string joined;
@@ -100,12 +125,43 @@ class Recipe {
     return joined;
   }
 
+  /// Appends what the source needs and then itself, leaving out all that is there already.
+  // NOLINTNEXTLINE(misc-no-recursion)
+  CLGEMM_DETAIL_RARE void join(const Source& source, Joined& joined, std::string& program) const {
+    for (const Source* earlier : joined) {
+      if (earlier->digest() == source.digest()) return;
+    }
+    joined.add() = &source;
+    for (const Source* need : source.needs) {
+      if (need != nullptr) join(*need, joined, program);
+    }
+
+    program += text({"\n#line ", source.text.line, " \"", source.text.file, "\"\n"});
+    for (const char* letter = source.text.code; *letter != '\0'; ++letter) {
+      if (*letter == '@' && &source == frame_) {
+        program += expression_;
+      } else {
+        program += *letter;
+      }
+    }
+    const char* name = source.text.enumerators;
+    for (int value = 0; *name != '\0'; ++value) {
+      const std::size_t length = std::strcspn(name, ",");
+      program +=
+          text({"#define ", source.text.prefix, in_capitals({name, length}), " ", value, "\n"});
+      name += length + std::strspn(name + length, ", ");
+    }
+  }
+
   Key key_;
-  std::array<const char*, most_defines> names_{};
-  Few<const char*, 20> parts_;
+  const char* kernel_;
+  const Source* main_;
+  Few<const Source*, 6> optional_;
+  const Source* frame_ = nullptr;
   const char* expression_ = nullptr;
-  Index registers_ = 0;
+  std::array<const char*, most_defines> names_{};
   std::size_t count_ = 0;
+  Index registers_ = 0;
 };
 
 }  // namespace clgemm::detail

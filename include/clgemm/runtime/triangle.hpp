@@ -3,15 +3,14 @@
 #include "../core/index.hpp"
 #include "../core/opencl.hpp"
 #include "../core/structured.hpp"
+#include "../kernels/common/triangle.hpp"
 
 namespace clgemm::detail {
 
-/// Which elements of a block of a square matrix are stored. It is the kernels' struct of the same
-/// name. No buffer holds a square whose order overflows these numbers.
-struct Triangle {
-  cl_int side = 0;   // 1 if lower, -1 if upper, and 0 if all is stored
-  cl_int shift = 0;  // the block's first row minus its first column
-  cl_int sign = 1;   // of the imaginary parts of the mirror image
+/// No buffer holds a square whose order overflows its numbers.
+struct Triangle : StoredTriangle {
+  constexpr Triangle(cl_int stored_side = 0, cl_int first_shift = 0, cl_int image_sign = 1)
+      : StoredTriangle{stored_side, first_shift, image_sign} {}
 
   static Triangle of(const Pattern& pattern) {
     const cl_int side = pattern.uplo == Uplo::lower ? 1 : -1;

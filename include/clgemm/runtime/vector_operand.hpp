@@ -3,16 +3,12 @@
 #include <string>
 
 #include "../core/vector.hpp"
+#include "../kernels/common/vector.hpp"
 #include "operand.hpp"
 #include "overlap.hpp"
 #include "target.hpp"
 
 namespace clgemm::detail {
-
-/// The kernels' struct of the same name: element i is at first + i * step.
-struct Stride {
-  cl_long first, step, sign;
-};
 
 /// A vector view without its type, as the engines take it. It does not own its buffer.
 struct VectorOperand {

@@ -37,14 +37,14 @@ constexpr const char* name_of() {
 
 template <class Precision, class Params, class Output>
 Routine described(Answer (*answer)(const Call&, Request)) {
-  return {
-      clgemm::detail::text({clgemm::detail::arithmetic_of<Precision>.name(), " into ",
-                            clgemm::detail::format_of<Output>().name, " with ", name_of<Params>()}),
-      &element<InputOf<Precision>>(),
-      &element<clgemm::Scalar<Precision>>(),
-      &element<OutputOf<Precision>>(),
-      &element<Output>(),
-      answer};
+  return {clgemm::detail::text({clgemm::detail::arithmetic_of<Precision>.name(), " into ",
+                                clgemm::detail::format_of<Output>().name(), " with ",
+                                name_of<Params>()}),
+          &element<InputOf<Precision>>(),
+          &element<clgemm::Scalar<Precision>>(),
+          &element<OutputOf<Precision>>(),
+          &element<Output>(),
+          answer};
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../kernels/gemm_combine.hpp"
+#include "../../kernels/gemm/split_k.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
 #include "problem.hpp"
@@ -23,14 +23,14 @@ class Combiner {
   Recipe recipe() const {
     GemmHooks hooks = problem_.hooks();
     hooks.a = hooks.b = Form::stored;
-    Recipe recipe = hooks.recipe("gemm_combine", {kernels::gemm_combine});
-    recipe.define("group_size", group_items_).define("layers", layers_);
+    Recipe recipe = hooks.recipe("gemm_split_k_reduce", kernels::gemm_split_k_reduce);
+    recipe.define("group_size", group_items_).define("sliced_k", layers_);
     return hooks.define(recipe, problem_.format().sum(), problem_.c.format);
   }
 
   void launch(Chain& chain, Kernel& kernel, cl_mem sums, bool is_last) const {
     const Index groups = ceil_div(problem_.m() * problem_.n(), group_items_ / layers_);
-    Sizes sizes = sizes_of(problem_, 1);
+    GemmArgs sizes = sizes_of(problem_, 1);
     sizes.k = static_cast<cl_int>(slices_);
     chain.launch(kernel, {{groups, problem_.count(), 1}, {group_items_, 1, 1}},
                  with_result({sums}, problem_, sizes), is_last);

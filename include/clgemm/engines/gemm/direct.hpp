@@ -3,12 +3,7 @@
 #include <numeric>
 
 #include "../../core/outlined.hpp"
-#include "../../kernels/gemm_direct.hpp"
-#include "../../kernels/gemm_order.hpp"
-#include "../../kernels/gemm_patches.hpp"
-#include "../../kernels/gemm_staging.hpp"
-#include "../../kernels/gemm_tiles.hpp"
-#include "../../kernels/runs.hpp"
+#include "../../kernels/gemm/direct.hpp"
 #include "../../params/gemm_direct.hpp"
 #include "../../runtime/chain.hpp"
 #include "problem.hpp"
@@ -31,12 +26,10 @@ CLGEMM_DETAIL_RARE inline Recipe direct_recipe(const params::GemmDirect& p,
                                                const Format& output, Index registers) {
   const bool k_fast_a = problem.a_is_k_fast();
   const bool k_fast_b = problem.b_is_k_fast();
-  Recipe recipe = hooks.recipe("gemm_direct",
-                               {kernels::runs, kernels::gemm_order, kernels::gemm_patches,
-                                kernels::gemm_tiles, kernels::gemm_staging, kernels::gemm_direct});
+  Recipe recipe = hooks.recipe("gemm_direct", kernels::gemm_direct);
   recipe.define_fields(p)
       .define_registers(registers)
-      .define("items", group_items(p))
+      .define("group_size", group_items(p))
       .define("local_elements", local_elements(p))
       .define("k_fast_a", k_fast_a)
       .define("k_fast_b", k_fast_b)

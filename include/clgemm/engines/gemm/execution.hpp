@@ -169,7 +169,7 @@ class GemmExecution {
     const Index slices = ceil_div(pass.k(), depth);
     const Index tiles = main_tiles(choice, pass);
     const Grid grid = main_grid(choice, device_, pass, tiles, slices);
-    Sizes sizes = sizes_of(pass, depth, tiles, scratch_.maps);
+    GemmArgs sizes = sizes_of(pass, depth, tiles, scratch_.maps);
     Arguments arguments = main_arguments(pass, sizes);
     if (choice.units() != nullptr && choice.units()->wgmma) arguments.add() = scratch;
     chain.launch(*multiply_, grid, arguments, is_last);

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "../../kernels/gemm/args.hpp"
 #include "../../runtime/argument.hpp"
 #include "hooks.hpp"
 
 namespace clgemm::detail {
 
 struct GemmProblem;
-struct Sizes;
 
 /// The buffers and numbers of a call's hooks. The engine reaches them only through this, so that a
 /// file with plain products alone does not compile them.
@@ -15,7 +15,7 @@ class HookedCall {
   /// The batch's lists, or null.
   virtual cl_mem table() const = 0;
   /// Completes the sizes and the arguments of one launch.
-  virtual void supply(Sizes& sizes, Arguments& arguments, const GemmProblem& pass) const = 0;
+  virtual void supply(GemmArgs& sizes, Arguments& arguments, const GemmProblem& pass) const = 0;
 
   HookedCall(const HookedCall&) = delete;
   HookedCall& operator=(const HookedCall&) = delete;
@@ -33,7 +33,7 @@ struct GemmExtras {
   /// The most pixels whose windows one launch can address.
   Index most_pixels = largest_index;
   /// A (for rows) or B counts as zero beyond its diagonal blocks of order |stair|; see
-  /// kernels/gemm_sizes.hpp. That is a multiple of the tile, and the product takes one pass.
+  /// kernels/gemm/args.hpp. That is a multiple of the tile, and the product takes one pass.
   Dimension stairs = Dimension::none;
   Index stair = 0;
   /// Valid only while the call lasts, so a plan that is remembered must not use it.

@@ -2,25 +2,14 @@
 
 #include <array>
 #include <cstdint>
-#include <initializer_list>
 
 #include "../../core/activation.hpp"
 #include "../../core/outlined.hpp"
-#include "../../kernels/epilogue_numbers.hpp"
-#include "../../kernels/gemm_epilogue.hpp"
-#include "../../kernels/gemm_result.hpp"
-#include "../../kernels/gemm_sizes.hpp"
-#include "../../kernels/members.hpp"
-#include "../../kernels/planes.hpp"
-#include "../../kernels/triangle.hpp"
-#include "../../kernels/users_expression.hpp"
+#include "../../kernels/gemm/epilogue.hpp"
 #include "../../runtime/operand.hpp"
 #include "../../runtime/recipe.hpp"
 
 namespace clgemm::detail {
-
-/// A dimension of C, as kernels/gemm_sizes.hpp numbers them. They combine as bits.
-enum class Dimension { none, rows, cols, both };
 
 inline Dimension transposed_dimension(Dimension x) {
   return x == Dimension::rows ? Dimension::cols : x == Dimension::cols ? Dimension::rows : x;
@@ -30,9 +19,6 @@ inline Dimension dimension_of_planes(const Operand& x) {
   if (!x.planes) return Dimension::none;
   return x.planes.of_lines == x.row_major ? Dimension::rows : Dimension::cols;
 }
-
-/// Whether there is a batch, and whether its members have their own alpha or beta.
-enum class Batching { none, strided, listed };
 
 /// All of an epilogue that a program depends on.
 struct EpilogueForm {
@@ -74,15 +60,9 @@ struct EpilogueForm {
     visitor("has_expression", int{expression != nullptr});
   }
 
-  /// The expression comes last in the source, as it renumbers the lines.
   CLGEMM_DETAIL_OUTLINED void define(Recipe& recipe) const {
     visit([&](const char* name, int value) { recipe.define(name, value); });
-    if (expression == nullptr) return;
-    // No kernel reads these: they put the expression into the program's key.
-    recipe.define("expression_hash_low", expression_hash)
-        .define("expression_hash_high", expression_hash >> 32)
-        .add({kernels::before_expression, expression, kernels::between_expressions, expression,
-              kernels::after_expression});
+    if (expression != nullptr) recipe.end_with(kernels::users_expression, expression);
   }
 };
 
@@ -108,22 +88,20 @@ struct GemmHooks {
 
   template <class Visitor>
   void visit(Visitor visitor) const {
-    visitor("access_a", static_cast<int>(a));
-    visitor("access_b", static_cast<int>(b));
+    visitor("form_a", static_cast<int>(a));
+    visitor("form_b", static_cast<int>(b));
     visitor("planes_c", static_cast<int>(planes_c));
-    visitor("stairs", static_cast<int>(stairs));
-    visitor("batch", static_cast<int>(batching));
+    visitor("k_range", static_cast<int>(stairs));
+    visitor("batching", static_cast<int>(batching));
     visitor("masked", int{is_masked});
     visitor("epilogue", int{epilogue.is_present});
   }
 
   /// The start of a GEMM program's recipe.
-  CLGEMM_DETAIL_OUTLINED Recipe recipe(const char* kernel,
-                                       std::initializer_list<const char*> parts) const {
-    Recipe recipe(kernel,
-                  {kernels::triangle, kernels::members, kernels::planes, kernels::gemm_sizes});
-    if (epilogue.is_present) recipe.add({kernels::epilogue_numbers, kernels::gemm_epilogue});
-    return recipe.add({kernels::gemm_result}).add(parts);
+  CLGEMM_DETAIL_OUTLINED Recipe recipe(const char* kernel, const Source& main) const {
+    Recipe recipe(kernel, main);
+    if (epilogue.is_present) recipe.add(kernels::gemm_epilogue);
+    return recipe;
   }
 
   /// Its end.

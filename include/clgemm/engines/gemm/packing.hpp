@@ -3,9 +3,7 @@
 #include <numeric>
 
 #include "../../core/outlined.hpp"
-#include "../../kernels/gemm_pack.hpp"
-#include "../../kernels/lanes.hpp"
-#include "../../kernels/packed_layout.hpp"
+#include "../../kernels/gemm/pack.hpp"
 #include "../../params/gemm_reshaped.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
@@ -51,8 +49,8 @@ class Packer {
   Index group_items() const { return group_items_; }
 
   Recipe recipe() const {
-    return job_.recipe("gemm_pack", {kernels::lanes, kernels::packed_layout, kernels::gemm_pack})
-        .define("lanes", lanes_for(layout_.block_p, format_))
+    return job_.recipe("gemm_pack", kernels::gemm_pack)
+        .define("components", lanes_for(layout_.block_p, format_))
         .define("block_p", layout_.block_p)
         .define("block_k", layout_.block_k)
         .define("panels", layout_.panels)
@@ -61,8 +59,8 @@ class Packer {
         .define("k_fast", source_k_fast_)
         .define("mirrored", is_mirrored_)
         .define("group_size", group_items_)
-        .define("item_panels", item_panels_)
-        .define("item_blocks", item_blocks_)
+        .define("panels_per_item", item_panels_)
+        .define("blocks_per_item", item_blocks_)
         .define_formats(format_, output_);
   }
 

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <initializer_list>
-
 #include "../../core/outlined.hpp"
-#include "../../kernels/members.hpp"
-#include "../../kernels/packing_job.hpp"
-#include "../../kernels/planes.hpp"
-#include "../../kernels/triangle.hpp"
+#include "../../kernels/gemm/pack.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/operand.hpp"
 
@@ -20,20 +15,15 @@ struct CopyPlace {
   cl_mem table = nullptr;  // with the source's offsets
 };
 
-/// What the kernels share that copy a p x k operand; see kernels/packing_job.hpp.
+/// What the kernels share that copy a p x k operand; see kernels/gemm/pack.hpp.
 class PackingJob {
  public:
   explicit PackingJob(const Operand& source)
       : is_batch_(source.members.period > 1 || source.members.is_listed()),
         is_in_planes_(source.planes) {}
 
-  CLGEMM_DETAIL_OUTLINED Recipe recipe(const char* kernel,
-                                       std::initializer_list<const char*> parts) const {
-    return Recipe(kernel,
-                  {kernels::triangle, kernels::members, kernels::planes, kernels::packing_job})
-        .add(parts)
-        .define("batch", is_batch_)
-        .define("has_planes", is_in_planes_);
+  CLGEMM_DETAIL_OUTLINED Recipe recipe(const char* kernel, const Source& main) const {
+    return Recipe(kernel, main).define("batched", is_batch_).define("has_planes", is_in_planes_);
   }
 
   /// Copies each different member. `copy` is the first's place, and gains those of the others.
@@ -45,32 +35,23 @@ class PackingJob {
     copy.offset = place.start / copy.format.bytes();
     copy.members.period = smaller(source.members.period, place.members);
     copy.members.stride = copy_elements;
-    const Packing job{source.start(),
-                      source.ld,
-                      copy.offset,
-                      copy.ld,
-                      copy_elements,
-                      source.members.places(),
-                      source.plane_places(),
-                      static_cast<cl_int>(source.rows),
-                      static_cast<cl_int>(source.cols),
-                      sign,
-                      source.triangle};
+    const PackArgs job{source.start(),
+                       source.ld,
+                       copy.offset,
+                       copy.ld,
+                       copy_elements,
+                       source.members.places(),
+                       source.plane_places(),
+                       static_cast<cl_int>(source.rows),
+                       static_cast<cl_int>(source.cols),
+                       sign,
+                       source.triangle};
     chain.launch(kernel,
                  {{ceil_div(items, group_items), copy.members.period, 1}, {group_items, 1, 1}},
                  {source.buffer, place.buffer, Argument::of_struct(job), place.table}, is_last);
   }
 
  private:
-  /// The kernels' struct of the same name.
-  struct Packing {
-    cl_long source_offset, ld, copy_offset, pitch, copy_stride;
-    MemberPlaces members;
-    PlanePlaces planes;
-    cl_int extent, depth, sign;
-    Triangle triangle;
-  };
-
   bool is_batch_;
   bool is_in_planes_;
 };

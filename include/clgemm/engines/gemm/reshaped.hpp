@@ -1,12 +1,7 @@
 #pragma once
 
 #include "../../core/outlined.hpp"
-#include "../../kernels/gemm_panels.hpp"
-#include "../../kernels/gemm_patches.hpp"
-#include "../../kernels/gemm_reshaped.hpp"
-#include "../../kernels/lanes.hpp"
-#include "../../kernels/packed_layout.hpp"
-#include "../../kernels/staged_patches.hpp"
+#include "../../kernels/gemm/reshaped.hpp"
 #include "../../params/gemm_reshaped.hpp"
 #include "../../runtime/chain.hpp"
 #include "../../runtime/device.hpp"
@@ -21,14 +16,12 @@ CLGEMM_DETAIL_RARE inline Recipe reshaped_recipe(const params::GemmReshaped& p,
   // What packing hides is left out of the defines, so that more calls share a program.
   const bool reads_sums = p.reshape_a && p.reshape_b && !problem.has_packed();
   const Format input = reads_sums ? problem.format().sum() : problem.format();
-  Recipe recipe =
-      hooks.recipe("gemm_reshaped", {kernels::lanes, kernels::packed_layout, kernels::gemm_patches,
-                                     problem.has_patches() ? kernels::staged_patches : "",
-                                     kernels::gemm_panels, kernels::gemm_reshaped});
+  Recipe recipe = hooks.recipe("gemm_reshaped", kernels::gemm_reshaped);
+  if (problem.has_patches()) recipe.add(kernels::staged_patches);
   recipe.define_fields(p)
-      .define("lanes", lanes_for(p.block_m, input))
-      .define("item_tiles_m", item_tiles_m(p))
-      .define("item_tiles_n", item_tiles_n(p))
+      .define("components", lanes_for(p.block_m, input))
+      .define("tiles_per_item_m", item_tiles_m(p))
+      .define("tiles_per_item_n", item_tiles_n(p))
       .define("k_fast_a", !p.reshape_a && problem.a_is_k_fast())
       .define("k_fast_b", !p.reshape_b && problem.b_is_k_fast())
       .define("mirrored_a", !p.reshape_a && problem.a.triangle)

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "../../kernels/map.hpp"
+#include "../../kernels/level1/map.hpp"
 #include "../planning.hpp"
 #include "sweep.hpp"
 
@@ -14,7 +14,7 @@ namespace vectors {
 inline constexpr int none = 0, x = 1, y = 2, z = 4, xy = x | y, xyz = xy | z;
 }
 
-/// An element-wise statement; see kernels/map.hpp.
+/// An element-wise statement; see kernels/level1/map.hpp.
 struct MapOperation {
   const char* kernel;
   int reads;
@@ -25,7 +25,7 @@ struct MapOperation {
 };
 
 inline constexpr MapOperation axpy_operation{"map_axpy", vectors::xy, vectors::y,
-                                             "y += times_lanes(a, x)"};
+                                             "y += scale_vector(a, x)"};
 
 struct MapProblem {
   MapOperation operation;
@@ -85,8 +85,7 @@ class MapPlan {
     const Format format = operation.only_moves && vector(0).format.is_16_bit()
                               ? format_of<bfloat16>()
                               : vector(0).format;
-    Recipe recipe(operation.kernel, {kernels::lanes, kernels::vector_runs, kernels::sweep,
-                                     repetition.source(), kernels::vector_batch, kernels::map});
+    Recipe recipe(operation.kernel, kernels::map);
     sweeper_.define(recipe, planning.device, format, format)
         .define("used", operation.reads | operation.writes)
         .define("reads", operation.reads)
@@ -108,7 +107,7 @@ class MapPlan {
 
   void launch(Chain& chain, cl_mem /*scratch*/, const BatchPass& members = {}) const {
     if (kernel_ == nullptr) return;
-    const Job job{
+    const MapArgs job{
         {{vector(0).stride(), vector(1).stride(), vector(2).stride()}, vector(0).size, chunk_},
         problem_.skipped,
         chunks_};
@@ -120,12 +119,6 @@ class MapPlan {
   }
 
  private:
-  /// The kernel's struct of the same name.
-  struct Job {
-    Sweep sweep;
-    cl_long skipped, chunks;
-  };
-
   /// In a batch, a GPU's item should move enough to make up for finding its member.
   static int natural_runs(const DeviceFacts& device, const MapProblem& problem) {
     if (device.is_cpu) return 4;

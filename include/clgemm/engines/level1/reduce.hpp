@@ -2,20 +2,18 @@
 
 #include <cstddef>
 
-#include "../../kernels/compensated.hpp"
-#include "../../kernels/reduce.hpp"
-#include "../../kernels/reduce_kinds.hpp"
+#include "../../kernels/level1/reduce.hpp"
 #include "../../runtime/buffer.hpp"
 #include "../planning.hpp"
 #include "sweep.hpp"
 
 namespace clgemm::detail {
 
-/// A reduction; see kernels/reduce_kinds.hpp.
+/// A reduction; see kernels/level1/reduce.hpp.
 struct ReduceOperation {
   const char* kernel;
   int vectors;
-  const char* kind;
+  const Source& kind;
   const char* expression;
   bool sums_in_double = false;
 };
@@ -67,14 +65,14 @@ class ReducePlan {
     const DeviceFacts& device = planning.device;
     const ReduceOperation& operation = problem.operation;
     const Format& answer = problem.result.format;
-    Recipe recipe(operation.kernel, {kernels::lanes, kernels::vector_runs, kernels::sweep,
-                                     kernels::compensated, operation.kind, kernels::reduce});
+    Recipe recipe(operation.kernel, kernels::reduce);
+    recipe.add(operation.kind);
     sweeper_
         .define(recipe, device, problem.x.format,
                 answer.is_integer() ? problem.sum_format() : answer)
         .define("used", (1 << operation.vectors) - 1)
         .define("real_answer", answer.parts == 1)
-        .define("double_sums", operation.sums_in_double)
+        .define("double_accumulator", operation.sums_in_double)
         .define_expression(operation.expression);
     kernel_ = planning.kernel(recipe, problem.x.format, sweeper_.group_items(),
                               sweeper_.group_items() * total_bytes());
@@ -99,19 +97,13 @@ class ReducePlan {
   }
 
  private:
-  /// The kernel's struct of the same name.
-  struct Job {
-    Sweep sweep;
-    Stride result;
-    cl_long totals;
-  };
-
   /// The largest of the kinds' totals.
   Index total_bytes() const { return larger(24, Index{2} * problem_.sum_format().sum_bytes()); }
 
   void launch_stage(Chain& chain, cl_mem scratch, Index groups, Index totals) const {
     const ReduceProblem& p = problem_;
-    const Job job{{{p.x.stride(), p.y.stride()}, p.x.size, chunk_}, p.result.stride(), totals};
+    const ReduceArgs job{
+        {{p.x.stride(), p.y.stride(), {}}, p.x.size, chunk_}, p.result.stride(), totals};
     const auto buffer_of = [](const VectorOperand& x) { return x.size > 0 ? x.buffer : nullptr; };
     chain.launch(*kernel_, sweeper_.grid(groups),
                  {buffer_of(p.x),

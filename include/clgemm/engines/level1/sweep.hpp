@@ -1,9 +1,8 @@
 #pragma once
 
-#include <array>
 #include <initializer_list>
 
-#include "../../kernels/sweep.hpp"
+#include "../../kernels/level1/sweep.hpp"
 #include "../../params/level1.hpp"
 #include "../../runtime/kernel.hpp"
 #include "../../runtime/vector_operand.hpp"
@@ -13,12 +12,6 @@
 #include "../runs.hpp"
 
 namespace clgemm::detail {
-
-/// The kernels' struct of the same name.
-struct Sweep {
-  std::array<Stride, 3> strides;
-  cl_long count, chunk;
-};
 
 /// How the work-groups of the map and reduce kernels pass over their vectors.
 class Sweeper {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../kernels/stored.hpp"
+#include "../../kernels/level2/accessor.hpp"
 #include "../../runtime/argument.hpp"
 #include "../../runtime/vector_operand.hpp"
 #include "../natural.hpp"
@@ -9,16 +9,10 @@
 
 namespace clgemm::detail {
 
-/// What stands for a diagonal that the accessor leaves out. The kernels repeat these values.
-enum class Diagonal : cl_long { none, unit, symmetric, hermitian };
-
-/// The struct of the same name in kernels/stored.hpp.
-struct Job {
-  Stored a;
-  Stride x, y;
-  cl_long first = 0, count = 0, tiles = 0, extent = 1, slices = 0, gathers = 0;
-  Diagonal diagonal = Diagonal::none;
-};
+/// For `count` results, as yet uncut.
+inline GemvArgs gemv_args(const Accessor& a, Stride x, Stride y, Index count = 0) {
+  return {a, x, y, 0, count, 0, 1, 0, 0, Diagonal::none};
+}
 
 /// Windows start at multiples of this many rows, which keeps every width of run aligned.
 inline constexpr Index window_grain = 16;
@@ -44,13 +38,14 @@ inline Recipe& define_accessor(Recipe& recipe, const DeviceFacts& device, const 
   return runs.define(recipe, device, a.format, output);
 }
 
-/// Defines what kernels/stored_tiles.hpp needs, and all that comes before it.
+/// Defines what `accessor_tiles` needs, and all that comes before it.
 inline Recipe& define_tiles(Recipe& recipe, const DeviceFacts& device, const Runs& runs,
                             const MatrixOperand& a, const Format& output, Index group_items) {
   const bool has_whole_runs = !runs.aligned || divides(runs.width, a.line_length());
   // A CPU gains nothing from leaving the fringes out, and is spared a second program.
   recipe.define("span", runs.span)
-      .define("fringes", !a.is_rectangle() || !has_whole_runs || (device.is_cpu && runs.span == 1));
+      .define("has_remainder",
+              !a.is_rectangle() || !has_whole_runs || (device.is_cpu && runs.span == 1));
   recipe.define_registers(registers_for_loads(device, group_items, 128));
   return define_accessor(recipe, device, runs, a, output);
 }

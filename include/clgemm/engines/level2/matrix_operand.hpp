@@ -3,27 +3,17 @@
 #include <string>
 
 #include "../../core/structured.hpp"
+#include "../../kernels/level2/accessor.hpp"
 #include "../../runtime/overlap.hpp"
 #include "../../runtime/target.hpp"
 
 namespace clgemm::detail {
 
-/// The kernels' struct of the same name: the element accessor. See kernels/stored.hpp.
-struct Stored {
-  cl_long origin, pitch, curve, sign;
-  cl_long top, bottom, left, right, below, above;
-
-  Index rows() const { return bottom - top; }
-  Index cols() const { return right - left; }
-  Index diagonals() const { return below + above + 1; }
-  Index column_length() const { return clamped(diagonals(), 1, rows()); }  // at most
-  Index row_length() const { return clamped(diagonals(), 1, cols()); }
-  Index first_row(Index col) const { return larger(top, col - above); }
-  Index end_row(Index col) const { return smaller(bottom, col + below + 1); }
-  Index address(Index row, Index col) const {
-    return origin + col * pitch + curve * col * (col + 1) / 2 + row;
-  }
-};
+inline Index rows_of(const Accessor& a) { return a.bottom - a.top; }
+inline Index cols_of(const Accessor& a) { return a.right - a.left; }
+inline Index diagonals_of(const Accessor& a) { return a.below + a.above + 1; }
+inline Index longest_column(const Accessor& a) { return clamped(diagonals_of(a), 1, rows_of(a)); }
+inline Index longest_row(const Accessor& a) { return clamped(diagonals_of(a), 1, cols_of(a)); }
 
 /// A matrix of any storage and structure, without its type. It does not own its buffer.
 struct MatrixOperand : Pattern {
@@ -41,10 +31,10 @@ struct MatrixOperand : Pattern {
   Pattern by_columns() const { return row_major ? transposed() : Pattern(*this); }
 
   /// The stored elements. A unit diagonal is not among them.
-  CLGEMM_DETAIL_OUTLINED Stored stored(bool with_diagonal = true) const {
+  CLGEMM_DETAIL_OUTLINED Accessor stored(bool with_diagonal = true) const {
     const Pattern p = by_columns();
-    Stored a{offset, p.cols > 1 ? ld : 0, 0,         conjugated ? -1 : 1, 0, p.rows, 0,
-             p.cols, p.rows - 1,          p.cols - 1};
+    Accessor a{offset, p.cols > 1 ? ld : 0, 0,         conjugated ? -1 : 1, 0, p.rows, 0,
+               p.cols, p.rows - 1,          p.cols - 1};
     if (scheme == Scheme::band) {
       a.origin += p.above;
       a.pitch = p.cols > 1 ? ld - 1 : 0;
@@ -116,10 +106,12 @@ inline bool overlap(const Footprint& x, const MatrixOperand& a) {
   if (a.scheme == Scheme::band) length = smaller(band_ld(a.below, a.above), pitch);
   if (!meets(a.offset, length, pitch, ceil_div(extent, pitch))) return false;
 
-  const Stored s = a.stored();
+  const Accessor s = a.stored();
   for (Index col = 0; col < smaller(s.right, s.bottom + s.above); ++col) {
-    const Index rows = s.end_row(col) - s.first_row(col);
-    if (meets(s.address(s.first_row(col), col), rows, rows, 1)) return true;
+    const Index row = larger(s.top, col - s.above);
+    const Index rows = smaller(s.bottom, col + s.below + 1) - row;
+    const Index first = s.origin + col * s.pitch + s.curve * col * (col + 1) / 2 + row;
+    if (meets(first, rows, rows, 1)) return true;
   }
   return false;
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "../../kernels/matvec_general.hpp"
-#include "../../kernels/matvec_result.hpp"
-#include "../../kernels/matvec_tiles.hpp"
-#include "../../kernels/stored_tiles.hpp"
+#include "../../kernels/level2/gemv.hpp"
 #include "../../params/gemv.hpp"
 #include "../planning.hpp"
 #include "cut.hpp"
@@ -17,7 +14,7 @@ class Multiplier {
  public:
   Multiplier() = default;
 
-  Multiplier(const DeviceFacts& device, const ProductProblem& problem, const Job& job,
+  Multiplier(const DeviceFacts& device, const ProductProblem& problem, const GemvArgs& job,
              const params::Gemv& params)
       : params_(params),
         cut_(cut_product(device, problem, job, params)),
@@ -25,7 +22,7 @@ class Multiplier {
     if (params.general) params_.vector_width = 1;
     if (problem.a.is_mirrored() && !params.general) {
       crossed_ =
-          smaller(ceil_div(job.count, cut_.extent), ceil_div(job.a.diagonals(), cut_.extent) + 1);
+          smaller(ceil_div(job.count, cut_.extent), ceil_div(diagonals_of(job.a), cut_.extent) + 1);
     }
   }
 
@@ -54,12 +51,12 @@ class Multiplier {
   }
 
   /// Adds the cut to the job, for the kernel that follows.
-  void launch(Chain& chain, const ProductProblem& problem, Job& job, cl_mem scratch, bool is_last,
-              const BatchPass& members = {}) const {
+  void launch(Chain& chain, const ProductProblem& problem, GemvArgs& job, cl_mem scratch,
+              bool is_last, const BatchPass& members = {}) const {
     job.tiles = ceil_div(job.count, cut_.extent);
     job.extent = cut_.extent;
-    job.slices = cut_.slices;
-    job.gathers = scratch != nullptr ? 1 : 0;
+    job.splits = cut_.slices;
+    job.to_scratch = scratch != nullptr ? 1 : 0;
     const Index groups = ceil_div(items_for(job.count) * members.count(), params_.group_size);
     const auto enqueue = [&] {
       problem.launch(chain, *kernel_, in_place_ ? 1 : groups, params_.group_size, job, scratch,
@@ -73,11 +70,8 @@ class Multiplier {
  private:
   Recipe recipe(const DeviceFacts& device, const ProductProblem& problem) const {
     const bool general = params_.general;
-    Recipe recipe(
-        general ? "matvec_general" : "matvec_tiles",
-        {kernels::lanes, kernels::vector_runs, kernels::stored, problem.repetition.source(),
-         kernels::vector_batch, kernels::matvec_result, general ? "" : kernels::stored_tiles,
-         general ? kernels::matvec_general : kernels::matvec_tiles});
+    Recipe recipe = general ? Recipe("gemv_general", kernels::gemv_general)
+                            : Recipe("gemv_tiles", kernels::gemv_tiles);
     recipe.define_fields(params_)
         .define("down", problem.goes_down())
         .define("across", problem.goes_across());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../kernels/matvec_combine.hpp"
+#include "../../kernels/level2/gemv.hpp"
 #include "../planning.hpp"
 #include "choose.hpp"
 #include "multiplier.hpp"
@@ -62,7 +62,7 @@ class ProductPlan {
     const Index passes = ceil_div(job_.count, pass_);
     for (Index turn = 0; turn < passes; ++turn) {
       const Index first = (from_the_end ? passes - 1 - turn : turn) * pass_;
-      Job job =
+      GemvArgs job =
           problem_.narrowed(job_, first, smaller(pass_, job_.count - first), 0, problem_.a.cols);
       if (problem_.a.is_mirrored()) job.a = job_.a;
       const bool is_last = turn == passes - 1;
@@ -115,18 +115,16 @@ class ProductPlan {
     if (!device.is_cpu && multiplier_.sums() > 16) {
       combine_layers_ = smaller(multiplier_.sums() > 256 ? 32 : 8, combine_items_);
     }
-    Recipe recipe("matvec_combine", {kernels::lanes, kernels::vector_runs, kernels::stored,
-                                     problem_.repetition.source(), kernels::vector_batch,
-                                     kernels::matvec_result, kernels::matvec_combine});
+    Recipe recipe("gemv_reduce", kernels::gemv_reduce);
     recipe.define("group_size", combine_items_)
-        .define("layers", combine_layers_)
+        .define("sliced_k", combine_layers_)
         .define("vector_width", 1);
     problem_.repetition.define(define_accessor(recipe, device, {}, problem_.a, problem_.y.format));
     combine_ = planning.kernel(recipe, problem_.a.format, combine_items_);
   }
 
   const ProductProblem& problem_;
-  Job job_{};
+  GemvArgs job_{};
   Index pass_ = 1;  // results
   bool multiplies_ = false;
   bool gathers_ = false;

@@ -52,8 +52,8 @@ struct ProductProblem {
   }
 
   /// The job of all results, as yet uncut.
-  Job job() const {
-    Job job{a.stored(!a.is_mirrored()), x.stride(), y.stride(), 0, a.rows};
+  GemvArgs job() const {
+    GemvArgs job = gemv_args(a.stored(!a.is_mirrored()), x.stride(), y.stride(), a.rows);
     if (a.structure == Structure::hermitian && a.format.parts == 2) {
       job.diagonal = Diagonal::hermitian;
       if (a.row_major) job.a.sign = -job.a.sign;  // its transpose is its conjugate
@@ -66,8 +66,9 @@ struct ProductProblem {
   }
 
   /// Keeps `count` results from `first`, and the terms from `first_term` to before `end_term`.
-  Job narrowed(Job job, Index first, Index count, Index first_term, Index end_term) const {
-    Stored& s = job.a;
+  GemvArgs narrowed(GemvArgs job, Index first, Index count, Index first_term,
+                    Index end_term) const {
+    Accessor& s = job.a;
     job.first = (goes_down() ? s.top : s.left) = first;
     job.count = count;
     (goes_down() ? s.bottom : s.right) = first + count;
@@ -78,7 +79,7 @@ struct ProductProblem {
 
   /// Launches any of the kernels that take the parameters of a product.
   CLGEMM_DETAIL_OUTLINED void launch(Chain& chain, Kernel& kernel, Index groups, Index group_items,
-                                     const Job& job, cl_mem scratch, bool is_last,
+                                     const GemvArgs& job, cl_mem scratch, bool is_last,
                                      const BatchPass& members = {}) const {
     Arguments arguments = {
         a.buffer,          x.buffer,        y.buffer, scratch, Argument::of_struct(job),

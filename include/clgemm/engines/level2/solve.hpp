@@ -1,7 +1,6 @@
 #pragma once
 
-#include "../../kernels/divisor.hpp"
-#include "../../kernels/substitute.hpp"
+#include "../../kernels/level2/trsv.hpp"
 #include "../../params/trsv.hpp"
 #include "../natural.hpp"
 #include "../planning.hpp"
@@ -29,13 +28,13 @@ class SolvePlan {
     block_ = round_up(larger(params_.group_size, device.is_cpu ? 128 : 256), window_grain);
     const Index room = planning.usual_scratch() / (block_ * problem.a.format.sum_bytes());
     // In one block, each work-item sees all the unknowns, and takes its share of the equations.
-    const Index terms = advanced(job_.count, job_.count / params_.group_size, job_.a.row_length());
-    if ((job_.a.diagonals() <= block_ && terms <= device.max_item_terms) || room == 0) {
+    const Index terms = advanced(job_.count, job_.count / params_.group_size, longest_row(job_.a));
+    if ((diagonals_of(job_.a) <= block_ && terms <= device.max_item_terms) || room == 0) {
       check_item_terms(device, terms);
       block_ = job_.count;
       return;
     }
-    const Job panel = problem.narrowed(job_, 0, block_, 0, job_.count);
+    const GemvArgs panel = problem.narrowed(job_, 0, block_, 0, job_.count);
     multiplier_ = {device, problem, panel, choose_product(planning, problem, panel)};
     multiplier_.limit_sums(smaller(room, 32));  // one item adds them up
     multiplier_.build(planning, problem);
@@ -56,11 +55,11 @@ class SolvePlan {
     };
     // Should the driver refuse this kernel, the call can start again only while x is unchanged.
     if (blocks > 1 && !multiplier_.has_run()) {
-      Job trial = job_for(1);
+      GemvArgs trial = job_for(1);
       multiplier_.launch(chain, problem_, trial, scratch, false);
     }
     for (Index turn = 0; turn < blocks; ++turn) {
-      Job job = job_for(turn);
+      GemvArgs job = job_for(turn);
       if (turn > 0) multiplier_.launch(chain, problem_, job, scratch, false);
       problem_.launch(chain, *substitute_, 1, params_.group_size, job, scratch, turn == blocks - 1);
     }
@@ -80,8 +79,7 @@ class SolvePlan {
 
   void build_substitute(Planning& planning) {
     const Format& format = problem_.a.format;
-    Recipe recipe("substitute", {kernels::lanes, kernels::vector_runs, kernels::stored,
-                                 kernels::divisor, kernels::substitute});
+    Recipe recipe("trsv_diagonal", kernels::trsv_diagonal);
     recipe.define_fields(params_)
         .define("vector_width", 1)
         .define("across", problem_.goes_across())
@@ -91,7 +89,7 @@ class SolvePlan {
   }
 
   const ProductProblem& problem_;
-  Job job_{};
+  GemvArgs job_{};
   params::Trsv params_;
   Index block_ = 1;
   Multiplier multiplier_;

@@ -3,8 +3,7 @@
 #include <complex>
 #include <utility>
 
-#include "../../kernels/rank_update.hpp"
-#include "../../kernels/stored_tiles.hpp"
+#include "../../kernels/level2/ger.hpp"
 #include "../../params/ger.hpp"
 #include "../natural.hpp"
 #include "../planning.hpp"
@@ -54,9 +53,9 @@ class UpdatePlan {
     if (problem.a.empty() || problem.alpha == 0.0) return;
     const DeviceFacts& device = planning.device;
     const Format& format = problem.a.format;
-    job_ = {problem.a.stored(), problem_.x.stride(), problem_.y.stride()};
+    job_ = gemv_args(problem.a.stored(), problem_.x.stride(), problem_.y.stride());
     const CallShape call{{Tunable::ger, {format, format}, {}},
-                         {job_.a.rows(), job_.a.cols(), 1, 1}};
+                         {rows_of(job_.a), cols_of(job_.a), 1, 1}};
     params_ = planning.given(custom, call, problem.a.is_rectangle()).value_or(choose(device));
     const Params& p = params_;
     const Runs runs{p.vector_width, p.group_m,
@@ -66,15 +65,14 @@ class UpdatePlan {
     // A GPU's work-group takes one run for each item, and a CPU's a long stretch.
     const Index elements = device.is_cpu ? cpu_chunk_bytes / format.bytes() : 0;
     const Index height = round_up(larger(elements / p.work_per_item, 1), runs.stripe());
-    job_.slices = ceil_div(job_.a.rows(), height);
+    job_.splits = ceil_div(rows_of(job_.a), height);
     const Index most_tiles =
-        larger((Index{1} << 30) / (job_.slices * group_items_), 1);  // for 32-bit ids
-    const Index width = larger(elements / job_.a.rows(), ceil_div(job_.a.cols(), most_tiles));
+        larger((Index{1} << 30) / (job_.splits * group_items_), 1);  // for 32-bit ids
+    const Index width = larger(elements / rows_of(job_.a), ceil_div(cols_of(job_.a), most_tiles));
     job_.extent = round_up(width, Index{p.group_n} * p.work_per_item);
-    job_.tiles = ceil_div(job_.a.cols(), job_.extent);
+    job_.tiles = ceil_div(cols_of(job_.a), job_.extent);
 
-    Recipe recipe("rank_update", {kernels::lanes, kernels::vector_runs, kernels::stored,
-                                  kernels::stored_tiles, kernels::rank_update});
+    Recipe recipe("ger", kernels::ger);
     recipe.define_fields(p)
         .define("group_size", group_items_)
         .define("rank", problem.rank)
@@ -90,7 +88,7 @@ class UpdatePlan {
     if (kernel_ == nullptr) return;
     const UpdateProblem& p = problem_;
     chain.launch(
-        *kernel_, {{job_.tiles * job_.slices, 1, 1}, {group_items_, 1, 1}},
+        *kernel_, {{job_.tiles * job_.splits, 1, 1}, {group_items_, 1, 1}},
         {p.a.buffer, p.x.buffer, p.y.buffer, Argument::of_struct(job_), {p.alpha, p.a.format}},
         true);
   }
@@ -99,7 +97,7 @@ class UpdatePlan {
   params::Ger choose(const DeviceFacts& device) const {
     const int width = natural_width(device, problem_.a.format);
     const int items = natural_group(device, 128);
-    const int along = static_cast<int>(span_within(2 * ceil_div(job_.a.rows(), width), items));
+    const int along = static_cast<int>(span_within(2 * ceil_div(rows_of(job_.a), width), items));
     // On a CPU with 16 registers, more columns gain nothing, and can clash in the cache.
     const int most = has_narrow_vectors(device) ? 4 : natural_columns(problem_.a.format);
     const int columns = prefers_one_column(device, problem_.a) ? 1 : most;
@@ -107,7 +105,7 @@ class UpdatePlan {
   }
 
   UpdateProblem problem_;
-  Job job_{};
+  GemvArgs job_{};
   Params params_;
   Index group_items_ = 1;
   Kernel* kernel_ = nullptr;

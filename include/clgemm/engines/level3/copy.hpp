@@ -2,8 +2,7 @@
 
 #include <complex>
 
-#include "../../kernels/matrix_copy.hpp"
-#include "../../kernels/triangle.hpp"
+#include "../../kernels/level3/copy.hpp"
 #include "../../params/matrix_copy.hpp"
 #include "../../runtime/vector_operand.hpp"
 #include "../natural.hpp"
@@ -11,9 +10,6 @@
 #include "../runs.hpp"
 
 namespace clgemm::detail {
-
-/// What a vector scales. The kernel repeats these values.
-enum class Scales { nothing, rows, columns };
 
 /// B = alpha * A, or with an x, B = diag(x) * A or A * diag(x). A triangle of A is mirrored.
 struct CopyProblem {
@@ -75,8 +71,7 @@ class CopyPlan {
     const bool is_plain =
         !problem.a.triangle && problem.a.format.storage == problem.b.format.storage;
     p_ = planning.given(custom, call, is_plain).value_or(choose(device));
-    Recipe recipe("matrix_copy",
-                  {kernels::lanes, kernels::vector_runs, kernels::triangle, kernels::matrix_copy});
+    Recipe recipe("matrix_copy", kernels::matrix_copy);
     recipe.define_fields(p_)
         .define("pitch", pitch(p_))
         .define("row_major", problem_.a.row_major)
@@ -99,19 +94,11 @@ class CopyPlan {
   }
 
  private:
-  /// The kernel's struct of the same name.
-  struct Copy {
-    cl_long a_offset, lda, b_offset, ldb, m, n, first_tile;
-    Stride x;
-    Triangle triangle;
-    cl_int sign;
-  };
-
   void enqueue(Chain& chain, const CopyProblem& folded, bool is_last) const {
     if (kernel_ == nullptr) return;
     const auto& [alpha, a, b, scales, x] = folded;
-    Copy job{a.offset, a.ld, b.offset,   b.ld,       b.rows,
-             b.cols,   0,    x.stride(), a.triangle, a.conjugated ? -1 : 1};
+    CopyArgs job{a.offset, a.ld, b.offset,   b.ld,       b.rows,
+                 b.cols,   0,    x.stride(), a.triangle, a.conjugated ? -1 : 1};
     const Index tiles = ceil_div(b.rows, p_.tile_m) * ceil_div(b.cols, p_.tile_n);
     chain.launch_row(*kernel_, tiles, p_.group_size, most_items_, job.first_tile,
                      {a.buffer,

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "../../kernels/diagonal_block.hpp"
-#include "../../kernels/divisor.hpp"
+#include "../../kernels/level3/trsm_diagonal.hpp"
 #include "../gemm/units/setting.hpp"
 #include "../natural.hpp"
 #include "../planning.hpp"
@@ -21,17 +20,16 @@ class DiagonalBlock {
   DiagonalBlock(Planning& planning, const Operand& b, Work work) : format_(b.format) {
     const DeviceFacts& device = planning.device;
     choose_shape(device);
-    Recipe recipe("diagonal_block", {kernels::lanes, kernels::vector_runs, kernels::divisor,
-                                     kernels::diagonal_block});
+    Recipe recipe("trsm_diagonal", kernels::trsm_diagonal);
     recipe.define("solves", work == Work::solve)
         .define("copies", work == Work::all_products && !format_.is_16_bit())
         .define("row_major", b.row_major)
         .define("order", order_)
         .define("rows", rows_)
-        .define("runs", runs_)
+        .define("vectors", runs_)
         .define("vector_width", width_)
-        .define("layers", layers_)
-        .define("across", across_)
+        .define("group_m", layers_)
+        .define("group_n", across_)
         .define("pitch", pitch())
         .define("group_size", items())
         .define_registers(registers_for_loads(device, items(), 128));
@@ -61,20 +59,20 @@ class DiagonalBlock {
   /// `outer_terms` counts the columns of the whole triangle beside this block.
   void launch(Chain& chain, AnyScalar alpha, const Operand& a, const Operand& b, bool is_last,
               const Operand& spare, Index outer_terms = 0) const {
-    const Job job{a.offset,
-                  a.row_stride(),
-                  a.col_stride(),
-                  b.offset,
-                  b.ld,
-                  spare.offset,
-                  spare.empty() ? 0 : spare.ld,
-                  b.cols,
-                  group_columns_,
-                  outer_terms,
-                  static_cast<cl_int>(a.rows),
-                  a.triangle.side < 0 ? 1 : 0,
-                  a.triangle.shift != 0 ? 1 : 0,
-                  a.conjugated ? -1 : 1};
+    const TrsmDiagonalArgs job{a.offset,
+                               a.row_stride(),
+                               a.col_stride(),
+                               b.offset,
+                               b.ld,
+                               spare.offset,
+                               spare.empty() ? 0 : spare.ld,
+                               b.cols,
+                               group_columns_,
+                               outer_terms,
+                               static_cast<cl_int>(a.rows),
+                               a.triangle.side < 0 ? 1 : 0,
+                               a.triangle.shift != 0 ? 1 : 0,
+                               a.conjugated ? -1 : 1};
     chain.launch(*kernel_,
                  {{ceil_div(b.cols, group_columns_), ceil_div(a.rows, order_), 1}, {items(), 1, 1}},
                  {a.buffer, b.buffer, spare.buffer, Argument::of_struct(job), {alpha, format_}},
@@ -82,13 +80,6 @@ class DiagonalBlock {
   }
 
  private:
-  /// The kernel's struct of the same name.
-  struct Job {
-    cl_long a_first, a_row_stride, a_col_stride, b_offset, ldb, spare_offset, spare_ld, columns,
-        group_columns, outer_terms;
-    cl_int order, is_reversed, is_unit, sign;
-  };
-
   Index items() const { return layers_ * across_; }
   Index strip() const { return across_ * runs_ * width_; }
 

@@ -3,7 +3,7 @@
 #include <complex>
 #include <vector>
 
-#include "../../kernels/syr2k_result.hpp"
+#include "../../kernels/level3/syr2k.hpp"
 #include "../gemm/step.hpp"
 #include "../natural.hpp"
 #include "scratch_panel.hpp"
@@ -80,7 +80,7 @@ class NarrowRank2k {
     }
     check_item_terms(device_,
                      ceil_div(product.m(), natural_group(device_)) * (panel_ ? 1 : product.k()));
-    Recipe recipe("syr2k_result", {kernels::syr2k_result});
+    Recipe recipe("syr2k_result", kernels::syr2k_result);
     recipe.define("group_size", natural_group(device_))
         .define_formats(product.format(), product.c.format);
     kernel_ = planning.kernel(recipe, product.format(), natural_group(device_));
@@ -103,17 +103,9 @@ class NarrowRank2k {
   }
 
  private:
-  /// The kernel's structs of the same names.
-  struct Strides {
-    cl_long first, row_stride, col_stride;
-
-    static Strides of(const Operand& x) { return {x.offset, x.row_stride(), x.col_stride()}; }
-  };
-
-  struct Job {
-    Strides a, b, sums, c;
-    cl_long m, k, first_col, side, shift;
-  };
+  static MatrixStrides strides_of(const Operand& x) {
+    return {x.offset, x.row_stride(), x.col_stride()};
+  }
 
   GemmProblem sums(bool is_image, Index col, cl_mem scratch) const {
     const Operand c = panel_.in_scratch(col, scratch);
@@ -128,15 +120,15 @@ class NarrowRank2k {
     const GemmProblem& p = update_.product;
     const Operand c = panel_.in_c(col);
     const Operand sums = panel_.in_scratch(col, scratch);
-    Job job{Strides::of(p.a),
-            Strides::of(p.b),
-            Strides::of(sums),
-            Strides::of(c),
-            c.rows,
-            panel_ ? 0 : p.k(),
-            0,
-            c.triangle.side,
-            c.triangle.shift};
+    Syr2kArgs job{strides_of(p.a),
+                  strides_of(p.b),
+                  strides_of(sums),
+                  strides_of(c),
+                  c.rows,
+                  panel_ ? 0 : p.k(),
+                  0,
+                  c.triangle.side,
+                  c.triangle.shift};
     Arguments arguments = {p.a.buffer, p.b.buffer, scratch, c.buffer, Argument::of_struct(job)};
     for (const AnyScalar& scalar : {p.alpha, p.beta}) arguments.add() = {scalar, p.format()};
     chain.launch_row(*kernel_, c.cols, natural_group(device_), device_.max_grid_items,

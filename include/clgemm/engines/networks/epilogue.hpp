@@ -52,12 +52,10 @@ struct EpilogueSteps {
   /// The expression is built alone first, so that its errors come without the rest of a kernel.
   void try_expression(const Target& target, const GemmProblem& product) const {
     if (expression == nullptr) return;
-    Recipe recipe("expression_trial", {kernels::epilogue_numbers, kernels::expression_trial});
-    const EpilogueForm whole = form();
+    Recipe recipe("expression_trial", kernels::expression_trial);
     EpilogueForm bare;
     bare.scales = has_scale() ? Dimension::rows : Dimension::none;
     bare.expression = expression;
-    bare.expression_hash = whole.expression_hash;
     bare.define(recipe.define_formats(product.format().sum(), product.c.format));
     try {
       target.kernel(recipe);
@@ -78,7 +76,7 @@ struct EpilogueSteps {
     x.col_bias = storage_of(vectors[col_bias]);
     x.activation = activation.kind;
     x.expression = expression;
-    if (expression != nullptr) x.expression_hash = hash_of(expression);
+    if (expression != nullptr) x.expression_hash = digest_of(expression);
     x.is_present = addend || activation.kind != ActivationKind::none || expression != nullptr;
     for (const auto& vector : vectors) {
       x.is_present = x.is_present || vector;
@@ -88,16 +86,16 @@ struct EpilogueSteps {
   }
 
   /// For a launch on that block of C. Adds the kernels' EPILOGUE_PARAMETERS.
-  StepPlaces supply(Arguments& arguments, const GemmProblem& pass) const {
+  EpilogueArgs supply(Arguments& arguments, const GemmProblem& pass) const {
     const Operand& c = pass.c;
     const bool is_swapped = pass.extras.epilogue.is_swapped;
-    StepPlaces places{};
+    EpilogueArgs places{};
     arguments.add() = addend ? addend->buffer : nullptr;
     if (addend) {
       Operand own = (is_swapped ? addend->transposed() : Operand(*addend))
                         .block(c.first_row, c.first_col, c.rows, c.cols);
       own.members.first = c.members.first;
-      places.addend = TargetPlaces::of(own);
+      places.addend = output_args(own);
     }
     std::size_t slot = 0;
     for (auto* line : {&places.row_scale, &places.col_scale, &places.row_bias, &places.col_bias}) {
@@ -119,14 +117,6 @@ struct EpilogueSteps {
     return x ? static_cast<int>(x->format.storage) : EpilogueForm::no_bias;
   }
 
-  /// FNV-1a.
-  static std::uint64_t hash_of(std::string_view words) {
-    std::uint64_t hash = 0xCBF29CE484222325;
-    for (const char letter : words)
-      hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
-    return hash;
-  }
-
   cl_ulong bits_of(double bound, const Format& format) const {
     if (format.is_integer() && !has_scale())
       return static_cast<cl_uint>(
@@ -143,11 +133,12 @@ struct EpilogueSteps {
     check_scalars(product.format(), product.alpha, product.beta);
     if (product.c.format.storage != Storage::int32 && !addend && !addend_images &&
         product.beta != 0.0) {
-      fail({"the output holds ", product.c.format.name,
+      fail({"the output holds ", product.c.format.name(),
             " rather than int32, so it needs an addend or a beta of 0"});
     }
     if (has_scale()) return;
-    if (activation.kind > ActivationKind::clamp)
+    if (activation.kind != ActivationKind::none && activation.kind != ActivationKind::relu &&
+        activation.kind != ActivationKind::clamp)
       fail({"without a scale the values are integers, so the activation must be relu or clamp"});
     // A bound that no int32 reaches changes nothing.
     if (!is_int32(std::fmax(activation.low, -0x1p31)) ||

@@ -62,13 +62,13 @@ class HookedStep : HookedCall {
 
   cl_mem table() const override { return table_(); }
 
-  void supply(Sizes& sizes, Arguments& arguments, const GemmProblem& pass) const override {
+  void supply(GemmArgs& sizes, Arguments& arguments, const GemmProblem& pass) const override {
     if (pass.extras.batching != Batching::none) arguments.add() = table();
     if (pass.extras.has_listed_factors) {
       sizes.alpha_list = MemberTable::from_member(alpha_list_, pass.c.members.first);
       sizes.beta_list = MemberTable::from_member(beta_list_, pass.c.members.first);
     }
-    if (pass.extras.epilogue.is_present) sizes.steps = epilogue_.supply(arguments, pass);
+    if (pass.extras.epilogue.is_present) sizes.epilogue = epilogue_.supply(arguments, pass);
     if (!window_ || pass.k() == 0) return;
     sizes.window = pass.a.is_gathered() ? window_->supply(sizes.a, pass.a)
                                         : window_->supply(sizes.b, pass.b.transposed());

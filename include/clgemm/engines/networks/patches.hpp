@@ -4,9 +4,7 @@
 
 #include <numeric>
 
-#include "../../kernels/col2im.hpp"
-#include "../../kernels/im2col.hpp"
-#include "../../kernels/patch_tiles.hpp"
+#include "../../kernels/conv/im2col.hpp"
 #include "../../params/auto.hpp"
 #include "../../runtime/images_operand.hpp"
 #include "../natural.hpp"
@@ -51,7 +49,7 @@ struct PatchProblem {
   }
 };
 
-/// One launch; see kernels/patch_tiles.hpp.
+/// One launch; see kernels/conv/im2col.hpp.
 class PatchPlan {
  public:
   using Problem = PatchProblem;
@@ -77,9 +75,7 @@ class PatchPlan {
       const Index elements = ceil_div(tile_depth() * tile_pixels(), group_items_);
       check_item_terms(planning.device, advanced(0, elements, problem.patches.rows / depth()));
     }
-    Recipe recipe(sums ? "col2im" : "im2col",
-                  {kernels::lanes, kernels::vector_runs, kernels::patch_tiles,
-                   sums ? kernels::col2im : kernels::im2col});
+    Recipe recipe(sums ? "col2im" : "im2col", sums ? kernels::col2im : kernels::im2col);
     recipe.define("group_size", group_items_)
         .define("channels_last", problem.images.channels_last)
         .define("by_columns", !problem.patches.row_major)
@@ -96,7 +92,7 @@ class PatchPlan {
 
   void launch(Chain& chain, cl_mem /*scratch*/) const {
     if (kernel_ == nullptr) return;
-    Job job = whole_job();
+    Im2colArgs job = whole_job();
     Arguments arguments = {problem_.images.buffer, problem_.patches.buffer,
                            Argument::of_struct(job)};
     if (problem_.writes_images()) {
@@ -110,17 +106,6 @@ class PatchPlan {
   }
 
  private:
-  /// The kernels' structs of the same names.
-  struct Axis {
-    cl_int size, filter, places, stride, padding, dilation;
-  };
-
-  struct Job {
-    cl_long image_offset, patch_offset, ld, channels, depth, pixels, first_tile;
-    Axis down, across;
-    cl_int tile_depth, tile_pixels, flipped, sign;
-  };
-
   bool transposes() const { return problem_.images.channels_last == problem_.patches.row_major; }
 
   Index depth() const {
@@ -143,14 +128,14 @@ class PatchPlan {
     return power_of_two_within(smaller(most_side_, capacity_ / (tile_depth() | 1)));
   }
 
-  Axis axis(Index HeightWidth::*direction) const {
+  ImageAxis axis(Index HeightWidth::*direction) const {
     const auto along = [&](HeightWidth x) { return static_cast<cl_int>(x.*direction); };
     const Sliding& sliding = problem_.sliding;
     return {along(problem_.images.size()), along(problem_.filter), along(problem_.places()),
             along(sliding.stride),         along(sliding.padding), along(sliding.dilation)};
   }
 
-  Job whole_job() const {
+  Im2colArgs whole_job() const {
     const Operand& patches = problem_.patches;
     return {problem_.images.offset,
             patches.offset,
@@ -169,7 +154,7 @@ class PatchPlan {
 
   /// An element comes again in an earlier window, further on. One step within a window is that many
   /// `rows` of the patches, and one between windows that many `cols`.
-  Index between_terms(const Axis& axis, Index rows, Index cols) const {
+  Index between_terms(const ImageAxis& axis, Index rows, Index cols) const {
     const Index common = std::gcd(axis.stride, axis.dilation);
     const Index further = axis.stride / common;
     const Index earlier = axis.dilation / common;

@@ -22,7 +22,7 @@ struct Window {
   }
 
   /// For a launch on these pixels x taps of the patches. Moves the factor on to its first image.
-  WindowPlaces supply(FactorPlaces& factor, const Operand& patches) const {
+  WindowArgs supply(InputArgs& factor, const Operand& patches) const {
     const Index image = patches.first_row / pixels();
     factor.offset += image * images.image_elements();
     const Index last = (images.count - image) * images.image_elements() - 1;
@@ -33,10 +33,10 @@ struct Window {
       return static_cast<cl_int>(sliding.flipped ? -dilation : dilation);
     };
     const auto narrow = [](Index number) { return static_cast<cl_uint>(number); };
-    return {Divider::of(pixels()),
-            Divider::of(output.width),
-            Divider::of(images.channels_last ? images.channels : filter.height * filter.width),
-            Divider::of(filter.width),
+    return {divider_of(pixels()),
+            divider_of(output.width),
+            divider_of(images.channels_last ? images.channels : filter.height * filter.width),
+            divider_of(filter.width),
             static_cast<cl_int>(sliding.stride.height),
             static_cast<cl_int>(sliding.stride.width),
             start(sliding.padding.height, sliding.dilation.height, filter.height),

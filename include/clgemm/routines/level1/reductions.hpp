@@ -55,7 +55,7 @@ class Dotc : public detail::Reduction<Dotc<T, Params>, T, Params, Scalar<T>, Vec
   friend typename Dotc::Reduction;
   static constexpr const char* name = "dotc";
   static constexpr detail::ReduceOperation operation{"reduce_dotc", 2, detail::kernels::reduce_sum,
-                                                     "add_product(sum, signed_lanes(x, -1), y)"};
+                                                     "add_product(sum, signed_vector(x, -1), y)"};
 };
 
 /// The sum of x * y, for floats, in double.

@@ -11,9 +11,9 @@ namespace clgemm {
 namespace detail {
 
 /// (x, y) = (a x + b y, c x + d y).
-inline constexpr MapOperation rotation{
-    "map_rotate", vectors::xy, vectors::xy,
-    "z = times_lanes(a, x) + times_lanes(b, y), y = times_lanes(c, x) + times_lanes(d, y), x = z"};
+inline constexpr MapOperation rotation{"map_rotate", vectors::xy, vectors::xy,
+                                       "z = scale_vector(a, x) + scale_vector(b, y), y = "
+                                       "scale_vector(c, x) + scale_vector(d, y), x = z"};
 
 /// Fills in the entries of `h` that its flag implies.
 inline cl::Event rotate_modified(const Target& target, MapProblem problem, double flag,

@@ -85,7 +85,7 @@ class Scal : public detail::Map<Scal<T, Params>, T, Params> {
   friend typename Scal::Map;
   static constexpr const char* name = "scal";
   static constexpr detail::MapOperation operation{"map_scal", detail::vectors::x,
-                                                  detail::vectors::x, "x = times_lanes(a, x)"};
+                                                  detail::vectors::x, "x = scale_vector(a, x)"};
 };
 
 /// y = alpha * x + y.
@@ -135,7 +135,7 @@ class Axpby : public detail::Map<Axpby<T, Params>, T, Params> {
   static constexpr const char* name = "axpby";
   static constexpr detail::MapOperation operation{"map_axpby", detail::vectors::xy,
                                                   detail::vectors::y,
-                                                  "y = times_lanes(a, x) + times_lanes(b, y)"};
+                                                  "y = scale_vector(a, x) + scale_vector(b, y)"};
 };
 
 /// z = alpha * x * y + beta * z, element by element. A vector whose factor is zero is not read.
@@ -159,7 +159,7 @@ class Had : public detail::Map<Had<T, Params>, T, Params> {
   static constexpr const char* name = "had";
   static constexpr detail::MapOperation operation{
       "map_had", detail::vectors::xyz, detail::vectors::z,
-      "z = add_product(times_lanes(b, z), times_lanes(a, x), y)"};
+      "z = add_product(scale_vector(b, z), scale_vector(a, x), y)"};
 };
 
 }  // namespace clgemm

@@ -47,7 +47,7 @@ class Examination {
                             0,
                             {{m_, n_, m_}, c_buffer(), loop_.output, {}, triangle_}};
     const Index tiles = trial.tiles(loop_.p.tile_m, loop_.p.tile_n);
-    Sizes sizes = sizes_of(trial, k_, tiles);
+    GemmArgs sizes = sizes_of(trial, k_, tiles);
     Arguments arguments = main_arguments(trial, sizes);
     if (loop_.p.wgmma) arguments.add() = maps();
     kernel.enqueue(queue(), units_grid(loop_.p, state_.facts(), tiles, 1), arguments, {}, nullptr);

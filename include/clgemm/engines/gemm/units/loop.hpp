@@ -3,16 +3,8 @@
 #include <numeric>
 
 #include "../../../core/outlined.hpp"
-#include "../../../kernels/copy_engine.hpp"
-#include "../../../kernels/gemm_mma.hpp"
-#include "../../../kernels/gemm_order.hpp"
-#include "../../../kernels/gemm_patches.hpp"
-#include "../../../kernels/gemm_tiles.hpp"
-#include "../../../kernels/gemm_wgmma.hpp"
-#include "../../../kernels/mma_tiles.hpp"
-#include "../../../kernels/ptx.hpp"
-#include "../../../kernels/units_sums.hpp"
-#include "../../../kernels/wgmma.hpp"
+#include "../../../kernels/gemm/nvidia/mma.hpp"
+#include "../../../kernels/gemm/nvidia/wgmma.hpp"
 #include "../../../runtime/device.hpp"
 #include "../../natural.hpp"
 #include "../problem.hpp"
@@ -76,7 +68,7 @@ struct UnitsLoop {
   CLGEMM_DETAIL_RARE Recipe recipe(const DeviceFacts& device) const {
     Recipe recipe = p.wgmma ? wgmma_recipe() : mma_recipe(device);
     recipe.define_fields(p)
-        .define("items", group_items(p))
+        .define("group_size", group_items(p))
         .define("local_bytes", local_bytes(p, arithmetic))
         .define("k_fast_a", a.k_fast())
         .define("k_fast_b", b.k_fast());
@@ -85,11 +77,9 @@ struct UnitsLoop {
 
  private:
   Recipe wgmma_recipe() const {
-    return hooks
-        .recipe("gemm_wgmma", {kernels::gemm_order, kernels::ptx, kernels::units_sums,
-                               kernels::copy_engine, kernels::wgmma, kernels::gemm_wgmma})
+    return hooks.recipe("gemm_wgmma", kernels::gemm_wgmma)
         .define("pieces", pieces(arithmetic))
-        .define("copies_out", copies_out)
+        .define("tma_store", copies_out)
         .define("blocks_m", p.tile_m / 8)
         .define("blocks_n", p.tile_n / consumers(p) / 64)
         .define("block_stride_n", 64);
@@ -104,10 +94,7 @@ struct UnitsLoop {
     const auto across = [&](const Repacker& x, int extent) {
       return std::gcd(group_items(p), (x.k_fast() ? p.tile_k : extent) / vector(x));
     };
-    return hooks
-        .recipe("gemm_mma",
-                {kernels::gemm_order, kernels::ptx, kernels::units_sums, kernels::gemm_patches,
-                 kernels::gemm_tiles, kernels::mma_tiles, kernels::gemm_mma})
+    return hooks.recipe("gemm_mma", kernels::gemm_mma)
         .define("capability", device.nvidia_capability)
         .define_registers(loads_singly ? registers_for_loads(device, group_items(p), 255) : 0)
         .define("aligned_a", a.aligned())

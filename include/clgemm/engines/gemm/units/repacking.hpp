@@ -1,8 +1,7 @@
 #pragma once
 
 #include "../../../core/outlined.hpp"
-#include "../../../kernels/gemm_repack.hpp"
-#include "../../../kernels/runs.hpp"
+#include "../../../kernels/gemm/pack.hpp"
 #include "../../../params/gemm_matrix_units.hpp"
 #include "../../../runtime/chain.hpp"
 #include "../../../runtime/operand.hpp"
@@ -51,7 +50,7 @@ class Repacker {
   static Index group_items() { return 256; }
 
   Recipe recipe() const {
-    return job_.recipe("gemm_repack", {kernels::runs, kernels::gemm_repack})
+    return job_.recipe("gemm_repack", kernels::gemm_repack)
         .define("group_size", group_items())
         .define("aligned", aligned_)
         .define("k_fast", k_fast_)

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "index.hpp"
+#include "source.hpp"
+
+namespace clgemm::detail {
+
+/// How real numbers are stored. int64 only holds the answer of a search.
+CLGEMM_DETAIL_SHARED_ENUM(Storage, int, "STORAGE_", binary32, binary64, binary16, brain16, int8,
+                          int32, int64);
+
+/// All that is known of a format. Its elements come in blocks along a line of the matrix.
+struct FormatRow {
+  const char* name;
+  Storage storage;
+  int parts;  // the real numbers in an element
+  int block_elements;
+  int block_bytes;
+  bool is_integer;
+  Storage accumulator;  // in which its products are summed, with as many parts
+  const char* loader;   // in kernels/formats/
+};
+
+// clang-format off
+inline constexpr std::array format_rows = {
+    //         name              storage            parts  block  integer  accumulator        loader
+    FormatRow{"float",          Storage::binary32, 1,     1, 4,  false,   Storage::binary32, "float"},
+    FormatRow{"double",         Storage::binary64, 1,     1, 8,  false,   Storage::binary64, "double"},
+    FormatRow{"complex-float",  Storage::binary32, 2,     1, 8,  false,   Storage::binary32, "float"},
+    FormatRow{"complex-double", Storage::binary64, 2,     1, 16, false,   Storage::binary64, "double"},
+    FormatRow{"half",           Storage::binary16, 1,     1, 2,  false,   Storage::binary32, "half"},
+    FormatRow{"bfloat16",       Storage::brain16,  1,     1, 2,  false,   Storage::binary32, "bfloat16"},
+    FormatRow{"int8",           Storage::int8,     1,     1, 1,  true,    Storage::int32,    "int8"},
+    FormatRow{"int32",          Storage::int32,    1,     1, 4,  true,    Storage::int32,    "int32"},
+    FormatRow{"int64",          Storage::int64,    1,     1, 8,  true,    Storage::int64,    "int64"},
+};
+// clang-format on
+
+constexpr std::size_t format_slot(Storage storage, int parts) {
+  return 2 * static_cast<std::size_t>(storage) + (parts == 2 ? 1 : 0);
+}
+
+/// The rows again, where a format finds its own without a search.
+inline constexpr auto rows_by_slot = [] {
+  std::array<FormatRow, 2 * format_rows.size()> slots{};
+  for (const FormatRow& row : format_rows) slots[format_slot(row.storage, row.parts)] = row;
+  return slots;
+}();
+
+/// An element type as a value, for the layers that are not templates. It names a row, and has
+/// neither pointers nor padding, so it may be compared as bytes.
+struct Format {
+  Storage storage;
+  int parts;
+
+  constexpr const FormatRow& row() const { return rows_by_slot[format_slot(storage, parts)]; }
+  constexpr const char* name() const { return row().name; }
+
+  constexpr bool is_double() const { return storage == Storage::binary64; }
+  constexpr bool is_integer() const { return row().is_integer; }
+  constexpr bool is_16_bit() const { return row().block_bytes == 2 * row().block_elements; }
+  /// Whether it has fewer bits than its accumulator.
+  constexpr bool is_narrow() const { return row().accumulator != storage; }
+
+  /// Of one block, which is one element unless the format is quantized.
+  constexpr int bytes() const { return row().block_bytes; }
+  /// Of the whole blocks that hold so many elements; `largest_index` if that overflows.
+  constexpr Index bytes_for(Index count) const {
+    return advanced(0, ceil_div(count, row().block_elements), row().block_bytes);
+  }
+
+  /// Its accumulator's format.
+  constexpr Format sum() const { return {row().accumulator, parts}; }
+  constexpr int sum_bytes() const { return sum().bytes(); }
+
+  friend constexpr bool operator==(Format x, Format y) {
+    return x.storage == y.storage && x.parts == y.parts;
+  }
+  friend constexpr bool operator!=(Format x, Format y) { return !(x == y); }
+};
+
+}  // namespace clgemm::detail

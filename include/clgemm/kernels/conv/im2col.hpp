@@ -1,0 +1,245 @@
+#pragma once
+
+#include "../common/vector.hpp"
+
+namespace clgemm::detail {
+
+/// One direction of an image, along which the filter takes that many `places`.
+CLGEMM_DETAIL_SHARED_STRUCT(ImageAxis, (),
+                            { cl_int size, filter, places, stride, padding, dilation; });
+
+/// For col2im too.
+CLGEMM_DETAIL_SHARED_STRUCT(Im2colArgs, (ImageAxis), {
+  cl_long image_offset, patch_offset, ld, channels;
+  cl_long depth, pixels;  // of what is written
+  cl_long first_tile;
+  ImageAxis down, across;
+  cl_int tile_depth, tile_pixels;
+  cl_int flipped, sign;
+});
+
+namespace kernels {
+
+/// What `im2col` and `col2im` share. A work-group writes a tile of some pixels by some depth, which
+/// counts a window's elements or an image's channels. With CHANNELS_LAST the images' adjacent
+/// elements go into the depth, and with BY_COLUMNS the patches' do. Where the two differ, the tile
+/// passes through CAPACITY elements of local memory. It has at most MOST_SIDE on a side.
+inline constexpr Source im2col_tiles({&vector_io, &source_of<Im2colArgs>},
+                                     {"kernels/conv/im2col.hpp", __LINE__, R"CL(
+#define TRANSPOSES (CHANNELS_LAST != BY_COLUMNS)
+
+typedef struct {
+  long first_depth, first_pixel;
+  int depth, pixels;
+} Tile;
+
+// Tiles of the same pixels follow one another, as they read much the same memory.
+INLINE Tile own_tile(Im2colArgs job) {
+  const ulong layers = CEIL_DIV(job.depth, job.tile_depth), group = job.first_tile + get_group_id(0);
+  const long depth = group % layers * job.tile_depth, pixel = group / layers * job.tile_pixels;
+  return (Tile){depth, pixel, MIN(job.tile_depth, job.depth - depth),
+                MIN(job.tile_pixels, job.pixels - pixel)};
+}
+
+// An odd pitch spreads both directions over the banks of local memory.
+#define SLOT(tile, d, p) ((p) * ((tile).depth | 1) + (d))
+
+#define EACH_OF(i, count) for (int i = get_local_id(0); i < (count); i += GROUP_SIZE)
+
+// Neighbouring items take neighbouring values of i, and go on into the next line however short.
+#if GROUP_SIZE == 1
+#define EACH_IN_LINES(i, length, line, lines) \
+  for (int line = 0; line < (lines); ++line) for (int i = 0; i < (length); ++i)
+#else
+#define EACH_IN_LINES(i, length, line, lines)                                                 \
+  for (int i = (uint)get_local_id(0) % (length), line = (uint)get_local_id(0) / (length),     \
+           rest = GROUP_SIZE % (length), whole = GROUP_SIZE / (length);                       \
+       line < (lines);                                                                        \
+       i += rest, line += whole + (i >= (length)), i -= i >= (length) ? (length) : 0)
+#endif
+
+#define EACH_ALONG_0(tile, d, p) EACH_IN_LINES(p, (tile).pixels, d, (tile).depth)
+#define EACH_ALONG_1(tile, d, p) EACH_IN_LINES(d, (tile).depth, p, (tile).pixels)
+#define EACH_ALONG_IMAGES JOIN(EACH_ALONG_, CHANNELS_LAST)
+#define EACH_ALONG_PATCHES JOIN(EACH_ALONG_, BY_COLUMNS)
+
+// These three are linear, so they also turn steps into distances.
+INLINE long in_images(Im2colArgs job, long image, long channel, long y, long x) {
+  const long plane = (long)job.down.size * job.across.size, pixel = y * job.across.size + x;
+  return image * job.channels * plane +
+         (CHANNELS_LAST ? pixel * job.channels + channel : channel * plane + pixel);
+}
+
+INLINE long in_window(Im2colArgs job, long channel, long y, long x) {
+  const long area = (long)job.down.filter * job.across.filter, place = y * job.across.filter + x;
+  return CHANNELS_LAST ? place * job.channels + channel : channel * area + place;
+}
+
+INLINE long in_patches(Im2colArgs job, long row, long col) {
+  return BY_COLUMNS ? col * job.ld + row : row * job.ld + col;
+}
+
+// Goes between a place in the filter and one in the window.
+INLINE int turned(Im2colArgs job, ImageAxis axis, int place) {
+  return job.flipped ? axis.filter - 1 - place : place;
+}
+
+// The x, y and image of a pixel, among images of that size.
+INLINE long3 pixel_at(ulong index, uint height, uint width) {
+  const ulong row = index / width, image = row / height;
+  return (long3)(index - row * width, row - image * height, image);
+}
+)CL"});
+
+/// Writes the matrix of patches, bit for bit.
+inline constexpr Source im2col({&im2col_tiles}, {"kernels/conv/im2col.hpp", __LINE__, R"CL(
+#if PARTS == 2
+typedef value element;
+#define LOAD(from, place) vload2(place, from)
+#define STORE(to, place, x) vstore2(signed_value(x, job.sign), place, to)
+#else
+typedef input element;
+#define LOAD(from, place) (from)[place]
+#define STORE(to, place, x) ((to)[place] = (x))
+#endif
+
+// An element lies at a window's corner plus a step. Each is worked out once for a tile.
+typedef struct {
+  long place[MOST_SIDE];
+  int y[MOST_SIDE], x[MOST_SIDE];
+  int run[MOST_SIDE];  // what is left of a row of windows, or of a pixel's channels
+} Positions;
+
+INLINE void find_corner(local Positions* corners, int p, Im2colArgs job, long pixel) {
+  const long3 at = pixel_at(pixel, job.down.places, job.across.places);
+  const int y = corners->y[p] = at.y * job.down.stride - job.down.padding;
+  const int x = corners->x[p] = at.x * job.across.stride - job.across.padding;
+  corners->place[p] = job.image_offset + in_images(job, at.z, 0, y, x);
+  corners->run[p] = job.across.places - at.x;
+}
+
+INLINE void find_step(local Positions* steps, int d, Im2colArgs job, ulong row) {
+  const long3 at =
+      pixel_at(CHANNELS_LAST ? row / job.channels : row, job.down.filter, job.across.filter);
+  const int y = steps->y[d] = turned(job, job.down, at.y) * job.down.dilation;
+  const int x = steps->x[d] = turned(job, job.across, at.x) * job.across.dilation;
+  const long channel = CHANNELS_LAST ? row % job.channels : at.z;
+  steps->place[d] = in_images(job, 0, channel, y, x);
+  steps->run[d] = MIN(job.channels - channel, MOST_SIDE);
+}
+
+GROUP_KERNEL void im2col(global const input* restrict images, global input* restrict patches,
+                         Im2colArgs job) {
+  local Positions corners, steps;
+  const Tile tile = own_tile(job);
+  EACH_OF(p, tile.pixels) find_corner(&corners, p, job, tile.first_pixel + p);
+  EACH_OF(d, tile.depth) find_step(&steps, d, job, tile.first_depth + d);
+  MEET(CLK_LOCAL_MEM_FENCE);
+
+  const long origin = job.patch_offset + in_patches(job, tile.first_depth, tile.first_pixel);
+#if TRANSPOSES
+  local element staged[CAPACITY];
+#endif
+  EACH_ALONG_IMAGES(tile, d, p) {
+    const int y = corners.y[p] + steps.y[d], x = corners.x[p] + steps.x[d];
+    const long place = corners.place[p] + steps.place[d];
+    const uint width = (uint)y < (uint)job.down.size ? job.across.size : 0;
+    // A group of one item takes all that follows in this row or pixel, which a CPU can vectorise.
+    const int left = CHANNELS_LAST ? tile.depth - d : tile.pixels - p;
+    const int run = GROUP_SIZE > 1 ? 1 : min(CHANNELS_LAST ? steps.run[d] : corners.run[p], left);
+    for (int k = 0; k < run; ++k) {
+      const int deeper = CHANNELS_LAST ? k : 0, on = k - deeper, right = on * job.across.stride;
+      const bool is_inside = (uint)(x + right) < width;
+      const element found = is_inside ? LOAD(images, place + right + deeper) : (element)0;
+#if TRANSPOSES
+      staged[SLOT(tile, d + deeper, p + on)] = found;
+#else
+      STORE(patches, origin + in_patches(job, d + deeper, p + on), found);
+#endif
+    }
+    d += CHANNELS_LAST ? run - 1 : 0;
+    p += CHANNELS_LAST ? 0 : run - 1;
+  }
+#if TRANSPOSES
+  MEET(CLK_LOCAL_MEM_FENCE);
+  EACH_ALONG_PATCHES(tile, d, p) {
+    STORE(patches, origin + in_patches(job, d, p), staged[SLOT(tile, d, p)]);
+  }
+#endif
+}
+)CL"});
+
+/// Each element of the images gathers its places in the patches, so there are no atomics and the
+/// order is fixed.
+inline constexpr Source col2im({&im2col_tiles}, {"kernels/conv/im2col.hpp", __LINE__, R"CL(
+// The windows that reach a position along an axis: `count` of them, from `window`, which has it at
+// its `place`.
+typedef struct {
+  int count, window, place;
+} Reach;
+
+INLINE Reach reach_of(ImageAxis axis, int position) {
+  Reach reach = {0, 0, 0};
+  for (int place = axis.filter - 1; place >= 0; --place) {
+    const int start = position + axis.padding - place * axis.dilation;
+    const int window = start / axis.stride;
+    if (start >= 0 && window * axis.stride == start && window < axis.places)
+      reach = (Reach){reach.count + 1, window, place};
+  }
+  return reach;
+}
+
+// For a pixel's first channel: its place in the images, and its terms' first place and counts.
+typedef struct {
+  long own[MOST_SIDE], first[MOST_SIDE];
+  int down[MOST_SIDE], across[MOST_SIDE];
+} Pixels;
+
+INLINE void find_pixel(local Pixels* pixels, int p, Im2colArgs job, long pixel) {
+  const long3 at = pixel_at(pixel, job.down.size, job.across.size);
+  const Reach y = reach_of(job.down, at.y), x = reach_of(job.across, at.x);
+  const long row =
+      in_window(job, 0, turned(job, job.down, y.place), turned(job, job.across, x.place));
+  const long col = (at.z * job.down.places + y.window) * job.across.places + x.window;
+  pixels->own[p] = job.image_offset + in_images(job, at.z, 0, at.y, at.x);
+  pixels->first[p] = job.patch_offset + in_patches(job, row, col);
+  pixels->down[p] = y.count;
+  pixels->across[p] = x.count;
+}
+
+// `down` and `across` lead from one term to the next.
+GROUP_KERNEL void col2im(global output* restrict images, global const input* restrict patches,
+                         Im2colArgs job, long down, long across, value beta) {
+  local Pixels pixels;
+  const Tile tile = own_tile(job);
+  EACH_OF(p, tile.pixels) find_pixel(&pixels, p, job, tile.first_pixel + p);
+  MEET(CLK_LOCAL_MEM_FENCE);
+
+#if TRANSPOSES
+  local value staged[CAPACITY];
+#endif
+  EACH_ALONG_PATCHES(tile, d, p) {
+    const long first =
+        pixels.first[p] + in_patches(job, in_window(job, tile.first_depth + d, 0, 0), 0);
+    value sum = 0;
+    ROLLED for (int y = 0; y < pixels.down[p]; ++y) {
+      ROLLED for (int x = 0; x < pixels.across[p]; ++x)
+        sum += load_input(patches + (first + y * down + x * across) * PARTS);
+    }
+#if TRANSPOSES
+    staged[SLOT(tile, d, p)] = sum;
+  }
+  MEET(CLK_LOCAL_MEM_FENCE);
+  EACH_ALONG_IMAGES(tile, d, p) {
+    value sum = staged[SLOT(tile, d, p)];
+#endif
+    global output* const to =
+        images + (pixels.own[p] + in_images(job, 0, tile.first_depth + d, 0, 0)) * PARTS;
+    sum = signed_value(sum, job.sign);
+    store_output(to, is_zero(beta) ? sum : sum + times(beta, load_output(to)));
+  }
+}
+)CL"});
+
+}  // namespace kernels
+}  // namespace clgemm::detail

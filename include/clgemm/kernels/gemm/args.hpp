@@ -1,0 +1,133 @@
+#pragma once
+
+#include "../common/batch.hpp"
+#include "../common/triangle.hpp"
+
+namespace clgemm::detail {
+
+/// How A or B finds its elements. A line of a packed operand is one value of p, and its ld is the
+/// pitch.
+CLGEMM_DETAIL_SHARED_ENUM(Form, int, "FORM_", stored, in_planes, packed, nchw_patches,
+                          nhwc_patches);
+
+/// A dimension of C.
+CLGEMM_DETAIL_SHARED_ENUM(Dimension, int, "DIMENSION_", none, rows, cols, both);
+
+/// Whether there is a batch, and whether its entries have their own alpha or beta.
+CLGEMM_DETAIL_SHARED_ENUM(Batching, int, "BATCHING_", none, strided, listed);
+
+/// Divides numbers below 2^31 by `count`, with a multiplication.
+CLGEMM_DETAIL_SHARED_STRUCT(Divider, (), { cl_uint count, multiplier, shift; });
+
+/// Row 0 is row `first` of its plane, and `last` more planes follow. The gap counts elements.
+CLGEMM_DETAIL_SHARED_STRUCT(PlaneGaps, (Divider), {
+  cl_long gap;
+  Divider height;
+  cl_uint first, last, unused;
+});
+
+/// A or B.
+CLGEMM_DETAIL_SHARED_STRUCT(InputArgs, (BatchOffsets, PlaneGaps), {
+  cl_long offset, ld;
+  BatchOffsets batch;
+  PlaneGaps planes;
+});
+
+/// C, or an addend.
+CLGEMM_DETAIL_SHARED_STRUCT(OutputArgs, (BatchOffsets, PlaneGaps), {
+  cl_long offset, row_stride, col_stride;
+  BatchOffsets batch;
+  PlaneGaps planes;
+});
+
+/// A convolution's walk over its images. A tap is one element of a filter. `minor` is whichever of
+/// a filter's pixels and channels count faster. `start` is the first tap's place in the first
+/// window.
+CLGEMM_DETAIL_SHARED_STRUCT(WindowArgs, (Divider), {
+  Divider pixels, row_pixels, minor, row_taps;
+  cl_int stride_y, stride_x, start_y, start_x, step_y, step_x;
+  cl_uint height, width, image_elements, pixel_stride, channel_stride;
+  cl_uint first_pixel, first_tap, last_element;
+});
+
+/// A scale or a bias.
+CLGEMM_DETAIL_SHARED_STRUCT(EpilogueVector, (), { cl_long first, step; });
+
+CLGEMM_DETAIL_SHARED_STRUCT(EpilogueArgs, (OutputArgs, EpilogueVector), {
+  OutputArgs addend;
+  EpilogueVector row_scale, col_scale, row_bias, col_bias;
+  cl_long first_row, first_col;  // of this C within the whole
+  cl_ulong low, high;            // the bits of the activation's numbers
+});
+
+/// One argument, as each costs the host time.
+CLGEMM_DETAIL_SHARED_STRUCT(
+    GemmArgs, (InputArgs, OutputArgs, EpilogueArgs, WindowArgs, StoredTriangle), {
+      InputArgs a, b;
+      OutputArgs c;
+      cl_long tensor_maps_offset, alpha_list, beta_list;
+      EpilogueArgs epilogue;
+      WindowArgs window;
+      cl_int m, n, k;
+      cl_int split_depth;     // the k of each split, which has an m x n result of its own
+      cl_int a_sign, b_sign;  // of the imaginary parts
+      cl_int tiles;           // in one C, for kernels that walk it in tiles
+      cl_int batch_count;
+      cl_int k_range_step;      // see `nonzero_terms`
+      StoredTriangle triangle;  // of whichever operand has one
+    });
+
+namespace kernels {
+
+/// Rows or columns that lie in planes with gaps between them, and the quick division that it takes.
+inline constexpr Source planes({&source_of<PlaneGaps>}, {"kernels/gemm/args.hpp", __LINE__, R"CL(
+INLINE uint divided(uint x, Divider d) {
+  return ((uint)((ulong)x * d.multiplier >> 32) + x) >> d.shift;
+}
+
+// The quotient and the remainder.
+INLINE uint2 split_by(uint x, Divider d) {
+  const uint quotient = divided(x, d);
+  return (uint2)(quotient, x - quotient * d.count);
+}
+
+INLINE long gap_before(PlaneGaps x, int row) {
+  return min(divided(x.first + row, x.height), x.last) * x.gap;
+}
+)CL"});
+
+/// The arguments of all GEMM kernels. Needs the defines of `GemmHooks`.
+inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &source_of<Dimension>,
+                                   &source_of<Batching>, &batch, &planes},
+                                  {"kernels/gemm/args.hpp", __LINE__, R"CL(
+#define IS_GATHERED(form) ((form) == FORM_NCHW_PATCHES || (form) == FORM_NHWC_PATCHES)
+#define BATCHED (BATCHING != BATCHING_NONE)
+#define LISTED (BATCHING == BATCHING_LISTED)
+
+#if BATCHED
+#define BATCH_PARAMETERS , global const long* restrict table
+#define START_OF(x, member) ((x).offset + member_offset((x).batch, table, member))
+#define FACTOR_OF(name, member) member_scalar(name, table, LISTED ? size.name##_list : -1, member)
+#else
+#define BATCH_PARAMETERS
+#define START_OF(x, member) (x).offset
+#define FACTOR_OF(name, member) name
+#endif
+
+// The terms from k.x to before k.y, less those that are zero for the tile at `origin`. With K_RANGE,
+// one factor is zero beyond its diagonal blocks of order |k_range_step|: to their right if that is
+// positive, and else to their left.
+INLINE int2 nonzero_terms(GemmArgs size, int2 origin, int2 k) {
+  if (K_RANGE == DIMENSION_NONE) return k;
+  const int order = abs(size.k_range_step);
+  const int first = (K_RANGE == DIMENSION_ROWS ? origin.x : origin.y) / order * order;
+  return size.k_range_step > 0 ? (int2)(k.x, min(k.y, first + order)) : (int2)(max(k.x, first), k.y);
+}
+
+INLINE long gap_at(PlaneGaps x, int dimension, int row, int col) {
+  return dimension == DIMENSION_NONE ? 0 : gap_before(x, dimension == DIMENSION_ROWS ? row : col);
+}
+)CL"});
+
+}  // namespace kernels
+}  // namespace clgemm::detail

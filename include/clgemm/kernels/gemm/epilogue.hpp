@@ -1,0 +1,306 @@
+#pragma once
+
+#include "../../core/activation.hpp"
+#include "../common/triangle.hpp"
+#include "args.hpp"
+
+namespace clgemm::detail::kernels {
+
+/// The numbers of an epilogue, which is for real precisions. SCALES has a bit for the scale of the
+/// rows, and one for that of the columns.
+inline constexpr Source epilogue_numbers({&source_of<Dimension>},
+                                         {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
+// What the activation and the expression work on.
+#if !IS_INTEGER(INPUT)
+typedef real number;
+#elif SCALES != DIMENSION_NONE
+typedef float number;
+#else
+#define IS_WHOLE 1
+typedef int number;
+#endif
+
+#if !IS_INTEGER(INPUT)
+typedef real floating;
+#else
+typedef float floating;
+#endif
+
+// A result comes both as a floating number and as an integer, since neither holds all the values of
+// the other. Sums of integers carry a result of any other type as its bits.
+INLINE real result_of(floating x, int whole) {
+#if !IS_INTEGER(INPUT)
+  return x;
+#elif OUTPUT == STORAGE_INT32 || OUTPUT == STORAGE_INT8
+  // Mesa 22 does not convert a NaN to 0, and its compiler crashes if this follows the narrowing.
+  if (x != x) whole = 0;
+  return OUTPUT == STORAGE_INT8 ? convert_char_sat(whole) : whole;
+#elif OUTPUT == STORAGE_BINARY32
+  return as_uint(x);
+#elif OUTPUT == STORAGE_BRAIN16
+  // From 2^24 up, x is rounded already. The integer's low byte need only break a tie.
+  const float odd = (whole & ~0xFF) | ((whole & 0xFF) != 0 ? 0x100 : 0);
+  return brain16_bits(fabs(x) >= 0x1p24f && fabs(x) < 0x1p31f ? odd : x);
+#else
+  ushort bits;
+  vstore_half_rte(x, 0, (half*)&bits);
+  return bits;
+#endif
+}
+
+INLINE floating users_floating(number value, long row, long col);
+INLINE int users_whole(number value, long row, long col);
+)CL"});
+
+/// The steps after alpha * sum + beta * C. Needs the defines of `EpilogueForm`.
+inline constexpr Source gemm_epilogue({&gemm_args, &epilogue_numbers, &source_of<ActivationKind>},
+                                      {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
+#define EPILOGUE_PARAMETERS                                                                    \
+  , global const void* restrict addend, global const float* restrict row_scale,                \
+  global const float* restrict col_scale, global const void* restrict row_bias,                \
+  global const void* restrict col_bias
+#define EPILOGUE_OF(member)                                                                    \
+  {size.epilogue, START_OF(size.epilogue.addend, member), addend, row_scale, col_scale, row_bias,    \
+   col_bias}
+
+typedef struct {
+  EpilogueArgs steps;
+  long addend_start;
+  global const void* addend;
+  global const float *row_scale, *col_scale;
+  global const void *row_bias, *col_bias;
+} Epilogue;
+
+INLINE real addend_at(const Epilogue* e, int row, int col) {
+  const OutputArgs x = e->steps.addend;
+  const long at = e->addend_start + row * x.row_stride + col * x.col_stride +
+                  gap_at(x.planes, PLANES_ADDEND, row, col);
+#if IS_INTEGER(INPUT)
+  return ((global const real*)e->addend)[at];
+#else
+  return load_output((global const output*)e->addend + at);
+#endif
+}
+
+// ---- Vectors. ROW_BIAS and COL_BIAS are a Storage, or NO_BIAS. ----
+
+#define NO_BIAS (-1)
+#define SCALES_BY(dimension) (SCALES == (dimension) || SCALES == DIMENSION_BOTH)
+
+INLINE long place_in_line(EpilogueVector x, int index) { return x.first + index * (STRIDED ? x.step : 1); }
+
+INLINE number bias_at(global const void* bias, int storage, EpilogueVector line, int index) {
+  const long at = place_in_line(line, index);
+  if (storage == STORAGE_BINARY16) return vload_half(at, (global const half*)bias);
+  if (storage == STORAGE_BRAIN16) return as_float((uint)((global const ushort*)bias)[at] << 16);
+  return ((global const number*)bias)[at];
+}
+
+INLINE real whole_bias_at(global const void* bias, EpilogueVector line, int index) {
+  return ((global const real*)bias)[place_in_line(line, index)];
+}
+
+// ---- Activations. A comparison keeps NaN; fmax would not. ----
+
+#if IS_WHOLE
+INLINE number bound_of(ulong bits) { return as_int((uint)bits); }
+#elif INPUT == STORAGE_BINARY64
+#define PRECISE(literal) literal
+INLINE number bound_of(ulong bits) { return as_double(bits); }
+#else
+#define PRECISE(literal) literal##f
+INLINE number bound_of(ulong bits) { return as_float((uint)bits); }
+#endif
+
+INLINE number between(number x, number low, number high) {
+  return x < low ? low : x > high ? high : x;
+}
+
+// x * gate, where a closed gate also stops an infinity.
+INLINE number gated(number x, number gate) { return gate == 0 ? 0 : x * gate; }
+
+INLINE number activated(number x, number low, number high) {
+#if ACTIVATION == ACTIVATION_RELU
+  return x < 0 ? 0 : x;
+#elif ACTIVATION == ACTIVATION_CLAMP
+  return between(x, low, high);
+#elif ACTIVATION == ACTIVATION_LEAKY_RELU
+  return x < 0 ? gated(x, low) : x;
+#elif ACTIVATION == ACTIVATION_GELU
+  return gated(x, erfc(x * PRECISE(-0.70710678118654752440)) / 2);
+#elif ACTIVATION == ACTIVATION_SILU
+  return gated(x, 1 / (1 + exp(-x)));
+#elif ACTIVATION == ACTIVATION_LOGISTIC
+  return 1 / (1 + exp(-x));
+#elif ACTIVATION == ACTIVATION_TANH
+  return fabs(x) > 20 ? sign(x) : tanh(x);  // some drivers never quite reach 1
+#elif ACTIVATION == ACTIVATION_HARD_SWISH
+  return gated(x, between(x + 3, 0, 6) / 6);
+#else
+  return x;
+#endif
+}
+
+// With SWAPPED, the kernel works on the transpose of the user's output.
+INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
+  const EpilogueArgs s = e->steps;
+  if (ROW_BIAS == STORAGE_INT32) sum += whole_bias_at(e->row_bias, s.row_bias, row);
+  if (COL_BIAS == STORAGE_INT32) sum += whole_bias_at(e->col_bias, s.col_bias, col);
+#if IS_INTEGER(INPUT)
+  number x = as_int(sum);
+#else
+  number x = sum;
+#endif
+  if (SCALES_BY(DIMENSION_ROWS)) x *= e->row_scale[place_in_line(s.row_scale, row)];
+  if (SCALES_BY(DIMENSION_COLS)) x *= e->col_scale[place_in_line(s.col_scale, col)];
+  if (ROW_BIAS != NO_BIAS && ROW_BIAS != STORAGE_INT32) x += bias_at(e->row_bias, ROW_BIAS, s.row_bias, row);
+  if (COL_BIAS != NO_BIAS && COL_BIAS != STORAGE_INT32) x += bias_at(e->col_bias, COL_BIAS, s.col_bias, col);
+  x = activated(x, bound_of(s.low), bound_of(s.high));
+#if HAS_EXPRESSION
+  const long down = s.first_row + row, across = s.first_col + col;
+  const long i = SWAPPED ? across : down, j = SWAPPED ? down : across;
+  return result_of(users_floating(x, i, j), users_whole(x, i, j));
+#elif IS_INTEGER(INPUT)
+  return result_of(x, convert_int_sat_rte(x));
+#else
+  return x;
+#endif
+}
+)CL"});
+
+/// Holds two copies of the user's expression, at the end of a program. OpenCL C has no other way to
+/// keep a value that may be an integer or a float.
+inline constexpr Source users_expression({&epilogue_numbers},
+                                         {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
+INLINE floating users_floating(number value, long row, long col) {
+  return +(
+#line 1 "expression"
+@
+  );
+}
+
+INLINE int users_whole(number value, long row, long col) {
+#if !IS_INTEGER(INPUT) || defined(IS_TRIAL)
+  return 0;
+#else
+  return convert_int_sat_rte(+(
+#line 1 "expression"
+@
+  ));
+#endif
+}
+)CL"});
+
+/// A program of one copy alone, whose build log speaks of nothing else.
+inline constexpr Source expression_trial({&epilogue_numbers},
+                                         {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
+#define IS_TRIAL
+kernel void expression_trial(global real* x) { *x = users_floating(x[0], x[1], x[2]); }
+)CL"});
+
+/// How all GEMM kernels end: C = alpha * sum + beta * C, and then any EPILOGUE. With MASKED, only a
+/// triangle of C is written.
+inline constexpr Source gemm_result({&gemm_args, &triangle},
+                                    {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
+#if !EPILOGUE
+#define EPILOGUE_PARAMETERS
+#define EPILOGUE_OF(member)
+#endif
+
+#define RESULT_PARAMETERS                                        \
+  global output* restrict c, GemmArgs size, value alpha, value beta \
+  BATCH_PARAMETERS EPILOGUE_PARAMETERS
+#define RESULT_OF(member, slice)                                                \
+  {c + (START_OF(size.c, member) + (long)(slice) * (size.m * size.n)) * PARTS,  \
+   size.c.row_stride, size.c.col_stride, size.c.planes,                         \
+   FACTOR_OF(alpha, member), FACTOR_OF(beta, member), size.triangle, EPILOGUE_OF(member)}
+
+// Whether a result is alpha * sum + beta * C and no more, which kernels have quicker ways to store.
+#define IS_PLAIN (!EPILOGUE && !LISTED)
+
+typedef struct {
+  global output* first;
+  long row_stride, col_stride;
+  PlaneGaps planes;
+  value alpha, beta;
+  StoredTriangle triangle;
+#if EPILOGUE
+  Epilogue epilogue;
+#endif
+} Result;
+
+// Without the gaps between planes, so that a kernel can step from here to its other results.
+INLINE global output* unpadded_at(const Result* result, int row, int col) {
+  return result->first + (row * result->row_stride + col * result->col_stride) * PARTS;
+}
+
+INLINE long gap_in(const Result* result, int row, int col) {
+  return gap_at(result->planes, PLANES_C, row, col) * PARTS;
+}
+
+INLINE global output* result_at(const Result* result, int row, int col) {
+  return unpadded_at(result, row, col) + gap_in(result, row, col);
+}
+
+// Whether the runs of rows from `at`, which is at a multiple of `run` rows, are aligned and whole.
+INLINE bool has_aligned_runs(const Result* result, global const output* at, int run) {
+  const PlaneGaps x = result->planes;
+  const long planes = PLANES_C == DIMENSION_ROWS ? x.gap | x.height.count | x.first
+                      : PLANES_C == DIMENSION_COLS ? x.gap : 0;
+  return ((size_t)at / sizeof(output) | result->col_stride | planes) % run == 0;
+}
+
+// Whether the block of that extent holds no stored element.
+INLINE bool is_outside(const Result* result, int2 first, int2 extent) {
+  return MASKED && greatest_inset(triangle_from(result->triangle, first.x, first.y), extent) < 0;
+}
+
+// Whether it is all stored, and clear of the diagonal.
+INLINE bool is_inside(const Result* result, int2 first, int2 extent) {
+  return !MASKED || least_inset(triangle_from(result->triangle, first.x, first.y), extent) > 0;
+}
+
+// ---- The three steps from a sum to a result. Kernels may take each for many sums in turn. ----
+
+// A member whose alpha is zero is multiplied all the same, and its inputs may hold NaN.
+INLINE value scaled(const Result* result, value sum) {
+  return LISTED && is_zero(result->alpha) ? (value)0 : times(result->alpha, sum);
+}
+
+// Only for a beta other than zero: C may hold NaN. `at` is the output's address of (row, col).
+INLINE value old_share(const Result* result, int row, int col, global const output* at) {
+#if HAS_ADDEND
+  return times(result->beta, addend_at(&result->epilogue, row, col));
+#else
+  return times(result->beta, load_output(at));
+#endif
+}
+
+INLINE value finished(const Result* result, int row, int col, value x) {
+#if EPILOGUE
+  return after_epilogue(&result->epilogue, row, col, x);
+#else
+  return x;
+#endif
+}
+
+INLINE void store_result(const Result* result, int row, int col, global output* at, value x) {
+  if (MASKED && inset(result->triangle, row, col) < 0) return;
+#if MASKED && PARTS == 2
+  x.y = imaginary_part(result->triangle, row, col, x.y);
+#endif
+  store_output(at, x);
+}
+
+INLINE void finish_at(const Result* result, int row, int col, global output* at, value sum) {
+  value x = scaled(result, sum);
+  if (!is_zero(result->beta)) x += old_share(result, row, col, at);
+  store_result(result, row, col, at, finished(result, row, col, x));
+}
+
+INLINE void finish(const Result* result, int row, int col, value sum) {
+  finish_at(result, row, col, result_at(result, row, col), sum);
+}
+)CL"});
+
+}  // namespace clgemm::detail::kernels

@@ -1,0 +1,307 @@
+#pragma once
+
+#include "../common/vector.hpp"
+#include "sweep.hpp"
+
+namespace clgemm::detail {
+
+/// The vectors are swept, unless there are `totals` to merge.
+CLGEMM_DETAIL_SHARED_STRUCT(ReduceArgs, (Sweep, Stride), {
+  Sweep sweep;
+  Stride result;
+  cl_long totals;
+});
+
+namespace kernels {
+
+/// Sums that keep what rounding drops from them, so that their error does not grow with their
+/// length. To keep the cost low, up to FEW_RUNS runs are first added plainly.
+inline constexpr Source compensated({&vector_io}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
+typedef struct {
+  lanes sum, rest;
+} LaneSums;
+typedef struct {
+  real sum, rest;
+} Sum;
+
+#define NO_SUMS ((LaneSums){(lanes)0, (lanes)0})
+#define FEW_RUNS MIN(WORK_PER_ITEM, 4)
+
+// Kahan's step. An infinite sum has no rest, which would be NaN.
+INLINE LaneSums add_lanes(LaneSums a, lanes x) {
+  const lanes terms = x + a.rest, sum = a.sum + terms, rest = terms - (sum - a.sum);
+  return (LaneSums){sum, fabs(rest) < (real)INFINITY ? rest : (lanes)0};
+}
+
+// Knuth's two-sum, as either may be the larger.
+INLINE Sum add_sums(Sum a, Sum b) {
+  const real sum = a.sum + b.sum, of_b = sum - a.sum;
+  return (Sum){sum, (a.sum - (sum - of_b)) + (b.sum - of_b) + (a.rest + b.rest)};
+}
+
+// Of every `step`th lane.
+INLINE Sum sum_across(LaneSums a, int first, int step) {
+  real sums[COMPONENTS], rests[COMPONENTS];
+  STORE_LANES(sums, a.sum);
+  STORE_LANES(rests, a.rest);
+  Sum total = {sums[first], rests[first]};
+  UNROLLED(lane, COMPONENTS) {
+    if (lane > first && lane % step == first)
+      total = add_sums(total, (Sum){sums[lane], rests[lane]});
+  }
+  return total;
+}
+
+INLINE real rounded(Sum a) { return isfinite(a.rest) ? a.sum + a.rest : a.sum; }
+)CL"});
+
+// The kinds of reduction. An item absorbs runs into a `Running`, which it settles after every few.
+// Its `Total` is merged with those of the others. `conclude` writes the answer; it is given the
+// first element, or null.
+
+/// EXPRESSION adds the lanes x and y to `sum`. With REAL_ANSWER a complex total's parts are added.
+inline constexpr Source reduce_sum({&compensated}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
+#define SUMS (REAL_ANSWER ? 1 : PARTS)
+
+typedef struct {
+  LaneSums settled;
+  lanes recent;
+} Running;
+typedef struct {
+  Sum parts[SUMS];
+} Total;
+typedef output answer;
+
+INLINE Running nothing_yet(void) { return (Running){NO_SUMS, (lanes)0}; }
+
+INLINE Running absorb(Running sums, lanes x, lanes y, long start, Part part) {
+  const lanes sum = sums.recent;
+  sums.recent = EXPRESSION;
+  return sums;
+}
+
+INLINE Running settle(Running sums) {
+  return (Running){add_lanes(sums.settled, sums.recent), (lanes)0};
+}
+
+INLINE Total total_of(Running sums) {
+  Total total;
+  UNROLLED(i, SUMS) total.parts[i] = sum_across(sums.settled, i, SUMS);
+  return total;
+}
+
+INLINE Total merge(Total a, Total b) {
+  UNROLLED(i, SUMS) a.parts[i] = add_sums(a.parts[i], b.parts[i]);
+  return a;
+}
+
+INLINE void conclude(global answer* result, Stride at, Total total, value base,
+                     global const input* first) {
+  real parts[SUMS];
+  UNROLLED(i, SUMS) parts[i] = rounded(total.parts[i]);
+#if SUMS < PARTS
+  result[at.first] = parts[0];
+#else
+  store_output(ELEMENT(result, at, 0), signed_value(base + value_at(parts), at.sign));
+#endif
+}
+)CL"});
+
+/// The Euclidean norm of EXPRESSION. An item scales its numbers by a power of two, which starts so
+/// high that no square underflows, and falls in steps so that 2^46 of them do not overflow.
+inline constexpr Source reduce_norm({&compensated}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
+#if INPUT == STORAGE_BINARY64
+#define HIGHEST 0x1p600
+#define LOWEST 0x1p-600
+#define STEP 0x1p-400
+#define LIMIT 0x1p900
+#else
+#define HIGHEST 0x1p96f
+#define LOWEST 0x1p-96f
+#define STEP 0x1p-64f
+#define LIMIT 0x1p80f
+#endif
+
+// The recent runs are held, in case they need a lower scale.
+typedef struct {
+  LaneSums squares;
+  lanes recent[FEW_RUNS];
+  real scale;
+} Running;
+typedef struct {
+  Sum squares;
+  real scale;
+} Total;
+typedef real answer;
+
+INLINE Running holding_none(LaneSums squares, real scale) {
+  Running norm;
+  norm.squares = squares;
+  UNROLLED(i, FEW_RUNS) norm.recent[i] = 0;
+  norm.scale = scale;
+  return norm;
+}
+
+INLINE Running nothing_yet(void) { return holding_none(NO_SUMS, HIGHEST); }
+
+INLINE Running absorb(Running norm, lanes x, lanes y, long start, Part part) {
+  UNROLLED(i, FEW_RUNS - 1) norm.recent[i] = norm.recent[i + 1];
+  norm.recent[FEW_RUNS - 1] = EXPRESSION;
+  return norm;
+}
+
+INLINE lanes recent_squares(Running norm) {
+  lanes sum = 0;
+  UNROLLED(i, FEW_RUNS) {
+    const lanes x = norm.recent[i] * norm.scale;
+    sum = MULTIPLY_ADD(x, x, sum);
+  }
+  return sum;
+}
+
+INLINE Running settle(Running norm) {
+  lanes terms = recent_squares(norm);
+  UNROLLED(step, 3) if (sum_of_parts(sum_of_lanes(terms)) > LIMIT && norm.scale > LOWEST) {
+    norm.scale *= STEP;
+    norm.squares.sum = norm.squares.sum * STEP * STEP;
+    norm.squares.rest = norm.squares.rest * STEP * STEP;
+    terms = recent_squares(norm);
+  }
+  return holding_none(add_lanes(norm.squares, terms), norm.scale);
+}
+
+INLINE Total total_of(Running norm) { return (Total){sum_across(norm.squares, 0, 1), norm.scale}; }
+
+// Two steps away, a total is too small to count.
+INLINE Sum at_scale(Total a, real scale) {
+  const real factor = a.scale == scale ? 1 : a.scale * STEP == scale ? STEP : 0;
+  return (Sum){a.squares.sum * factor * factor, a.squares.rest * factor * factor};
+}
+
+INLINE Total merge(Total a, Total b) {
+  const real scale = MIN(a.scale, b.scale);
+  return (Total){add_sums(at_scale(a, scale), at_scale(b, scale)), scale};
+}
+
+INLINE void conclude(global answer* result, Stride at, Total total, value base,
+                     global const input* first) {
+  result[at.first] = sqrt(rounded(total.squares)) * (1 / total.scale);
+}
+)CL"});
+
+/// The first place where EXPRESSION, of the lanes x, is largest.
+inline constexpr Source reduce_search({&vector_io}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
+typedef struct {
+  long place;
+  real key;
+} Total;
+typedef Total Running;
+typedef long answer;
+
+#if PARTS == 2
+INLINE lanes magnitude(lanes x) { return fabs(x) + swap_parts(fabs(x)); }
+#else
+INLINE lanes magnitude(lanes x) { return fabs(x); }
+#endif
+
+INLINE Running nothing_yet(void) { return (Running){0, -INFINITY}; }
+
+INLINE Running absorb(Running best, lanes x, lanes y, long start, Part part) {
+#if ON_CPU && COMPONENTS > 1
+  if (!any(EXPRESSION > best.key)) return best;  // as it mostly is
+#endif
+  real keys[COMPONENTS];
+  STORE_LANES(keys, EXPRESSION);
+  int found = -1;
+  UNROLLED(k, VECTOR_WIDTH) {
+    const real key = keys[k * PARTS];
+    if (holds(part, k) && key > best.key) best.key = key, found = k * SPREAD;
+  }
+  if (found >= 0) best.place = start + found;
+  return best;
+}
+
+INLINE Running settle(Running best) { return best; }
+INLINE Total total_of(Running best) { return best; }
+
+INLINE Total merge(Total a, Total b) {
+  if (b.key > a.key || (b.key == a.key && b.place < a.place)) a = b;
+  return a;
+}
+
+// The reference BLAS starts from the first element, and nothing compares larger than a NaN.
+INLINE void conclude(global answer* result, Stride at, Total best, value base,
+                     global const input* first) {
+  const value x = load_input_if(first != 0, first);
+  if (isnan(sum_of_parts(fabs(x)))) best.place = 0;
+  result[at.first] = first != 0 ? best.place : -1;
+}
+)CL"});
+
+/// Reduces one or two vectors, always in the same order. Several work-groups leave a total each,
+/// which a second launch of one work-group merges. Follows one of the kinds of reduction.
+inline constexpr Source reduce({&sweep, &compensated, &source_of<ReduceArgs>},
+                               {"kernels/level1/reduce.hpp", __LINE__, R"CL(
+INLINE Running absorb_runs(Running running, const lanes* runs, Sweep sweep, long start, Part part) {
+  lanes operands[2] = {(lanes)0, (lanes)0};
+  EACH_VECTOR(v, USED) operands[v] = signed_vector(runs[v], sweep.strides[v].sign);
+  return absorb(running, operands[0], operands[1], start, part);
+}
+
+INLINE Total scan(global const input* x, global const input* y, Sweep sweep) {
+  global const input* const vectors[2] = {x, y};
+  const Share share = share_of(sweep, get_group_id(0), get_local_id(0));
+  Running running = nothing_yet();
+  long i = share.first;
+
+  ROLLED for (; i < share.rounds_end; i += ROUND) {
+    lanes runs[WORK_PER_ITEM][2];
+    UNROLLED(w, WORK_PER_ITEM) {
+      EACH_VECTOR(v, USED) runs[w][v] = stream_run(RUN_AT(vectors, sweep, v, i + w * STRIPE), true);
+    }
+    UNROLLED(w, WORK_PER_ITEM) {
+      running = absorb_runs(running, &runs[w][0], sweep, i + w * STRIPE, WHOLE_RUN);
+      if ((w + 1) % FEW_RUNS == 0 || w == WORK_PER_ITEM - 1) running = settle(running);
+    }
+  }
+
+  ROLLED for (uint w = 1; i < share.end; i += STRIPE, ++w) {
+    const Part part = PART_OF_RUN(i, i, share.end);
+    lanes runs[2];
+    EACH_VECTOR(v, USED) runs[v] = load_part(RUN_AT(vectors, sweep, v, i), part);
+    running = absorb_runs(running, runs, sweep, i, part);
+    if (w % FEW_RUNS == 0) running = settle(running);
+  }
+  return total_of(settle(running));
+}
+
+GROUP_KERNEL void KERNEL(global const input* x, global const input* y, global Total* totals,
+                         global answer* result, ReduceArgs job, value base) {
+  const int item = get_local_id(0);
+  Total total = total_of(nothing_yet());
+  if (job.totals == 0) total = scan(x, y, job.sweep);
+  OVERLAP_LOADS(4)
+  for (int i = item; i < job.totals; i += GROUP_SIZE) total = merge(total, totals[i]);
+
+#if GROUP_SIZE > 1
+  local Total shared[GROUP_SIZE];
+  shared[item] = total;
+  for (int rest = GROUP_SIZE; rest > 1;) {
+    const int merged = rest / 2;
+    rest -= merged;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < merged) shared[item] = total = merge(total, shared[item + rest]);
+  }
+#endif
+
+  if (item == 0 && get_num_groups(0) > 1) {
+    totals[get_group_id(0)] = total;
+  } else if (item == 0) {
+    conclude(result, job.result, total, base,
+             job.sweep.count > 0 ? ELEMENT(x, job.sweep.strides[0], 0) : 0);
+  }
+}
+)CL"});
+
+}  // namespace kernels
+}  // namespace clgemm::detail
