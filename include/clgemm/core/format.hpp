@@ -72,9 +72,8 @@ struct Format {
     return advanced(0, ceil_div(count, row().block_elements), row().block_bytes);
   }
 
-  /// Its accumulator's format.
-  constexpr Format sum() const { return {row().accumulator, parts}; }
-  constexpr int sum_bytes() const { return sum().bytes(); }
+  constexpr Format accumulator() const { return {row().accumulator, parts}; }
+  constexpr int accumulator_bytes() const { return accumulator().bytes(); }
 
   friend constexpr bool operator==(Format x, Format y) {
     return x.storage == y.storage && x.parts == y.parts;

@@ -1,14 +1,48 @@
 #pragma once
 
+// Views of vectors and of general matrices.
+
 #include <utility>
 
 #include "error.hpp"
 #include "index.hpp"
 #include "opencl.hpp"
 #include "outlined.hpp"
-#include "vector.hpp"
 
 namespace clgemm {
+
+/// Evenly spaced elements of a buffer. The routine that receives the view checks it.
+template <class T>
+class Vector {
+ public:
+  /// As in BLAS, `offset` is the lowest element, and a negative increment starts from the highest.
+  Vector(detail::Retained<cl::Buffer> buffer, Index size, Index increment = 1, Index offset = 0)
+      : buffer_(std::move(buffer.object)), size_(size), increment_(increment), offset_(offset) {}
+
+  const cl::Buffer& buffer() const { return buffer_; }
+  Index size() const { return size_; }
+  Index increment() const { return increment_; }
+  Index offset() const { return offset_; }
+  bool is_conjugated() const { return conjugated_; }
+
+  template <class U>
+  friend Vector<U> conjugated(Vector<U> vector);
+
+ private:
+  cl::Buffer buffer_;
+  Index size_;
+  Index increment_;
+  Index offset_;
+  bool conjugated_ = false;
+};
+
+/// The same elements, read as their complex conjugates.
+template <class T>
+Vector<T> conjugated(Vector<T> vector) {
+  vector.conjugated_ = !vector.conjugated_;
+  return vector;
+}
+
 namespace detail {
 
 /// Where a matrix's elements lie in its buffer. A line is a run of adjacent elements: a column, or
@@ -169,6 +203,35 @@ Matrix<T> conjugated(const Matrix<T>& matrix) {
 template <class T>
 Matrix<T> adjoint(const Matrix<T>& matrix) {
   return conjugated(transposed(matrix));
+}
+
+/// A row-major matrix with unused rows between planes of rows, made by `in_planes`.
+template <class T>
+class InPlanes {
+ public:
+  /// The rows as they would lie without the padding.
+  const Matrix<T>& matrix() const { return matrix_; }
+  Index height() const { return height_; }
+  Index depth() const { return depth_; }
+  Index pad() const { return pad_; }
+
+  template <class U>
+  friend InPlanes<U> in_planes(Matrix<U> matrix, Index height, Index depth, Index pad);
+
+ private:
+  InPlanes(Matrix<T> matrix, Index height, Index depth, Index pad)
+      : matrix_(std::move(matrix)), height_(height), depth_(depth), pad_(pad) {}
+
+  Matrix<T> matrix_;
+  Index height_;
+  Index depth_;
+  Index pad_;
+};
+
+/// Row r starts at offset + (r + min(r / height, depth - 1) * pad) * ld.
+template <class T>
+InPlanes<T> in_planes(Matrix<T> matrix, Index height, Index depth, Index pad) {
+  return {std::move(matrix), height, depth, pad};
 }
 
 }  // namespace clgemm

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <complex>
+#include <cstddef>
 #include <cstdint>
+#include <string>
 #include <type_traits>
 
 #include "float16.hpp"
@@ -47,26 +50,30 @@ constexpr Format format_of() {
 }
 
 /// How matrix units may multiply floats.
-enum class Products { plain, tf32, split };
+enum class MathMode { plain, tf32, split };
 
 /// A precision as a value.
 struct Arithmetic {
   Format input;
   Format output;
-  Products products = Products::plain;
+  MathMode math = MathMode::plain;
 
   constexpr const char* name() const {
-    if (products != Products::plain) return products == Products::tf32 ? "tf32" : "split-float";
+    if (math != MathMode::plain) return math == MathMode::tf32 ? "tf32" : "split-float";
     if (input.storage == output.storage) return input.name();
     if (input.is_integer()) return "int8-int32";
     return input.storage == Storage::binary16 ? "half-float" : "bfloat16-float";
   }
 };
 
+constexpr bool operator==(const Arithmetic& x, const Arithmetic& y) {
+  return x.input == y.input && x.output == y.output && x.math == y.math;
+}
+
 template <class T, class... Choices>
 inline constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
 
-template <class In, class Out, Products How = Products::plain>
+template <class In, class Out, MathMode How = MathMode::plain>
 struct ElementTypes {
   using Input = In;
   using Output = Out;
@@ -89,10 +96,10 @@ struct Traits<Mixed<In, Out>> : ElementTypes<In, Out> {
 };
 
 template <>
-struct Traits<Tf32> : ElementTypes<float, float, Products::tf32> {};
+struct Traits<Tf32> : ElementTypes<float, float, MathMode::tf32> {};
 
 template <>
-struct Traits<SplitFloat> : ElementTypes<float, float, Products::split> {};
+struct Traits<SplitFloat> : ElementTypes<float, float, MathMode::split> {};
 
 template <class Precision>
 using InputOf = typename Traits<Precision>::Input;
@@ -106,17 +113,17 @@ inline constexpr Arithmetic arithmetic_of = Traits<Precision>::arithmetic;
 template <class Precision>
 inline constexpr bool is_real = arithmetic_of<Precision>.input.parts == 1;
 
-/// The precisions that a routine takes beside the six plain types. `products` are `Tf32` and
+/// The precisions that a routine takes beside the six plain types. `math_modes` are `Tf32` and
 /// `SplitFloat`.
-enum class Takes { plain, mixed, products, all };
+enum class Precisions { plain, mixed, math_modes, all };
 
 /// True, unless it fails to compile.
-template <class Precision, Takes Also = Takes::plain>
+template <class Precision, Precisions Also = Precisions::plain>
 constexpr bool check_precision() {
-  static_assert(Also == Takes::all || Also == Takes::products ||
-                    arithmetic_of<Precision>.products == Products::plain,
+  static_assert(Also == Precisions::all || Also == Precisions::math_modes ||
+                    arithmetic_of<Precision>.math == MathMode::plain,
                 "clgemm: this routine takes neither Tf32 nor SplitFloat");
-  static_assert(Also == Takes::all || Also == Takes::mixed ||
+  static_assert(Also == Precisions::all || Also == Precisions::mixed ||
                     std::is_same_v<InputOf<Precision>, OutputOf<Precision>>,
                 "clgemm: this routine takes no Mixed precision");
   return true;
@@ -124,6 +131,22 @@ constexpr bool check_precision() {
 
 /// Holds a scalar of any precision exactly.
 using AnyScalar = std::complex<double>;
+
+/// Appends the bytes of one element, for a test whose format is known only at run time.
+inline void append_element(std::string& bytes, const Format& format, AnyScalar value) {
+  const std::array<double, 2> parts = {value.real(), value.imag()};
+  const auto append = [&](auto number) {
+    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+  };
+  for (std::size_t i = 0; i < static_cast<std::size_t>(format.parts); ++i) {
+    if (format.storage == Storage::binary64) append(parts[i]);
+    if (format.storage == Storage::binary32) append(static_cast<float>(parts[i]));
+    if (format.storage == Storage::binary16) append(half(parts[i]));
+    if (format.storage == Storage::brain16) append(bfloat16(parts[i]));
+    if (format.storage == Storage::int8) append(static_cast<std::int8_t>(parts[i]));
+    if (format.storage == Storage::int32) append(static_cast<std::int32_t>(parts[i]));
+  }
+}
 
 }  // namespace detail
 

@@ -42,7 +42,7 @@ struct GemmDirect {
 
 namespace detail {
 
-constexpr Index group_items(const params::GemmDirect& p) {
+constexpr Index group_size(const params::GemmDirect& p) {
   return Index{p.group_m} * p.group_n * p.group_k;
 }
 
@@ -61,9 +61,9 @@ constexpr Index local_elements(const params::GemmDirect& p) {
   RULE(divides(p.group_k, p.tile_k), "tile_k must be a multiple of group_k")           \
   RULE(Index{p.tile_m} * p.tile_n <= Index{1024} * p.group_m * p.group_n,              \
        "an item's results, tile_m / group_m * tile_n / group_n, must be at most 1024") \
-  RULE(p.loaders_a == 0 || divides(p.loaders_a, group_items(p)),                       \
+  RULE(p.loaders_a == 0 || divides(p.loaders_a, group_size(p)),                        \
        "loaders_a must be 0 or divide group_m * group_n * group_k")                    \
-  RULE(p.loaders_b == 0 || divides(p.loaders_b, group_items(p)),                       \
+  RULE(p.loaders_b == 0 || divides(p.loaders_b, group_size(p)),                        \
        "loaders_b must be 0 or divide group_m * group_n * group_k")                    \
   RULE(divides(p.unroll_k, p.tile_k), "tile_k must be a multiple of unroll_k")         \
   RULE(divides(p.vector_a, 16), "vector_a must be 1, 2, 4, 8 or 16")                   \
@@ -75,8 +75,9 @@ constexpr Index local_elements(const params::GemmDirect& p) {
   RULE(all_within(0, 64, {p.pad_a, p.pad_b}), "pad_a and pad_b must be 0 to 64")
 
 template <>
-struct Schema<params::GemmDirect> {
+struct Schema<params::GemmDirect> : BasicSchema {
   static constexpr const char* name = "GemmDirect";
+  static constexpr bool splits_k = true;
 
   template <class Visitor, class... Structs>
   static constexpr void visit(Visitor visitor, Structs&... p) {
@@ -96,16 +97,7 @@ struct Schema<params::GemmDirect> {
     visitor("fused", p.fused...);
   }
 
-  static constexpr const char* broken_rule(const params::GemmDirect& p) {
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
-    return nullptr;
-  }
-
-  template <class Custom, class Precision>
-  static constexpr void assert_rules() {
-    constexpr auto p = values_of<params::GemmDirect, Custom>();
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
-  }
+  CLGEMM_DETAIL_CHECKS(params::GemmDirect)
 };
 
 #undef CLGEMM_DETAIL_RULES

@@ -34,11 +34,11 @@ struct GemmMatrixUnits {
 namespace detail {
 
 constexpr bool has_matrix_instructions(const Arithmetic& x) {
-  return x.input.storage != Storage::binary32 || x.products != Products::plain;
+  return x.input.storage != Storage::binary32 || x.math != MathMode::plain;
 }
 
 /// What the units multiply: each number whole, or three pieces of bfloat16.
-constexpr int pieces(const Arithmetic& x) { return x.products == Products::split ? 3 : 1; }
+constexpr int pieces(const Arithmetic& x) { return x.math == MathMode::split ? 3 : 1; }
 constexpr Format piece_format(const Arithmetic& x) {
   return pieces(x) > 1 ? format_of<bfloat16>() : x.input;
 }
@@ -71,7 +71,7 @@ constexpr params::GemmMatrixUnits resolved(params::GemmMatrixUnits p, const Arit
 
 // These take resolved parameters.
 
-constexpr Index group_items(const params::GemmMatrixUnits& p) {
+constexpr Index group_size(const params::GemmMatrixUnits& p) {
   return p.wgmma ? Index{128} * (1 + consumers(p)) : Index{32} * p.warps_m * p.warps_n * p.warps_k;
 }
 
@@ -84,36 +84,38 @@ constexpr Index stage_bytes(const params::GemmMatrixUnits& p, const Arithmetic& 
 constexpr Index local_bytes(const params::GemmMatrixUnits& p, const Arithmetic& x) {
   const Index tiles = p.stages * stage_bytes(p, x);
   if (p.wgmma) return tiles + Index{16384} * consumers(p);
-  return larger(tiles, Index{p.warps_k - 1} * p.tile_m * p.tile_n * x.input.sum_bytes());
+  return larger(tiles, Index{p.warps_k - 1} * p.tile_m * p.tile_n * x.input.accumulator_bytes());
 }
 
 constexpr bool is_units_tile(int extent) {
   return all_within(16, 256, {extent}) && (is_power_of_two(extent) || extent == 192);
 }
 
-#define CLGEMM_DETAIL_RULES(RULE)                                                                \
-  RULE(is_units_tile(p.tile_m) && is_units_tile(p.tile_n),                                       \
-       "tile_m and tile_n must be 16, 32, 64, 128, 192 or 256")                                  \
-  RULE(p.tile_k == 0 || (is_power_of_two(p.tile_k) && p.tile_k <= 1024),                         \
-       "tile_k must be 0, or a power of two up to 1024")                                         \
-  RULE(all_within(2, 16, {p.stages}), "stages must be 2 to 16")                                  \
-  RULE(divides(p.warps_m, 16) && divides(p.warps_n, 16) && divides(p.warps_k, 16) &&             \
-           p.warps_m * p.warps_n * p.warps_k <= 16,                                              \
-       "warps_m * warps_n * warps_k must be 1, 2, 4, 8 or 16")                                   \
-  RULE(divides(Index{16} * p.warps_m, p.tile_m), "tile_m must be a multiple of 16 * warps_m")    \
-  RULE(divides(Index{16} * p.warps_n, p.tile_n), "tile_n must be a multiple of 16 * warps_n")    \
-  RULE(has_matrix_instructions(x),                                                               \
-       "matrix units have no plain float arithmetic: use Tf32, SplitFloat or GemmDirect")        \
-  RULE(pieces(x) == 1 || suits_wgmma(p, x),                                                      \
-       "SplitFloat needs a tile that wgmma takes, of at most 128 x 128 or 64 x 256")             \
-  RULE(divides(Index{step_depth(x)} * p.warps_k, resolved(p, x, false).tile_k),                  \
-       "tile_k must be a multiple of warps_k times 32 bytes' worth of real numbers")             \
-  RULE(Index{p.tile_m} * p.tile_n * x.input.sum_bytes() <= Index{16384} * p.warps_m * p.warps_n, \
+#define CLGEMM_DETAIL_RULES(RULE)                                                             \
+  RULE(is_units_tile(p.tile_m) && is_units_tile(p.tile_n),                                    \
+       "tile_m and tile_n must be 16, 32, 64, 128, 192 or 256")                               \
+  RULE(p.tile_k == 0 || (is_power_of_two(p.tile_k) && p.tile_k <= 1024),                      \
+       "tile_k must be 0, or a power of two up to 1024")                                      \
+  RULE(all_within(2, 16, {p.stages}), "stages must be 2 to 16")                               \
+  RULE(divides(p.warps_m, 16) && divides(p.warps_n, 16) && divides(p.warps_k, 16) &&          \
+           p.warps_m * p.warps_n * p.warps_k <= 16,                                           \
+       "warps_m * warps_n * warps_k must be 1, 2, 4, 8 or 16")                                \
+  RULE(divides(Index{16} * p.warps_m, p.tile_m), "tile_m must be a multiple of 16 * warps_m") \
+  RULE(divides(Index{16} * p.warps_n, p.tile_n), "tile_n must be a multiple of 16 * warps_n") \
+  RULE(has_matrix_instructions(x),                                                            \
+       "matrix units have no plain float arithmetic: use Tf32, SplitFloat or GemmDirect")     \
+  RULE(pieces(x) == 1 || suits_wgmma(p, x),                                                   \
+       "SplitFloat needs a tile that wgmma takes, of at most 128 x 128 or 64 x 256")          \
+  RULE(divides(Index{step_depth(x)} * p.warps_k, resolved(p, x, false).tile_k),               \
+       "tile_k must be a multiple of warps_k times 32 bytes' worth of real numbers")          \
+  RULE(Index{p.tile_m} * p.tile_n * x.input.accumulator_bytes() <=                            \
+           Index{16384} * p.warps_m * p.warps_n,                                              \
        "a warp's sums, tile_m / warps_m * tile_n / warps_n, must fit in 16 KB")
 
 template <>
-struct Schema<params::GemmMatrixUnits> {
+struct Schema<params::GemmMatrixUnits> : BasicSchema {
   static constexpr const char* name = "GemmMatrixUnits";
+  static constexpr bool splits_k = true;
 
   template <class Visitor, class... Structs>
   static constexpr void visit(Visitor visitor, Structs&... p) {
@@ -127,17 +129,7 @@ struct Schema<params::GemmMatrixUnits> {
     visitor("warps_k", p.warps_k...);
   }
 
-  static constexpr const char* broken_rule(const params::GemmMatrixUnits& p, const Arithmetic& x) {
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
-    return nullptr;
-  }
-
-  template <class Custom, class Precision>
-  static constexpr void assert_rules() {
-    constexpr auto p = values_of<params::GemmMatrixUnits, Custom>();
-    constexpr Arithmetic x = arithmetic_of<Precision>;
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
-  }
+  CLGEMM_DETAIL_CHECKS(params::GemmMatrixUnits)
 };
 
 #undef CLGEMM_DETAIL_RULES

@@ -11,7 +11,7 @@ namespace detail {
 constexpr params::GemmReshaped cpu_tile(int vector_bits, const Format& format, int vectors,
                                         int columns) {
   params::GemmReshaped p;
-  p.block_m = vectors * vector_bits / 8 / format.sum_bytes();
+  p.block_m = vectors * vector_bits / 8 / format.accumulator_bytes();
   p.block_n = static_cast<int>(ceil_div(columns, format.parts));
   p.block_k = 1;
   p.transpose_a = true;
@@ -26,8 +26,9 @@ constexpr params::GemmReshaped cpu_preset(int vector_bits, const Format& format)
   const bool wide = vector_bits == 512;
   params::GemmReshaped p =
       wide ? cpu_tile(vector_bits, format, 4, 6) : cpu_tile(vector_bits, format, 3, 4);
-  p.cache_k = format.sum_bytes() == 4 ? 384 : 256;
-  p.cache_m = (wide ? 384 : 192) * 1024 / (p.cache_k * format.sum_bytes()) / p.block_m * p.block_m;
+  p.cache_k = format.accumulator_bytes() == 4 ? 384 : 256;
+  p.cache_m =
+      (wide ? 384 : 192) * 1024 / (p.cache_k * format.accumulator_bytes()) / p.block_m * p.block_m;
   p.cache_n = 264;
   return p;
 }
@@ -35,7 +36,7 @@ constexpr params::GemmReshaped cpu_preset(int vector_bits, const Format& format)
 /// A GPU's tile, given for float. Wider elements get a smaller one, in about as many registers.
 constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile_n, int tile_k,
                                       int group_m, int group_n, int group_k) {
-  for (int bytes = 4; bytes < format.sum_bytes(); bytes *= 2) {
+  for (int bytes = 4; bytes < format.accumulator_bytes(); bytes *= 2) {
     (tile_m / group_m >= tile_n / group_n ? tile_m : tile_n) /= 2;
     if (tile_k > 8 && tile_k > 2 * group_k) tile_k /= 2;
   }
@@ -46,7 +47,7 @@ constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile
   p.group_m = group_m;
   p.group_n = group_n;
   p.group_k = group_k;
-  p.vector_a = p.vector_b = p.pad_a = 16 / format.sum_bytes();
+  p.vector_a = p.vector_b = p.pad_a = 16 / format.accumulator_bytes();
   p.pad_b = tile_n > p.vector_b ? p.vector_b : 0;
   return p;
 }
@@ -56,7 +57,7 @@ constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile
 constexpr params::GemmReshaped mobile_tile(const Format& format, int block_m, int block_n,
                                            int group_m, int group_n) {
   // The kernel sums a complex product in four parts.
-  for (int bytes = 4; bytes < format.sum_bytes() * format.parts; bytes *= 2)
+  for (int bytes = 4; bytes < format.accumulator_bytes() * format.parts; bytes *= 2)
     (block_m > block_n ? block_m : block_n) /= 2;
   params::GemmReshaped p;
   p.block_m = block_m;

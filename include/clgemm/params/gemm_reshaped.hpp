@@ -52,7 +52,7 @@ struct GemmReshaped {
 
 namespace detail {
 
-constexpr Index group_items(const params::GemmReshaped& p) { return Index{p.group_m} * p.group_n; }
+constexpr Index group_size(const params::GemmReshaped& p) { return Index{p.group_m} * p.group_n; }
 
 /// The most register tiles that one item computes along m, and along n.
 constexpr Index item_tiles_m(const params::GemmReshaped& p) {
@@ -64,7 +64,7 @@ constexpr Index item_tiles_n(const params::GemmReshaped& p) {
 
 constexpr Index local_elements(const params::GemmReshaped& p) {
   if (p.cache_k == 0) return 0;
-  return group_items(p) * item_tiles_m(p) * p.block_m * item_tiles_n(p) * p.block_n;
+  return group_size(p) * item_tiles_m(p) * p.block_m * item_tiles_n(p) * p.block_n;
 }
 
 #define CLGEMM_DETAIL_RULES(RULE)                                                            \
@@ -78,8 +78,10 @@ constexpr Index local_elements(const params::GemmReshaped& p) {
   RULE(all_within(1, 16, {p.unroll_k}), "unroll_k must be 1 to 16")
 
 template <>
-struct Schema<params::GemmReshaped> {
+struct Schema<params::GemmReshaped> : BasicSchema {
   static constexpr const char* name = "GemmReshaped";
+  static constexpr bool splits_k = true;
+  static constexpr bool transposes = true;
 
   template <class Visitor, class... Structs>
   static constexpr void visit(Visitor visitor, Structs&... p) {
@@ -103,16 +105,7 @@ struct Schema<params::GemmReshaped> {
     visitor("fused", p.fused...);
   }
 
-  static constexpr const char* broken_rule(const params::GemmReshaped& p) {
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
-    return nullptr;
-  }
-
-  template <class Custom, class Precision>
-  static constexpr void assert_rules() {
-    constexpr auto p = values_of<params::GemmReshaped, Custom>();
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
-  }
+  CLGEMM_DETAIL_CHECKS(params::GemmReshaped)
 };
 
 #undef CLGEMM_DETAIL_RULES

@@ -22,10 +22,10 @@ namespace detail {
 
 #define CLGEMM_DETAIL_RULES(RULE)                                           \
   RULE(all_within(1, 1024, {p.group_size}), "group_size must be 1 to 1024") \
-  CLGEMM_DETAIL_RUN_RULES(RULE)
+  CLGEMM_DETAIL_VECTOR_RULES(RULE)
 
 template <>
-struct Schema<params::Level1> {
+struct Schema<params::Level1> : BasicSchema {
   static constexpr const char* name = "Level1";
 
   template <class Visitor, class... Structs>
@@ -35,17 +35,7 @@ struct Schema<params::Level1> {
     visitor("vector_width", p.vector_width...);
   }
 
-  static constexpr const char* broken_rule(const params::Level1& p, const Arithmetic& arithmetic) {
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
-    return nullptr;
-  }
-
-  template <class Custom, class Precision>
-  static constexpr void assert_rules() {
-    constexpr auto p = values_of<params::Level1, Custom>();
-    constexpr Arithmetic arithmetic = arithmetic_of<Precision>;
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
-  }
+  CLGEMM_DETAIL_CHECKS(params::Level1)
 };
 
 #undef CLGEMM_DETAIL_RULES

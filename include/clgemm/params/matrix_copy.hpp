@@ -27,7 +27,7 @@ namespace detail {
   RULE(p.group_size <= Index{p.tile_m} * p.tile_n, "group_size must be at most tile_m * tile_n")
 
 template <>
-struct Schema<params::MatrixCopy> {
+struct Schema<params::MatrixCopy> : BasicSchema {
   static constexpr const char* name = "MatrixCopy";
 
   template <class Visitor, class... Structs>
@@ -37,16 +37,7 @@ struct Schema<params::MatrixCopy> {
     visitor("group_size", p.group_size...);
   }
 
-  static constexpr const char* broken_rule(const params::MatrixCopy& p) {
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_RETURN_IF_BROKEN)
-    return nullptr;
-  }
-
-  template <class Custom, class Precision>
-  static constexpr void assert_rules() {
-    constexpr auto p = values_of<params::MatrixCopy, Custom>();
-    CLGEMM_DETAIL_RULES(CLGEMM_DETAIL_ASSERT)
-  }
+  CLGEMM_DETAIL_CHECKS(params::MatrixCopy)
 };
 
 #undef CLGEMM_DETAIL_RULES

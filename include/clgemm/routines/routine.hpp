@@ -1,31 +1,40 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
-#include <utility>
+#include <memory>
+#include <string>
 
-#include "../core/error.hpp"
-#include "../runtime/target.hpp"
+#include "../engines/problems.hpp"
 
 #ifndef CLGEMM_DETAIL_PLAIN_HANDLES  // or it is left to clgemm.hpp, to return the bindings' queue
 #include "../runtime/default_queue.hpp"
 #endif
+#ifndef CLGEMM_SEPARATE_COMPILATION
+#include "../runtime/handle.hpp"
+#endif
 
 namespace clgemm::detail {
 
-/// What every routine class shares. `Self` is that class, and names itself in `Self::name`.
-template <class Self>
-class Routine {
- public:
-  explicit Routine(cl::CommandQueue queue)
-      : target_(named([&] { return Target(std::move(queue)); })) {}
+/// The size of the operands for which `source()` is planned at levels 1 and 2.
+inline constexpr Index large_size = 1 << 14;
 
-  explicit Routine(cl_command_queue queue) : Routine(cl::CommandQueue(queue, true)) {}
+/// What every routine class shares. `Self` is that class, and names itself in `Self::name`. Its
+/// parameters are `params::Auto`, or derive from one of `Bases`.
+template <class Self, class Precision, class Params, class Bases,
+          Precisions Also = Precisions::plain>
+class Routine {
+  static_assert(check_precision<Precision, Also>());
+  // This checks the parameters' rules even where nothing is called.
+  static_assert((checked_values<Params, Precision>(Bases{}), true));
+
+ public:
+  explicit Routine(const cl::CommandQueue& queue) : Routine(queue()) {}
+  explicit Routine(cl_command_queue queue) : handle_(Runtime<>::make_handle(Self::name, queue)) {}
 
   /// A copy that takes its scratch memory from this buffer, and allocates none itself.
-  [[nodiscard]] Self with_scratch(Retained<cl::Buffer> buffer) const {
-    Self copy = static_cast<const Self&>(*this);
-    named([&] { static_cast<Routine&>(copy).target_.use_scratch(std::move(buffer.object)); });
-    return copy;
+  [[nodiscard]] Self with_scratch(const Retained<cl::Buffer>& buffer) const {
+    return with(Runtime<>::with_scratch(Self::name, *handle_, buffer.object()));
   }
 
   /// A copy that uses no scratch memory, at some cost in speed.
@@ -41,31 +50,39 @@ class Routine {
 
  protected:
   /// A copy whose calls are warm-ups.
-  Self warming_up() const {
-    Self copy = static_cast<const Self&>(*this);
-    named([&] { static_cast<Routine&>(copy).target_.only_warm_up(); });
-    return copy;
+  Self warming_up() const { return with(Runtime<>::for_warm_up(Self::name, *handle_)); }
+
+  Call call(const Events& after) const {
+    static constexpr ParamValues custom = checked_values<Params, Precision>(Bases{});
+    return {Self::name,
+            *handle_,
+            std::is_same_v<Params, params::Auto> ? nullptr : &custom,
+            {after.empty() ? nullptr : &after.front()(), after.size()}};
   }
 
-  /// Calls `engine(target, arguments...)`.
-  template <class Engine, class... Arguments>
-  auto run(Engine engine, const Arguments&... arguments) const {
-    return named([&] { return engine(target_, arguments...); });
+  template <class Problem>
+  cl::Event enqueue(const Problem& problem, const Events& after) const {
+    return cl::Event(Engine<Problem>::enqueue(call(after), problem));
   }
 
-  template <class Work>
-  static auto named(Work work) {
-    try {
-      check_not_forked();
-      return work();
-    } catch (Error& error) {
-      name_routine(error, Self::name);
-      throw;
-    }
+  template <class Problem>
+  std::size_t scratch_bytes_for(const Problem& problem) const {
+    return Engine<Problem>::scratch_bytes(call({}), problem);
+  }
+
+  template <class Problem>
+  std::string source_for(const Problem& problem) const {
+    return Engine<Problem>::source(call({}), problem);
   }
 
  private:
-  Target target_;
+  Self with(std::shared_ptr<const Handle> handle) const {
+    Self copy = static_cast<const Self&>(*this);
+    static_cast<Routine&>(copy).handle_ = std::move(handle);
+    return copy;
+  }
+
+  std::shared_ptr<const Handle> handle_;
 };
 
 }  // namespace clgemm::detail

@@ -20,7 +20,7 @@ CLGEMM_DETAIL_OUTLINED inline cl::Buffer make_buffer(cl_context context, cl_mem_
 
 enum class Access { read, write, read_write };
 
-struct BufferFacts {
+struct BufferInfo {
   Index bytes = 0;
   bool readable = true;
   /// `address` counts bytes within `space`: a sub-buffer's parent, or null for the host's memory.
@@ -28,8 +28,8 @@ struct BufferFacts {
   Index address = 0;
 };
 
-CLGEMM_DETAIL_OUTLINED inline BufferFacts check_buffer(const char* name, cl_mem buffer,
-                                                       cl_context context, Access access) {
+CLGEMM_DETAIL_OUTLINED inline BufferInfo check_buffer(const char* name, cl_mem buffer,
+                                                      cl_context context, Access access) {
   if (buffer == nullptr) fail({name, " has a null buffer"});
   if (info<cl_context>(buffer, CL_MEM_CONTEXT) != context) {
     fail({name, " is in a buffer of another context than the queue"});
@@ -43,7 +43,7 @@ CLGEMM_DETAIL_OUTLINED inline BufferFacts check_buffer(const char* name, cl_mem 
     fail({name, " is written, but its buffer is CL_MEM_READ_ONLY"});
   }
 
-  BufferFacts facts{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
+  BufferInfo facts{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
   if (auto* parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
     facts.space = parent;
     facts.address = static_cast<Index>(info<std::size_t>(buffer, CL_MEM_OFFSET));
@@ -54,20 +54,6 @@ CLGEMM_DETAIL_OUTLINED inline BufferFacts check_buffer(const char* name, cl_mem 
     facts.address += static_cast<Index>(host);
   }
   return facts;
-}
-
-/// Checks that a view's buffer holds the elements up to `needed`, and that kernels can use it so.
-template <class View>
-void check_memory(const char* name, View& view, Index needed, cl_context context, Access access) {
-  view.memory = check_buffer(name, view.buffer, context, access);
-  const Index held = view.memory.bytes / view.format.bytes();
-  if (needed == largest_index) {
-    fail({name, " needs more elements than 64 bits can count (", view.description(), ")"});
-  }
-  if (needed > held) {
-    fail({name, " needs ", needed, " elements (", view.description(), ") but its buffer holds ",
-          held});
-  }
 }
 
 }  // namespace clgemm::detail

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <list>
 #include <utility>
 #include <vector>
 
 #include "../core/outlined.hpp"
-#include "held_events.hpp"
+#include "api.hpp"
+#include "drivers.hpp"
 #include "kernel.hpp"
 #include "status.hpp"
 
@@ -14,10 +16,10 @@ namespace clgemm::detail {
 /// before it, so the last one's event covers them all, on any kind of queue.
 class Chain {
  public:
-  Chain(cl_command_queue queue, bool in_order, const Events& after, bool on_pocl = false)
+  Chain(cl_command_queue queue, bool in_order, const WaitList& after, bool on_pocl = false)
       : queue_(queue), in_order_(in_order), on_pocl_(on_pocl) {
-    for (const cl::Event& event : after) {
-      if (event() != nullptr) waits_.push_back(event());
+    for (cl_event event : after) {
+      if (event != nullptr) waits_.push_back(event);
     }
   }
 
@@ -67,28 +69,33 @@ class Chain {
 
   /// The same for work-groups in a row, of which one launch may have only so many work-items.
   /// `first_group` is the field of an argument that tells the kernel where its launch starts.
-  void launch_row(Kernel& kernel, Index groups, Index group_items, Index most_items,
+  void launch_row(Kernel& kernel, Index groups, Index group_size, Index most_items,
                   cl_long& first_group, const Arguments& arguments, bool is_last) {
-    const Index most = most_items / group_items;
+    const Index most = most_items / group_size;
     for (first_group = 0; first_group < groups; first_group += most) {
-      launch(kernel, {{smaller(most, groups - first_group), 1, 1}, {group_items, 1, 1}}, arguments,
+      launch(kernel, {{smaller(most, groups - first_group), 1, 1}, {group_size, 1, 1}}, arguments,
              is_last && first_group + most >= groups);
     }
   }
 
-  /// Calls `launches`, which writes nothing but scratch.
-  template <class Launches>
-  auto fill_scratch(Launches launches) {
-    struct Restorer {
-      Index& writes;
-      Index before;
-      ~Restorer() { writes = before; }
-    } const restorer{writes_, writes_};
-    return launches();
-  }
+  /// While one exists and `holds`, the launches write nothing but scratch.
+  class ScratchOnly {
+   public:
+    explicit ScratchOnly(Chain& chain, bool holds = true)
+        : chain_(holds ? &chain : nullptr), writes_(chain.writes_) {}
+    ScratchOnly(const ScratchOnly&) = delete;
+    ScratchOnly& operator=(const ScratchOnly&) = delete;
+    ~ScratchOnly() {
+      if (chain_ != nullptr) chain_->writes_ = writes_;
+    }
+
+   private:
+    Chain* chain_;
+    Index writes_;
+  };
 
   /// An event for all that was launched, or for the caller's events if nothing was.
-  cl::Event& finish() {
+  CLGEMM_DETAIL_OUTLINED cl::Event& finish() {
     if (last_() == nullptr && !has_failed_wait()) {
       cl::Event marker;
       check(clEnqueueMarkerWithWaitList(queue_, static_cast<cl_uint>(waits_.size()),
@@ -100,7 +107,7 @@ class Chain {
   }
 
  private:
-  void follow(cl::Event done) {
+  CLGEMM_DETAIL_OUTLINED void follow(cl::Event done) {
     if (on_pocl_) HeldEvents::instance().add(done);
     last_ = std::move(done);
     waits_.clear();
@@ -108,7 +115,7 @@ class Chain {
   }
 
   /// PoCL before 7 would wait for ever for an event that has failed, so that becomes the call's.
-  bool has_failed_wait() {
+  CLGEMM_DETAIL_OUTLINED bool has_failed_wait() {
     for (std::size_t i = 0; on_pocl_ && i < waits_.size(); ++i) {
       if (status_of(waits_[i]) >= CL_COMPLETE) continue;
       last_ = cl::Event(waits_[i], true);
@@ -125,7 +132,7 @@ class Chain {
   Index writes_ = 0;
   Kernel* refused_ = nullptr;
   std::vector<cl_event> waits_;
-  Events scratch_users_;
+  std::list<cl::Event> scratch_users_;
   cl::Event last_;
 };
 

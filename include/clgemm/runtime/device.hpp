@@ -2,17 +2,87 @@
 
 #include <array>
 #include <string>
+#include <string_view>
 
-#include "../core/index.hpp"
-#include "../core/outlined.hpp"
 #include "../core/precision.hpp"
-#include "maker.hpp"
+#include "log.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
 
-/// The loops on matrix units that a device can run. Each includes those before it.
-enum class MatrixUnits { none, mma, wgmma };
+enum class Vendor { other, amd, apple, arm, intel, nvidia, qualcomm };
+
+/// Ignores the case of the text's letters.
+constexpr bool begins_with(const char* words, const char* lower_case) {
+  for (; *lower_case != '\0'; ++words, ++lower_case) {
+    const bool is_capital = 'A' <= *words && *words <= 'Z';
+    if ((is_capital ? *words - 'A' + 'a' : *words) != *lower_case) return false;
+  }
+  return true;
+}
+
+/// Who designed a GPU, whoever wrote its driver. A layer over another interface may give itself as
+/// the vendor, so the name counts too. CL_DEVICE_VENDOR_ID would add nothing but mistakes: each
+/// Mali has its own, Apple's platform invents them, and PoCL gives Intel's for AMD's CPUs.
+constexpr Vendor gpu_vendor(cl_device_type type, const char* vendor, const char* name) {
+  if ((type & CL_DEVICE_TYPE_GPU) == 0 || (type & CL_DEVICE_TYPE_CPU) != 0) return Vendor::other;
+  struct Sign {
+    const char* start;
+    Vendor vendor;
+  };
+  constexpr Sign signs[] = {// NOLINT(modernize-avoid-c-arrays): std::array would be compiled anew
+                            {"advanced micro", Vendor::amd}, {"amd", Vendor::amd},
+                            {"apple", Vendor::apple},        {"arm", Vendor::arm},
+                            {"mali", Vendor::arm},           {"intel", Vendor::intel},
+                            {"nvidia", Vendor::nvidia},      {"qualcomm", Vendor::qualcomm},
+                            {"adreno", Vendor::qualcomm}};
+  for (const Sign& sign : signs) {
+    if (begins_with(vendor, sign.start) || begins_with(name, sign.start)) return sign.vendor;
+  }
+  return Vendor::other;
+}
+
+/// Rusticl says of every device that its local memory is only global memory.
+constexpr bool always_has_local_memory(Vendor vendor) {
+  return vendor != Vendor::other && vendor != Vendor::arm;
+}
+
+/// A kind of instruction that a family of kernels may need.
+enum class Capability : unsigned { mma = 1, wgmma = 2 };
+
+/// A set of those.
+class Capabilities {
+ public:
+  constexpr Capabilities() = default;
+  constexpr Capabilities(Capability one) : bits_(static_cast<unsigned>(one)) {}
+
+  constexpr bool empty() const { return bits_ == 0; }
+  constexpr bool has(Capabilities all) const { return all.without(*this).empty(); }
+  constexpr Capabilities without(Capabilities x) const { return Capability{bits_ & ~x.bits_}; }
+  constexpr Capabilities operator&(Capabilities x) const { return Capability{bits_ & x.bits_}; }
+  constexpr Capabilities operator|(Capabilities x) const { return Capability{bits_ | x.bits_}; }
+
+ private:
+  unsigned bits_ = 0;
+};
+
+inline constexpr Capabilities all_capabilities = Capability{~0U};
+
+/// What `Auto` does without if a kernel fails. With none, it takes the next of the `fallbacks`.
+struct Reliance {
+  Capabilities capabilities{};
+  const char* name = "";
+};
+
+/// Those that `CLGEMM_MATRIX_UNITS` allows.
+CLGEMM_DETAIL_OUTLINED inline Capabilities allowed_capabilities() {
+  const std::string_view setting = environment("CLGEMM_MATRIX_UNITS");
+  const std::string word = in_capitals(setting);
+  if (word.empty() || word == "ON" || word == "1") return all_capabilities;
+  if (word == "MMA") return all_capabilities.without(Capability::wgmma);
+  if (word == "OFF" || word == "0") return {};
+  fail({"CLGEMM_MATRIX_UNITS is \"", setting, "\", but must be on, mma or off"});
+}
 
 /// NVIDIA's driver adds local memory of its own to a kernel's, up to 128 bytes as far as seen.
 inline constexpr Index nvidia_local_overhead = 256;
@@ -21,7 +91,7 @@ inline constexpr Index nvidia_local_overhead = 256;
 inline constexpr Index nvidia_local_bytes = Index{48} * 1024 - nvidia_local_overhead;
 
 /// What planning needs to know of a device. A plain value, so that tests can make up others.
-struct DeviceFacts {
+struct DeviceInfo {
   bool is_cpu = false;
   bool is_intel_cpu = false;
   bool has_double = false;
@@ -30,12 +100,12 @@ struct DeviceFacts {
   int compute_units = 1;
   int vector_bits = 32;
   int nvidia_capability = 0;  // 90 for Hopper, and 0 for other makers' devices
-  Index max_group_items = 1;
+  Index max_group_size = 1;
   Index max_group_height = 1;  // items along the second dimension
   Index local_bytes = 0;
   Index max_buffer_bytes = 0;
-  MatrixUnits matrix_units = MatrixUnits::none;
-  GpuMaker maker = GpuMaker::other;
+  Capabilities capabilities{};
+  Vendor vendor = Vendor::other;
   bool has_nvidia_options = false;  // which PoCL's back end for NVIDIA's GPUs refuses
   /// In one launch. ROCm refuses 2^32, and some devices count them in an int.
   Index max_grid_items = (Index{1} << 31) - 1;
@@ -56,7 +126,7 @@ struct DeviceFacts {
 
 /// Why the device can run none of the kernels, or an empty string.
 CLGEMM_DETAIL_RARE inline std::string defect_of(cl_device_id device) {
-  constexpr std::size_t argument_bytes = 704;  // those of GEMM's kernels with all their hooks
+  constexpr std::size_t argument_bytes = 704;  // those of GEMM's kernels with all their features
   const auto language = info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION);
   const auto version = info<std::string>(device, CL_DEVICE_VERSION);
   for (const std::string& words : {version, language}) {
@@ -75,19 +145,25 @@ CLGEMM_DETAIL_RARE inline std::string defect_of(cl_device_id device) {
       {"its kernels take ", room, " bytes of arguments, and clgemm needs ", argument_bytes});
 }
 
-inline void check_fits(const DeviceFacts& device, Index group_items, Index local_bytes,
-                       const char* precision) {
+/// Why the device has no room for a kernel, or an empty string.
+CLGEMM_DETAIL_RARE inline std::string misfit(const DeviceInfo& device, Index group_size,
+                                             Index local_bytes, const char* precision) {
   if (local_bytes > device.local_bytes) {
-    fail<DeviceError>({"these parameters need ", local_bytes, " bytes of local memory in ",
-                       precision, ", but the device has ", device.local_bytes});
+    return text({"these parameters need ", local_bytes, " bytes of local memory in ", precision,
+                 ", but the device has ", device.local_bytes});
   }
-  if (group_items > device.max_group_items) {
-    fail<DeviceError>({"these parameters need a work-group of ", group_items,
-                       " items, but the device allows this kernel ", device.max_group_items});
-  }
+  if (group_size <= device.max_group_size) return "";
+  return text({"these parameters need a work-group of ", group_size,
+               " work-items, but the device allows this kernel ", device.max_group_size});
 }
 
-inline void check_item_terms(const DeviceFacts& device, Index terms) {
+inline void check_fits(const DeviceInfo& device, Index group_size, Index local_bytes,
+                       const char* precision) {
+  if (group_size > device.max_group_size || local_bytes > device.local_bytes)
+    fail<DeviceError>({misfit(device, group_size, local_bytes, precision)});
+}
+
+inline void check_item_terms(const DeviceInfo& device, Index terms) {
   const Index most = 4 * device.max_item_terms;  // where there is no other way, with less margin
   if (terms > most) {
     fail<DeviceError>({"with these parameters and this scratch, a work-item would add ", terms,
@@ -102,50 +178,50 @@ inline int nvidia_capability(cl_device_id device, const std::string& extensions)
   return static_cast<int>(10 * info<cl_uint>(device, major) + info<cl_uint>(device, minor));
 }
 
-CLGEMM_DETAIL_RARE inline DeviceFacts facts_of(cl_device_id device) {
+CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   const auto extensions = info<std::string>(device, CL_DEVICE_EXTENSIONS);
   const auto item_limits = info<std::array<std::size_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   const auto type = info<cl_device_type>(device, CL_DEVICE_TYPE);
   const auto name = info<std::string>(device, CL_DEVICE_NAME);
 
-  DeviceFacts facts;
-  facts.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  DeviceInfo own;
+  own.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   // Intel's runtime gives itself as the vendor of any CPU.
-  facts.is_intel_cpu = facts.is_cpu && name.find("Intel") != std::string::npos;
-  facts.maker = gpu_maker(type, info<std::string>(device, CL_DEVICE_VENDOR).c_str(), name.c_str());
-  facts.has_double = extensions.find("cl_khr_fp64") != std::string::npos;
-  facts.has_fma = (info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
-  facts.has_local_memory = info<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL ||
-                           always_has_local_memory(facts.maker);
-  facts.compute_units = static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
-  facts.vector_bits =
+  own.is_intel_cpu = own.is_cpu && name.find("Intel") != std::string::npos;
+  own.vendor = gpu_vendor(type, info<std::string>(device, CL_DEVICE_VENDOR).c_str(), name.c_str());
+  own.has_double = extensions.find("cl_khr_fp64") != std::string::npos;
+  own.has_fma = (info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
+  own.has_local_memory = info<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL ||
+                         always_has_local_memory(own.vendor);
+  own.compute_units = static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  own.vector_bits =
       32 * static_cast<int>(info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
-  facts.nvidia_capability = nvidia_capability(device, extensions);
-  facts.max_group_items =
+  own.nvidia_capability = nvidia_capability(device, extensions);
+  own.max_group_size =
       smaller(static_cast<Index>(info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
               static_cast<Index>(item_limits[0]));
-  facts.max_group_height = static_cast<Index>(item_limits[1]);
-  facts.local_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
-  facts.max_buffer_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
-  facts.has_nvidia_options = extensions.find("cl_nv_compiler_options") != std::string::npos;
+  own.max_group_height = static_cast<Index>(item_limits[1]);
+  own.local_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+  own.max_buffer_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+  own.has_nvidia_options = extensions.find("cl_nv_compiler_options") != std::string::npos;
 
-  facts.trusts_kernel_limits = !facts.has_nvidia_options;
+  own.trusts_kernel_limits = !own.has_nvidia_options;
   // Mesa's software device runs work-items in the lanes of a vector, as a GPU does. It silently
   // ends all their loops after 65,535 steps in all, and a term can take several.
   if (begins_with(name.c_str(), "llvmpipe")) {
-    facts.is_cpu = facts.trusts_kernel_limits = false;
-    facts.max_item_terms = 4096;
+    own.is_cpu = own.trusts_kernel_limits = false;
+    own.max_item_terms = 4096;
   }
-  if (facts.maker == GpuMaker::nvidia) facts.local_bytes -= nvidia_local_overhead;
-  if (facts.nvidia_capability >= 80) facts.matrix_units = MatrixUnits::mma;
-  // Earlier drivers take a tensor map's strides in other units, which no trial could survive.
-  if (facts.nvidia_capability == 90 && driver_major_version(device) >= 555) {
-    facts.matrix_units = MatrixUnits::wgmma;
+  if (own.vendor == Vendor::nvidia) own.local_bytes -= nvidia_local_overhead;
+  if (own.nvidia_capability >= 80) own.capabilities = Capability::mma;
+  // Earlier drivers take a tensor map's strides in other units, which no self-test could survive.
+  if (own.nvidia_capability == 90 && driver_major_version(device) >= 555) {
+    own.capabilities = own.capabilities | Capability::wgmma;
     // Driver 580 reports 48 KB, but that binds only local memory passed as an argument. Where this
     // proves too much, `Auto` falls back.
-    facts.local_bytes = Index{224} * 1024;
+    own.local_bytes = Index{224} * 1024;
   }
-  return facts;
+  return own;
 }
 
 }  // namespace clgemm::detail

@@ -1,20 +1,69 @@
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
 
+#include "../core/index.hpp"
 #include "device.hpp"
+#include "drivers.hpp"
 #include "fork.hpp"
 #include "kernel.hpp"
-#include "memo.hpp"
-#include "pocl.hpp"
 #include "recipe.hpp"
-#include "rusticl.hpp"
 #include "scratch.hpp"
 #include "tuning_table.hpp"
 
 namespace clgemm::detail {
+
+/// Remembers recent plans. Each key has one slot, where a newer plan replaces the older. A key is
+/// compared as bytes, so no field of it can be forgotten.
+class PlanCache {
+ public:
+  template <class Plan>
+  std::shared_ptr<const Plan> find(const typename Plan::Key& key) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const Slot& slot = slot_for(bytes_of(key));
+    return slot.key == bytes_of(key) ? std::static_pointer_cast<const Plan>(slot.plan) : nullptr;
+  }
+
+  template <class Key>
+  void insert(const Key& key, std::shared_ptr<const void> plan) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    slot_for(bytes_of(key)) = {std::string(bytes_of(key)), std::move(plan)};
+  }
+
+  void clear() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    for (Slot& slot : slots_) slot = {};
+  }
+
+ private:
+  struct Slot {
+    std::string key;
+    std::shared_ptr<const void> plan;
+  };
+
+  template <class Key>
+  static std::string_view bytes_of(const Key& key) {
+    static_assert(std::has_unique_object_representations_v<Key>, "a key must have no padding");
+    return {reinterpret_cast<const char*>(&key), sizeof key};
+  }
+
+  Slot& slot_for(std::string_view key) {
+    return slots_[std::hash<std::string_view>()(key) % slots_.size()];
+  }
+
+  std::mutex mutex_;
+  std::array<Slot, 256> slots_;
+};
 
 /// What the library keeps for one device of one context. It retains both, so that a recycled handle
 /// cannot be taken for them.
@@ -23,38 +72,38 @@ class DeviceState {
   CLGEMM_DETAIL_RARE DeviceState(cl_context context, cl_device_id device)
       : context_(context, true),
         device_(device, true),
-        facts_(checked_facts(context, device)),
+        info_(checked_info(context, device)),
         on_pocl_(is_pocl(device)),
         on_rusticl_(is_rusticl(device)),
         driver_version_(driver_major_version(device)),
-        scratch_(context, facts_) {
+        scratch_(context, info_) {
     const std::string path = tuning_path();
     if (!path.empty()) tuning_.load(path, title_of(device), !environment("CLGEMM_TUNING").empty());
   }
 
   cl_context context() const { return context_(); }
   cl_device_id device() const { return device_(); }
-  const DeviceFacts& facts() const { return facts_; }
+  const DeviceInfo& device_info() const { return info_; }
   bool on_pocl() const { return on_pocl_; }
   bool on_rusticl() const { return on_rusticl_; }
   int driver_version() const { return driver_version_; }
   ScratchPool& scratch() { return scratch_; }
-  Memo& plans() { return plans_; }
+  PlanCache& plans() { return plans_; }
   const TuningTable& tuning() const { return tuning_; }
 
   /// Replaces the file's entries with this one, or with none. For a tuner, in its own context.
   void tune_to(const TuningEntry* candidate) {
     uses_disk_ = false;  // candidates would push out the programs that are in use
-    plans_.forget_all();
+    plans_.clear();
     tuning_.clear();
     if (candidate != nullptr) tuning_.add(*candidate, 0);
   }
 
-  /// The best loop on matrix units that has not failed here.
-  MatrixUnits trusted_units() const { return trusted_units_; }
-  void trust_only(MatrixUnits units) {
-    MatrixUnits before = trusted_units_;
-    while (units < before && !trusted_units_.compare_exchange_weak(before, units)) {
+  /// Those that have not failed here.
+  Capabilities trusted_capabilities() const { return trusted_; }
+  void distrust(Capabilities failed) {
+    Capabilities before = trusted_;
+    while (!trusted_.compare_exchange_weak(before, before.without(failed))) {
     }
   }
 
@@ -65,13 +114,8 @@ class DeviceState {
   }
 
   /// A build holds up only the threads that want the same kernel.
-  Kernel& build(Kernel& found, const Recipe& recipe, Builder builder = build_from_source) const {
+  void build(Kernel& found, const Recipe& recipe, Builder builder) const {
     found.build_once(context(), device(), recipe, builder, uses_disk_);
-    return found;
-  }
-
-  Kernel& kernel(const Recipe& recipe, Builder builder = build_from_source) {
-    return build(find(recipe), recipe, builder);
   }
 
   /// For a state that no call is using.
@@ -82,26 +126,26 @@ class DeviceState {
   }
 
  private:
-  static DeviceFacts checked_facts(cl_context context, cl_device_id device) {
+  static DeviceInfo checked_info(cl_context context, cl_device_id device) {
     check_driver_runs(context, device);
     const std::string defect = defect_of(device);
     if (!defect.empty())
       fail<DeviceError>(
           {info<std::string>(device, CL_DEVICE_NAME), " cannot run clgemm: ", defect});
-    return facts_of(device);
+    return info_of(device);
   }
 
   cl::Context context_;
   cl::Device device_;
-  DeviceFacts facts_;
+  DeviceInfo info_;
   bool on_pocl_;
   bool on_rusticl_;
   int driver_version_;
   ScratchPool scratch_;
-  std::atomic<MatrixUnits> trusted_units_{facts_.matrix_units};
+  std::atomic<Capabilities> trusted_{info_.capabilities};
   std::mutex mutex_;
   std::map<Recipe::Key, Kernel> kernels_;
-  Memo plans_;
+  PlanCache plans_;
   TuningTable tuning_;
   bool uses_disk_ = true;
 };

@@ -8,14 +8,12 @@
 #include <utility>
 
 #include "../core/error.hpp"
+#include "api.hpp"
 #include "cache_folder.hpp"
 #include "log.hpp"
 #include "program.hpp"
 
-namespace clgemm {
-namespace detail {
-
-inline constexpr Index default_cache_bytes = Index{256} << 20;
+namespace clgemm::detail {
 
 /// All that decides a program's binary, with a null character after each part.
 CLGEMM_DETAIL_RARE inline std::string cache_key(cl_device_id device, const Recipe& recipe,
@@ -91,19 +89,15 @@ class DiskCache {
   std::atomic<bool> has_failed_{false};
 };
 
-}  // namespace detail
-
-/// From now on, keeps compiled programs in that folder for later processes, and at most so many
-/// bytes of them. An empty name turns that off. It overrides `CLGEMM_CACHE_DIR`.
-inline void set_cache_dir(const std::string& folder,
-                          Index most_bytes = detail::default_cache_bytes) {
+template <class T>
+void Runtime<T>::set_cache_dir(const std::string& folder, Index most_bytes) {
   if (most_bytes <= 0) {
-    detail::fail({"set_cache_dir: the size must be positive, but is ", most_bytes});
+    fail({"set_cache_dir: the size must be positive, but is ", most_bytes});
   }
   if (folder.find('\0') != std::string::npos) {
-    detail::fail({"set_cache_dir: the folder's name has a null character"});
+    fail({"set_cache_dir: the folder's name has a null character"});
   }
-  detail::DiskCache::instance().use({folder, most_bytes});
+  DiskCache::instance().use({folder, most_bytes});
 }
 
-}  // namespace clgemm
+}  // namespace clgemm::detail

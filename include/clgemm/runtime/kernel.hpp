@@ -11,8 +11,8 @@
 #include "argument.hpp"
 #include "device.hpp"
 #include "disk_cache.hpp"
+#include "drivers.hpp"
 #include "log.hpp"
-#include "pocl.hpp"
 #include "program.hpp"
 #include "queue.hpp"
 #include "recipe.hpp"
@@ -54,18 +54,18 @@ class Kernel {
   bool is_unusable() const { return is_unusable_; }
   void mark_unusable() { is_unusable_ = true; }
 
-  /// Calls `examine`, which may enqueue this kernel, until it has once returned without throwing.
-  template <class Examine>
-  void examine_once(Examine examine) {
-    const std::lock_guard<std::mutex> lock(examining_);
-    if (!trusted_) examine();
-    trusted_ = true;
+  /// Calls `test`, which may enqueue this kernel, until it has once returned without throwing.
+  template <class Test>
+  void test_once(Test test) {
+    const std::lock_guard<std::mutex> lock(testing_);
+    if (!has_passed_) test();
+    has_passed_ = true;
   }
 
   /// The device's limit on work-groups, unless this kernel's own is too low for `items`.
-  Index group_limit(const DeviceFacts& device, Index items) const {
-    const bool binds = max_group_items_ < items && device.trusts_kernel_limits;
-    return binds ? max_group_items_ : device.max_group_items;
+  Index group_limit(const DeviceInfo& device, Index items) const {
+    const bool binds = max_group_size_ < items && device.trusts_kernel_limits;
+    return binds ? max_group_size_ : device.max_group_size;
   }
 
   /// Arguments belong to the kernel object, so setting them and enqueueing is one locked step.
@@ -136,7 +136,7 @@ class Kernel {
     cl_int status = CL_SUCCESS;
     cl::Kernel kernel(clCreateKernel(program(), recipe.kernel(), &status));
     check(status, "clCreateKernel");
-    max_group_items_ = static_cast<Index>(
+    max_group_size_ = static_cast<Index>(
         query<std::size_t>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo, kernel(), device_,
                            cl_uint{CL_KERNEL_WORK_GROUP_SIZE}));
     program_ = program;
@@ -205,7 +205,7 @@ class Kernel {
   cl_device_id device_ = nullptr;
   cl::Program program_;
   cl::Kernel kernel_;
-  Index max_group_items_ = 0;
+  Index max_group_size_ = 0;
 
   std::atomic<bool> has_run_{false};
   std::atomic<bool> is_unusable_{false};
@@ -213,8 +213,8 @@ class Kernel {
   std::array<bool, 2> needs_dry_run_{};  // for narrow grids, and for wide ones
   std::string unstored_key_;             // while the disk cache waits for the code of a dry run
 
-  std::mutex examining_;
-  bool trusted_ = false;
+  std::mutex testing_;
+  bool has_passed_ = false;
 };
 
 }  // namespace clgemm::detail

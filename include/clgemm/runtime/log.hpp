@@ -21,9 +21,13 @@ CLGEMM_DETAIL_OUTLINED inline bool logging() {
   return !setting.empty() && setting != "0";
 }
 
+CLGEMM_DETAIL_RARE inline std::string log_text(Pieces message) {
+  return text({"clgemm: ", text(message), "\n"});
+}
+
 /// One write a line, so that the lines of threads do not mix.
 CLGEMM_DETAIL_RARE inline void log_line(Pieces message) {
-  std::fputs(text({"clgemm: ", text(message), "\n"}).c_str(), stderr);
+  std::fputs(log_text(message).c_str(), stderr);
 }
 
 }  // namespace clgemm::detail

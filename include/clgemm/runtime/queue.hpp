@@ -9,7 +9,7 @@
 
 namespace clgemm::detail {
 
-inline cl::Context make_context(cl_device_id device) {
+CLGEMM_DETAIL_RARE inline cl::Context make_context(cl_device_id device) {
   cl_int status = CL_SUCCESS;
   cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
   check(status, "clCreateContext");
@@ -17,7 +17,8 @@ inline cl::Context make_context(cl_device_id device) {
 }
 
 /// A new in-order queue.
-inline cl::CommandQueue make_queue(const cl::Context& context, cl_device_id device) {
+CLGEMM_DETAIL_RARE inline cl::CommandQueue make_queue(const cl::Context& context,
+                                                      cl_device_id device) {
   // Which function makes a queue depends on the OpenCL version, and the bindings know how to tell.
 #ifdef CL_HPP_ENABLE_EXCEPTIONS
   try {

@@ -6,11 +6,11 @@
 #include <cstring>
 #include <string>
 
-#include "../core/few.hpp"
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
 #include "../core/precision.hpp"
 #include "../core/source.hpp"
+#include "../core/static_vector.hpp"
 #include "../core/text.hpp"
 #include "../kernels/common/prelude.hpp"
 #include "../params/schema.hpp"
@@ -89,6 +89,7 @@ class Recipe {
   }
 
   Index registers() const { return registers_; }
+  const char* expression() const { return expression_; }
   const Key& key() const { return key_; }
   const char* kernel() const { return kernel_; }
 
@@ -107,7 +108,7 @@ class Recipe {
   CLGEMM_DETAIL_RARE std::string description() const { return kernel() + defines(" ", "=", ""); }
 
  private:
-  using Joined = Few<const Source*, 64>;
+  using Joined = StaticVector<const Source*, 64>;
 
   CLGEMM_DETAIL_OUTLINED Recipe& define_int(const char* name, int value) {
     names_.at(count_) = name;
@@ -156,7 +157,7 @@ class Recipe {
   Key key_;
   const char* kernel_;
   const Source* main_;
-  Few<const Source*, 6> optional_;
+  StaticVector<const Source*, 6> optional_;
   const Source* frame_ = nullptr;
   const char* expression_ = nullptr;
   std::array<const char*, most_defines> names_{};

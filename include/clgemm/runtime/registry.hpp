@@ -5,12 +5,12 @@
 #include <mutex>
 #include <utility>
 
+#include "api.hpp"
 #include "buffer.hpp"
 #include "device_state.hpp"
-#include "held_events.hpp"
+#include "drivers.hpp"
 
-namespace clgemm {
-namespace detail {
+namespace clgemm::detail {
 
 /// Lets a new routine object find the state that earlier ones left.
 class Registry {
@@ -113,11 +113,9 @@ class Registry {
   Entries entries_;  // the most recently found first
 };
 
-}  // namespace detail
+template <class T>
+void Runtime<T>::release(cl_context context) {
+  Registry::instance().release(context);
+}
 
-/// Drops the programs and scratch memory kept for a context. Calls in flight finish, and routine
-/// objects that still exist keep theirs until they are destroyed.
-inline void release(cl_context context) { detail::Registry::instance().release(context); }
-inline void release(const cl::Context& context) { release(context()); }
-
-}  // namespace clgemm
+}  // namespace clgemm::detail

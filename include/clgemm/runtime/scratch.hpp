@@ -23,7 +23,7 @@ inline constexpr Index most_scratch_bytes = Index{64} << 20;
 class ScratchPool {
  public:
   /// The library's own pool, which allocates on need.
-  ScratchPool(cl_context context, const DeviceFacts& device)
+  ScratchPool(cl_context context, const DeviceInfo& device)
       : context_(context), flags_(device.buffer_flags()), most_bytes_(device.max_buffer_bytes) {}
 
   /// A pool of just the caller's buffer.
@@ -34,7 +34,7 @@ class ScratchPool {
 
   /// A pool with the same limits and no calls in flight. It may share a buffer with this one, so it
   /// serves only a warm-up, whose kernels never touch theirs.
-  std::shared_ptr<ScratchPool> idle_twin(const DeviceFacts& device) const {
+  std::shared_ptr<ScratchPool> idle_twin(const DeviceInfo& device) const {
     return is_own() ? std::make_shared<ScratchPool>(context_, device)
                     : std::make_shared<ScratchPool>(callers_buffer_, most_bytes_);
   }
@@ -100,7 +100,7 @@ class ScratchPool {
     cl::Buffer buffer{};
     cl::Event last_use{};
     cl_command_queue queue = nullptr;
-    Events waits{};  // of its last use, on an out-of-order queue
+    std::list<cl::Event> waits{};  // of its last use, on an out-of-order queue
     Availability state = Availability::idle;
   };
   using Slots = std::list<Slot>;
@@ -190,7 +190,9 @@ class ScratchPool {
     if (total > most_bytes_ || slots_.size() >= most_slots) return {};
     cl::Buffer buffer(
         clCreateBuffer(context_, flags_, static_cast<std::size_t>(size), nullptr, nullptr));
-    return buffer() != nullptr ? Slots{{size, std::move(buffer)}} : Slots();
+    Slots slots;
+    if (buffer() != nullptr) slots.push_back({size, std::move(buffer)});
+    return slots;
   }
 
   std::mutex mutex_;

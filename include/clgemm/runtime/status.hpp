@@ -1,5 +1,8 @@
 #pragma once
 
+// The library calls OpenCL's C functions and uses `cl::` objects only to own handles, so that it
+// behaves alike whether or not the user enables the bindings' exceptions.
+
 #include <cstddef>
 #include <cstdlib>
 #include <string>
@@ -7,9 +10,6 @@
 #include "../core/error.hpp"
 #include "../core/opencl.hpp"
 #include "../core/outlined.hpp"
-
-// The library calls OpenCL's C functions and uses `cl::` objects only to own handles, so that it
-// behaves alike whether or not the user enables the bindings' exceptions.
 
 namespace clgemm::detail {
 
@@ -58,7 +58,8 @@ constexpr bool is_out_of_memory(cl_int status) {
 
 /// One fact from a `clGet...Info` function; `subject` is its arguments up to the fact's name.
 template <class Fact, class Function, class... Subject>
-Fact query(const char* function_name, Function function, Subject... subject) {
+CLGEMM_DETAIL_OUTLINED Fact query(const char* function_name, Function function,
+                                  Subject... subject) {
   if constexpr (std::is_same_v<Fact, std::string>) {
     std::size_t size = 0;
     check(function(subject..., 0, nullptr, &size), function_name);

@@ -16,8 +16,8 @@
 #include "../core/lines.hpp"
 #include "../core/outlined.hpp"
 #include "../core/text.hpp"
-#include "../params/coverage.hpp"
-#include "../params/setting.hpp"
+#include "../params/tunable.hpp"
+#include "../params/values.hpp"
 #include "log.hpp"
 #include "status.hpp"
 
@@ -150,7 +150,7 @@ class TuningLines : public Lines {
     return letters;
   }
 
-  Kind classify() {
+  CLGEMM_DETAIL_RARE Kind classify() {
     Words words(line());
     if (words.at_end()) return Kind::blank;
     if (line().substr(0, line().find('#')).find_first_of("[]") != std::string_view::npos)
@@ -164,7 +164,7 @@ class TuningLines : public Lines {
   }
 
   /// The entries under a damaged heading are no device's.
-  Kind heading() {
+  CLGEMM_DETAIL_RARE Kind heading() {
     const std::string letters = squeezed(line());
     const std::size_t end = letters.find(']');
     if (letters[0] != '[' || end == std::string::npos) {
@@ -186,7 +186,7 @@ class TuningLines : public Lines {
 
 struct TuningEntry {
   Coverage coverage;
-  Setting setting;
+  ParamValues values;
 };
 
 class EntryReader {
@@ -196,19 +196,19 @@ class EntryReader {
     EntryReader reader(line);
     reader.read_kind();
     reader.read_ranges();
-    reader.read_family();
+    reader.read_struct();
     reader.read_fields();
     const TuningEntry& entry = reader.entry_;
-    if (const char* rule = broken_rule(entry.setting, entry.coverage.kind.precision)) fail({rule});
+    if (const char* rule = entry.values.broken_rule(entry.coverage.kind.precision)) fail({rule});
     return entry;
   }
 
  private:
   explicit EntryReader(std::string_view line) : words_(line) {}
 
-  const TunableFacts& routine() const { return facts_of(entry_.coverage.kind.routine); }
+  const TunableInfo& routine() const { return info_of(entry_.coverage.kind.routine); }
 
-  void read_kind() {
+  CLGEMM_DETAIL_RARE void read_kind() {
     CallKind& kind = entry_.coverage.kind;
     std::size_t i = 0;
     while (i < tunables.size() && !words_.take(tunables[i].name)) ++i;
@@ -227,7 +227,7 @@ class EntryReader {
     kind.row_major = {i % 2 == 1, i / 2 == 1};
   }
 
-  void read_ranges() {
+  CLGEMM_DETAIL_RARE void read_ranges() {
     std::array<bool, size_names.size()> seen{};
     while (!words_.take(":")) {
       std::size_t i = routine().first_size;
@@ -242,26 +242,26 @@ class EntryReader {
     }
   }
 
-  void read_family() {
-    const auto last = static_cast<std::size_t>(routine().last_family);
-    auto i = static_cast<std::size_t>(routine().first_family);
-    while (i <= last && !words_.take(families[i].name)) ++i;
-    if (i > last)
-      words_.refuse({"a struct of ", routine().name, ", such as ", families[last].name});
-    entry_.setting = usual_setting(static_cast<Family>(i));
+  CLGEMM_DETAIL_RARE void read_struct() {
+    for (const ParamsInfo* info : routine().structs) {
+      if (!words_.take(info->name)) continue;
+      entry_.values = default_values(*info);
+      return;
+    }
+    words_.refuse({"a struct of ", routine().name, ", such as ", routine().structs.back()->name});
   }
 
-  void read_fields() {
+  CLGEMM_DETAIL_RARE void read_fields() {
     constexpr Index largest_value = 1 << 20;  // so that no rule overflows
-    const FamilyFacts& family = facts_of(entry_.setting.family);
+    const ParamsInfo& info = *entry_.values.info;
     std::array<bool, most_fields> seen{};
     while (!words_.at_end()) {
       std::size_t i = 0;
-      while (i < family.count && !words_.take(family.fields[i].name)) ++i;
-      if (i == family.count) words_.refuse({"a field of ", family.name});
-      assign(family.fields[i].name, seen[i]);
-      entry_.setting.values[i] =
-          static_cast<int>(family.fields[i].is_flag ? flag() : words_.number(0, largest_value));
+      while (i < info.count && !words_.take(info.fields[i].name)) ++i;
+      if (i == info.count) words_.refuse({"a field of ", info.name});
+      assign(info.fields[i].name, seen[i]);
+      entry_.values.values[i] =
+          static_cast<int>(info.fields[i].is_flag ? flag() : words_.number(0, largest_value));
     }
   }
 

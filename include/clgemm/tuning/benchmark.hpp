@@ -11,7 +11,7 @@
 #include <string>
 
 #include "../core/text.hpp"
-#include "../params/coverage.hpp"
+#include "../params/tunable.hpp"
 #include "../runtime/default_queue.hpp"
 #include "../runtime/device.hpp"
 #include "test_problem.hpp"
@@ -87,8 +87,8 @@ class AbTiming {
 /// Two settings to compare on one call. An empty one stands for the built-in choice.
 struct AbTest {
   CallShape call;
-  std::optional<Setting> baseline;
-  std::optional<Setting> candidate;
+  std::optional<ParamValues> baseline;
+  std::optional<ParamValues> candidate;
   /// After the minimum of rounds, timing stops once it has taken this long.
   double seconds = 0;
   /// A confirmation run has enough rounds for the sign test, and also checks the timed shape.
@@ -106,8 +106,8 @@ class BenchmarkRunner {
 
   /// The device's heading in the tuning file.
   virtual std::string title() const = 0;
-  virtual DeviceFacts device() const = 0;
-  virtual Setting built_in_choice(const CallShape& call, double deadline) = 0;
+  virtual DeviceInfo device() const = 0;
+  virtual ParamValues built_in_choice(const CallShape& call, double deadline) = 0;
 
   /// Checks the candidate's result on a ragged shape, and then times both settings.
   virtual AbTiming run(const AbTest& test, double deadline) = 0;
@@ -118,19 +118,19 @@ class BenchmarkRunner {
 class InProcessRunner : public BenchmarkRunner {
  public:
   explicit InProcessRunner(cl_device_id device)
-      : context_(make_context(device)), target_(make_queue(context_, device)) {
+      : context_(make_context(device)), handle_(make_queue(context_, device)) {
     release(context_);
   }
 
-  std::string title() const override { return title_of(target_.state().device()); }
+  std::string title() const override { return title_of(handle_.state().device()); }
 
-  DeviceFacts device() const override {
-    DeviceFacts facts = target_.facts();
-    facts.matrix_units = (std::min)(facts.matrix_units, allowed_units());
-    return facts;
+  DeviceInfo device() const override {
+    DeviceInfo info = handle_.device_info();
+    info.capabilities = info.capabilities & allowed_capabilities();
+    return info;
   }
 
-  Setting built_in_choice(const CallShape& call, double /*deadline*/) override {
+  ParamValues built_in_choice(const CallShape& call, double /*deadline*/) override {
     prepare(call);
     use(std::nullopt);
     return timed_->chosen();
@@ -170,23 +170,23 @@ class InProcessRunner : public BenchmarkRunner {
   void prepare(const CallShape& call) {
     if (ragged_ && timed_->call().kind == call.kind && timed_->call().sizes == call.sizes) return;
     ragged_.reset();
-    timed_.emplace(target_, call);
+    timed_.emplace(handle_, call);
     ragged_.emplace(timed_->ragged());
   }
 
-  void use(const std::optional<Setting>& setting) {
-    const TuningEntry entry{{timed_->call().kind, {}}, setting.value_or(Setting{})};
-    target_.state().tune_to(setting ? &entry : nullptr);
+  void use(const std::optional<ParamValues>& setting) {
+    const TuningEntry entry{{timed_->call().kind, {}}, setting.value_or(ParamValues{})};
+    handle_.state().tune_to(setting ? &entry : nullptr);
   }
 
   double seconds_of(int calls) const {
     const double start = now();
     for (int call = 0; call < calls; ++call) timed_->enqueue();
-    check(clFinish(target_.queue()), "clFinish");
+    check(clFinish(handle_.queue()), "clFinish");
     return now() - start;
   }
 
-  int calls_in_a_round(const std::optional<Setting>& setting) {
+  int calls_in_a_round(const std::optional<ParamValues>& setting) {
     use(setting);
     // A slow call is timed twice, as the first may have compiled.
     if (seconds_of(1) > round_seconds && seconds_of(1) > round_seconds) return 1;
@@ -195,14 +195,14 @@ class InProcessRunner : public BenchmarkRunner {
     return calls;
   }
 
-  double seconds_per_call(const std::optional<Setting>& setting, int calls) {
+  double seconds_per_call(const std::optional<ParamValues>& setting, int calls) {
     use(setting);
     if (calls > 1) seconds_of(1);  // the first call also plans, which would distort short ones
     return seconds_of(calls) / calls;
   }
 
   cl::Context context_;
-  Target target_;
+  Handle handle_;
   std::optional<TestProblem> timed_;
   std::optional<TestProblem> ragged_;
 };

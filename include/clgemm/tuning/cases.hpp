@@ -10,7 +10,7 @@
 
 #include "../core/error.hpp"
 #include "../core/text.hpp"
-#include "../params/coverage.hpp"
+#include "../params/tunable.hpp"
 #include "../runtime/device.hpp"
 
 namespace clgemm::detail {
@@ -51,7 +51,7 @@ struct TuningCase {
 
 /// Such as "gemm float NT".
 inline std::string words_of(const CallKind& kind) {
-  const TunableFacts& routine = facts_of(kind.routine);
+  const TunableInfo& routine = info_of(kind.routine);
   std::string words =
       text({routine.name, " ", kind.precision.name(), routine.letters > 0 ? " " : ""});
   for (std::size_t i = 0; i < routine.letters; ++i) words += kind.row_major[i] ? 'T' : 'N';
@@ -60,7 +60,7 @@ inline std::string words_of(const CallKind& kind) {
 
 /// Such as "gemm float NT 150x170x130", with the sizes as the command takes them.
 inline std::string name_of(const CallShape& call) {
-  const TunableFacts& routine = facts_of(call.kind.routine);
+  const TunableInfo& routine = info_of(call.kind.routine);
   std::string words = words_of(call.kind) + " ";
   if (call.sizes[batch_size] > 1) words += text({call.sizes[batch_size], ":"});
   for (std::size_t i = routine.first_size; i < routine.end_size && i < batch_size; ++i)
@@ -70,7 +70,7 @@ inline std::string name_of(const CallShape& call) {
 
 /// Such as "gemm float NT m=768.. n=9..32 k=130": an entry of the tuning file up to its colon.
 inline std::string words_of(const Coverage& coverage) {
-  const TunableFacts& routine = facts_of(coverage.kind.routine);
+  const TunableInfo& routine = info_of(coverage.kind.routine);
   std::string words = words_of(coverage.kind);
   for (std::size_t i = routine.first_size; i < routine.end_size; ++i) {
     const auto [least, most] = coverage.ranges[i];
@@ -95,7 +95,7 @@ inline TuningCase case_of(const CallKind& kind, const CaseSize& m, const CaseSiz
 }
 
 /// The first case gets the most time, as the others start from its winner.
-inline std::vector<TuningCase> usual_gemm_cases(const DeviceFacts& device,
+inline std::vector<TuningCase> usual_gemm_cases(const DeviceInfo& device,
                                                 const Arithmetic& precision) {
   Index order = 1024;
   if (!device.is_cpu && device.compute_units >= 16) order *= device.compute_units >= 64 ? 4 : 2;
@@ -123,7 +123,7 @@ inline std::vector<TuningCase> usual_gemm_cases(const DeviceFacts& device,
 }
 
 /// The operands are larger than the caches, which would flatter a setting that streams badly.
-inline std::vector<TuningCase> usual_memory_bound_cases(const DeviceFacts& device, Tunable routine,
+inline std::vector<TuningCase> usual_memory_bound_cases(const DeviceInfo& device, Tunable routine,
                                                         const Arithmetic& precision) {
   const Index bytes = smaller(Index{device.is_cpu ? 64 : 256} << 20, device.max_buffer_bytes / 4);
   const Index elements = power_of_two_within(bytes / precision.input.bytes());
@@ -134,14 +134,14 @@ inline std::vector<TuningCase> usual_memory_bound_cases(const DeviceFacts& devic
   const auto order = static_cast<Index>(std::sqrt(static_cast<double>(elements))) / 16 * 16;
   const CaseSize side{order, {order / 2}};
   std::vector<TuningCase> cases = {case_of({routine, precision, {}}, side, side, one)};
-  if (facts_of(routine).letters > 0)
+  if (info_of(routine).letters > 0)
     cases.push_back(case_of({routine, precision, {true}}, side, side, one));
   return cases;
 }
 
 /// For each routine that has the precision. The classes do not overlap, so one without a winner
 /// keeps the built-in choice.
-inline std::vector<TuningCase> usual_cases(const DeviceFacts& device, const Arithmetic& precision) {
+inline std::vector<TuningCase> usual_cases(const DeviceInfo& device, const Arithmetic& precision) {
   std::vector<TuningCase> all;
   for (std::size_t i = 0; i < tunables.size(); ++i) {
     if (!tunables[i].has(precision)) continue;

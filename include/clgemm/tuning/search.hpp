@@ -27,16 +27,16 @@ class HillClimber {
   explicit HillClimber(const SearchSpace& space) : space_(space) {}
 
   /// Marks the setting as tried. Returns false if it already was, or is outside the space.
-  bool visit(const Setting& setting) {
+  bool visit(const ParamValues& setting) {
     if (!space_.contains(setting)) return false;
-    const Setting canonical = space_.canonical(setting);
-    return visited_.emplace(canonical.family, canonical.values).second;
+    const ParamValues canonical = space_.canonical(setting);
+    return visited_.emplace(canonical.info, canonical.values).second;
   }
 
   /// Speeds may have any unit, as they are only compared.
-  void start_from(const Setting& setting, double speed) {
+  void start_from(const ParamValues& setting, double speed) {
     for (Position& position : positions_) {
-      if (position.setting.family != setting.family) continue;
+      if (position.setting.info != setting.info) continue;
       if (speed > position.speed) position = {setting, speed};
       return;
     }
@@ -44,7 +44,7 @@ class HillClimber {
   }
 
   /// None once each struct is at a local optimum.
-  std::optional<Setting> next_candidate() {
+  std::optional<ParamValues> next_candidate() {
     while ((active_ = most_promising()) != nullptr) {
       Position& position = *active_;
       for (; position.steps_left > 0; position.next_step()) {
@@ -56,10 +56,10 @@ class HillClimber {
   }
 
   /// The setting that the last candidate is a neighbour of.
-  const Setting& baseline() const { return active_->setting; }
+  const ParamValues& baseline() const { return active_->setting; }
 
   /// Takes the last candidate's speedup over the baseline, or 0 if it failed.
-  void report(const Setting& candidate, double speedup) {
+  void report(const ParamValues& candidate, double speedup) {
     Position& position = *active_;
     ++position.candidates;
     if (speedup <= least_speedup) return position.next_step();
@@ -70,7 +70,7 @@ class HillClimber {
     position.restarts = position.restarts || speedup > 1.25;
   }
 
-  std::optional<Setting> best() const {
+  std::optional<ParamValues> best() const {
     const Position* best = nullptr;
     for (const Position& position : positions_) {
       if (best == nullptr || position.speed > best->speed) best = &position;
@@ -89,9 +89,9 @@ class HillClimber {
 
   /// The best setting of one struct so far, and which of its neighbours comes next.
   struct Position {
-    Setting setting;
+    ParamValues setting;
     double speed;
-    std::vector<NeighbourStep> steps = neighbour_steps(setting.family);
+    std::vector<NeighbourStep> steps = neighbour_steps(*setting.info);
     std::size_t step = 0;
     std::size_t steps_left = steps.size();
     int candidates = 0;
@@ -120,7 +120,7 @@ class HillClimber {
   }
 
   const SearchSpace& space_;
-  std::set<std::pair<Family, std::array<int, most_fields>>> visited_;
+  std::set<std::pair<const ParamsInfo*, std::array<int, most_fields>>> visited_;
   std::vector<Position> positions_;
   Position* active_ = nullptr;
 };
@@ -167,7 +167,7 @@ class Search {
     return result_;
   }
 
-  const std::optional<Setting>& best() const { return best_; }
+  const std::optional<ParamValues>& best() const { return best_; }
 
  private:
   /// A candidate that takes longer has hung, or is of no use.
@@ -178,15 +178,15 @@ class Search {
     return message.substr(0, message.find('\n'));
   }
 
-  static bool is_same(const Setting& x, const Setting& y) {
-    return x.family == y.family && x.values == y.values;
+  static bool is_same(const ParamValues& x, const ParamValues& y) {
+    return x.info == y.info && x.values == y.values;
   }
 
   /// The entry that programs use for the call now, unless it has failed.
-  std::optional<Setting> present_entry(const CallShape& call) const {
+  std::optional<ParamValues> present_entry(const CallShape& call) const {
     const TuningTable::Row* row = run_.entries.find(call);
-    if (row == nullptr || (failing_ && is_same(row->setting, *failing_))) return std::nullopt;
-    return row->setting;
+    if (row == nullptr || (failing_ && is_same(row->values, *failing_))) return std::nullopt;
+    return row->values;
   }
 
   /// For the baseline and the confirmation runs, which may overrun the case's time.
@@ -211,20 +211,21 @@ class Search {
       failing_ = std::exchange(baseline_, std::nullopt);
       measure();
     }
-    const Setting present = baseline_.value_or(built_in_);
+    const ParamValues present = baseline_.value_or(built_in_);
     if (run_.options.presets && climber_.visit(present)) climber_.start_from(present, 1);
   }
 
-  std::vector<Setting> starts() const {
+  std::vector<ParamValues> starts() const {
     const CallKind& kind = case_.call.kind;
     if (!run_.options.presets) return generic_starts(run_.runner.device(), kind);
-    std::vector<Setting> all = {baseline_.value_or(built_in_), built_in_};
+    std::vector<ParamValues> all = {baseline_.value_or(built_in_), built_in_};
     for (const TuningEntry& winner : run_.winners) {
       const CallKind& other = winner.coverage.kind;
       if (other.routine == kind.routine && other.precision == kind.precision && all.size() < 4)
-        all.push_back(winner.setting);
+        all.push_back(winner.values);
     }
-    for (const Setting& preset : preset_starts(run_.runner.device(), kind)) all.push_back(preset);
+    for (const ParamValues& preset : preset_starts(run_.runner.device(), kind))
+      all.push_back(preset);
     return all;
   }
 
@@ -239,8 +240,8 @@ class Search {
   bool has_time() const { return now() < end_ - reserved_seconds() && !run_.is_stopped(); }
 
   void climb() {
-    for (const Setting& given : starts()) {
-      const Setting start = space_.fitted(given);
+    for (const ParamValues& given : starts()) {
+      const ParamValues start = space_.fitted(given);
       if ((climber_.best() && !has_time()) || !climber_.visit(start)) continue;
       const double speed = speedup_of(baseline_, start);
       if (speed > 0) climber_.start_from(start, speed);
@@ -253,8 +254,8 @@ class Search {
   }
 
   /// Zero if the candidate fails.
-  double speedup_of(const std::optional<Setting>& baseline, const Setting& candidate) {
-    const Setting from = baseline.value_or(built_in_);
+  double speedup_of(const std::optional<ParamValues>& baseline, const ParamValues& candidate) {
+    const ParamValues from = baseline.value_or(built_in_);
     const std::string name = words_of(candidate, &from);
     const double limit = now() + most_candidate_seconds + 20 * result_.seconds_before;
     ++result_.candidates;
@@ -314,10 +315,10 @@ class Search {
   HillClimber climber_;
   double seconds_;
   double end_;
-  Setting built_in_;
-  std::optional<Setting> baseline_;  // none for the built-in choice
-  std::optional<Setting> failing_;   // the present entry, if it fails
-  std::optional<Setting> best_;
+  ParamValues built_in_;
+  std::optional<ParamValues> baseline_;  // none for the built-in choice
+  std::optional<ParamValues> failing_;   // the present entry, if it fails
+  std::optional<ParamValues> best_;
   tuning::Result result_;
 };
 

@@ -9,19 +9,9 @@
 #include <vector>
 
 #include "../engines/gemm/choose.hpp"
-#include "../engines/gemm/tuned.hpp"
-#include "../params/setting.hpp"
 #include "cases.hpp"
 
 namespace clgemm::detail {
-
-/// The index of a struct's field, or the number of fields if it has none of that name.
-inline std::size_t field_index(Family family, std::string_view name) {
-  const FamilyFacts& facts = facts_of(family);
-  std::size_t i = 0;
-  while (i < facts.count && name != facts.fields[i].name) ++i;
-  return i;
-}
 
 /// Leads from a setting to a neighbour, by changing some fields together. Flags are all set to the
 /// opposite of the first field's value.
@@ -38,8 +28,9 @@ struct NeighbourStep {
 
 /// The fields that usually matter most, and those that help only together. A field with a "-" goes
 /// the opposite way to the others. A "~" puts the fine step before the factor of two.
-inline std::vector<std::vector<std::string_view>> priority_steps(Family family) {
-  if (family == Family::direct) {
+inline std::vector<std::vector<std::string_view>> priority_steps(const ParamsInfo& info) {
+  const ParamValues x{&info};
+  if (x.is<params::GemmDirect>()) {
     return {{"tile_m"},
             {"tile_n"},
             {"tile_k", "unroll_k"},
@@ -55,7 +46,7 @@ inline std::vector<std::vector<std::string_view>> priority_steps(Family family) 
             {"tile_k", "group_k"},
             {"pad_a", "pad_b"}};
   }
-  if (family == Family::reshaped) {
+  if (x.is<params::GemmReshaped>()) {
     return {{"~", "block_m"},
             {"reshape_a", "transpose_a"},
             {"~", "block_n"},
@@ -73,18 +64,18 @@ inline std::vector<std::vector<std::string_view>> priority_steps(Family family) 
             {"panels_a", "panels_b"},
             {"interleave_a", "interleave_b"}};
   }
-  if (family == Family::units)
+  if (x.is<params::GemmMatrixUnits>())
     return {{"tile_m"}, {"tile_n"}, {"~", "stages"}, {"slices"}, {"tile_m", "-tile_n"}};
-  if (family == Family::copy) return {{"tile_m", "tile_n"}, {"tile_m", "-tile_n"}};
+  if (x.is<params::MatrixCopy>()) return {{"tile_m", "tile_n"}, {"tile_m", "-tile_n"}};
+  if (x.is_gemm()) return {};
   return {{"work_per_item"}, {"vector_width"}};
 }
 
 /// In the order to try them: the priority steps and one for each field, both up and down. Then the
 /// same again, with fine steps and factors of two swapped.
-inline std::vector<NeighbourStep> neighbour_steps(Family family) {
-  auto lists = priority_steps(family);
-  const FamilyFacts& facts = facts_of(family);
-  for (std::size_t i = 0; i < facts.count; ++i) lists.push_back({facts.fields[i].name});
+inline std::vector<NeighbourStep> neighbour_steps(const ParamsInfo& info) {
+  auto lists = priority_steps(info);
+  for (std::size_t i = 0; i < info.count; ++i) lists.push_back({info.fields[i].name});
 
   std::vector<NeighbourStep> steps;
   for (const bool is_second_pass : {false, true}) {
@@ -96,7 +87,7 @@ inline std::vector<NeighbourStep> neighbour_steps(Family family) {
           const bool is_opposite = name[0] == '-';
           if (name != "~")
             step.changes.push_back(
-                {field_index(family, name.substr(is_opposite ? 1 : 0)), is_up != is_opposite});
+                {info.index_of(name.substr(is_opposite ? 1 : 0)), is_up != is_opposite});
         }
       }
     }
@@ -108,35 +99,33 @@ inline std::vector<NeighbourStep> neighbour_steps(Family family) {
 class SearchSpace {
  public:
   /// `only_structs` leaves out split-K and `transposed`, which a user's struct cannot express.
-  SearchSpace(const DeviceFacts& device, const TuningCase& tuning_case, bool only_structs)
+  SearchSpace(const DeviceInfo& device, const TuningCase& tuning_case, bool only_structs)
       : device_(device), case_(tuning_case), only_structs_(only_structs) {}
 
   /// Whether the setting keeps its struct's rules, fits the device, and is worth a build.
-  bool contains(const Setting& x) const {
-    if (broken_rule(x, precision()) != nullptr) return false;
-    if (x.family > Family::units) return group_of(x) <= device_.max_group_items;
-    const auto choice = choice_of(x, device_, precision(), case_.coverage.ranges[2].least);
-    return choice && choice->fits(device_, precision()) && may_split(*choice) &&
-           is_worth_building(*choice);
+  bool contains(const ParamValues& x) const {
+    if (x.broken_rule(precision()) != nullptr) return false;
+    if (!x.is_gemm()) return group_of(x) <= device_.max_group_size;
+    const auto config =
+        tuned_config(gemm_families_for(precision()), device_.capabilities, x, least_shape());
+    return config && config->tile.fits(device_) && may_split(x) && is_worth_building(x);
   }
 
   /// Where the step leads. If that is outside the space, it goes up to three steps further, and
   /// then tries changing one more field as well.
-  std::optional<Setting> neighbour(const Setting& from, const NeighbourStep& step) const {
-    Setting first = from;
+  std::optional<ParamValues> neighbour(const ParamValues& from, const NeighbourStep& step) const {
+    ParamValues first = from;
     const bool flag = from.values[step.changes[0].field] == 0;
     for (const NeighbourStep::Change& change : step.changes)
       apply(first, change, step.is_fine, flag);
-    Setting x = first;
+    ParamValues x = first;
     for (int further = 0; further < 3 && !contains(x); ++further)
       apply(x, step.changes[0], step.is_fine, flag);
     if (contains(x)) return x;
 
     for (const bool is_up : {step.changes[0].is_up, !step.changes[0].is_up}) {
-      for (std::size_t field = 0; field < facts_of(from.family).own_count; ++field) {
-        if (first.values[field] != from.values[field] ||
-            facts_of(from.family).fields[field].is_flag)
-          continue;
+      for (std::size_t field = 0; field < from.info->own_count; ++field) {
+        if (first.values[field] != from.values[field] || from.info->fields[field].is_flag) continue;
         x = first;
         apply(x, {field, is_up}, false, false);
         if (contains(x)) return x;
@@ -146,84 +135,93 @@ class SearchSpace {
   }
 
   /// Clears the fields that have no effect, so that the same kernel is not timed twice.
-  Setting canonical(Setting x) const {
-    const auto value = [&](const char* name) -> int& {
-      return x.values[field_index(x.family, name)];
-    };
+  ParamValues canonical(ParamValues x) const {
+    const auto value = [&](const char* name) -> int& { return x.values[x.info->index_of(name)]; };
     const auto ignore = [&](std::initializer_list<const char*> names, bool condition) {
       for (const char* name : names) value(name) = condition ? 0 : value(name);
     };
-    if (x.family == Family::reshaped) {
+    if (x.is<params::GemmReshaped>()) {
       ignore({"panels_a", "transpose_a"}, value("reshape_a") == 0);
       ignore({"panels_b", "transpose_b"}, value("reshape_b") == 0);
       ignore({"transpose_b"}, value("block_k") == 1);
       ignore({"interleave_a"}, value("panels_a") <= 1);
       ignore({"interleave_b"}, value("panels_b") <= 1);
-    } else if (x.family == Family::units) {
-      x = setting_of({resolved(x.as<params::GemmMatrixUnits>(), precision(), true), slices_of(x)});
+    } else if (x.is<params::GemmMatrixUnits>()) {
+      const auto config = config_for(gemm_families<true>(), x, least_shape(), all_capabilities);
+      if (config) x = config->values;
       ignore({"warps_m", "warps_n", "warps_k"}, value("wgmma") != 0);
-    } else if (x.family == Family::gemv) {
+    } else if (x.is<params::Gemv>()) {
       ignore({"vector_width"}, value("general") != 0);
     }
     return x;
   }
 
   /// Brings a starting point into the space if it can, by a smaller work-group or no split-K.
-  Setting fitted(Setting x) const {
+  ParamValues fitted(ParamValues x) const {
     if (contains(x)) return x;
-    if (x.family > Family::units) return with_smaller_group(x);
-    const std::size_t first = facts_of(x.family).own_count;
-    x.values[first] = 1;
-    if (only_structs_) x.values[first + 1] = 0;
+    if (!x.is_gemm()) return with_smaller_group(x);
+    x.split_k() = 1;
+    if (only_structs_) x.transposed() = 0;
     return x;
   }
 
  private:
   const Arithmetic& precision() const { return case_.call.kind.precision; }
 
-  static Index group_of(const Setting& x) {
-    if (x.family != Family::ger) return x.values[field_index(x.family, "group_size")];
+  /// Of a product's shape, the families ask only the precision and k.
+  GemmShape least_shape() const {
+    GemmShape shape{};
+    shape.a.format = shape.b.format = precision().input;
+    shape.c.format = precision().output;
+    shape.math = precision().math;
+    shape.a.cols = case_.coverage.ranges[2].least;
+    return shape;
+  }
+
+  static Index group_of(const ParamValues& x) {
+    if (!x.is<params::Ger>()) return x.values[x.info->index_of("group_size")];
     const auto p = x.as<params::Ger>();
     return Index{p.group_m} * p.group_n;
   }
 
-  Setting with_smaller_group(Setting x) const {
+  ParamValues with_smaller_group(ParamValues x) const {
     for (const char* name : {"group_size", "group_n", "group_m"}) {
-      const std::size_t field = field_index(x.family, name);
-      if (field == facts_of(x.family).count) continue;
-      while (x.values[field] > 1 && group_of(x) > device_.max_group_items) x.values[field] /= 2;
+      const std::size_t field = x.info->index_of(name);
+      if (field == x.info->count) continue;
+      while (x.values[field] > 1 && group_of(x) > device_.max_group_size) x.values[field] /= 2;
     }
     return x;
   }
 
   /// A class with no limit on m or n has products that fill any device without split-K.
-  bool may_split(const GemmChoice& choice) const {
+  bool may_split(const ParamValues& x) const {
     const auto& [m, n, k, batch] = case_.coverage.ranges;
-    if (only_structs_ && (choice.slices > 1 || choice.transposed)) return false;
-    return choice.slices == 1 ||
-           (smaller(m.most, n.most) < largest_index && choice.slices * 32 <= k.least);
+    if (only_structs_ && (x.split_k() > 1 || x.transposed())) return false;
+    return x.split_k() == 1 ||
+           (smaller(m.most, n.most) < largest_index && Index{32} * x.split_k() <= k.least);
   }
 
   /// More accumulators than fit in registers would only waste a long build. On a CPU, block_m
   /// should fill whole vectors.
-  bool is_worth_building(const GemmChoice& choice) const {
-    const Index bytes = precision().input.sum_bytes();
-    if (const auto* p = choice.direct()) {
-      const Index accumulators = Index{p->tile_m} / p->group_m * (p->tile_n / p->group_n);
-      return accumulators * bytes <= 768 && accumulators * p->unroll_k / p->group_k <= 4096;
+  bool is_worth_building(const ParamValues& x) const {
+    const Index bytes = precision().input.accumulator_bytes();
+    if (x.is<params::GemmDirect>()) {
+      const auto p = x.as<params::GemmDirect>();
+      const Index accumulators = Index{p.tile_m} / p.group_m * (p.tile_n / p.group_n);
+      return accumulators * bytes <= 768 && accumulators * p.unroll_k / p.group_k <= 4096;
     }
-    const auto* p = choice.reshaped();
-    if (p == nullptr) return true;
-    const Index accumulators = Index{p->block_m} * p->block_n;
+    if (!x.is<params::GemmReshaped>()) return true;
+    const auto p = x.as<params::GemmReshaped>();
+    const Index accumulators = Index{p.block_m} * p.block_n;
     const Index vector_bytes = device_.vector_bits / 8;
     if (!device_.is_cpu)
-      return accumulators * bytes <= 768 && accumulators * p->block_k * p->unroll_k <= 4096;
-    return (is_power_of_two(p->block_m) || divides(vector_bytes, p->block_m * bytes)) &&
-           accumulators * bytes <= 32 * larger(vector_bytes, 16) && p->block_k * p->unroll_k <= 16;
+      return accumulators * bytes <= 768 && accumulators * p.block_k * p.unroll_k <= 4096;
+    return (is_power_of_two(p.block_m) || divides(vector_bytes, p.block_m * bytes)) &&
+           accumulators * bytes <= 32 * larger(vector_bytes, 16) && p.block_k * p.unroll_k <= 16;
   }
 
-  static void apply(Setting& x, const NeighbourStep::Change& change, bool is_fine, bool flag) {
-    const Field& field = facts_of(x.family).fields[change.field];
+  static void apply(ParamValues& x, const NeighbourStep::Change& change, bool is_fine, bool flag) {
+    const Field& field = x.info->fields[change.field];
     int& value = x.values[change.field];
     if (field.is_flag) {
       value = flag ? 1 : 0;
@@ -253,31 +251,33 @@ class SearchSpace {
     return value;
   }
 
-  DeviceFacts device_;
+  DeviceInfo device_;
   const TuningCase& case_;
   bool only_structs_;
 };
 
 /// The starting points under `--no-presets`: the kernel that runs anywhere, and the defaults of
 /// each struct that may suit the device. Each struct needs one, as no step leads to another struct.
-inline std::vector<Setting> generic_starts(const DeviceFacts& device, const CallKind& kind) {
-  if (kind.routine != Tunable::gemm) return {usual_setting(facts_of(kind.routine).first_family)};
-  std::vector<Setting> starts = {setting_of({params::GemmMinimal()})};
+inline std::vector<ParamValues> generic_starts(const DeviceInfo& device, const CallKind& kind) {
+  if (kind.routine != Tunable::gemm) return {default_values(*info_of(kind.routine).structs.back())};
+  std::vector<ParamValues> starts = {values_of<params::GemmReshaped>(params::GemmMinimal())};
   if (device.is_cpu) return starts;
-  for (const Family family : {Family::reshaped, Family::direct, Family::units})
-    starts.push_back(usual_setting(family));
+  for (const ParamsInfo* info : info_of(Tunable::gemm).structs)
+    starts.push_back(default_values(*info));
   return starts;
 }
 
 /// The presets for this kind of device, as starting points.
-inline std::vector<Setting> preset_starts(const DeviceFacts& device, const CallKind& kind) {
+inline std::vector<ParamValues> preset_starts(const DeviceInfo& device, const CallKind& kind) {
   if (kind.routine != Tunable::gemm) return {};
   const Format& format = kind.precision.input;
-  if (device.is_cpu) return {setting_of({cpu_preset(preset_vector_bits(device), format)})};
-  std::vector<Setting> starts = {usual_setting(Family::units), usual_setting(Family::direct)};
-  if (const auto preset = architecture_preset(device, format))
-    starts.push_back(setting_of(*preset));
-  if (device.nvidia_capability == 0) starts.push_back(setting_of({params::GemmMobile()}));
+  if (device.is_cpu) return {values_of(cpu_preset(preset_vector_bits(device), format))};
+  std::vector<ParamValues> starts = {values_of(params::GemmMatrixUnits()),
+                                     values_of(params::GemmDirect())};
+  if (const auto preset = direct_preset(device, format)) starts.push_back(values_of(*preset));
+  if (!uses_gpu_tiles(device)) starts.push_back(values_of(mobile_preset(device, format)));
+  if (device.nvidia_capability == 0)
+    starts.push_back(values_of<params::GemmReshaped>(params::GemmMobile()));
   return starts;
 }
 

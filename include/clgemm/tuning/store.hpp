@@ -23,19 +23,19 @@
 namespace clgemm::detail {
 
 /// The struct's name and fields. If `before` is of the same struct, only the fields that differ.
-inline std::string words_of(const Setting& setting, const Setting* before = nullptr) {
-  const FamilyFacts& family = facts_of(setting.family);
-  const bool is_whole = before == nullptr || before->family != setting.family;
-  std::string words = is_whole ? family.name : "";
-  for (std::size_t i = 0; i < family.count; ++i) {
+inline std::string words_of(const ParamValues& setting, const ParamValues* before = nullptr) {
+  const ParamsInfo& info = *setting.info;
+  const bool is_whole = before == nullptr || before->info != setting.info;
+  std::string words = is_whole ? info.name : "";
+  for (std::size_t i = 0; i < info.count; ++i) {
     if (is_whole || setting.values[i] != before->values[i])
-      words += text({words.empty() ? "" : " ", family.fields[i].name, "=", setting.values[i]});
+      words += text({words.empty() ? "" : " ", info.fields[i].name, "=", setting.values[i]});
   }
   return words;
 }
 
 inline std::string words_of(const TuningEntry& entry) {
-  return words_of(entry.coverage) + ": " + words_of(entry.setting);
+  return words_of(entry.coverage) + ": " + words_of(entry.values);
 }
 
 /// Such as TunedGemmFloatNT150x170x130.
@@ -51,16 +51,16 @@ inline std::string struct_name_of(const CallShape& call) {
   return name;
 }
 
-inline std::string struct_of(const CallShape& call, const Setting& setting) {
-  const FamilyFacts& family = facts_of(setting.family);
+inline std::string struct_of(const CallShape& call, const ParamValues& setting) {
+  const ParamsInfo& info = *setting.info;
   const std::string name = struct_name_of(call);
-  std::string code = text(
-      {"struct ", name, " : clgemm::params::", family.name, " {\n  constexpr ", name, "() {\n"});
-  for (std::size_t i = 0; i < family.own_count; ++i) {
+  std::string code =
+      text({"struct ", name, " : clgemm::params::", info.name, " {\n  constexpr ", name, "() {\n"});
+  for (std::size_t i = 0; i < info.own_count; ++i) {
     const int value = setting.values[i];
     const Piece truth = value != 0 ? "true" : "false";
-    code += text({"    ", family.fields[i].name, " = ",
-                  family.fields[i].is_flag ? truth : Piece(value), ";\n"});
+    code += text(
+        {"    ", info.fields[i].name, " = ", info.fields[i].is_flag ? truth : Piece(value), ";\n"});
   }
   return code + "  }\n};\n";
 }

@@ -9,15 +9,13 @@
 #include <string>
 #include <type_traits>
 
-#include "../core/encoding.hpp"
-#include "../core/matrix.hpp"
+#include "../core/precision.hpp"
+#include "../engines/gemm/general.hpp"
 #include "../engines/level1/map.hpp"
-#include "../engines/level2/product.hpp"
-#include "../engines/level2/update.hpp"
+#include "../engines/level1/reduce.hpp"
+#include "../engines/level2/gemv.hpp"
+#include "../engines/level2/ger.hpp"
 #include "../engines/level3/copy.hpp"
-#include "../engines/networks/general_product.hpp"
-#include "../routines/level1/reductions.hpp"
-#include "../runtime/buffer.hpp"
 #include "cases.hpp"
 
 namespace clgemm::detail {
@@ -117,67 +115,59 @@ inline bool same_numbers(const std::string& found, const std::string& expected, 
 class TestProblem {
  public:
   /// For timing: the operands have no padding.
-  TestProblem(const Target& target, const CallShape& call) : TestProblem(target, call, nullptr) {}
+  TestProblem(const Handle& handle, const CallShape& call) : TestProblem(handle, call, nullptr) {}
 
   /// For checking: a small problem with partial tiles and a padded ld. It has the same alignment as
   /// this one, so it runs the same programs.
   TestProblem ragged() const {
-    const bool is_level1 = facts_of(routine()).first_size > 0;
+    const bool is_level1 = info_of(routine()).first_size > 0;
     const Index count = smaller(call_.sizes[batch_size], 3);
     const Index k = routine() == Tunable::gemm ? 611 : 1;
-    return {target_, {call_.kind, {is_level1 ? 1 : 309, is_level1 ? 300007 : 277, k, count}}, this};
+    return {handle_, {call_.kind, {is_level1 ? 1 : 309, is_level1 ? 300007 : 277, k, count}}, this};
   }
 
   const CallShape& call() const { return call_; }
 
   void enqueue() const {
-    visit([&](auto* plan, const auto& problem) {
-      execute<std::remove_pointer_t<decltype(plan)>>(target_, problem, nullptr, {});
+    visit([&](auto problem) {
+      check(handle_, problem);
+      launch_checked({"", handle_}, problem);
     });
   }
 
   /// Throws unless a call gives exactly the right result, and writes nothing else.
   void verify() const {
     std::string bytes = initial_c().bytes_in(c_, count());
-    write_buffer(target_.queue(), c_.buffer, 0, bytes.size(), bytes.data());
+    write_buffer(handle_.queue(), c_.buffer, 0, bytes.size(), bytes.data());
     enqueue();
-    read_buffer(target_.queue(), c_.buffer, 0, bytes.size(), bytes.data());
+    read_buffer(handle_.queue(), c_.buffer, 0, bytes.size(), bytes.data());
     if (!same_numbers(bytes, expected_c().bytes_in(c_, count()), c_.format))
       fail<DeviceError>({"a wrong result for ", name_of(call_)});
   }
 
   /// The parameters that `Auto` picks for it.
-  Setting chosen() const {
-    Setting setting;
-    visit([&](auto* plan, auto problem) {
-      using Plan = std::remove_pointer_t<decltype(plan)>;
-      problem.check(target_);
-      if constexpr (std::is_same_v<typename Plan::Params, GemmChoice>) {
-        const GemmProblem product = folded(checked_product(problem));
-        const auto planner = GemmPlanner::of(target_, product, {}, largest_index);
-        setting = setting_of(planner.plan(product, *planner.regions(product).begin()).choice);
-      } else {
-        Planning planning(target_, Planning::Purpose::scratch);
-        setting = Setting::of(facts_of(routine()).first_family,
-                              Plan(planning, problem, nullptr).params());
-      }
+  ParamValues chosen() const {
+    ParamValues values;
+    visit([&](auto problem) {
+      check(handle_, problem);
+      values = planned({"", handle_}, problem).params();
     });
-    return setting;
+    return values;
   }
 
  private:
-  TestProblem(const Target& target, const CallShape& call, const TestProblem* like)
-      : target_(target), call_(call), values_{call.kind.precision.input.parts} {
-    const auto [input, output, products] = call.kind.precision;
+  TestProblem(const Handle& handle, const CallShape& call, const TestProblem* like)
+      : handle_(handle), call_(call), values_{call.kind.precision.input.parts} {
+    const auto [input, output, math] = call.kind.precision;
     const auto [m, n, k] = product_sizes();
     const bool is_copy = routine() == Tunable::omatcopy;
-    target.check_supports(input);
+    handle.check_supports(input);
     adds_to_c_ = routine() == Tunable::ger || routine() == Tunable::axpy ||
-                 (like != nullptr && routine() <= Tunable::gemv);
+                 (like != nullptr && (routine() == Tunable::gemm || routine() == Tunable::gemv));
     a_ = laid_out(m, k, call.kind.row_major[0], input, like != nullptr ? &like->a_ : nullptr);
     b_ = laid_out(k, is_copy ? 1 : n, call.kind.row_major[1], input,
                   like != nullptr ? &like->b_ : nullptr);
-    c_ = laid_out(m, n, false, routine() == Tunable::dot ? output.sum() : output,
+    c_ = laid_out(m, n, false, routine() == Tunable::dot ? output.accumulator() : output,
                   like != nullptr ? &like->c_ : nullptr);
     buffers_ = {upload(a_, {input, TestValues::period_m, TestValues::period_k,
                             [&](Index i, Index j) { return values_.a(i, j); }}),
@@ -198,26 +188,26 @@ class TestProblem {
   }
 
   /// With `like`, ld is padded and has the same alignment as there. Vectors keep a stride of 1.
-  Placed laid_out(Index rows, Index cols, bool row_major, const Format& format,
-                  const Operand* like) const {
-    Placed x;
+  Operand laid_out(Index rows, Index cols, bool row_major, const Format& format,
+                   const Operand* like) const {
+    Operand x;
     static_cast<Geometry&>(x) = {rows, cols, row_major ? cols : rows, 0, row_major};
     if (like != nullptr && x.ld > 1) x.ld = round_up(x.ld + 1, 16) + like->ld % 16;
     x.format = format;
     const Index elements = advanced(0, x.ld, x.lines());
     const Index bytes = advanced(0, advanced(0, elements, count()), format.bytes());
-    if (bytes > target_.facts().max_buffer_bytes) {
+    if (bytes > handle_.device_info().max_buffer_bytes) {
       fail<DeviceError>({"an operand needs more than the device's largest buffer, of ",
-                         target_.facts().max_buffer_bytes, " bytes"});
+                         handle_.device_info().max_buffer_bytes, " bytes"});
     }
-    if (count() > 1) x.members = {true, count(), elements, count()};
+    if (count() > 1) x.batch = {true, count(), elements, count()};
     return x;
   }
 
   cl::Buffer upload(Operand& x, const PeriodicMatrix& matrix) const {
     std::string bytes = matrix.bytes_in(x, count());
     cl::Buffer buffer =
-        make_buffer(target_.context(), CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
+        make_buffer(handle_.context(), CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
     x.buffer = buffer();
     return buffer;
   }
@@ -236,49 +226,40 @@ class TestProblem {
             }};
   }
 
-  static const GemmProblem& checked_product(const GemmProblem& problem) { return problem; }
-  static const GemmProblem& checked_product(const GeneralProblem& problem) {
-    return problem.product;
-  }
-
   static VectorOperand as_vector(const Operand& x) { return {x.buffer, x.format, x.rows * x.cols}; }
-  static MatrixOperand as_matrix(const Operand& x) { return {{x}, x.buffer, x.format}; }
+  static StructuredOperand as_matrix(const Operand& x) { return {{x}, x.buffer, x.format}; }
 
-  /// Calls `visitor` with a null pointer to the routine's plan, and its problem.
+  /// Calls `visitor` with the routine's problem.
   template <class Visitor>
   void visit(Visitor visitor) const {
     const Arithmetic& x = call_.kind.precision;
     const double beta = adds_to_c_ ? 1 : 0;
     const auto [a, b, c] = std::array{as_vector(a_), as_vector(b_), as_vector(c_)};
-    const GemmProblem product{
-        1, a_, b_, beta, c_, x.products, has_matrix_instructions(x) ? &units_entry : nullptr};
+    const GemmProblem product{1, a_, b_, beta, c_, x.math, &gemm_families_for(x)};
     switch (routine()) {
       case Tunable::gemm:
-        if (count() == 1) return visitor(plan_tag<GemmStep>, product);
-        return visitor(plan_tag<GeneralPlan>, GeneralProblem{{product, {1}, {beta}}, a_, b_, c_});
+        if (count() == 1) return visitor(product);
+        return visitor(GeneralGemmProblem{product, {1}, {beta}});
       case Tunable::gemv:
-        return visitor(plan_tag<ProductPlan>, ProductProblem{1, as_matrix(a_), b, beta, c});
+        return visitor(GemvProblem{1, as_matrix(a_), b, beta, c});
       case Tunable::ger:
-        return visitor(plan_tag<UpdatePlan>, UpdateProblem{1, a, b, as_matrix(c_)});
+        return visitor(GerProblem{1, a, b, as_matrix(c_)});
       case Tunable::axpy:
-        return visitor(plan_tag<MapPlan>, MapProblem{axpy_operation, {a, c}}.with(values_.b(0, 0)));
+        return visitor(MapProblem{axpy_operation, {a, c}}.with(values_.b(0, 0)));
       case Tunable::dot:
-        return visitor(plan_tag<ReducePlan>, ReduceProblem{dot, a, b, c, 0, true});
+        return visitor(ReduceProblem{dot_operation, a, b, c, 0, true});
       case Tunable::omatcopy:
-        return visitor(plan_tag<CopyPlan>, CopyProblem{1, a_, c_});
+        return visitor(CopyProblem{1, a_, c_});
     }
   }
 
-  template <class Plan>
-  static constexpr Plan* plan_tag = nullptr;
-
-  Target target_;
+  Handle handle_;
   CallShape call_;
   TestValues values_;
   bool adds_to_c_ = false;
-  Placed a_;
-  Placed b_;
-  Placed c_;
+  Operand a_;
+  Operand b_;
+  Operand c_;
   std::array<cl::Buffer, 3> buffers_;
 };
 

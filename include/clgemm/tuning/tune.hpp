@@ -52,7 +52,7 @@ class Case {
   static std::vector<Case> usual(const detail::Retained<cl::CommandQueue>& queue) {
     std::vector<Case> cases;
     for (const detail::TuningCase& each :
-         usual_cases(detail::facts_of(device_of(queue.object)), detail::arithmetic_of<Precision>))
+         usual_cases(detail::info_of(device_of(queue.object)), detail::arithmetic_of<Precision>))
       cases.push_back(Case(each));
     return cases;
   }
@@ -66,7 +66,7 @@ class Case {
   template <detail::Tunable Routine, class Precision>
   static Case of(const std::array<Index, 4>& sizes, std::array<bool, 2> row_major = {}) {
     constexpr detail::Arithmetic precision = detail::arithmetic_of<Precision>;
-    static_assert(facts_of(Routine).has(precision), "clgemm: this routine lacks that precision");
+    static_assert(info_of(Routine).has(precision), "clgemm: this routine lacks that precision");
     return Case(detail::TuningCase::exactly({{Routine, precision, row_major}, sizes}));
   }
 

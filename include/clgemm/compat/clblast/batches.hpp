@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "../../routines/level1/updates.hpp"
+#include "../../routines/level1/map.hpp"
 #include "../../routines/level3/gemm.hpp"
 #include "call.hpp"
 

@@ -25,22 +25,22 @@ namespace detail::plain {
 // NOLINTBEGIN(readability-identifier-naming): the names are the bindings'
 
 template <class Namesake, class Raw, auto Retain, auto Release>
-class Handle {
+class Wrapper {
  public:
   using cl_type = Raw;
 
-  Handle() = default;
-  explicit Handle(Raw raw, bool retain = false) : raw_(raw) {
+  Wrapper() = default;
+  explicit Wrapper(Raw raw, bool retain = false) : raw_(raw) {
     if (retain && raw != nullptr) Retain(raw);
   }
-  Handle(const Namesake& other) : Handle(other(), true) {}
-  Handle(const Handle& other) : Handle(other(), true) {}
-  Handle(Handle&& other) noexcept : raw_(std::exchange(other.raw_, nullptr)) {}
-  Handle& operator=(Handle other) noexcept {
+  Wrapper(const Namesake& other) : Wrapper(other(), true) {}
+  Wrapper(const Wrapper& other) : Wrapper(other(), true) {}
+  Wrapper(Wrapper&& other) noexcept : raw_(std::exchange(other.raw_, nullptr)) {}
+  Wrapper& operator=(Wrapper other) noexcept {
     std::swap(raw_, other.raw_);
     return *this;
   }
-  ~Handle() {
+  ~Wrapper() {
     if (raw_ != nullptr) Release(raw_);
   }
 
@@ -66,21 +66,21 @@ class Handle {
 
 // NOLINTEND(readability-identifier-naming)
 
-using Buffer = Handle<cl::Buffer, cl_mem, clRetainMemObject, clReleaseMemObject>;
-using Context = Handle<cl::Context, cl_context, clRetainContext, clReleaseContext>;
-using Event = Handle<cl::Event, cl_event, clRetainEvent, clReleaseEvent>;
-using Kernel = Handle<cl::Kernel, cl_kernel, clRetainKernel, clReleaseKernel>;
-using Program = Handle<cl::Program, cl_program, clRetainProgram, clReleaseProgram>;
+using Buffer = Wrapper<cl::Buffer, cl_mem, clRetainMemObject, clReleaseMemObject>;
+using Context = Wrapper<cl::Context, cl_context, clRetainContext, clReleaseContext>;
+using Event = Wrapper<cl::Event, cl_event, clRetainEvent, clReleaseEvent>;
+using Kernel = Wrapper<cl::Kernel, cl_kernel, clRetainKernel, clReleaseKernel>;
+using Program = Wrapper<cl::Program, cl_program, clRetainProgram, clReleaseProgram>;
 
-struct Device : Handle<cl::Device, cl_device_id, clRetainDevice, clReleaseDevice> {
-  using Handle::Handle;
+struct Device : Wrapper<cl::Device, cl_device_id, clRetainDevice, clReleaseDevice> {
+  using Wrapper::Wrapper;
 
   bool is_counted = true;
 };
 
 struct CommandQueue
-    : Handle<cl::CommandQueue, cl_command_queue, clRetainCommandQueue, clReleaseCommandQueue> {
-  using Handle::Handle;
+    : Wrapper<cl::CommandQueue, cl_command_queue, clRetainCommandQueue, clReleaseCommandQueue> {
+  using Wrapper::Wrapper;
 
 // The later function is missing from OpenCL 1.2's drivers.
 #ifdef __GNUC__
@@ -88,7 +88,7 @@ struct CommandQueue
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #endif
   CommandQueue(const Context& context, const Device& device, cl_bitfield flags, cl_int* status)
-      : Handle(clCreateCommandQueue(context(), device(), flags, status)) {}
+      : Wrapper(clCreateCommandQueue(context(), device(), flags, status)) {}
 #ifdef __GNUC__
 #pragma GCC diagnostic pop
 #endif

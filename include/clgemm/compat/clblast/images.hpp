@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "../../routines/networks/convolution.hpp"
-#include "../../routines/networks/patches.hpp"
+#include "../../routines/conv/convolution.hpp"
+#include "../../routines/conv/im2col.hpp"
 #include "call.hpp"
 
 namespace clblast {

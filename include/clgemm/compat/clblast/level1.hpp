@@ -4,10 +4,8 @@
 
 #include <array>
 
-#include "../../routines/level1/rotations.hpp"
+#include "../../routines/level1/map.hpp"
 #include "../../routines/level1/rotg.hpp"
-#include "../../routines/level1/rotmg.hpp"
-#include "../../routines/level1/updates.hpp"
 #include "call.hpp"
 
 namespace clblast {

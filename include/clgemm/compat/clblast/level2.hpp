@@ -2,8 +2,8 @@
 
 // CLBlast's products and solves with a vector.
 
-#include "../../routines/level2/products.hpp"
-#include "../../routines/level2/triangular.hpp"
+#include "../../routines/level2/gemv.hpp"
+#include "../../routines/level2/trsv.hpp"
 #include "call.hpp"
 
 namespace clblast {

@@ -2,11 +2,12 @@
 
 // CLBlast's level 3, and its copy of a matrix.
 
-#include "../../routines/level3/copies.hpp"
+#include "../../engines/gemm/gemm.hpp"
+#include "../../routines/level3/copy.hpp"
 #include "../../routines/level3/gemm.hpp"
-#include "../../routines/level3/mirrored_products.hpp"
-#include "../../routines/level3/triangle_updates.hpp"
-#include "../../routines/level3/triangular.hpp"
+#include "../../routines/level3/symm.hpp"
+#include "../../routines/level3/syrk.hpp"
+#include "../../routines/level3/trsm.hpp"
 #include "call.hpp"
 
 namespace clblast {
@@ -20,17 +21,16 @@ struct GemmSizer : clgemm::Gemm<T> {
   size_t bytes_for(const clgemm::Matrix<T>& a, const clgemm::Matrix<T>& b,
                    const clgemm::Matrix<T>& c) const {
     namespace inner = clgemm::detail;
-    return static_cast<size_t>(this->run([&](const inner::Target& target) {
-      // Planning counts on sizes that a buffer can have.
-      const Index most = target.facts().max_buffer_bytes / static_cast<Index>(sizeof(T));
-      for (const auto* x : {&a, &b, &c}) {
-        if (inner::advanced(0, x->rows(), x->cols()) > most)
-          inner::fail(
-              {"no buffer of this device holds ", x->rows(), " x ", x->cols(), " elements"});
-      }
-      return inner::scratch_bytes_unchecked<inner::GemmStep>(target, this->product(1, a, b, 0, c),
-                                                             nullptr);
-    }));
+    const inner::Call call = this->call({});
+    // Planning counts on sizes that a buffer can have.
+    const Index most = call.handle.device_info().max_buffer_bytes / static_cast<Index>(sizeof(T));
+    for (const auto* x : {&a, &b, &c}) {
+      if (inner::advanced(0, x->rows(), x->cols()) > most)
+        inner::fail(
+            {"gemm: no buffer of this device holds ", x->rows(), " x ", x->cols(), " elements"});
+    }
+    return static_cast<size_t>(
+        inner::planned(call, inner::gemm_problem<T>(1, a, b, 0, c)).scratch_bytes());
   }
 };
 

@@ -2,7 +2,7 @@
 
 // CLBlast's updates of rank 1 and 2.
 
-#include "../../routines/level2/rank_updates.hpp"
+#include "../../routines/level2/ger.hpp"
 #include "call.hpp"
 
 namespace clblast {

@@ -2,8 +2,8 @@
 
 // CLBlast's reductions, whose results have other types than clgemm's.
 
-#include "../../routines/level1/reductions.hpp"
-#include "../../routines/level3/copies.hpp"
+#include "../../routines/level1/reduce.hpp"
+#include "../../routines/level3/copy.hpp"
 #include "../../runtime/buffer.hpp"
 #include "call.hpp"
 

@@ -5,11 +5,13 @@
 #include <string>
 #include <unordered_map>
 
-#include "../../routines/level1/reductions.hpp"
-#include "../../routines/level1/updates.hpp"
-#include "../../routines/level2/products.hpp"
+#include "../../routines/level1/map.hpp"
+#include "../../routines/level1/reduce.hpp"
+#include "../../routines/level2/gemv.hpp"
 #include "../../routines/level3/gemm.hpp"
 #include "../../runtime/buffer.hpp"
+#include "../../runtime/queue.hpp"
+#include "../../runtime/registry.hpp"
 #include "call.hpp"
 
 namespace clblast {

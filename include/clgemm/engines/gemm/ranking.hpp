@@ -1,15 +1,32 @@
 #pragma once
 
+// What the families' candidates compete in, and what their cost models share.
+
 #include <algorithm>
 #include <limits>
+#include <optional>
 
-#include "../../params/gemm_presets.hpp"
 #include "../../runtime/scratch.hpp"
-#include "architecture.hpp"
-#include "choice.hpp"
-#include "problem.hpp"
+#include "family.hpp"
 
 namespace clgemm::detail {
+
+/// The parts of a GPU that each run whole work-groups. Intel counts units of 8 lanes as compute
+/// units, of which up to 16 share their local memory.
+inline Index gpu_cores(const DeviceInfo& device) {
+  return device.vendor == Vendor::intel ? ceil_div(device.compute_units, 16) : device.compute_units;
+}
+
+/// Adreno has local memory, but its preset relies on the caches, and so needs no barriers.
+inline bool uses_gpu_tiles(const DeviceInfo& device) {
+  return !device.is_cpu && device.has_local_memory && device.vendor != Vendor::arm &&
+         device.vendor != Vendor::qualcomm;
+}
+
+/// Kernels with tiles in local memory read neither a symmetric matrix nor packed blocks.
+inline bool uses_gpu_tiles(const DeviceInfo& device, const GemmShape& shape) {
+  return uses_gpu_tiles(device) && !shape.has_symmetric() && !shape.has_packed();
+}
 
 /// However fast its kernels, a call takes this many of a GPU's cycles to enqueue.
 constexpr float enqueue_cycles(int launches) { return 7500 + 10500 * static_cast<float>(launches); }
@@ -21,49 +38,63 @@ inline float overlapped(float first, float second) {
   return greater * (1 + 0.26F * ratio * ratio * ratio);
 }
 
-/// Keeps the choice that is expected to be fastest on a GPU. Of equals it keeps the first, so that
-/// small products, which all wait for the host, mostly share one program.
+/// Keeps the candidate that is expected to be fastest. Of equals it keeps the first, so that small
+/// products, which all wait for the host, mostly share one program.
 class Ranking {
  public:
-  Ranking(const DeviceFacts& device, const GemmProblem& problem, bool with_scratch)
-      : device_(device),
-        problem_(problem),
-        most_slices_(with_scratch && problem.extras.stair == 0
-                         ? most_scratch_bytes / problem.format().sum_bytes() /
-                               (problem.m() * problem.n() * problem.count())
-                         : 1) {}
+  Ranking(const DeviceInfo& device, const GemmShape& shape, bool has_scratch)
+      : device_(device), shape_(shape), has_scratch_(has_scratch) {}
 
-  const GemmChoice& best() const { return best_; }
+  bool has_scratch() const { return has_scratch_; }
+  const std::optional<GemmConfig>& best() const { return best_; }
   float cycles() const { return cycles_; }
 
   /// Tries k whole, and the splits that give every compute unit the same number of work-groups.
   /// Returns whether the parameters can run at all.
   template <class Params, class Model>
-  bool offer(const Params& p, const Model& model) {
-    if (!GemmChoice{p}.fits(device_, problem_.arithmetic())) return false;
-    const GemmExtras& extras = problem_.extras;
-    if (extras.stair % (extras.stairs == Dimension::rows ? p.tile_m : p.tile_n) != 0) return false;
-    const auto consider = [&](Index slices) {
-      const float cycles = model.cycles(p, slices);
+  CLGEMM_DETAIL_RARE bool offer(const GemmFamily& family, const Params& p, const Model& model) {
+    GemmConfig config(family, values_of<Params>(p), shape_.arithmetic());
+    const Tile& tile = config.tile;
+    const GemmFeatures& features = shape_.features;
+    if (!tile.fits(device_) ||
+        features.k_range_step % (features.k_range == Dimension::rows ? tile.m : tile.n) != 0)
+      return false;
+
+    const auto consider = [&](Index splits) {
+      const float cycles = model.cycles(p, splits);
       if (cycles >= cycles_) return;
-      best_ = {p, slices};
+      config.values.split_k() = static_cast<int>(splits);
+      best_ = config;
       cycles_ = cycles;
     };
     consider(1);
-    const Index tiles = larger(1, problem_.tiles(p.tile_m, p.tile_n) * problem_.count());
+    const Index tiles = larger(1, shape_.tiles(tile.m, tile.n) * shape_.count);
     for (const Index groups_per_unit : {1, 2, 3, 4, 6, 8, 12}) {
-      const Index slices = groups_per_unit * gpu_cores(device_) / tiles;
-      if (slices > most_slices_ || slices * larger(64, 2 * Index{p.tile_k}) > problem_.k()) break;
-      if (slices > 1) consider(slices);
+      const Index splits = groups_per_unit * gpu_cores(device_) / tiles;
+      if (splits > most_splits() || splits * larger(64, 2 * tile.k) > shape_.k()) break;
+      if (splits > 1) consider(splits);
     }
     return true;
   }
 
+  /// For a choice that is made by rule, with no model. Returns whether it fits the device.
+  CLGEMM_DETAIL_RARE bool take(const GemmFamily& family, const ParamValues& values) {
+    const GemmConfig config(family, values, shape_.arithmetic());
+    if (config.tile.fits(device_)) best_ = config;
+    return config.tile.fits(device_);
+  }
+
  private:
-  const DeviceFacts& device_;
-  const GemmProblem& problem_;
-  Index most_slices_;
-  GemmChoice best_{params::GemmMinimal()};
+  Index most_splits() const {
+    if (!has_scratch_ || shape_.has_k_range()) return 1;
+    return most_scratch_bytes / shape_.format().accumulator_bytes() /
+           (shape_.m() * shape_.n() * shape_.count);
+  }
+
+  const DeviceInfo& device_;
+  const GemmShape& shape_;
+  bool has_scratch_;
+  std::optional<GemmConfig> best_;
   float cycles_ = std::numeric_limits<float>::infinity();
 };
 

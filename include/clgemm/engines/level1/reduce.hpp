@@ -1,142 +1,128 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "../../kernels/level1/reduce.hpp"
-#include "../../runtime/buffer.hpp"
-#include "../planning.hpp"
+#include "../checks.hpp"
+#include "../execute.hpp"
 #include "sweep.hpp"
 
 namespace clgemm::detail {
 
-/// A reduction; see kernels/level1/reduce.hpp.
-struct ReduceOperation {
-  const char* kernel;
-  int vectors;
-  const Source& kind;
-  const char* expression;
-  bool sums_in_double = false;
-};
+inline Format accumulator_of(const ReduceProblem& p) {
+  return p.operation.accumulates_in_double ? format_of<double>() : p.x.format.accumulator();
+}
 
-struct ReduceProblem {
-  ReduceOperation operation;
-  VectorOperand x;
-  VectorOperand y;       // empty unless the operation takes two vectors
-  VectorOperand result;  // only a format, unless it `has_result`
-  AnyScalar base = 0;
-  bool has_result = false;
+inline void check(const Handle& handle, ReduceProblem& p) {
+  handle.check_supports(accumulator_of(p));
+  check_vector("x", p.x, handle, Access::read);
+  check_vector("y", p.y, handle, Access::read);
+  if (p.operation.vectors == 2) check_same_size("x", p.x, "y", p.y);
+  if (!p.has_result) return;
+  if (p.result.size != 1) fail({"result must have one element (", p.result.description(), ")"});
+  check_vector("result", p.result, handle, Access::write);
+  check_apart("result", range_of(p.result), "x", p.x);
+  check_apart("result", range_of(p.result), "y", p.y);
+}
 
-  ReduceProblem& into(const VectorOperand& element) {
-    result = element;
-    has_result = true;
-    return *this;
-  }
+inline const Source& source_for(Reduction kind) {
+  if (kind == Reduction::sum) return kernels::reduce_sum;
+  return kind == Reduction::norm ? kernels::reduce_norm : kernels::reduce_search;
+}
 
-  ReduceProblem& from(AnyScalar start) {
-    base = start;
-    return *this;
-  }
-
-  Format sum_format() const {
-    return operation.sums_in_double ? format_of<double>() : x.format.sum();
-  }
-
-  void check(const Target& target) {
-    target.check_supports(sum_format());
-    check_vector("x", x, target, Access::read);
-    check_vector("y", y, target, Access::read);
-    if (operation.vectors == 2) check_same_size("x", x, "y", y);
-    if (has_result) {
-      if (result.size != 1) fail({"result must have one element (", result.description(), ")"});
-      check_vector("result", result, target, Access::write);
-      check_apart("result", footprint_of(result), "x", x);
-      check_apart("result", footprint_of(result), "y", y);
-    }
-  }
-};
-
-class ReducePlan {
+class ReducePlan final : public Plan {
  public:
-  using Problem = ReduceProblem;
-  using Params = params::Level1;
-
-  ReducePlan(Planning& planning, const ReduceProblem& problem, const Params* custom)
-      : problem_(problem), sweeper_(planning, Tunable::dot, {&problem.x, &problem.y}, custom, 4) {
-    const DeviceFacts& device = planning.device;
+  ReducePlan(const Planner& planner, const ReduceProblem& problem)
+      : problem_(problem), sweep_(planner, Tunable::dot, {&problem.x, &problem.y}, 4) {
+    const DeviceInfo& device = planner.device();
     const ReduceOperation& operation = problem.operation;
     const Format& answer = problem.result.format;
     Recipe recipe(operation.kernel, kernels::reduce);
-    recipe.add(operation.kind);
-    sweeper_
+    recipe.add(source_for(operation.kind));
+    sweep_
         .define(recipe, device, problem.x.format,
-                answer.is_integer() ? problem.sum_format() : answer)
+                answer.is_integer() ? accumulator_of(problem) : answer)
         .define("used", (1 << operation.vectors) - 1)
         .define("real_answer", answer.parts == 1)
-        .define("double_accumulator", operation.sums_in_double)
+        .define("double_accumulator", operation.accumulates_in_double)
         .define_expression(operation.expression);
-    kernel_ = planning.kernel(recipe, problem.x.format, sweeper_.group_items(),
-                              sweeper_.group_items() * total_bytes());
+    kernel_ = planner.kernel(recipe, problem.x.format, sweep_.group_size(),
+                             sweep_.group_size() * total_bytes());
 
     // A second launch costs about as much as a few rounds.
-    const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweeper_.round();
-    const Index wanted =
-        larger(device.is_cpu ? 4096 : Index{8} * device.compute_units,
-               ceil_div(problem.x.size / sweeper_.stripe(), device.max_item_terms));
-    const Index most_groups = clamped(planning.usual_scratch() / total_bytes(), 1, wanted);
-    chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweeper_.round());
+    const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweep_.round();
+    const Index wanted = larger(device.is_cpu ? 4096 : Index{8} * device.compute_units,
+                                ceil_div(problem.x.size / sweep_.stripe(), device.max_item_terms));
+    const Index most_groups = clamped(planner.usual_scratch() / total_bytes(), 1, wanted);
+    chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweep_.round());
     groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
-    check_item_terms(device, larger(chunk_ / sweeper_.stripe(), groups_ / sweeper_.group_items()));
+    check_item_terms(device, larger(chunk_ / sweep_.stripe(), groups_ / sweep_.group_size()));
   }
 
-  const Params& params() const { return sweeper_.params(); }
-  Index scratch_bytes() const { return groups_ > 1 ? groups_ * total_bytes() : 0; }
+  ParamValues params() const override { return values_of(sweep_.params()); }
+  Index scratch_bytes() const override { return groups_ > 1 ? groups_ * total_bytes() : 0; }
 
-  void launch(Chain& chain, cl_mem scratch) const {
-    if (groups_ > 1) chain.fill_scratch([&] { launch_stage(chain, scratch, groups_, 0); });
-    launch_stage(chain, scratch, 1, groups_ > 1 ? groups_ : 0);
+  void launch(Chain& chain, const Scratch& scratch, bool is_last) const override {
+    if (groups_ > 1) {
+      const Chain::ScratchOnly scope(chain);
+      launch_stage(chain, scratch.buffer, groups_, 0, false);
+    }
+    launch_stage(chain, scratch.buffer, 1, groups_ > 1 ? groups_ : 0, is_last);
   }
 
  private:
   /// The largest of the kinds' totals.
-  Index total_bytes() const { return larger(24, Index{2} * problem_.sum_format().sum_bytes()); }
+  Index total_bytes() const {
+    return larger(24, Index{2} * accumulator_of(problem_).accumulator_bytes());
+  }
 
-  void launch_stage(Chain& chain, cl_mem scratch, Index groups, Index totals) const {
+  void launch_stage(Chain& chain, cl_mem scratch, Index groups, Index totals, bool is_last) const {
     const ReduceProblem& p = problem_;
-    const ReduceArgs job{
+    const ReduceArgs args{
         {{p.x.stride(), p.y.stride(), {}}, p.x.size, chunk_}, p.result.stride(), totals};
     const auto buffer_of = [](const VectorOperand& x) { return x.size > 0 ? x.buffer : nullptr; };
-    chain.launch(*kernel_, sweeper_.grid(groups),
+    chain.launch(*kernel_, sweep_.grid(groups),
                  {buffer_of(p.x),
                   buffer_of(p.y),
                   scratch,
                   p.result.buffer,
-                  Argument::of_struct(job),
-                  {p.base, p.sum_format()}},
-                 groups == 1);
+                  Argument::of_struct(args),
+                  {p.base, accumulator_of(p)}},
+                 is_last);
   }
 
-  const ReduceProblem& problem_;
-  Sweeper sweeper_;
+  ReduceProblem problem_;
+  SweepPlan sweep_;
   Kernel* kernel_;
   Index chunk_;
   Index groups_;
 };
 
-/// Reduces into a buffer of its own, waits, and copies the answer to the host.
-inline void reduce_to_host(const Target& target, ReduceProblem problem,
-                           const params::Level1* custom, const Events& after, void* answer) {
-  const auto bytes = static_cast<std::size_t>(problem.result.format.bytes());
-  const cl::Buffer buffer =
-      make_buffer(target.context(), CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR, bytes, answer);
-  problem.into({buffer(), problem.result.format, 1});
-  const cl::Event done = execute<ReducePlan>(target, problem, custom, after);
-  if (target.state().on_pocl()) {  // whose read would wait for ever if that event had failed
-    wait_for(done);
-    if (status_of(done()) < 0)
-      fail_with(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "clWaitForEvents");
-    HeldEvents::instance().release();
-  }
-  read_buffer(target.queue(), buffer(), 0, bytes, answer, done());
+inline std::unique_ptr<Plan> plan(const Planner& planner, const ReduceProblem& problem) {
+  return make_plan<ReducePlan>(planner, problem);
+}
+
+template <class>
+void reduce_to_host(const Call& call, ReduceProblem problem, void* answer) {
+  naming_errors(call.routine, [&] {
+    const Handle& handle = call.handle;
+    const auto bytes = static_cast<std::size_t>(problem.result.format.bytes());
+    const cl::Buffer buffer =
+        make_buffer(handle.context(), CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR, bytes, answer);
+    problem.result = {buffer(), problem.result.format, 1};
+    problem.has_result = true;
+    check(handle, problem);
+
+    const cl::Event done = launch_checked(call, problem);
+    if (handle.state().on_pocl()) {  // whose read would wait for ever if that event had failed
+      wait_for(done);
+      if (status_of(done()) < 0)
+        fail_with(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "clWaitForEvents");
+      HeldEvents::instance().release();
+    }
+    read_buffer(handle.queue(), buffer(), 0, bytes, answer, done());
+  });
 }
 
 }  // namespace clgemm::detail

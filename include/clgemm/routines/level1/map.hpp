@@ -1,23 +1,32 @@
 #pragma once
 
+// The routines that work element by element.
+
+#include <array>
+#include <complex>
 #include <string>
+#include <type_traits>
 
-#include "../../core/vector.hpp"
+#include "../../params/level1.hpp"
+#include "../routine.hpp"
+
+#ifndef CLGEMM_SEPARATE_COMPILATION
 #include "../../engines/level1/map.hpp"
-#include "../planned_routine.hpp"
+#endif
 
-namespace clgemm::detail {
+namespace clgemm {
+namespace detail {
 
-/// An element-wise routine. `Self::operation` is its statement.
+/// `Self::operation` is its statement.
 template <class Self, class T, class Params>
-class Map : public PlannedRoutine<Self, MapPlan, T, Params> {
+class MapRoutine : public Routine<Self, T, Params, ParamsList<params::Level1>> {
  public:
-  using Map::PlannedRoutine::PlannedRoutine;
+  using MapRoutine::Routine::Routine;
 
   /// The defines and OpenCL C of the kernel, as built for large, aligned vectors.
   std::string source() const {
     return this->source_for(
-        {Self::operation, {VectorOperand{nullptr, format_of<T>(), large_size}}});
+        MapProblem{Self::operation, {VectorOperand{nullptr, format_of<T>(), large_size}}});
   }
 
  protected:
@@ -27,4 +36,179 @@ class Map : public PlannedRoutine<Self, MapPlan, T, Params> {
   }
 };
 
-}  // namespace clgemm::detail
+/// (x, y) = (a x + b y, c x + d y).
+inline constexpr MapOperation rotation{"map_rotate", vectors::xy, vectors::xy,
+                                       "z = scale_vector(a, x) + scale_vector(b, y), y = "
+                                       "scale_vector(c, x) + scale_vector(d, y), x = z"};
+
+}  // namespace detail
+
+/// y = x, bit for bit.
+template <class T, class Params = params::Auto>
+class Copy : public detail::MapRoutine<Copy<T, Params>, T, Params> {
+ public:
+  using Copy::MapRoutine::MapRoutine;
+  static constexpr const char* name = "copy";
+  static constexpr detail::MapOperation operation{"map_copy", detail::vectors::x,
+                                                  detail::vectors::y, "y = x", true};
+
+  cl::Event operator()(const Vector<T>& x, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(this->on(x, y), after);
+  }
+};
+
+/// Exchanges x and y, bit for bit.
+template <class T, class Params = params::Auto>
+class Swap : public detail::MapRoutine<Swap<T, Params>, T, Params> {
+ public:
+  using Swap::MapRoutine::MapRoutine;
+  static constexpr const char* name = "swap";
+  static constexpr detail::MapOperation operation{"map_swap", detail::vectors::xy,
+                                                  detail::vectors::xy, "z = x, x = y, y = z", true};
+
+  cl::Event operator()(const Vector<T>& x, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(this->on(x, y), after);
+  }
+};
+
+/// Sets every element of x to alpha.
+template <class T, class Params = params::Auto>
+class Fill : public detail::MapRoutine<Fill<T, Params>, T, Params> {
+ public:
+  using Fill::MapRoutine::MapRoutine;
+  static constexpr const char* name = "fill";
+  static constexpr detail::MapOperation operation{"map_fill", detail::vectors::none,
+                                                  detail::vectors::x, "x = repeated(a)"};
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
+    return this->enqueue(this->on(x).with(alpha), after);
+  }
+
+  /// A double or an integer is rounded to 16 bits once, not by way of a float.
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number> && sizeof(T) == 2, int> = 0>
+  cl::Event operator()(Number alpha, const Vector<T>& x, const Events& after = {}) const {
+    return (*this)(static_cast<float>(T(alpha)), x, after);
+  }
+};
+
+/// x = alpha * x. As in the reference BLAS, NaN survives an alpha of zero.
+template <class T, class Params = params::Auto>
+class Scal : public detail::MapRoutine<Scal<T, Params>, T, Params> {
+ public:
+  using Scal::MapRoutine::MapRoutine;
+  static constexpr const char* name = "scal";
+  static constexpr detail::MapOperation operation{"map_scal", detail::vectors::x,
+                                                  detail::vectors::x, "x = scale_vector(a, x)"};
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
+    return this->enqueue(this->on(x).with(alpha), after);
+  }
+};
+
+/// y = alpha * x + y.
+template <class T, class Params = params::Auto>
+class Axpy : public detail::MapRoutine<Axpy<T, Params>, T, Params> {
+ public:
+  using Axpy::MapRoutine::MapRoutine;
+  static constexpr const char* name = "axpy";
+  static constexpr detail::MapOperation operation = detail::axpy_operation;
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Vector<T>& y,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(x, y).with(alpha).unless(alpha == Scalar<T>{}), after);
+  }
+
+  /// The same for each entry of y. alpha may be a `std::vector`, and x a batch, even y itself.
+  cl::Event operator()(const detail::ScalarsOf<Scalar<T>>& alpha,
+                       const detail::OneOrBatch<Vector<T>>& x, const Batch<Vector<T>>& y,
+                       const Events& after = {}) const {
+    const detail::OneOrBatch<Vector<T>> ys = y;
+    const auto entry = this->on(x.view, ys.view).with(alpha.shared).unless(alpha.shared == 0.0);
+    return this->enqueue(detail::Batched<detail::MapProblem>{entry, {x.layout, ys.layout}, &alpha},
+                         after);
+  }
+};
+
+/// y = alpha * x + beta * y. A vector whose scalar is zero is not read.
+template <class T, class Params = params::Auto>
+class Axpby : public detail::MapRoutine<Axpby<T, Params>, T, Params> {
+ public:
+  using Axpby::MapRoutine::MapRoutine;
+  static constexpr const char* name = "axpby";
+  static constexpr detail::MapOperation operation{"map_axpby", detail::vectors::xy,
+                                                  detail::vectors::y,
+                                                  "y = scale_vector(a, x) + scale_vector(b, y)"};
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, Scalar<T> beta, const Vector<T>& y,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(x, y)
+                             .with(alpha, beta)
+                             .skipping(detail::vectors::x, alpha == Scalar<T>{})
+                             .skipping(detail::vectors::y, beta == Scalar<T>{}),
+                         after);
+  }
+};
+
+/// z = alpha * x * y + beta * z, element by element. A vector whose scalar is zero is not read.
+template <class T, class Params = params::Auto>
+class Had : public detail::MapRoutine<Had<T, Params>, T, Params> {
+ public:
+  using Had::MapRoutine::MapRoutine;
+  static constexpr const char* name = "had";
+  static constexpr detail::MapOperation operation{
+      "map_had", detail::vectors::xyz, detail::vectors::z,
+      "z = add_product(scale_vector(b, z), scale_vector(a, x), y)"};
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Vector<T>& y, Scalar<T> beta,
+                       const Vector<T>& z, const Events& after = {}) const {
+    return this->enqueue(this->on(x, y, z)
+                             .with(alpha, beta)
+                             .skipping(detail::vectors::xy, alpha == Scalar<T>{})
+                             .skipping(detail::vectors::z, beta == Scalar<T>{}),
+                         after);
+  }
+};
+
+/// (x, y) = (c * x + s * y, c * y - conj(s) * x).
+template <class T, class Params = params::Auto>
+class Rot : public detail::MapRoutine<Rot<T, Params>, T, Params> {
+ public:
+  using Rot::MapRoutine::MapRoutine;
+  static constexpr const char* name = "rot";
+  static constexpr detail::MapOperation operation = detail::rotation;
+
+  cl::Event operator()(const Vector<T>& x, const Vector<T>& y, Real<T> c, Scalar<T> s,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(x, y).with(c, s, -std::conj(detail::AnyScalar(s)), c), after);
+  }
+};
+
+/// (x, y) = (h11 * x + h12 * y, h21 * x + h22 * y). As in BLAS, h is {flag, h11, h21, h12, h22},
+/// and the flag implies some of the others.
+template <class T, class Params = params::Auto>
+class Rotm : public detail::MapRoutine<Rotm<T, Params>, T, Params> {
+  static_assert(detail::is_real<T>, "clgemm: Rotm takes real precisions only");
+
+ public:
+  using Rotm::MapRoutine::MapRoutine;
+  static constexpr const char* name = "rotm";
+  static constexpr detail::MapOperation operation = detail::rotation;
+
+  cl::Event operator()(const Vector<T>& x, const Vector<T>& y, const std::array<Scalar<T>, 5>& h,
+                       const Events& after = {}) const {
+    const auto [flag, h11, h21, h12, h22] = h;
+    if (flag != -2 && flag != -1 && flag != 0 && flag != 1)
+      detail::fail({name, ": the flag of h, its first entry, must be -2, -1, 0 or 1"});
+    detail::MapProblem problem = this->on(x, y).with(h11, h12, h21, h22);
+    if (flag == 0) problem.with(1, h12, h21, 1);
+    if (flag == 1) problem.with(h11, 1, -1, h22);
+    return this->enqueue(problem.unless(flag == -2), after);
+  }
+
+  /// Spelt out, so that it takes braces as the call does.
+  void warm_up(const Vector<T>& x, const Vector<T>& y, const std::array<Scalar<T>, 5>& h) const {
+    this->warming_up()(x, y, h);
+  }
+};
+
+}  // namespace clgemm

@@ -1,0 +1,223 @@
+#pragma once
+
+// The loop that every call goes through: choose and plan, build, launch.
+
+#include <cstddef>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "planner.hpp"
+
+namespace clgemm::detail {
+
+/// One call. If an attempt fails before it has written any output, the next has lower limits.
+class Execution {
+ public:
+  /// With no chain it only plans, as if the library's own scratch were at hand.
+  Execution(const Handle& handle, const ParamValues* custom, Chain* chain,
+            const Limits& limits = {})
+      : handle_(handle), custom_(custom), chain_(chain), first_limits_(limits) {
+    first_limits_.lower_to(
+        {largest_index, largest_index,
+         smaller(handle.device_info().max_buffer_bytes,
+                 chain != nullptr ? handle.scratch().most_bytes() : largest_index),
+         handle.state().trusted_capabilities(), true, true, true, custom == nullptr});
+    limits_ = first_limits_;
+  }
+
+  template <class Problem>
+  void run(const Problem& problem, bool is_last = true) {
+    const Index writes = chain_ != nullptr ? chain_->writes() : 0;
+    for (bool is_done = false; !is_done;) {
+      try {
+        plan_ = plan(Planner(handle_, custom_, limits_, requests_.emplace()), problem);
+        scratch_bytes_ = plan_ ? plan_->scratch_bytes() : 0;
+        is_done = chain_ == nullptr || (build() && (!plan_ || launch(*plan_, is_last)));
+      } catch (const Error& error) {
+        if ((chain_ != nullptr && chain_->writes() > writes) || !lower_limits(error)) throw;
+      }
+    }
+    if (failed_entry_ != nullptr || failed_kernels_.size() > 0) blame();
+  }
+
+  /// Notes a failure, which is remembered unless it may pass.
+  CLGEMM_DETAIL_RARE void note_failure(Kernel& kernel, const Error& error) {
+    if (logging()) log_line({"a kernel has failed: ", error.what()});
+    const bool may_pass = kernel.has_run() || is_out_of_memory(opencl_status(error));
+    if (!may_pass && failed_kernels_.size() < most_failures) failed_kernels_.add() = &kernel;
+  }
+
+  // These describe the last plan.
+  void check_possible() const {
+    if (!requests_->obstacle.empty()) fail<DeviceError>({requests_->obstacle});
+  }
+  Index scratch_bytes() const { return scratch_bytes_; }
+  ParamValues params() const { return plan_->params(); }
+  const KernelSpec& main_kernel() const {
+    return requests_->main ? *requests_->main : *requests_->kernels.front();
+  }
+
+ private:
+  static constexpr std::size_t most_failures = 16;
+
+  /// A kernel's own limit on its work-group shows only once it is built. If one is too low, this
+  /// lowers the call's limit and returns false.
+  bool build() {
+    check_possible();
+    const Index allowed = smaller(limits_.group_size, handle_.device_info().max_group_size);
+    Index group_size = allowed;
+    for (const auto& spec : requests_->kernels) {
+      building_ = spec.get();
+      build(*spec);
+      DeviceInfo own = handle_.device_info();
+      own.max_group_size = spec->kernel->group_limit(own, spec->group_size);
+      if (own.max_group_size < 1)
+        fail<DeviceError>({"the device lacks the resources to run the kernel"});
+      building_ = nullptr;
+      // Parameters that were given pass over a lowered limit: only their own kernel binds them.
+      if (spec->group_size > allowed) check_fits(own, spec->group_size, 0, "");
+      group_size = smaller(group_size, own.max_group_size);
+    }
+    if (group_size < allowed) limits_.group_size = group_size;
+    return group_size == allowed;
+  }
+
+  void build(const KernelSpec& spec) {
+    Kernel& kernel = *spec.kernel;
+    if (is_known_to_fail(kernel)) fail<DeviceError>({"the kernel has failed before"});
+    handle_.state().build(kernel, spec.recipe, spec.builder);
+    if (spec.self_test) kernel.test_once([&] { spec.self_test(handle_.state(), kernel); });
+  }
+
+  /// Where nothing else is left, such a kernel is tried again.
+  bool is_known_to_fail(const Kernel& kernel) const {
+    bool has_failed = kernel.is_unusable();
+    for (const Kernel* failed : failed_kernels_) has_failed = has_failed || failed == &kernel;
+    return has_failed && limits_.can_fall_back;
+  }
+
+  /// If there is no scratch of that size, this lowers the limit and returns false.
+  bool launch(const Plan& plan, bool is_last) {
+    if (!requests_->log.empty()) std::fputs(requests_->log.c_str(), stderr);
+    const auto on = [&](cl_mem buffer) { plan.launch(*chain_, {buffer, scratch_bytes_}, is_last); };
+    if (scratch_bytes_ == 0) on(nullptr);
+    if (scratch_bytes_ == 0 || handle_.scratch().lend(scratch_bytes_, *chain_, on)) return true;
+    limits_.scratch_bytes = scratch_bytes_ / 4;
+    return false;
+  }
+
+  /// What failed is to blame only once something else has worked. Later calls pass over it.
+  CLGEMM_DETAIL_RARE void blame() const {
+    if (failed_entry_ != nullptr) handle_.state().tuning().give_up(*failed_entry_, entry_failure_);
+    for (Kernel* kernel : failed_kernels_) kernel->mark_unusable();
+  }
+
+  /// Returns false if there is nothing left to try.
+  CLGEMM_DETAIL_RARE bool lower_limits(const Error& error) {
+    const KernelSpec* const unbuilt = std::exchange(building_, nullptr);
+    Kernel* const refused = chain_ != nullptr ? chain_->take_refused() : nullptr;
+    if (unbuilt != nullptr && unbuilt->is_users_code) return false;
+    if (refused != nullptr && scratch_bytes_ > 0 && may_lack_memory(*refused, error)) {
+      limits_.scratch_bytes = scratch_bytes_ / 4;
+      return true;
+    }
+    if (refused != nullptr) note_failure(*refused, error);
+    if (unbuilt != nullptr && !is_known_to_fail(*unbuilt->kernel)) {
+      if (!unbuilt->relies_on.capabilities.empty()) return do_without(unbuilt->relies_on, error);
+      if (opencl_status(error) != CL_SUCCESS) note_failure(*unbuilt->kernel, error);
+    }
+    if (requests_->entry != nullptr) return do_without_tuning(error);
+    if ((unbuilt == nullptr && refused == nullptr) || !limits_.can_fall_back) return false;
+    limits_.lower_to(fallbacks.at(fallbacks_taken_++));
+    return true;
+  }
+
+  /// Some drivers allocate only when a kernel first uses a buffer.
+  bool may_lack_memory(const Kernel& refused, const Error& error) const {
+    const cl_int status = opencl_status(error);
+    return is_out_of_memory(status) ||
+           (status == CL_OUT_OF_RESOURCES && (refused.has_run() || custom_ != nullptr));
+  }
+
+  /// So do later calls, unless the failure was a passing lack of memory.
+  bool do_without(const Reliance& failed, const Error& error) {
+    if (logging()) log_line({"gemm goes on without ", failed.name, ": ", error.what()});
+    if (!is_out_of_memory(opencl_status(error))) handle_.state().distrust(failed.capabilities);
+    first_limits_.capabilities = limits_.capabilities =
+        limits_.capabilities.without(failed.capabilities);
+    return true;
+  }
+
+  /// No entry of the file may stop a program, but a tuner's candidate has no fallback.
+  bool do_without_tuning(const Error& error) {
+    if (requests_->entry->line == 0) return false;
+    failed_entry_ = requests_->entry;
+    entry_failure_ = error.what();
+    limits_ = first_limits_;
+    limits_.tuning_file = false;
+    return true;
+  }
+
+  const Handle& handle_;
+  const ParamValues* custom_;
+  Chain* chain_;
+  Limits first_limits_;
+  Limits limits_;
+  std::size_t fallbacks_taken_ = 0;
+
+  // Of the present attempt.
+  std::optional<Requests> requests_;
+  std::unique_ptr<Plan> plan_;
+  Index scratch_bytes_ = 0;
+  const KernelSpec* building_ = nullptr;
+
+  const TuningTable::Row* failed_entry_ = nullptr;
+  std::string entry_failure_;
+  StaticVector<Kernel*, most_failures> failed_kernels_;
+};
+
+/// Launches a problem that has been checked.
+template <class Problem>
+cl::Event launch_checked(const Call& call, const Problem& problem) {
+  Chain chain = call.handle.chain(call.after);
+  Execution(call.handle, call.custom, &chain).run(problem);
+  call.handle.end_call(chain.finish());
+  return std::move(chain.finish());
+}
+
+/// The problem's operands need no buffers.
+template <class Problem>
+Execution planned(const Call& call, const Problem& problem) {
+  Execution execution(call.handle, call.custom, nullptr);
+  execution.run(problem);
+  return execution;
+}
+
+template <class Problem>
+cl_event Engine<Problem>::enqueue(const Call& call, Problem problem) {
+  return naming_errors(call.routine, [&] {
+    check(call.handle, problem);
+    return released(launch_checked(call, problem));
+  });
+}
+
+template <class Problem>
+std::size_t Engine<Problem>::scratch_bytes(const Call& call, Problem problem) {
+  return naming_errors(call.routine, [&] {
+    check(call.handle, problem);
+    const Execution execution = planned(call, problem);
+    execution.check_possible();
+    return static_cast<std::size_t>(execution.scratch_bytes());
+  });
+}
+
+template <class Problem>
+std::string Engine<Problem>::source(const Call& call, const Problem& problem) {
+  return naming_errors(call.routine,
+                       [&] { return planned(call, problem).main_kernel().recipe.source(); });
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+// The defines and arguments that all GEMM kernels share; see kernels/gemm/args.hpp.
+
+#include "../../kernels/gemm/epilogue.hpp"
+#include "../../kernels/gemm/pack.hpp"
+#include "../../runtime/chain.hpp"
+#include "shape.hpp"
+
+namespace clgemm::detail {
+
+/// The expression comes last in the source, as it renumbers the lines.
+CLGEMM_DETAIL_RARE inline void define_epilogue(Recipe& recipe, const EpilogueForm& x,
+                                               const char* expression) {
+  recipe.define("has_addend", x.has_addend)
+      .define("strided", x.is_strided)
+      .define("swapped", x.is_swapped && expression != nullptr)
+      .define("planes_addend", x.planes_addend)
+      .define("scales", x.scales)
+      .define("row_bias", x.row_bias)
+      .define("col_bias", x.col_bias)
+      .define("activation", x.activation)
+      .define("has_expression", expression != nullptr);
+  if (expression != nullptr) recipe.end_with(kernels::users_expression, expression);
+}
+
+/// Switches on what a kernel does beyond a plain product. It comes after all other defines.
+CLGEMM_DETAIL_RARE inline void define_features(Recipe& recipe, const GemmShape& shape,
+                                               const char* expression) {
+  const GemmFeatures& features = shape.features;
+  recipe.define("form_a", shape.a.form)
+      .define("form_b", shape.b.form)
+      .define("planes_c", shape.c.planes)
+      .define("k_range", features.k_range)
+      .define("batching", features.batching)
+      .define("masked", static_cast<bool>(shape.c.triangle))
+      .define("epilogue", features.epilogue.is_present);
+  if (features.epilogue.is_present)
+    define_epilogue(recipe.add(kernels::gemm_epilogue), features.epilogue, expression);
+}
+
+/// The buffers and numbers of a call's batch, epilogue and convolution. The engine reaches them
+/// only through this, so that a file with plain products alone does not compile them.
+class FeatureArguments {
+ public:
+  /// The batch's lists, or null.
+  virtual cl_mem table() const = 0;
+  /// Completes the arguments of one launch.
+  virtual void supply(GemmArgs& args, Arguments& arguments, const GemmProblem& pass) const = 0;
+
+ protected:
+  ~FeatureArguments() = default;
+};
+
+/// Of a p x k operand.
+CLGEMM_DETAIL_OUTLINED inline InputArgs input_args(const Operand& x) {
+  return {x.start(), x.ld, x.batch.args(), x.plane_gaps()};
+}
+
+CLGEMM_DETAIL_OUTLINED inline OutputArgs output_args(const Operand& x) {
+  return {x.start(), x.row_stride(), x.col_stride(), x.batch.args(), x.plane_gaps()};
+}
+
+CLGEMM_DETAIL_OUTLINED inline GemmArgs gemm_args(const GemmProblem& pass) {
+  GemmArgs args{};
+  args.a = input_args(pass.a);
+  args.b = input_args(pass.b.transposed());
+  args.c = output_args(pass.c);
+  args.alpha_list = args.beta_list = -1;
+  args.m = static_cast<cl_int>(pass.m());
+  args.n = static_cast<cl_int>(pass.n());
+  args.k = args.split_depth = static_cast<cl_int>(pass.k());
+  args.a_sign = pass.a.conjugated ? -1 : 1;
+  args.b_sign = pass.b.conjugated ? -1 : 1;
+  args.batch_count = static_cast<cl_int>(pass.count());
+  args.k_range_step = static_cast<cl_int>(pass.features.k_range_step);
+  args.triangle = pass.a.triangle   ? pass.a.triangle
+                  : pass.b.triangle ? pass.b.triangle
+                                    : pass.c.triangle;
+  return args;
+}
+
+/// Adds the kernels' RESULT_PARAMETERS to their inputs, and completes `args`.
+CLGEMM_DETAIL_OUTLINED inline Arguments with_result(Arguments arguments, const GemmProblem& pass,
+                                                    GemmArgs& args) {
+  arguments.add() = pass.c.buffer;
+  arguments.add() = Argument::of_struct(args);
+  arguments.add() = {pass.alpha, pass.format()};
+  arguments.add() = {pass.beta, pass.format()};
+  if (pass.arguments != nullptr) pass.arguments->supply(args, arguments, pass);
+  return arguments;
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,279 @@
+#pragma once
+
+// The family for GPUs with local memory: tiles go there straight from the operands.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <numeric>
+#include <optional>
+
+#include "../../../kernels/gemm/direct.hpp"
+#include "../../../params/gemm_presets.hpp"
+#include "../../vectors.hpp"
+#include "../ranking.hpp"
+
+namespace clgemm::detail {
+
+/// Estimates the kernel's time, in cycles. The constants were fitted to timings of some 30 tiles on
+/// 175 shapes on an H200. Other GPUs differ in scale, but only the ranking matters.
+class DirectModel {
+ public:
+  CLGEMM_DETAIL_RARE DirectModel(const DeviceInfo& device, const GemmShape& shape)
+      : shape_(shape),
+        cores_(static_cast<float>(gpu_cores(device))),
+        words_(static_cast<float>(shape.format().accumulator_bytes()) / 4),
+        cycles_per_product_(words_ * static_cast<float>(shape.format().parts) / lanes),
+        memory_cycles_(static_cast<float>(shape.bytes()) / (cores_ * bytes_per_cycle)) {}
+
+  float cycles(const params::GemmDirect& p, Index split_k) const {
+    const auto splits = static_cast<float>(split_k);
+    const auto items = static_cast<float>(group_size(p));
+    const auto results = static_cast<float>(p.tile_m * p.tile_n);
+    const auto loads = static_cast<float>((p.tile_m + p.tile_n) * p.tile_k);
+    const auto depth = static_cast<float>(p.tile_k);
+
+    // A compute unit runs its work-groups in waves of as many as its registers hold. A full wave is
+    // bound by arithmetic, and a thin one by the latency of each step.
+    const float steps = std::ceil(static_cast<float>(shape_.k()) / (splits * depth));
+    const float step = results * depth * cycles_per_product_ + loads * words_ * cycles_per_load;
+    const float lone_step = load_latency + 0.45F * step * (std::max)(1.F, lanes / items);
+    const float ending = results * static_cast<float>(p.group_k) * words_ * cycles_per_result;
+    const auto wave = [&](float groups) {
+      return steps * std::sqrt(groups * groups * step * step + lone_step * lone_step) +
+             groups * ending + wave_start;
+    };
+
+    const auto tiles = static_cast<float>(shape_.tiles(p.tile_m, p.tile_n));
+    const float outputs = splits * static_cast<float>(shape_.count);
+    const float groups = std::ceil(tiles * outputs / cores_);
+    const float resident = resident_groups(p);
+    const float full_waves = std::ceil(groups / resident) - 1;
+    const float compute = full_waves * wave(resident) + wave(groups - full_waves * resident);
+    const float kernel = kernel_start + overlapped(compute, memory_cycles_);
+    if (split_k == 1) return (std::max)(enqueue_cycles(1), kernel);
+
+    const float sums = outputs * static_cast<float>(shape_.m()) * static_cast<float>(shape_.n());
+    return (std::max)(enqueue_cycles(2),
+                      kernel + reduction_start + sums * words_ * cycles_per_sum / cores_);
+  }
+
+  /// The registers for a work-item that leave room for as many work-groups as `cycles` counts on.
+  Index item_registers(const params::GemmDirect& p) const {
+    const float warps = std::ceil(static_cast<float>(group_size(p)) / 32);
+    const float per_scheduler = std::ceil((std::max)(1.F, resident_groups(p)) * warps / 4);
+    return smaller(255, static_cast<Index>(registers / 128 / per_scheduler) / 8 * 8);
+  }
+
+ private:
+  // Of one compute unit.
+  static constexpr float lanes = 128;
+  static constexpr float registers = 65536;
+  static constexpr float bytes_per_cycle = 15.8F;
+  static constexpr float cycles_per_load = 0.103F;
+  static constexpr float cycles_per_result = 0.066F;
+  static constexpr float cycles_per_sum = 0.38F;
+  static constexpr float load_latency = 410;
+  static constexpr float wave_start = 1670;
+  static constexpr float kernel_start = 8300;
+  static constexpr float reduction_start = 7250;
+
+  float resident_groups(const params::GemmDirect& p) const {
+    const auto items = static_cast<float>(group_size(p));
+    const auto loads = static_cast<float>((p.tile_m + p.tile_n) * p.tile_k);
+    const int work_m = p.tile_m / p.group_m;
+    const int work_n = p.tile_n / p.group_n;
+    const auto elements = static_cast<float>(work_m * work_n + 2 * (work_m + work_n));
+    const float per_item = (std::min)(255.F, (elements + loads / items) * words_ + 48);
+    return std::floor(registers / (items * per_item));
+  }
+
+  const GemmShape& shape_;
+  float cores_;
+  float words_;
+  float cycles_per_product_;
+  float memory_cycles_;
+};
+
+/// The tiles that `Auto` chooses among, for a C that is no wider than tall. The last is for
+/// batches alone: it takes many entries for its few work-items to fill a device.
+template <class T>
+inline constexpr std::array<params::GemmDirect, 13> gpu_tiles = {
+    params::GemmGpuSkinny<T>(),
+    GpuPreset<T, 32, 4, 256, 8, 1, 32>(),
+    GpuPreset<T, 64, 32, 32, 8, 4, 4>(),
+    GpuPreset<T, 32, 8, 128, 8, 1, 32>(),
+    GpuPreset<T, 16, 16, 128, 4, 4, 16>(),
+    GpuPreset<T, 32, 32, 64, 4, 4, 8>(),
+    GpuPreset<T, 64, 16, 64, 16, 2, 8>(),
+    GpuPreset<T, 128, 4, 32, 32, 1, 8>(),
+    GpuPreset<T, 128, 16, 16, 32, 4, 1>(),
+    GpuPreset<T, 64, 64, 8, 8, 8, 1>(),
+    params::GemmGpuMedium<T>(),
+    params::GemmGpuLarge<T>(),
+    GpuPreset<T, 32, 32, 16, 8, 4, 1>()};
+
+/// Tiles depend only on the size of the accumulators.
+inline const auto& gpu_tiles_for(const Format& format) {
+  if (format.accumulator_bytes() == 4) return gpu_tiles<float>;
+  return format.accumulator_bytes() == 8 ? gpu_tiles<double> : gpu_tiles<std::complex<double>>;
+}
+
+/// The tile for a wide C. Those that are not narrow serve both ways as they are.
+constexpr params::GemmDirect for_wide_c(const params::GemmDirect& tall) {
+  params::GemmDirect wide = tall;
+  if (tall.tile_n > 32 || tall.tile_m <= tall.tile_n) return wide;
+  wide.tile_m = tall.tile_n;
+  wide.tile_n = tall.tile_m;
+  wide.group_m = tall.group_n;
+  wide.group_n = tall.group_m;
+  wide.pad_a = tall.pad_b;
+  wide.pad_b = tall.pad_a;
+  return wide;
+}
+
+/// The preset for this GPU's vendor, which may be too large for the device. There is none for
+/// unknown vendors, or for Hopper and NVIDIA's other large cards.
+CLGEMM_DETAIL_RARE inline std::optional<params::GemmDirect> direct_preset(const DeviceInfo& device,
+                                                                          const Format& format) {
+  std::optional<params::GemmDirect> p;
+  if (device.vendor == Vendor::amd) p = params::GemmAmd<float>();
+  if (device.vendor == Vendor::intel) p = params::GemmIntel<float>();
+  if (device.vendor == Vendor::apple) p = params::GemmApple<float>();
+  if (device.vendor == Vendor::nvidia && device.nvidia_capability != 90 &&
+      device.compute_units < 80)
+    p = params::GemmNvidiaSmall<float>();
+  if (!p) return p;
+  return gpu_tile(format, p->tile_m, p->tile_n, p->tile_k, p->group_m, p->group_n, p->group_k);
+}
+
+// Two float tiles that the tuner found on Hopper. Each stands in for a usual one, in the layouts
+// where it measured faster, which is finer than the model can tell.
+
+/// The two work-groups of `GemmGpuLarge` that a compute unit holds, as one. They share B's tile.
+struct HopperJoinedTile : GpuPreset<float, 256, 128, 8, 32, 8, 1> {
+  constexpr HopperJoinedTile() { unroll_k = 4; }
+};
+
+/// The tile of 128 x 16, with steps along k as long as a line of the cache.
+using HopperDeepTile = GpuPreset<float, 128, 16, 32, 32, 4, 1>;
+
+class DirectFamily final : public GemmFamily {
+ public:
+  using Params = params::GemmDirect;
+
+  constexpr DirectFamily() : GemmFamily("direct", params_info<Params>) {}
+
+  CLGEMM_DETAIL_RARE void offer(Ranking& ranking, const DeviceInfo& device,
+                                const GemmShape& shape) const override {
+    if (!uses_gpu_tiles(device, shape)) return;
+    const Index bytes = shape.format().accumulator_bytes();
+    const DirectModel model(device, shape);
+    Index most_accumulators = device.nvidia_capability > 0 ? 128 : 64;  // floats of a work-item
+
+    const auto preset = direct_preset(device, shape.format());
+    if (preset && ranking.offer(*this, *preset, model)) {
+      // The model knows only Hopper's limits, so it may not overrule a preset on its own ground.
+      if (is_large_for(*preset, device, shape)) return;
+      most_accumulators = device.vendor == Vendor::nvidia ? 64 : 32;
+    }
+
+    const auto& tiles = gpu_tiles_for(shape.format());
+    for (const Params& usual : tiles) {
+      if (shape.count == 1 && &usual == &tiles.back()) break;
+      const Params tall = gains_from_deep_tile(usual, device, shape) ? HopperDeepTile() : usual;
+      Params p = shape.m() < shape.n() ? for_wide_c(tall) : tall;
+      if (local_elements(p) * bytes > device.local_bytes && p.tile_k >= 32)
+        p.tile_k = p.unroll_k = p.tile_k / 2;
+      if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
+        ranking.offer(*this, p, model);
+    }
+    if (ranking.best() && gains_from_joined_tile(*ranking.best(), device, shape))
+      ranking.take(*this, values_of<Params>(HopperJoinedTile()));
+  }
+
+  CLGEMM_DETAIL_RARE Tile tile(const ParamValues& values,
+                               const Arithmetic& arithmetic) const override {
+    const auto p = values.as<Params>();
+    // Its loops also move tiles.
+    const Index steps = Index{4} * p.tile_m / p.group_m * p.tile_n / p.group_n;
+    return {p.tile_m,
+            p.tile_n,
+            p.tile_k,
+            group_size(p),
+            local_elements(p) * arithmetic.input.accumulator_bytes(),
+            1,
+            ceil_div(steps, 16)};
+  }
+
+  CLGEMM_DETAIL_RARE Recipe recipe(const GemmConfig& config, const DeviceInfo& device,
+                                   const GemmShape& loop) const override {
+    const auto p = config.values.as<Params>();
+    const bool k_fast_a = loop.a_is_k_fast();
+    const bool k_fast_b = loop.b_is_k_fast();
+    // Gathering single elements would take just enough registers to cost a work-group its place.
+    const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
+    return Recipe("gemm_direct", kernels::gemm_direct)
+        .define_fields(p)
+        .define_registers(limits_registers ? DirectModel(device, loop).item_registers(p) : 0)
+        .define("group_size", group_size(p))
+        .define("local_elements", local_elements(p))
+        .define("k_fast_a", k_fast_a)
+        .define("k_fast_b", k_fast_b)
+        .define("aligned_a", allows_vector_loads(loop.a, p.vector_a))
+        .define("aligned_b", allows_vector_loads(loop.b, p.vector_b))
+        .define("across_a", loaders_across(p, p.loaders_a, p.tile_m, p.vector_a, k_fast_a))
+        .define("across_b", loaders_across(p, p.loaders_b, p.tile_n, p.vector_b, k_fast_b))
+        .define_formats(loop.a.format, loop.b.format, loop.c.format);
+  }
+
+ private:
+  /// Whether C has tiles enough to keep the device busy, with little waste at its edges.
+  static bool is_large_for(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
+    return shape.m() >= 4 * Index{p.tile_m} && shape.n() >= 4 * Index{p.tile_n} &&
+           shape.tiles(p.tile_m, p.tile_n) * shape.count >= 4 * gpu_cores(device);
+  }
+
+  CLGEMM_DETAIL_RARE static bool takes_hopper_tiles(const DeviceInfo& device,
+                                                    const GemmShape& shape) {
+    return device.nvidia_capability == 90 && shape.arithmetic() == arithmetic_of<float> &&
+           !shape.has_patches() && !shape.has_triangle() && !shape.has_k_range();
+  }
+
+  static bool gains_from_deep_tile(const Params& tall, const DeviceInfo& device,
+                                   const GemmShape& shape) {
+    constexpr HopperDeepTile deep;
+    const bool streams_along_k = shape.m() < shape.n() ? shape.b_is_k_fast() : shape.a_is_k_fast();
+    return takes_hopper_tiles(device, shape) && streams_along_k && tall.tile_m == deep.tile_m &&
+           tall.tile_n == deep.tile_n;
+  }
+
+  /// A lone work-group has no neighbour to work while it starts and stores, so k must be long. Nor
+  /// may the larger tiles leave the busiest compute unit more to do.
+  CLGEMM_DETAIL_RARE static bool gains_from_joined_tile(const GemmConfig& best,
+                                                        const DeviceInfo& device,
+                                                        const GemmShape& shape) {
+    constexpr params::GemmGpuLarge<float> one;
+    const auto turns = [&](const Params& p) {
+      return ceil_div(shape.tiles(p.tile_m, p.tile_n) * shape.count, device.compute_units);
+    };
+    return takes_hopper_tiles(device, shape) && best.split_k() == 1 && best.tile.m == one.tile_m &&
+           best.tile.n == one.tile_n && !shape.a_is_k_fast() && shape.k() >= 512 &&
+           2 * turns(HopperJoinedTile()) <= turns(one);
+  }
+
+  /// How many work-items lie side by side along a tile's adjacent elements.
+  static Index loaders_across(const Params& p, int loaders, int extent, int vector, bool k_fast) {
+    if (loaders == 0) return std::gcd(group_size(p), (k_fast ? p.tile_k : extent) / vector);
+    return k_fast ? group_size(p) / loaders : loaders;
+  }
+
+  static bool allows_vector_loads(const OperandShape& x, int vector) {
+    return x.alignment >= smaller(16, x.format.bytes_for(vector));
+  }
+};
+
+inline constexpr DirectFamily direct_family;
+
+}  // namespace clgemm::detail

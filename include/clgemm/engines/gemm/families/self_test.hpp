@@ -1,0 +1,161 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "../../../core/precision.hpp"
+#include "../../../params/gemm_matrix_units.hpp"
+#include "../../planner.hpp"
+#include "../passes.hpp"
+
+namespace clgemm::detail {
+
+/// Kernels on matrix units lean on what no standard promises, so each must first get a small
+/// product exactly right. That has ragged edges, goes round the ring of stages, and runs on a queue
+/// of its own, so that it waits for none of the user's work.
+class SelfTest {
+ public:
+  SelfTest(const DeviceState& state, const GemmConfig& config, const GemmShape& loop)
+      : state_(state),
+        config_(config),
+        loop_(loop),
+        m_(config.tile.m + 16),
+        n_(config.tile.n + 16),
+        k_(config.tile.k * (config.tile.stages + 1) + 16),
+        triangle_{loop.c.triangle ? 1 : 0} {}
+
+  void run(Kernel& kernel) const {
+    const DeviceInfo& device = state_.device_info();
+    const Format input = piece_format(loop_.arithmetic());
+    const Geometry a{m_, k_, loop_.a_is_k_fast() ? k_ : m_, 0, loop_.a_is_k_fast()};
+    const Geometry b{n_, k_, loop_.b_is_k_fast() ? k_ : n_, 0, loop_.b_is_k_fast()};
+    const Index scratch_bytes = config_.family->scratch_bytes(device);
+    const Bytes right = expected();
+    Bytes found(right.size(), untouched);
+
+    const cl::Buffer a_buffer = upload(operand(a, period_m));
+    const cl::Buffer b_buffer = upload(operand(b, period_n));
+    const cl::Buffer c_buffer = upload(found);
+    const cl::Buffer scratch = upload(Bytes(static_cast<std::size_t>(scratch_bytes + 1), '\0'));
+    const cl::CommandQueue queue = make_queue(cl::Context(state_.context(), true), state_.device());
+
+    const GemmProblem problem{1,
+                              {a, a_buffer(), input},
+                              {b.transposed(), b_buffer(), input},
+                              0,
+                              {{m_, n_, m_}, c_buffer(), loop_.c.format, {}, triangle_}};
+    const Index tiles = count_tiles(m_, n_, triangle_, config_.tile.m, config_.tile.n);
+    GemmArgs args = gemm_args(problem);
+    args.tiles = static_cast<cl_int>(tiles);
+    Arguments arguments = with_result({a_buffer(), b_buffer()}, problem, args);
+    if (scratch_bytes > 0) arguments.add() = scratch();
+    kernel.enqueue(queue(), config_.family->grid(config_, device, {m_, n_, tiles, 1, 1}), arguments,
+                   {}, nullptr);
+    read_buffer(queue(), c_buffer(), 0, found.size(), found.data());
+
+    if (found != right) {
+      fail<DeviceError>({"the self-test's product came out wrong from ",
+                         main_recipe(config_, device, loop_, nullptr).description()});
+    }
+  }
+
+ private:
+  using Bytes = std::string;
+
+  static constexpr char untouched = '\xFF';
+
+  // Rows of A and columns of B repeat, so the host needs few sums. No tile is a multiple of these.
+  static constexpr Index period_m = 7;
+  static constexpr Index period_n = 5;
+
+  /// Whole numbers from -1 to 2, whose sums are exact.
+  AnyScalar element(Index p, Index k, int piece, Index period) const {
+    auto bits = static_cast<std::uint32_t>(((k * 8 + p % period) * 4 + piece) * period);
+    for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 15) * 0x9E3779B1;
+    const double real = (bits >> 30) - 1.;
+    return {real, loop_.c.format.parts == 2 ? (bits >> 28 & 3) - 1. : 0};
+  }
+
+  Bytes operand(const Geometry& x, Index period) const {
+    Bytes bytes;
+    for (int piece = 0; piece < pieces(loop_.arithmetic()); ++piece) {
+      for (Index line = 0; line < x.lines(); ++line) {
+        for (Index i = 0; i < x.line_length(); ++i) {
+          append_element(
+              bytes, piece_format(loop_.arithmetic()),
+              x.row_major ? element(line, i, piece, period) : element(i, line, piece, period));
+        }
+      }
+    }
+    return bytes;
+  }
+
+  AnyScalar sum(Index row, Index col) const {
+    const int count = pieces(loop_.arithmetic());
+    AnyScalar total = 0;
+    for (Index k = 0; k < k_; ++k) {
+      for (int i = 0; i < count; ++i) {
+        for (int j = 0; i + j < count; ++j)
+          total += element(row, k, i, period_m) * element(col, k, j, period_n);
+      }
+    }
+    return total;
+  }
+
+  Bytes expected() const {
+    std::array<AnyScalar, period_m * period_n> sums;
+    for (Index i = 0; i < period_m * period_n; ++i)
+      sums[static_cast<std::size_t>(i)] = sum(i % period_m, i / period_m);
+    Bytes bytes;
+    for (Index col = 0; col < n_; ++col) {
+      for (Index row = 0; row < m_; ++row) {
+        if (triangle_ && row < col) {
+          bytes.append(static_cast<std::size_t>(loop_.c.format.bytes()), untouched);
+          continue;
+        }
+        append_element(bytes, loop_.c.format,
+                       sums[static_cast<std::size_t>(col % period_n * period_m + row % period_m)]);
+      }
+    }
+    return bytes;
+  }
+
+  cl::Buffer upload(Bytes bytes) const {
+    return make_buffer(state_.context(), CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
+  }
+
+  const DeviceState& state_;
+  const GemmConfig& config_;
+  const GemmShape& loop_;
+  Index m_;
+  Index n_;
+  Index k_;
+  Triangle triangle_;
+};
+
+/// The same main loop with no feature but the mask, whose results the test can foretell.
+inline GemmShape without_features(GemmShape loop) {
+  for (OperandShape* x : {&loop.a, &loop.b}) {
+    x->form = Form::stored;
+    if (x->format.is_narrow()) x->alignment = 16;  // only patches are loaded singly
+  }
+  if (loop.format().is_integer()) loop.c.format = loop.format().accumulator();
+  loop.c.planes = Dimension::none;
+  loop.features = {};
+  return loop;
+}
+
+/// It runs on the kernel's plain variant, which costs a kernel with features one more build.
+CLGEMM_DETAIL_RARE inline void request_self_test(const Planner& planner, const GemmConfig& config,
+                                                 const GemmShape& loop, const Reliance& relies_on) {
+  const GemmShape plain = without_features(loop);
+  planner.kernel({main_recipe(config, planner.device(), plain, nullptr), config.tile.group_size,
+                  config.family->builder, relies_on, false,
+                  [=](const DeviceState& state, Kernel& kernel) {
+                    SelfTest(state, config, plain).run(kernel);
+                  }});
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+// The family for Hopper's `wgmma`, whose operands come by TMA.
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "../../../kernels/gemm/nvidia/wgmma.hpp"
+#include "nvidia.hpp"
+
+namespace clgemm::detail {
+
+/// NVIDIA's front end writes PTX for sm_90, which lacks `wgmma`, and no option changes that. So a
+/// kernel writes such instructions as comments, and this uncovers them and changes the target.
+/// Returns nothing if the text is not such PTX.
+inline std::string retargeted(std::string ptx) {
+  constexpr std::string_view target = ".target sm_90";
+  constexpr std::string_view comment = "//@@";
+  if (ptx.find(target) == std::string::npos || ptx.find(".reqntid") == std::string::npos) return "";
+
+  const std::size_t after_target = ptx.find(target) + target.size();
+  if (ptx[after_target] != 'a') ptx.insert(after_target, "a");
+  // Without this bound on its registers, the assembler ignores a kernel's `setmaxnreg`.
+  ptx.insert(ptx.find(".reqntid"), ".minnctapersm 1\n");
+  for (auto at = ptx.find(comment); at != std::string::npos; at = ptx.find(comment, at)) {
+    ptx.replace(at, comment.size(), comment.size(), ' ');
+  }
+  return ptx;
+}
+
+inline Built compile_and_retarget(cl_context context, cl_device_id device, const Recipe& recipe) {
+  const std::string ptx =
+      retargeted(binary_of(compile_source(context, device, recipe).program, device));
+  if (ptx.empty()) {
+    throw BuildError(
+        text({"could not retarget ", recipe.description(), "\nits binary is not PTX for sm_90"}),
+        CL_INVALID_BINARY);
+  }
+  return {program_from_binary(context, device, recipe, ptx), ptx};
+}
+
+/// Raise the number whenever `retargeted` changes, or the disk cache will serve its old output.
+inline constexpr Builder build_for_hopper = {"sm_90a 1", compile_and_retarget};
+
+class WgmmaFamily final : public NvidiaFamily {
+ public:
+  constexpr WgmmaFamily() : NvidiaFamily("wgmma") {
+    needs = Capability::wgmma;
+    hardware =
+        "the matrix units of an NVIDIA GPU of compute capability 9.0, with driver 555 or later";
+    builder = build_for_hopper;
+  }
+
+  /// TMA cannot gather patches.
+  std::optional<ParamValues> accept(const ParamValues& given,
+                                    const GemmShape& shape) const override {
+    if (shape.has_patches() || !suits_wgmma(given.as<Params>(), shape.arithmetic()))
+      return std::nullopt;
+    return resolved_values(given, shape, true);
+  }
+
+  Recipe recipe(const GemmConfig& config, const DeviceInfo& /*device*/,
+                const GemmShape& loop) const override {
+    const auto p = config.values.as<Params>();
+    Recipe recipe("gemm_wgmma", kernels::gemm_wgmma);
+    recipe.define("pieces", pieces(loop.arithmetic()))
+        .define("tma_store", loop.c.alignment == 16)
+        .define("blocks_m", p.tile_m / 8)
+        .define("blocks_n", p.tile_n / consumers(p) / 64)
+        .define("block_stride_n", 64);
+    return define_shared(recipe, config, loop);
+  }
+
+  /// The kernel is persistent: each compute unit has one work-group, which takes tile after tile.
+  Grid grid(const GemmConfig& config, const DeviceInfo& device,
+            const GemmExtent& x) const override {
+    return {{smaller(x.tiles * x.entries * x.splits, device.compute_units), 1, 1},
+            {config.tile.group_size, 1, 1}};
+  }
+
+  /// For the three tensor maps of each work-group.
+  Index scratch_bytes(const DeviceInfo& device) const override {
+    return Index{3} * 128 * device.compute_units;
+  }
+
+ private:
+  Tiles candidates(const DeviceInfo& device, const GemmShape& shape) const override {
+    constexpr std::array<std::array<int, 2>, 6> sizes = {
+        {{256, 128}, {192, 128}, {128, 128}, {64, 128}, {128, 64}, {64, 64}}};
+    Tiles tiles;
+    // For a skinny C the narrowest tile would be mostly empty, and mma.sync keeps up with memory.
+    if (smaller(shape.m(), shape.n()) <= 32 || shape.has_patches()) return tiles;
+
+    const Arithmetic x = shape.arithmetic();
+    for (const auto& [tile_m, tile_n] : sizes) {
+      Params p = resolved({tile_m, tile_n, 0, 8}, x, true);
+      while (local_bytes(p, x) > device.local_bytes && p.stages > 2) --p.stages;
+      if (p.wgmma) tiles.add() = p;
+    }
+    return tiles;
+  }
+};
+
+inline constexpr WgmmaFamily wgmma_family;
+
+}  // namespace clgemm::detail

@@ -1,0 +1,177 @@
+#pragma once
+
+// The plan of one product: all of `Gemm`, and a step of the other level 3 routines.
+
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "../execute.hpp"
+#include "choose.hpp"
+#include "launch.hpp"
+
+namespace clgemm::detail {
+
+/// Where a config needs too much scratch, `Auto` chooses instead: with scratch, and then without.
+CLGEMM_DETAIL_RARE inline Passes passes_within(const GemmFamilies& families,
+                                               const DeviceInfo& device, const GemmShape& shape,
+                                               Index scratch_limit,
+                                               const std::optional<GemmConfig>& tuned = {}) {
+  if (tuned) {
+    Passes passes(device, shape, *tuned, scratch_limit);
+    if (passes.scratch().end <= scratch_limit) return passes;
+  }
+  Passes passes(device, shape, choose_gemm(families, device, shape, true), scratch_limit);
+  if (passes.scratch().end <= scratch_limit) return passes;
+  return {device, shape, choose_gemm(families, device, shape, false), scratch_limit};
+}
+
+/// What the plan cache keeps: the launchers for one shape, and what they ask for.
+struct GemmParts {
+  /// All that the parts depend on, beside the device.
+  struct Key {
+    GemmShape shape;
+    Limits limits;
+    ParamValues custom;
+  };
+
+  std::list<GemmLauncher> parts;
+  Index scratch_bytes = 0;
+  Requests requests;
+  /// The user's, which the recipes refer to.
+  std::string expression;
+
+  CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const GemmFamilies& families, const Key& key,
+                               const char* users_expression) {
+    if (users_expression != nullptr) expression = users_expression;
+    const Planner planner(caller.handle(), caller.custom(), key.limits, requests);
+    const DeviceInfo& device = planner.device();
+    const DeviceInfo& whole_device = planner.handle().device_info();
+    const GemmShape& shape = key.shape;
+    const Index limit = key.limits.scratch_bytes;
+
+    if (planner.custom() != nullptr) {
+      const GemmConfig config = custom_config(families, whole_device, device.capabilities,
+                                              key.custom, shape, requests.obstacle);
+      add(planner, families, {0, 0, shape.m(), shape.n()}, {device, shape, config, limit}, false);
+      return;
+    }
+
+    const TuningTable::Row* entry =
+        is_tunable(shape) ? planner.entry_for(call_shape(shape)) : nullptr;
+    auto tuned = entry != nullptr
+                     ? tuned_config(families, device.capabilities, entry->values, shape)
+                     : std::nullopt;
+    if (tuned) {
+      requests.entry = entry;
+      if (!tuned->tile.fits(whole_device)) {
+        caller.follow(*entry);
+        fail<DeviceError>({misfit(whole_device, tuned->tile, shape.arithmetic().name())});
+      }
+    }
+    for (const Region& region : split_off_remainders(families, device, shape)) {
+      const GemmShape part = shape.resized(region.height, region.width);
+      add(planner, families, region, passes_within(families, device, part, limit, tuned), !tuned);
+      tuned.reset();  // it is not for remainders
+    }
+  }
+
+ private:
+  CLGEMM_DETAIL_RARE void add(const Planner& planner, const GemmFamilies& families,
+                              const Region& region, const Passes& passes, bool is_auto) {
+    const Index bytes = passes.scratch().end;
+    if (bytes > planner.limits().scratch_bytes && requests.obstacle.empty()) {
+      fail<DeviceError>(
+          {planner.custom() != nullptr ? "these parameters need" : "so long a sum needs",
+           " at least ", bytes, " bytes of scratch, which is more than can be had"});
+    }
+    scratch_bytes = larger(scratch_bytes, bytes);
+    parts.emplace_back(
+        region, planner, families, passes, is_auto,
+        passes.shape.features.epilogue.expression_digest != 0 ? expression.c_str() : nullptr);
+  }
+};
+
+/// For a canonical problem. Planning can take longer than a small product does, so it is cached.
+inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const GemmProblem& p) {
+  GemmParts::Key key{GemmShape::of(p), planner.limits(),
+                     planner.custom() != nullptr ? *planner.custom() : ParamValues{}};
+  // The user's own parameters may try what has failed for `Auto`.
+  const Capabilities present = planner.custom() != nullptr
+                                   ? planner.handle().device_info().capabilities
+                                   : planner.device().capabilities;
+  const bool may_use_any = !present.empty() && p.families->has_matrix_units();
+  key.limits.capabilities = may_use_any ? present & allowed_capabilities() : Capabilities();
+
+  PlanCache& cache = planner.handle().state().plans();
+  auto parts = cache.find<GemmParts>(key);
+  if (!parts || (parts->requests.entry != nullptr && parts->requests.entry->given_up)) {
+    parts = std::make_shared<const GemmParts>(planner, *p.families, key, p.expression);
+    cache.insert(key, parts);
+  }
+  if (parts->requests.entry != nullptr) planner.follow(*parts->requests.entry);
+  return parts;
+}
+
+class GemmPlan final : public Plan {
+ public:
+  GemmPlan(const Planner& planner, const GemmProblem& canonical_problem)
+      : handle_(planner.handle()),
+        can_fall_back_(planner.limits().can_fall_back),
+        problem_(canonical_problem),
+        parts_(gemm_parts(planner, problem_)) {
+    planner.requests().add(parts_->requests);
+    for (auto part = parts_->parts.begin(); logging() && part != parts_->parts.end(); ++part)
+      planner.log({"gemm ", part->passes().description()});
+  }
+
+  Index scratch_bytes() const override { return parts_->scratch_bytes; }
+
+  ParamValues params() const override { return parts_->parts.front().passes().config.values; }
+
+  void launch(Chain& chain, const Scratch& scratch, bool is_last) const override {
+    const Chain::ScratchOnly scope(chain, problem_.c.is_reserved());
+    GemmProblem p = problem_;
+    for (Operand* x : {&p.a, &p.b, &p.c}) {
+      if (x->is_reserved()) *x = scratch.located(*x);
+    }
+
+    const auto& parts = parts_->parts;
+    if (parts.size() == 1) return launch(chain, scratch.buffer, parts.back(), p, is_last);
+    for (const auto& part : parts) {
+      launch(chain, scratch.buffer, part, p.block(part.region()),
+             is_last && &part == &parts.back());
+    }
+  }
+
+ private:
+  /// A call that has written some of its output cannot start again. So if a kernel is refused after
+  /// that, the last fallback does its part, and later calls choose again.
+  CLGEMM_DETAIL_OUTLINED void launch(Chain& chain, cl_mem scratch, const GemmLauncher& launcher,
+                                     const GemmProblem& part, bool is_last) const {
+    const Index writes = chain.writes();
+    try {
+      launcher.launch(chain, scratch, part, is_last);
+    } catch (const OpenClError& error) {
+      if (!can_fall_back_ || writes == 0 || chain.writes() > writes || !chain.has_refused()) throw;
+      Execution rescue(handle_, nullptr, &chain, fallbacks.back());
+      rescue.note_failure(*chain.take_refused(), error);
+      rescue.run(part, is_last);
+    }
+  }
+
+  const Handle& handle_;
+  bool can_fall_back_;
+  GemmProblem problem_;
+  std::shared_ptr<const GemmParts> parts_;
+};
+
+inline std::unique_ptr<Plan> plan(const Planner& planner, const GemmProblem& given) {
+  const GemmProblem p = canonical(given);
+  const bool keeps_c = p.k() == 0 && p.beta == 1.0 && !p.features.shapes_results();
+  if (p.c.empty() || p.count() == 0 || keeps_c) return nullptr;
+  return make_plan<GemmPlan>(planner, p);
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,165 @@
+#pragma once
+
+// Products on batches, rows in planes and packed operands, and with an epilogue.
+
+#include <complex>
+#include <memory>
+#include <optional>
+
+#include "../../runtime/argument.hpp"
+#include "../conv/window.hpp"
+#include "epilogue.hpp"
+#include "gemm.hpp"
+#include "pack.hpp"
+
+namespace clgemm::detail {
+
+/// Packed rows of single lines are an ordinary matrix, which every kernel reads.
+inline Form form_as_read(const Operand& x) {
+  return x.form == Form::packed && row_extent(x.layout) == 1 ? Form::stored : x.form;
+}
+
+inline void check_roles(const Operand& a, const Operand& b) {
+  if (a.form == Form::packed && !a.row_major) fail({"A was packed as B"});
+  if (b.form == Form::packed && b.row_major) fail({"B was packed as A"});
+  if (form_as_read(a) == Form::packed && form_as_read(b) == Form::packed &&
+      a.layout.block_k != b.layout.block_k) {
+    fail({"A is packed with ", description_of(a.layout), " and B with ", description_of(b.layout),
+          ", but they need the same block_k"});
+  }
+}
+
+inline void check_entries(const char* name, const Operand& x, const Operand& c) {
+  if (x.batch.is_batch && !c.batch.is_batch) fail({name, " is a batch, so C must be one too"});
+  check_count(name, x.batch, "C", c.batch);
+}
+
+/// An addend that is C itself is dropped.
+inline void check_addend(const Handle& handle, std::optional<Operand>& addend, const Operand& c,
+                         const BatchRanges& output) {
+  const BatchRanges ranges = check_general("the addend", *addend, handle, Access::read);
+  const Operand& x = *addend;
+  if (x.rows != c.rows || x.cols != c.cols)
+    fail({"the addend is ", x.rows, " x ", x.cols, " but C is ", c.rows, " x ", c.cols});
+  check_entries("the addend", x, c);
+
+  if (output.empty() || (x.format == c.format && x.planes.height == c.planes.height &&
+                         x.planes.last == c.planes.last && x.planes.gap == c.planes.gap &&
+                         same_entries(x, x.batch, c, c.batch))) {
+    addend.reset();
+  } else {
+    check_apart(output, ranges);
+  }
+}
+
+inline void check(const Handle& handle, GeneralGemmProblem& problem) {
+  GemmProblem& p = problem.product;
+  EpilogueSteps& epilogue = problem.epilogue;
+  handle.check_supports(p.format());
+  const bool reads_c = p.beta != 0.0 && !epilogue.addend;
+  const BatchRanges a = check_general("A", p.a, handle, Access::read);
+  const BatchRanges b = check_general("B", p.b, handle, Access::read);
+  const BatchRanges c =
+      check_general("C", p.c, handle, reads_c ? Access::read_write : Access::write);
+  check_roles(p.a, p.b);
+  check_sizes("A", p.a, "B", p.b, p.c);
+  check_entries("A", p.a, p.c);
+  check_entries("B", p.b, p.c);
+  problem.alpha.check("alpha", p.count());
+  problem.beta.check("beta", p.count());
+  check_entries_apart(c);
+  check_apart(c, a);
+  check_apart(c, b);
+
+  if (epilogue.addend_images) fail({"the addend is images, but C is a matrix"});
+  check_epilogue(handle, epilogue, p, c);
+  if (epilogue.addend) check_addend(handle, epilogue.addend, p.c, c);
+}
+
+/// A product's plan, and the buffers and numbers of its features.
+class GeneralGemmPlan final : public Plan, FeatureArguments {
+ public:
+  GeneralGemmPlan(const Planner& planner, const GeneralGemmProblem& given,
+                  const std::optional<Window>& window = {})
+      : context_(planner.handle().context()), epilogue_(given.epilogue), window_(window) {
+    GemmProblem p = given.product;
+    p.a.form = form_as_read(p.a);
+    p.b.form = form_as_read(p.b);
+    p.arguments = this;
+    p.expression = epilogue_.expression;
+    p.features.epilogue = form_of(epilogue_);
+    // Only an epilogue converts sums to another type.
+    if (p.format().is_integer() && p.c.format != p.format().accumulator())
+      p.features.epilogue.is_present = true;
+    if (window_) p.features.most_pixels = window_->most_pixels();
+    if (p.c.batch.is_batch || given.alpha.is_list || given.beta.is_list) add_batch(given, p);
+
+    if (p.expression != nullptr) request_expression_check(planner, epilogue_, p);
+    product_ = plan(planner, p);
+  }
+
+  Index scratch_bytes() const override { return product_ ? product_->scratch_bytes() : 0; }
+
+  ParamValues params() const override { return product_ ? product_->params() : ParamValues(); }
+
+  void launch(Chain& chain, const Scratch& scratch, bool is_last) const override {
+    if (!product_) return;
+    uploaded_ = table_.upload(context_);
+    product_->launch(chain, scratch, is_last);
+  }
+
+ private:
+  void add_batch(const GeneralGemmProblem& given, GemmProblem& p) {
+    for (Operand* x : {&p.a, &p.b, &p.c})
+      x->batch.list = table_.add(x->batch.offsets, x->batch.count);
+    if (auto& x = epilogue_.addend) x->batch.list = table_.add(x->batch.offsets, x->batch.count);
+    // The canonical form conjugates the scalars along with C.
+    const auto add = [&](Scalars x) {
+      for (AnyScalar& value : x.each) value = p.c.conjugated ? std::conj(value) : value;
+      return table_.add(x.each, p.format());
+    };
+    alpha_list_ = add(given.alpha);
+    beta_list_ = add(given.beta);
+    p.features.batching =
+        alpha_list_ >= 0 || beta_list_ >= 0 ? Batching::listed : Batching::strided;
+  }
+
+  cl_mem table() const override { return uploaded_(); }
+
+  void supply(GemmArgs& args, Arguments& arguments, const GemmProblem& pass) const override {
+    if (pass.features.batching != Batching::none) arguments.add() = table();
+    if (pass.features.batching == Batching::listed) {
+      args.alpha_list = BatchTable::from_entry(alpha_list_, pass.c.batch.first);
+      args.beta_list = BatchTable::from_entry(beta_list_, pass.c.batch.first);
+    }
+    if (pass.features.epilogue.is_present)
+      args.epilogue = epilogue_args(epilogue_, arguments, pass);
+    if (!window_ || pass.k() == 0) return;
+    args.window = is_gathered(pass.a.form) ? window_->args(args.a, pass.a)
+                                           : window_->args(args.b, pass.b.transposed());
+  }
+
+  cl_context context_;
+  EpilogueSteps epilogue_;
+  std::optional<Window> window_;
+  BatchTable table_;
+  mutable cl::Buffer uploaded_;
+  Index alpha_list_ = -1;
+  Index beta_list_ = -1;
+  std::unique_ptr<Plan> product_;
+};
+
+inline std::unique_ptr<Plan> plan(const Planner& planner, const GeneralGemmProblem& problem) {
+  for (const Role role : {Role::a, Role::b}) {
+    const Operand& x = role == Role::a ? problem.product.a : problem.product.b;
+    if (planner.custom() == nullptr || x.form != Form::packed) continue;
+    const PackedLayout own = custom_layout(*planner.custom(), role);
+    if (x.layout != own) {
+      fail({role == Role::a ? "A" : "B", " is packed with ", description_of(x.layout),
+            ", but these parameters take ", description_of(own)});
+    }
+  }
+  return make_plan<GeneralGemmPlan>(planner, problem);
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,170 @@
+#pragma once
+
+// Steps 3 and 4 of a GEMM: the kernels of its passes, and their launches.
+
+#include "../../kernels/gemm/split_k.hpp"
+#include "../planner.hpp"
+#include "passes.hpp"
+
+namespace clgemm::detail {
+
+/// Launches any product of one shape, pass by pass.
+class GemmLauncher {
+ public:
+  /// Asks the planner for its kernels. Only `Auto` can do without a capability that fails.
+  CLGEMM_DETAIL_RARE GemmLauncher(const Region& region, const Planner& planner,
+                                  const GemmFamilies& families, const Passes& passes, bool is_auto,
+                                  const char* expression)
+      : region_(region), passes_(passes), device_(planner.device()), scratch_(passes_.scratch()) {
+    if (passes_.k > 0) {
+      request_main_kernel(planner, families, is_auto, expression);
+      pack_a_ = request(planner, passes_.a.packer.get());
+      pack_b_ = request(planner, passes_.b.packer.get());
+    }
+    if (passes_.k == 0 || passes_.accumulates_in_scratch()) request_reduction(planner, expression);
+  }
+
+  /// The block of C that it is for.
+  const Region& region() const { return region_; }
+  const Passes& passes() const { return passes_; }
+
+  void launch(Chain& chain, cl_mem scratch, const GemmProblem& given, bool is_last) const {
+    // Cutting a problem into passes of the whole would add a tenth to the time of a small call.
+    if (is_one_launch()) return multiply(chain, scratch, given, is_last);
+
+    const GemmProblem whole = passes_.config.is_transposed() ? given.transposed() : given;
+    for (Index first = 0; first < whole.count(); first += passes_.entries) {
+      const GemmProblem part =
+          whole.entries(first, smaller(passes_.entries, whole.count() - first));
+      const bool ends_batch = is_last && first + part.count() == whole.count();
+      for (Index col = 0; col < whole.n(); col += passes_.n) {
+        for (Index row = 0; row < whole.m(); row += passes_.m) {
+          const Index m = smaller(passes_.m, whole.m() - row);
+          const Index n = smaller(passes_.n, whole.n() - col);
+          launch_block(chain, scratch, part.block({row, col, m, n}),
+                       ends_batch && row + m == whole.m() && col + n == whole.n());
+        }
+      }
+    }
+  }
+
+ private:
+  CLGEMM_DETAIL_RARE void request_main_kernel(const Planner& planner, const GemmFamilies& families,
+                                              bool is_auto, const char* expression) {
+    const GemmConfig& config = passes_.config;
+    const GemmShape loop = passes_.main_loop();
+    const Reliance relies_on = is_auto ? config.family->relies_on(config) : Reliance();
+    if (!config.family->needs.empty()) families.request_self_test(planner, config, loop, relies_on);
+    multiply_ = planner.kernel({main_recipe(config, device_, loop, expression),
+                                config.tile.group_size, config.family->builder, relies_on});
+    Requests& requests = planner.requests();
+    if (!requests.main) requests.main = requests.kernels.back();
+  }
+
+  CLGEMM_DETAIL_RARE static Kernel* request(const Planner& planner, const Packer* packer) {
+    return packer != nullptr ? planner.kernel({packer->recipe(), packer->group_size()}) : nullptr;
+  }
+
+  /// It adds the splits into C, or with none scales C.
+  CLGEMM_DETAIL_RARE void request_reduction(const Planner& planner, const char* expression) {
+    reduce_group_size_ = smaller(256, device_.max_group_size);
+    // On a GPU, one work-item's long chain of loads would take longer than the product.
+    if (!device_.is_cpu && passes_.splits() > 16 && divides(8, reduce_group_size_))
+      reduce_sliced_k_ = 8;
+
+    GemmShape shape = passes_.shape;
+    shape.a.form = shape.b.form = Form::stored;
+    Recipe recipe("gemm_split_k_reduce", kernels::gemm_split_k_reduce);
+    recipe.define("group_size", reduce_group_size_)
+        .define("sliced_k", reduce_sliced_k_)
+        .define_formats(shape.format().accumulator(), shape.c.format);
+    define_features(recipe, shape, expression);
+    reduce_ = planner.kernel({recipe, reduce_group_size_});
+  }
+
+  bool is_one_launch() const {
+    const Passes& p = passes_;
+    return pack_a_ == nullptr && pack_b_ == nullptr && reduce_ == nullptr &&
+           !p.config.is_transposed() && !p.shape.c.triangle && p.m == p.shape.m() &&
+           p.n == p.shape.n() && p.k == p.shape.k() && p.entries == p.shape.count;
+  }
+
+  /// One block of C, over all of k.
+  void launch_block(Chain& chain, cl_mem scratch, const GemmProblem& block, bool is_last) const {
+    const Index m = block.m();
+    const Index n = block.n();
+    if (count_tiles(m, n, block.c.triangle, m, n) == 0) return;
+
+    GemmProblem pass = block;
+    if (reduce_ != nullptr) {
+      pass.alpha = 1;
+      pass.beta = 0;
+      pass.c = {{m, n, m}, scratch, block.format().accumulator(), {}, block.c.triangle};
+      pass.c.triangle.sign = 1;  // a diagonal turns real only after alpha has multiplied it
+      pass.c.batch = {true, block.count(), passes_.splits() * m * n, block.count()};
+      pass.features.epilogue = {};
+      if (pass.features.batching == Batching::listed) pass.features.batching = Batching::strided;
+    }
+    for (Index depth = 0; depth < block.k(); depth += passes_.k) {
+      const Index k = smaller(passes_.k, block.k() - depth);
+      pass.a = packed(chain, scratch, Role::a, block.a.block(0, depth, m, k), block);
+      pass.b = packed(chain, scratch, Role::b, block.b.block(depth, 0, k, n).transposed(), block)
+                   .transposed();
+      const Chain::ScratchOnly scope(chain, reduce_ != nullptr);
+      multiply(chain, scratch, pass, is_last && reduce_ == nullptr && depth + k == block.k());
+      pass.beta = 1;
+    }
+    if (reduce_ != nullptr) reduce(chain, scratch, block, is_last);
+  }
+
+  CLGEMM_DETAIL_OUTLINED Operand packed(Chain& chain, cl_mem scratch, Role role,
+                                        const Operand& source, const GemmProblem& block) const {
+    const bool is_a = role == Role::a;
+    Kernel* kernel = is_a ? pack_a_ : pack_b_;
+    if (kernel == nullptr) return source;
+
+    const CopyPlace place{scratch, is_a ? scratch_.a : scratch_.b, block.count(),
+                          block.arguments != nullptr ? block.arguments->table() : nullptr};
+    const Chain::ScratchOnly scope(chain);
+    return (is_a ? passes_.a : passes_.b).packer->launch(chain, *kernel, source, place);
+  }
+
+  void multiply(Chain& chain, cl_mem scratch, const GemmProblem& pass, bool is_last) const {
+    const GemmConfig& config = passes_.config;
+    const Index depth = passes_.split_depth();
+    const Index tiles =
+        count_tiles(pass.m(), pass.n(), pass.c.triangle, config.tile.m, config.tile.n);
+
+    GemmArgs args = gemm_args(pass);
+    args.split_depth = static_cast<cl_int>(depth);
+    args.tiles = static_cast<cl_int>(tiles);
+    args.tensor_maps_offset = scratch_.own;
+    Arguments arguments = with_result({pass.a.buffer, pass.b.buffer}, pass, args);
+    if (scratch_.end > scratch_.own) arguments.add() = scratch;
+
+    const GemmExtent extent{pass.m(), pass.n(), tiles, pass.count(), ceil_div(pass.k(), depth)};
+    chain.launch(*multiply_, config.family->grid(config, device_, extent), arguments, is_last);
+  }
+
+  void reduce(Chain& chain, cl_mem sums, const GemmProblem& block, bool is_last) const {
+    const Index groups = ceil_div(block.m() * block.n(), reduce_group_size_ / reduce_sliced_k_);
+    GemmArgs args = gemm_args(block);
+    args.k = static_cast<cl_int>(passes_.splits());
+    args.split_depth = 1;
+    chain.launch(*reduce_, {{groups, block.count(), 1}, {reduce_group_size_, 1, 1}},
+                 with_result({sums}, block, args), is_last);
+  }
+
+  Region region_;
+  Passes passes_;
+  DeviceInfo device_;
+  Passes::ScratchLayout scratch_;
+  Kernel* pack_a_ = nullptr;
+  Kernel* pack_b_ = nullptr;
+  Kernel* multiply_ = nullptr;
+  Kernel* reduce_ = nullptr;
+  Index reduce_group_size_ = 1;
+  Index reduce_sliced_k_ = 1;
+};
+
+}  // namespace clgemm::detail

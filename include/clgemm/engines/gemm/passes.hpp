@@ -1,0 +1,203 @@
+#pragma once
+
+// Step 2 of a GEMM: the product is cut into passes whose scratch fits a limit, and whose extents
+// fit the kernels' 32-bit indices.
+
+#include <array>
+#include <numeric>
+#include <string>
+#include <utility>
+
+#include "../../runtime/scratch.hpp"
+#include "args.hpp"
+#include "family.hpp"
+
+namespace clgemm::detail {
+
+class Passes {
+ public:
+  /// The scratch exceeds the limit only where even the smallest passes do.
+  CLGEMM_DETAIL_RARE Passes(const DeviceInfo& device, const GemmShape& given,
+                            const GemmConfig& chosen, Index scratch_limit)
+      : shape(chosen.is_transposed() ? given.transposed() : given),
+        config(chosen),
+        a(config.family->input(config, device, shape, Role::a)),
+        b(config.family->input(config, device, shape, Role::b)),
+        m(shape.m()),
+        n(shape.n()),
+        k(shape.k()),
+        own_scratch_(config.family->scratch_bytes(device)) {
+    // Mesa's `fma` does not even link on a device that lacks the instruction.
+    if (int* fused = config.values.find("fused"); fused != nullptr && !device.fuses(shape.format()))
+      *fused = 0;
+    fit_indices(device);
+    // Matrix units are too fast to repeat their packing in passes, so they may take more. That has
+    // a work-item for each 16 bytes.
+    const Index allowance =
+        config.family->needs.empty()
+            ? most_scratch_bytes
+            : clamped(2 * shape.bytes(), most_scratch_bytes, 8 * device.max_grid_items);
+    while (!shape.has_k_range() && scratch().end > smaller(allowance, scratch_limit) && shrink()) {
+    }
+  }
+
+  /// As the kernels see it.
+  GemmShape shape;
+  GemmConfig config;
+  GemmInput a;
+  GemmInput b;
+  /// Of one pass.
+  Index m, n, k, entries = 1;
+
+  /// Whole tiles, so that each split starts aligned.
+  Index split_depth() const { return round_up(ceil_div(k, config.split_k()), config.tile.k); }
+  CLGEMM_DETAIL_OUTLINED Index splits() const {
+    return config.split_k() == 1 || k == 0 ? smaller(k, 1) : ceil_div(k, split_depth());
+  }
+
+  /// Whether sums are kept in scratch rather than in C. Passes along k add to C itself, unless that
+  /// would round them to 16 bits, or C cannot be read, or more is done to a result.
+  bool accumulates_in_scratch() const {
+    const bool c_can_accumulate =
+        !shape.c.format.is_16_bit() && shape.c_is_readable != 0 && !shape.features.shapes_results();
+    return splits() > 1 || (k < shape.k() && !c_can_accumulate);
+  }
+
+  /// Scratch holds the sums, packed A, packed B and the main kernel's own. Places count bytes.
+  struct ScratchLayout {
+    Index a, b, own, end;
+  };
+
+  CLGEMM_DETAIL_RARE ScratchLayout scratch() const {
+    const auto packed = [&](const GemmInput& x, Index p) {
+      return x.packer ? spaced(x.packer->bytes(p, k) * smaller(x.loaded.matrices, entries)) : 0;
+    };
+    const Index sums = accumulates_in_scratch() ? splits() * m * n * entries : 0;
+    const Index start_a = spaced(sums * shape.format().accumulator_bytes());
+    const Index start_b = start_a + packed(a, m);
+    const Index own = start_b + packed(b, n);
+    return {start_a, start_b, own, k > 0 ? own + own_scratch_ : 0};
+  }
+
+  /// The product that the main kernel does. C's alignment is that of both ends of each column, and
+  /// 0 unless a copy engine could store it: evenly spaced, unmasked, and wider than a byte.
+  CLGEMM_DETAIL_RARE GemmShape main_loop() const {
+    GemmShape loop = shape;
+    loop.a = a.loaded;
+    loop.b = b.loaded.transposed();
+    OperandShape& c = loop.c;
+    const bool is_even = !c.triangle && c.planes == Dimension::none && !c.has_offset_list &&
+                         c.format.bytes() > 1 && !accumulates_in_scratch();
+    c.alignment = is_even ? static_cast<int>(std::gcd(c.alignment, c.format.bytes_for(c.rows))) : 0;
+    if (accumulates_in_scratch()) {
+      c.format = shape.format().accumulator();
+      c.planes = Dimension::none;
+      loop.features.epilogue = {};
+    }
+    return loop;
+  }
+
+  CLGEMM_DETAIL_RARE std::string description() const {
+    return text({shape.arithmetic().name(), " ", shape.m(), "x", shape.n(), "x", shape.k(), " ",
+                 shape.a_is_k_fast() ? "T" : "N", shape.b_is_k_fast() ? "N" : "T"}) +
+           text({config.is_transposed() ? " (transposed): " : ": ",
+                 k == 0 ? "scaling C" : config.values.description(), "; split_k=", splits()}) +
+           text({" pass=", m, "x", n, "x", k,
+                 shape.count > 1 ? text({" entries=", entries, " of ", shape.count}) : "",
+                 " scratch=", scratch().end});
+  }
+
+ private:
+  /// One extent of a pass. It is a multiple of its step, so that later passes are aligned like the
+  /// first, and start with a block of any packed operand.
+  struct Extent {
+    Index* size;
+    Index step;
+
+    Index halved() const { return round_up(ceil_div(*size, 2), step); }
+    void limit(Index most) const { *size = *size <= most ? *size : larger(most / step, 1) * step; }
+  };
+
+  static Index spaced(Index bytes) { return round_up(bytes, 128); }
+
+  /// Those of k, m and n.
+  CLGEMM_DETAIL_RARE std::array<Extent, 3> extents() {
+    std::array<Extent, 3> all = {{{&k, 64}, {&m, 64}, {&n, 64}}};
+    Extent* own = all.data();
+    for (const OperandShape* x : {&shape.a, &shape.b}) {
+      ++own;
+      if (x->form != Form::packed) continue;
+      all[0].step = std::lcm(all[0].step, Index{x->block_k});
+      own->step = std::lcm(own->step, row_extent(x->layout()));
+    }
+    return all;
+  }
+
+  CLGEMM_DETAIL_RARE void fit_indices(const DeviceInfo& device) {
+    constexpr Index most_results = Index{1} << 30;
+    constexpr Index longest_side = Index{1} << 24;
+
+    const auto [depth, rows, cols] = extents();
+    const Index item_depth = device.max_item_terms / config.tile.steps_per_term;
+    depth.limit(smaller(most_results, advanced(0, config.split_k(), item_depth)));
+    rows.limit(longest_side);
+    cols.limit(longest_side);
+    if (shape.has_patches()) {
+      Index& pixels = shape.a.is_gathered() ? m : n;
+      pixels = smaller(pixels, shape.features.most_pixels);
+    }
+    while (m * n > most_results || work_items(device) > device.max_grid_items) {
+      const Extent& longer = m / rows.step > n / cols.step ? rows : cols;
+      if (*longer.size <= longer.step) break;
+      *longer.size = longer.halved();
+    }
+    entries = clamped(
+        smaller(most_results / larger(m * n, 1), device.max_grid_items / work_items(device)), 1,
+        shape.count);
+  }
+
+  /// At least those of the widest launch for one entry of a pass. The limit on scratch bounds the
+  /// launches that pack.
+  CLGEMM_DETAIL_RARE Index work_items(const DeviceInfo& device) const {
+    constexpr Index group = 256;  // the largest of the kernels that pack and reduce
+    const Index parts = larger(splits(), 1);
+    const Index tiles = count_tiles(m, n, {}, config.tile.m, config.tile.n);
+    const Index main = config.family->grid(config, device, {m, n, tiles, 1, parts}).items();
+    return larger(main, round_up(larger(m * n * smaller(parts, 8), 1), group));
+  }
+
+  /// Takes fewer entries, or else halves the longest extent that saves scratch. Returns false if
+  /// neither does.
+  CLGEMM_DETAIL_RARE bool shrink() {
+    const Index bytes = scratch().end;
+    const Index count = std::exchange(entries, 1);
+    if (scratch().end < bytes) {
+      entries = ceil_div(count, 2);
+      return true;
+    }
+    entries = count;
+
+    Extent longest{};
+    for (const Extent& extent : extents()) {
+      const Index whole = *extent.size;
+      if (whole < 4 * extent.step || (longest.size != nullptr && whole <= *longest.size)) continue;
+      *extent.size = extent.halved();
+      if (scratch().end < bytes) longest = extent;
+      *extent.size = whole;
+    }
+    if (longest.size != nullptr) *longest.size = longest.halved();
+    return longest.size != nullptr;
+  }
+
+  Index own_scratch_;
+};
+
+/// The program of a main kernel, for the shape of its `main_loop`.
+CLGEMM_DETAIL_RARE inline Recipe main_recipe(const GemmConfig& config, const DeviceInfo& device,
+                                             const GemmShape& loop, const char* expression) {
+  Recipe recipe = config.family->recipe(config, device, loop);
+  define_features(recipe, loop, expression);
+  return recipe;
+}
+
+}  // namespace clgemm::detail

@@ -1,0 +1,452 @@
+#pragma once
+
+// The views without their types, as the engines take them. None owns its buffer.
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "../core/batch.hpp"
+#include "../core/images.hpp"
+#include "../core/matrix.hpp"
+#include "../core/packed.hpp"
+#include "../core/precision.hpp"
+#include "../core/structured.hpp"
+#include "../kernels/common/batch.hpp"
+#include "../kernels/common/triangle.hpp"
+#include "../kernels/common/vector.hpp"
+#include "../kernels/gemm/args.hpp"
+#include "../kernels/level2/accessor.hpp"
+#include "../runtime/buffer.hpp"
+
+namespace clgemm::detail {
+
+/// No buffer holds a square whose order overflows its numbers.
+struct Triangle : StoredTriangle {
+  constexpr Triangle(cl_int stored_side = 0, cl_int first_shift = 0, cl_int image_sign = 1)
+      : StoredTriangle{stored_side, first_shift, image_sign} {}
+
+  static Triangle of(const Pattern& pattern) {
+    const cl_int side = pattern.uplo == Uplo::lower ? 1 : -1;
+    return {side, pattern.diag == Diag::unit ? -side : 0,
+            pattern.structure == Structure::hermitian ? -1 : 1};
+  }
+
+  explicit operator bool() const { return side != 0; }
+  bool is_hermitian() const { return sign < 0; }
+
+  Triangle transposed() const { return {-side, -shift, sign}; }
+
+  Triangle from(Index row, Index col) const {
+    return {side, side == 0 ? 0 : static_cast<cl_int>(shift + row - col), sign};
+  }
+
+  struct Range {
+    Index first, end;
+  };
+
+  /// Of that many columns, those in which any of the given rows stores an element. Needs a side.
+  Range columns_of(Range rows, Index cols) const {
+    if (side > 0) return {0, clamped(rows.end + shift, 0, cols)};
+    return {clamped(rows.first + shift, 0, cols), cols};
+  }
+};
+
+/// How an operand repeats in a batch. One that is no batch serves every member.
+struct BatchLayout {
+  bool is_batch = false;
+  Index count = 1;
+  Index stride = 0;
+  Index period = 1;
+  const Index* offsets = nullptr;  // in place of the stride, unless null
+  Index list = -1;                 // where a `BatchTable` has the offsets
+  Index first = 0;                 // the member that a launch starts with
+  /// Every power of two that divides this divides each member's offset. Set by `check`.
+  Index offset_bits = 0;
+
+  static BatchLayout of(const Spacing& x) {
+    return {true, x.count, x.stride, x.period, x.offsets ? x.offsets->data() : nullptr};
+  }
+
+  bool has_offset_list() const { return offsets != nullptr; }
+
+  /// Below `period`, once checked.
+  Index offset_of(Index member) const {
+    return has_offset_list() ? offsets[member] : member * stride;
+  }
+
+  /// Lowers the period to the count of different places. Returns the farthest member's offset.
+  Index check(const char* name) {
+    if (count < 0) fail({name, " is a batch with a negative count (", count, ")"});
+    if (stride < 0) fail({name, " is a batch with a negative stride (", stride, ")"});
+    if (period < 1) fail({name, " is a batch with a period of ", period, ", which is below 1"});
+    period = has_offset_list() || stride > 0 ? clamped(count, 1, period) : 1;
+    if (period == 1) stride = 0;
+    offset_bits = stride;
+    Index farthest = advanced(0, period - 1, stride);
+    for (Index z = 0; has_offset_list() && z < count; ++z) {
+      if (offsets[z] < 0) fail({name, " has a negative offset (", offsets[z], ") for member ", z});
+      farthest = larger(farthest, offsets[z]);
+      offset_bits |= offsets[z];
+    }
+    return farthest;
+  }
+
+  /// For a launch of fewer than 2^31 members.
+  BatchOffsets args() const {
+    return {stride, list, static_cast<cl_uint>(first < period ? first : first % period),
+            static_cast<cl_uint>(period)};
+  }
+};
+
+/// For a count of 1 to 2^31.
+inline Divider divider_of(Index count) {
+  cl_uint shift = 0;
+  while (Index{1} << shift < count) ++shift;
+  const Index excess = (Index{1} << shift) - count;
+  return {static_cast<cl_uint>(count), static_cast<cl_uint>((excess << 32) / count + 1), shift};
+}
+
+/// Neither a plane's rows nor the planes are more than the kernels can count.
+inline constexpr Index most_in_planes = Index{1} << 30;
+
+/// Gaps in a matrix: after every `height` lines, or for images every `height` elements of a line.
+struct Planes {
+  Index height = 0;  // 0 if there are none
+  Index last = 0;    // the last plane's number
+  Index gap = 0;     // in elements
+  bool of_lines = true;
+  Index depth = 1;  // these two are as the user gave them
+  Index pad = 0;
+
+  explicit operator bool() const { return height > 0; }
+
+  Index crossed_before(Index index) const { return height > 0 ? smaller(index / height, last) : 0; }
+
+  /// For a kernel that starts at that index, and at an offset which has the earlier gaps.
+  PlaneGaps args(Index index) const {
+    const Index crossed = crossed_before(index);
+    if (crossed == last) return {0, divider_of(1), 0, 0, 0};
+    return {gap, divider_of(height), static_cast<cl_uint>(index - crossed * height),
+            static_cast<cl_uint>(smaller(last - crossed, most_in_planes)), 0};
+  }
+};
+
+/// Whether a form is the patches of images.
+constexpr bool is_gathered(Form x) { return x == Form::nchw_patches || x == Form::nhwc_patches; }
+
+struct Operand : Geometry {
+  cl_mem buffer = nullptr;
+  Format format{};
+  BufferInfo memory{};  // filled in by `check_operand`
+  Triangle triangle{};
+  /// For a matrix that a `Sequence` has reserved, the bytes from its start to the end of scratch.
+  Index reserved_at = 0;
+
+  // Only GEMM takes these.
+  Form form = Form::stored;
+  BatchLayout batch{};
+  Planes planes{};
+  PackedLayout layout{};
+  Index first_row = 0;  // within the operand that the call was given
+  Index first_col = 0;
+
+  bool is_reserved() const { return reserved_at > 0; }
+  bool has_strides() const { return form == Form::stored || form == Form::in_planes; }
+
+  /// The first element's place in the buffer. For patches it is that of the images.
+  CLGEMM_DETAIL_OUTLINED Index start() const {
+    if (form != Form::packed) return offset + planes.crossed_before(first_in_planes()) * planes.gap;
+    const Index extent = row_extent(layout);
+    return offset + (row_major ? first_row : first_col) / extent * ld +
+           (row_major ? first_col : first_row) * extent;
+  }
+
+  Index first_in_planes() const { return planes.of_lines == row_major ? first_row : first_col; }
+  CLGEMM_DETAIL_OUTLINED PlaneGaps plane_gaps() const { return planes.args(first_in_planes()); }
+
+  /// A single line's ld is never used, and could overflow arithmetic or spoil the alignment. But
+  /// one line of a triangle needs it to reach the other triangle.
+  CLGEMM_DETAIL_OUTLINED void forget_unused_ld() {
+    const bool is_one_line = lines() == 1 && (!triangle || line_length() == 1);
+    if (has_strides() && (empty() || is_one_line)) ld = empty() ? 0 : round_up(line_length(), 16);
+  }
+
+  CLGEMM_DETAIL_OUTLINED Operand transposed() const {
+    Operand x = *this;
+    static_cast<Geometry&>(x) = Geometry::transposed();
+    x.triangle = triangle.transposed();
+    x.first_row = first_col;
+    x.first_col = first_row;
+    return x;
+  }
+
+  CLGEMM_DETAIL_OUTLINED Operand block(Index row, Index col, Index height, Index width) const {
+    Operand x = *this;
+    static_cast<Geometry&>(x) = Geometry::block(row, col, height, width);
+    if (!has_strides()) x.offset = offset;
+    x.triangle = triangle.from(row, col);
+    x.first_row += row;
+    x.first_col += col;
+    return x;
+  }
+
+  /// The largest power of two, up to 16, of whose bytes every line starts at a multiple: in every
+  /// entry, and both in the host's memory and in a device's copy of it.
+  int alignment() const {
+    const Index elements = (offset | ld | batch.offset_bits | planes.gap) % 16;
+    const Index bits = memory.address | elements * format.bytes() | 16;
+    return static_cast<int>(bits & -bits);
+  }
+
+  CLGEMM_DETAIL_RARE std::string description() const {
+    if (form == Form::packed)
+      return text({rows, " x ", cols, ", packed with ", description_of(layout)});
+    std::string words = Geometry::description();
+    if (form == Form::in_planes)
+      words +=
+          text({", in ", planes.depth, " planes of height ", planes.height, ", pad ", planes.pad});
+    if (batch.is_batch) words += text({", ", batch.count, " entries"});
+    if (batch.stride > 0) words += text({", stride ", batch.stride});
+    return words;
+  }
+};
+
+template <class T>
+Operand operand_of(const Matrix<T>& matrix) {
+  return {MatrixAccess::geometry(matrix), matrix.buffer()(), format_of<T>(), {}};
+}
+
+template <class T, Structure Shaped>
+Operand operand_of(const Structured<T, Scheme::dense, Shaped>& matrix) {
+  const Pattern pattern = PatternAccess::pattern(matrix);
+  return {pattern, matrix.buffer()(), format_of<T>(), {}, Triangle::of(pattern)};
+}
+
+template <class T>
+Operand operand_of(const InPlanes<T>& x) {
+  Operand operand = operand_of(x.matrix());
+  operand.form = Form::in_planes;
+  operand.planes = {x.height(), 0, 0, true, x.depth(), x.pad()};
+  return operand;
+}
+
+/// Its lines are its values of p, and its ld is their pitch.
+template <class T>
+Operand operand_of(const Packed<T>& x) {
+  const Role role = PackedAccess::role(x);
+  Operand operand{{x.rows(), x.cols(), 0, 0, role == Role::a}, x.buffer()(), format_of<T>()};
+  operand.form = Form::packed;
+  operand.layout = x.layout();
+  return operand;
+}
+
+template <class View>
+Operand operand_of(const Batch<View>& x) {
+  Operand operand = operand_of(BatchAccess::view(x));
+  operand.batch = BatchLayout::of(BatchAccess::spacing(x));
+  return operand;
+}
+
+/// What `source()` is planned for at level 3: large, aligned, column-major, and without a buffer.
+template <class View, class Kind = KindOf<View>>
+Operand large_operand() {
+  constexpr Index size = 4096;
+  const Pattern pattern{{size, size, size}, Scheme::dense, 0, 0, Kind::structure};
+  return {pattern,
+          nullptr,
+          format_of<typename Kind::Element>(),
+          {},
+          Kind::structure == Structure::general ? Triangle{} : Triangle::of(pattern)};
+}
+
+struct VectorOperand {
+  cl_mem buffer = nullptr;
+  Format format{};
+  Index size = 0;
+  Index increment = 1;
+  Index offset = 0;
+  bool conjugated = false;
+  BufferInfo memory{};  // filled in by `check_vector`
+
+  Index spacing() const { return increment < 0 ? -larger(increment, -largest_index) : increment; }
+
+  Stride stride() const {
+    const Index sign = conjugated ? -1 : 1;
+    if (size <= 1) return {size == 0 ? 0 : offset, 1, sign};
+    return {increment < 0 ? offset + (size - 1) * spacing() : offset, increment, sign};
+  }
+
+  /// Whether its elements are adjacent, from a multiple of that many bytes.
+  bool aligned_to(Index bytes) const {
+    return stride().step == 1 && memory.address % bytes == 0 &&
+           stride().first * format.bytes() % bytes == 0;
+  }
+
+  std::string description() const {
+    return text({"size ", size, ", increment ", increment, ", offset ", offset});
+  }
+};
+
+template <class T>
+VectorOperand operand_of(const Vector<T>& x) {
+  return {x.buffer()(), format_of<T>(), x.size(), x.increment(), x.offset(), x.is_conjugated()};
+}
+
+struct ImagesOperand : ImageShape {
+  cl_mem buffer = nullptr;
+  Format format{};
+  BufferInfo memory{};  // filled in by `check_images`
+
+  Index elements() const { return advanced(0, count, image_elements()); }
+};
+
+template <class T>
+ImagesOperand operand_of(const Images<T>& images) {
+  return {ImagesAccess::shape(images), images.buffer()(), format_of<T>()};
+}
+
+/// A parameter that takes a batch, or one view for all members. It lasts no longer than the call.
+template <class View>
+struct OneOrBatch {
+  OneOrBatch(const View& one) : view(one) {}
+  OneOrBatch(const Batch<View>& many)
+      : view(BatchAccess::view(many)), layout(BatchLayout::of(BatchAccess::spacing(many))) {}
+
+  const View& view;
+  BatchLayout layout{};
+};
+
+/// Takes alpha or beta in int8. An int32 would silently drop a fraction, or the upper bits.
+struct Integer {
+  Integer() = default;
+
+  template <class From, std::enable_if_t<std::is_convertible_v<From, std::int32_t>, int> = 0>
+  Integer(const From& from) : value(static_cast<double>(+from)) {
+    static_assert(!std::is_floating_point_v<decltype(+from)>,
+                  "clgemm: alpha and beta are whole numbers in int8; see Epilogue::scale_by_row");
+  }
+
+  operator AnyScalar() const { return value; }
+
+  double value = 0;
+};
+
+/// The parameter for alpha or beta in a routine that takes int8.
+template <class Precision>
+using ScalarArgument =
+    std::conditional_t<std::is_integral_v<Scalar<Precision>>, Integer, Scalar<Precision>>;
+
+/// alpha or beta in a batch: one for all members, or one for each.
+struct Scalars {
+  AnyScalar shared = 0;  // for a list, 0 if all of it is, and else 1
+  bool is_list = false;
+  std::vector<AnyScalar> each{};
+
+  void check(const char* name, Index count) const {
+    if (is_list && static_cast<Index>(each.size()) != count)
+      fail({name, " has ", each.size(), " values but the batch has ", count, " members"});
+  }
+};
+
+/// A parameter that takes one scalar, or a vector of them.
+template <class T>
+struct ScalarsOf : Scalars {
+  template <class One, std::enable_if_t<std::is_convertible_v<One, T>, int> = 0>
+  ScalarsOf(One one) : Scalars{converted(one)} {}
+
+  ScalarsOf(const std::vector<T>& values) : Scalars{0, true, {values.begin(), values.end()}} {
+    for (const AnyScalar& value : each) shared = value != 0.0 ? 1 : shared;
+  }
+
+ private:
+  template <class One>
+  static AnyScalar converted(One one) {
+    if constexpr (std::is_integral_v<T>) {
+      return Integer(one);
+    } else if constexpr (std::is_arithmetic_v<One> && !std::is_arithmetic_v<T>) {
+      return static_cast<typename T::value_type>(one);
+    } else {
+      return static_cast<T>(one);
+    }
+  }
+};
+
+/// A matrix of any storage and structure, for level 2.
+struct StructuredOperand : Pattern {
+  cl_mem buffer = nullptr;
+  Format format{};
+  BufferInfo memory{};  // filled in by `check_matrix`
+
+  bool is_rectangle() const { return scheme == Scheme::dense && structure == Structure::general; }
+
+  bool is_symmetric() const {
+    return structure == Structure::symmetric || structure == Structure::hermitian;
+  }
+
+  /// Kernels see columns of adjacent elements, which for a row-major matrix are its transpose's.
+  Pattern by_columns() const { return row_major ? transposed() : Pattern(*this); }
+
+  /// The stored elements. A unit diagonal is not among them.
+  CLGEMM_DETAIL_OUTLINED Accessor stored(bool with_diagonal = true) const {
+    const Pattern p = by_columns();
+    Accessor a{offset, p.cols > 1 ? ld : 0, 0,         conjugated ? -1 : 1, 0, p.rows, 0,
+               p.cols, p.rows - 1,          p.cols - 1};
+    if (scheme == Scheme::band) {
+      a.origin += p.above;
+      a.pitch = p.cols > 1 ? ld - 1 : 0;
+      a.below = smaller(a.below, p.below);
+      a.above = smaller(a.above, p.above);
+    } else if (scheme == Scheme::packed) {
+      a.pitch = p.uplo == Uplo::lower ? p.rows : 0;
+      a.curve = p.uplo == Uplo::lower ? -1 : 1;
+    }
+    if (structure != Structure::general) {
+      (p.uplo == Uplo::lower ? a.above : a.below) = with_diagonal && diag != Diag::unit ? 0 : -1;
+    }
+    return a;
+  }
+
+  /// Whether every column starts at a multiple of that many bytes. A band's vectors would seldom
+  /// fit.
+  bool aligned_to(Index bytes) const {
+    return scheme == Scheme::dense && memory.address % bytes == 0 &&
+           offset * format.bytes() % bytes == 0 && stored().pitch * format.bytes() % bytes == 0;
+  }
+
+  /// Up to the last stored element, a unit diagonal included; `largest_index` if that overflows.
+  Index elements_needed() const {
+    const Pattern p = by_columns();
+    if (scheme == Scheme::packed) {
+      return advanced(offset, p.rows / 2 + p.rows % 2, p.rows % 2 == 0 ? p.rows + 1 : p.rows);
+    }
+    if (scheme == Scheme::dense) return advanced(advanced(offset, p.cols - 1, ld), p.rows, 1);
+    const Index last_col = smaller(p.cols - 1, advanced(p.rows - 1, p.above, 1));
+    const Index end_row = smaller(p.rows, advanced(last_col + 1, p.below, 1));
+    return advanced(advanced(offset, last_col, ld), advanced(end_row, p.above, 1) - last_col, 1);
+  }
+
+  std::string description() const {
+    if (scheme == Scheme::dense) return Geometry::description();
+    if (scheme == Scheme::packed) return text({"packed, order ", rows, ", offset ", offset});
+    return text({Geometry::description(), ", diagonals ", below, " below and ", above, " above"});
+  }
+};
+
+template <class View, class Element = typename KindOf<View>::Element>
+StructuredOperand structured_operand_of(const View& matrix) {
+  return {PatternAccess::pattern(matrix), matrix.buffer()(), format_of<Element>()};
+}
+
+/// A tight column-major matrix of that kind, without a buffer. A band is as wide as it can be.
+template <class View, class Kind = KindOf<View>>
+StructuredOperand made_up(Index order) {
+  const Index ld = Kind::scheme == Scheme::band ? band_ld(order, order) : order;
+  return {{{order, order, ld}, Kind::scheme, order, order, Kind::structure},
+          nullptr,
+          format_of<typename Kind::Element>()};
+}
+
+}  // namespace clgemm::detail

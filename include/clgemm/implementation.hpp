@@ -1,0 +1,46 @@
+#pragma once
+
+// The engines, compiled once. Define CLGEMM_SEPARATE_COMPILATION for all of a program's files, and
+// include this in one of them.
+
+#include "core/bindings.hpp"
+#include "engines/conv/convolution.hpp"
+#include "engines/conv/im2col.hpp"
+#include "engines/gemm/general.hpp"
+#include "engines/level1/map.hpp"
+#include "engines/level1/reduce.hpp"
+#include "engines/level2/ger.hpp"
+#include "engines/level2/trsv.hpp"
+#include "engines/level3/symm.hpp"
+#include "engines/level3/syrk.hpp"
+#include "engines/level3/trsm.hpp"
+#include "runtime/device_list.hpp"
+
+namespace clgemm::detail {
+
+template struct Runtime<>;
+
+template struct Engine<MapProblem>;
+template struct Engine<Batched<MapProblem>>;
+template struct Engine<ReduceProblem>;
+template void reduce_to_host<>(const Call&, ReduceProblem, void*);
+
+template struct Engine<GemvProblem>;
+template struct Engine<Batched<GemvProblem>>;
+template struct Engine<TrsvProblem>;
+template struct Engine<GerProblem>;
+
+template const GemmFamilies& gemm_families<false>();
+template const GemmFamilies& gemm_families<true>();
+template struct Engine<GemmProblem>;
+template struct Engine<GeneralGemmProblem>;
+template PackedBuffer pack_operand<>(const Call&, Operand, Role);
+
+template struct Engine<SymmProblem>;
+template struct Engine<SyrkProblem>;
+template struct Engine<TrsmProblem>;
+template struct Engine<CopyProblem>;
+template struct Engine<ConvolutionProblem>;
+template struct Engine<Im2colProblem>;
+
+}  // namespace clgemm::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "../engines/problems.hpp"
+
+namespace clgemm {
+
+namespace detail {
+
+/// Whether a view is a matrix of T, perhaps in planes, or a batch of those.
+template <class View, class T>
+inline constexpr bool is_rows =
+    is_one_of<View, Matrix<T>, Batch<Matrix<T>>, InPlanes<T>, Batch<InPlanes<T>>>;
+
+/// Whether an epilogue in that precision can store a T.
+template <class Precision, class T>
+inline constexpr bool can_store = std::is_same_v<T, OutputOf<Precision>> ||
+                                  (arithmetic_of<Precision>.input.is_integer() &&
+                                   is_one_of<T, std::int8_t, float, half, bfloat16>);
+
+}  // namespace detail
+
+/// What `Gemm` or `Convolution` does to each result before it is stored. Each member returns a copy
+/// with that step set, or replaced. The steps run in the order in which they are declared here.
+template <class Precision>
+class Epilogue {
+  static_assert(detail::is_real<Precision>, "clgemm: an epilogue needs a real precision");
+
+  using Out = detail::OutputOf<Precision>;
+  using Steps = detail::EpilogueSteps;
+  static constexpr bool is_integer = detail::arithmetic_of<Precision>.input.is_integer();
+
+ public:
+  /// beta multiplies this in place of the output, which is then only written.
+  template <class View>
+  [[nodiscard]] Epilogue addend(const View& c) const {
+    static_assert(detail::is_rows<View, Out> || std::is_same_v<View, Images<Out>>,
+                  "clgemm: an addend is a matrix, a batch or images of C's type");
+    Epilogue next = *this;
+    const auto kept = std::make_shared<const View>(c);
+    next.addend_ = kept;
+    next.steps_.addend.reset();
+    next.steps_.addend_images.reset();
+    if constexpr (std::is_same_v<View, Images<Out>>) {
+      next.steps_.addend_images = detail::operand_of(*kept);
+    } else {
+      next.steps_.addend = detail::operand_of(*kept);
+    }
+    return next;
+  }
+
+  [[nodiscard]] Epilogue scale_by_row(const Vector<float>& x) const {
+    return scale(Steps::row_scale, x);
+  }
+  [[nodiscard]] Epilogue scale_by_col(const Vector<float>& x) const {
+    return scale(Steps::col_scale, x);
+  }
+
+  template <class T>
+  [[nodiscard]] Epilogue bias_by_row(const Vector<T>& x) const {
+    return bias(Steps::row_bias, x);
+  }
+
+  template <class T>
+  [[nodiscard]] Epilogue bias_by_col(const Vector<T>& x) const {
+    return bias(Steps::col_bias, x);
+  }
+
+  [[nodiscard]] Epilogue activation(const Activation& function) const {
+    Epilogue next = *this;
+    next.steps_.activation = function.values_;
+    return next;
+  }
+
+  /// An OpenCL C expression of `value`, `row` and `col`.
+  [[nodiscard]] Epilogue expression(std::string text) const {
+    Epilogue next = *this;
+    next.expression_ = std::make_shared<const std::string>(std::move(text));
+    next.steps_.expression = next.expression_->c_str();
+    return next;
+  }
+
+ private:
+  template <class, class>
+  friend class Gemm;
+  template <class, class>
+  friend class Convolution;
+
+  Epilogue scale(Steps::Slot slot, const Vector<float>& x) const {
+    static_assert(is_integer, "clgemm: only int8 takes a scale; elsewhere use alpha or Dgmm");
+    return with(slot, x);
+  }
+
+  template <class T>
+  Epilogue bias(Steps::Slot slot, const Vector<T>& x) const {
+    static_assert(detail::is_one_of<T, Out, Real<Precision>>,
+                  "clgemm: a bias has the type of C, or float beside a C of 16 bits or int32");
+    return with(slot, x);
+  }
+
+  template <class T>
+  Epilogue with(Steps::Slot slot, const Vector<T>& x) const {
+    Epilogue next = *this;
+    next.buffers_[slot] = x.buffer();
+    next.steps_.vectors[slot] = detail::operand_of(x);
+    return next;
+  }
+
+  Steps steps_;
+  // These keep alive what the steps point to.
+  std::array<cl::Buffer, 4> buffers_;
+  std::shared_ptr<const void> addend_;
+  std::shared_ptr<const std::string> expression_;
+};
+
+}  // namespace clgemm

@@ -1,0 +1,183 @@
+#pragma once
+
+// The products of a matrix and a vector, by the matrix's storage and structure. With an alpha of
+// zero A and x are not read, and with a beta of zero y is not.
+
+#include <cstddef>
+#include <string>
+
+#include "../../params/level2.hpp"
+#include "../routine.hpp"
+
+#ifndef CLGEMM_SEPARATE_COMPILATION
+#include "../../engines/level2/gemv.hpp"
+#endif
+
+namespace clgemm {
+namespace detail {
+
+template <class A, class X, class Y>
+GemvProblem gemv_problem(AnyScalar alpha, const A& a, const X& x, AnyScalar beta, const Y& y) {
+  return {alpha, structured_operand_of(a), operand_of(x), beta, operand_of(y)};
+}
+
+template <class Self, class Precision, class Params, class A, Precisions Also = Precisions::plain>
+class GemvRoutine : public Routine<Self, Precision, Params, ParamsList<params::Gemv>, Also> {
+ public:
+  using GemvRoutine::Routine::Routine;
+
+  /// The scratch memory that this product takes at full speed; see `with_scratch`.
+  std::size_t scratch_bytes(const A& a, const Vector<InputOf<Precision>>& x,
+                            const Vector<OutputOf<Precision>>& y) const {
+    return this->scratch_bytes_for(gemv_problem(1, a, x, 0, y));
+  }
+
+  /// The defines and OpenCL C of the main kernel, as built for a large column-major A.
+  std::string source() const {
+    constexpr Arithmetic arithmetic = arithmetic_of<Precision>;
+    return this->source_for(GemvProblem{1,
+                                        made_up<A>(large_size),
+                                        {nullptr, arithmetic.input, large_size},
+                                        0,
+                                        {nullptr, arithmetic.output, large_size}});
+  }
+};
+
+}  // namespace detail
+
+/// y = alpha * A * x + beta * y, for a general A. The precision may be `Mixed`.
+template <class T, class Params = params::Auto>
+class Gemv : public detail::GemvRoutine<Gemv<T, Params>, T, Params, Matrix<detail::InputOf<T>>,
+                                        detail::Precisions::mixed> {
+  using In = detail::InputOf<T>;
+  using Out = detail::OutputOf<T>;
+  using ScalarArgument = detail::ScalarArgument<T>;
+  using Scalars = detail::ScalarsOf<Scalar<T>>;
+  using Matrices = detail::OneOrBatch<Matrix<In>>;
+  using Vectors = detail::OneOrBatch<Vector<In>>;
+
+ public:
+  using Gemv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "gemv";
+
+  cl::Event operator()(ScalarArgument alpha, const Matrix<In>& a, const Vector<In>& x,
+                       ScalarArgument beta, const Vector<Out>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+
+  /// The same for each entry of y. A and x may be batches, and each scalar a `std::vector`.
+  cl::Event operator()(const Scalars& alpha, const Matrices& a, const Vectors& x,
+                       const Scalars& beta, const Batch<Vector<Out>>& y,
+                       const Events& after = {}) const {
+    return this->enqueue(batched(alpha, a, x, beta, y), after);
+  }
+
+  using Gemv::GemvRoutine::scratch_bytes;
+  std::size_t scratch_bytes(const Matrices& a, const Vectors& x,
+                            const Batch<Vector<Out>>& y) const {
+    return this->scratch_bytes_for(batched(1, a, x, 0, y));
+  }
+
+ private:
+  static detail::Batched<detail::GemvProblem> batched(const Scalars& alpha, const Matrices& a,
+                                                      const Vectors& x, const Scalars& beta,
+                                                      const detail::OneOrBatch<Vector<Out>>& y) {
+    return {detail::gemv_problem(alpha.shared, a.view, x.view, beta.shared, y.view),
+            {a.layout, x.layout, y.layout},
+            &alpha,
+            &beta};
+  }
+};
+
+/// y = alpha * A * x + beta * y, for a general band.
+template <class T, class Params = params::Auto>
+class Gbmv : public detail::GemvRoutine<Gbmv<T, Params>, T, Params, Banded<T>> {
+ public:
+  using Gbmv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "gbmv";
+
+  cl::Event operator()(Scalar<T> alpha, const Banded<T>& a, const Vector<T>& x, Scalar<T> beta,
+                       const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+};
+
+/// y = alpha * A * x + beta * y, reading only the stored triangle of A, once.
+template <class T, class Params = params::Auto>
+class Symv : public detail::GemvRoutine<Symv<T, Params>, T, Params, Symmetric<T>> {
+ public:
+  using Symv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "symv";
+
+  cl::Event operator()(Scalar<T> alpha, const Symmetric<T>& a, const Vector<T>& x, Scalar<T> beta,
+                       const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+};
+
+/// y = alpha * A * x + beta * y, for a symmetric band.
+template <class T, class Params = params::Auto>
+class Sbmv : public detail::GemvRoutine<Sbmv<T, Params>, T, Params, SymmetricBanded<T>> {
+ public:
+  using Sbmv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "sbmv";
+
+  cl::Event operator()(Scalar<T> alpha, const SymmetricBanded<T>& a, const Vector<T>& x,
+                       Scalar<T> beta, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+};
+
+/// y = alpha * A * x + beta * y, for a packed symmetric A.
+template <class T, class Params = params::Auto>
+class Spmv : public detail::GemvRoutine<Spmv<T, Params>, T, Params, SymmetricPacked<T>> {
+ public:
+  using Spmv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "spmv";
+
+  cl::Event operator()(Scalar<T> alpha, const SymmetricPacked<T>& a, const Vector<T>& x,
+                       Scalar<T> beta, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+};
+
+/// y = alpha * A * x + beta * y, reading only the stored triangle of A, once.
+template <class T, class Params = params::Auto>
+class Hemv : public detail::GemvRoutine<Hemv<T, Params>, T, Params, Hermitian<T>> {
+ public:
+  using Hemv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "hemv";
+
+  cl::Event operator()(Scalar<T> alpha, const Hermitian<T>& a, const Vector<T>& x, Scalar<T> beta,
+                       const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+};
+
+/// y = alpha * A * x + beta * y, for a Hermitian band.
+template <class T, class Params = params::Auto>
+class Hbmv : public detail::GemvRoutine<Hbmv<T, Params>, T, Params, HermitianBanded<T>> {
+ public:
+  using Hbmv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "hbmv";
+
+  cl::Event operator()(Scalar<T> alpha, const HermitianBanded<T>& a, const Vector<T>& x,
+                       Scalar<T> beta, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+};
+
+/// y = alpha * A * x + beta * y, for a packed Hermitian A.
+template <class T, class Params = params::Auto>
+class Hpmv : public detail::GemvRoutine<Hpmv<T, Params>, T, Params, HermitianPacked<T>> {
+ public:
+  using Hpmv::GemvRoutine::GemvRoutine;
+  static constexpr const char* name = "hpmv";
+
+  cl::Event operator()(Scalar<T> alpha, const HermitianPacked<T>& a, const Vector<T>& x,
+                       Scalar<T> beta, const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(detail::gemv_problem(alpha, a, x, beta, y), after);
+  }
+};
+
+}  // namespace clgemm

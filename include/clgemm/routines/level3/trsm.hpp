@@ -1,0 +1,87 @@
+#pragma once
+
+// Products and solves with a triangular matrix on either side, which overwrite B.
+
+#include <cstddef>
+#include <string>
+
+#include "gemm_routine.hpp"
+
+#ifndef CLGEMM_SEPARATE_COMPILATION
+#include "../../engines/level3/trsm.hpp"
+#endif
+
+namespace clgemm {
+namespace detail {
+
+template <class Self, class Precision, class Params, bool Solves>
+class TrsmRoutine : public GemmRoutine<Self, Precision, Params, Precisions::math_modes> {
+  using A = Triangular<InputOf<Precision>>;
+  using B = Matrix<InputOf<Precision>>;
+
+ public:
+  using TrsmRoutine::GemmRoutine::GemmRoutine;
+
+  /// The scratch memory that this call takes at full speed; see `with_scratch`.
+  std::size_t scratch_bytes(const A& a, const B& b) const {
+    return this->scratch_bytes_for(on(1, a, b, b));
+  }
+  std::size_t scratch_bytes(const B& b, const A& a) const {
+    return this->scratch_bytes_for(on(1, b, a, b));
+  }
+
+  /// The defines and OpenCL C of the main kernel, which is GEMM's, as built for large column-major
+  /// operands.
+  std::string source() const { return this->source_for(large_product<Precision, B, B, B>()); }
+
+ protected:
+  template <class Left, class Right>
+  static TrsmProblem on(AnyScalar alpha, const Left& left, const Right& right, const B& b) {
+    return {gemm_problem<Precision>(alpha, left, right, 0, b), Solves};
+  }
+};
+
+}  // namespace detail
+
+/// B = alpha * A * B, or B = alpha * B * A.
+template <class Precision, class Params = params::Auto>
+class Trmm : public detail::TrsmRoutine<Trmm<Precision, Params>, Precision, Params, false> {
+  using T = detail::InputOf<Precision>;
+
+ public:
+  using Trmm::TrsmRoutine::TrsmRoutine;
+  static constexpr const char* name = "trmm";
+
+  cl::Event operator()(Scalar<Precision> alpha, const Triangular<T>& a, const Matrix<T>& b,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(alpha, a, b, b), after);
+  }
+
+  cl::Event operator()(Scalar<Precision> alpha, const Matrix<T>& b, const Triangular<T>& a,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(alpha, b, a, b), after);
+  }
+};
+
+/// B = alpha * inverse(A) * B, or B = alpha * B * inverse(A). It does not test the diagonal for
+/// zeros.
+template <class Precision, class Params = params::Auto>
+class Trsm : public detail::TrsmRoutine<Trsm<Precision, Params>, Precision, Params, true> {
+  using T = detail::InputOf<Precision>;
+
+ public:
+  using Trsm::TrsmRoutine::TrsmRoutine;
+  static constexpr const char* name = "trsm";
+
+  cl::Event operator()(Scalar<Precision> alpha, const Triangular<T>& a, const Matrix<T>& b,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(alpha, a, b, b), after);
+  }
+
+  cl::Event operator()(Scalar<Precision> alpha, const Matrix<T>& b, const Triangular<T>& a,
+                       const Events& after = {}) const {
+    return this->enqueue(this->on(alpha, b, a, b), after);
+  }
+};
+
+}  // namespace clgemm

@@ -1,0 +1,181 @@
+#pragma once
+
+// Faults of PoCL and of Mesa's Rusticl that would crash a correct program.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdlib>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "../core/index.hpp"
+#include "../core/opencl.hpp"
+#include "../core/outlined.hpp"
+#include "argument.hpp"
+#include "device.hpp"
+#include "fork.hpp"
+#include "queue.hpp"
+#include "status.hpp"
+
+namespace clgemm::detail {
+
+/// When an event fails, PoCL before 7 uses the events that wait for it after releasing them. So the
+/// library holds each of its events until it is complete, and those that failed for longer.
+/// On Rusticl it holds them to wait for them at exit.
+class HeldEvents {
+ public:
+  static HeldEvents& instance() {
+    static HeldEvents& held = *new HeldEvents;  // never destroyed: the driver may be gone by then
+    return held;
+  }
+
+  CLGEMM_DETAIL_OUTLINED void add(const cl::Event& event) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (events_.size() >= next_sweep_) sweep(nullptr);
+    events_.push_back(event);
+  }
+
+  /// Drops the complete events, and that context's failed ones.
+  void release(cl_context context = nullptr) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    sweep(context);
+  }
+
+  std::list<cl::Event> take_pending() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    sweep(nullptr);
+    return std::exchange(events_, {});
+  }
+
+ private:
+  static constexpr std::size_t least_sweep = 32;
+  static constexpr std::size_t most_failed = 1024;
+
+  CLGEMM_DETAIL_OUTLINED void sweep(cl_context released) {
+    std::size_t failed = 0;
+    for (auto event = events_.end(); event != events_.begin();) {
+      cl_int status = CL_QUEUED;
+      cl_context context = nullptr;
+      clGetEventInfo((*--event)(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                     nullptr);
+      if (status < 0)
+        clGetEventInfo((*event)(), CL_EVENT_CONTEXT, sizeof(cl_context), &context, nullptr);
+      if (status == CL_COMPLETE || (status < 0 && (context == released || ++failed > most_failed)))
+        event = events_.erase(event);
+    }
+    next_sweep_ = (std::max)(least_sweep, 2 * events_.size());
+  }
+
+  std::mutex mutex_;
+  std::list<cl::Event> events_;
+  std::size_t next_sweep_ = least_sweep;
+};
+
+// Faults of PoCL that would crash a correct program.
+
+inline bool is_pocl(cl_device_id device) {
+  return platform_name(device) == "Portable Computing Language";
+}
+
+inline bool is_pocl_cache_off() {
+  const char* setting = std::getenv("POCL_KERNEL_CACHE");
+  return setting != nullptr && *setting != '1';
+}
+
+/// On a CPU, PoCL compiles a kernel's machine code at its first launch, on a thread of its own,
+/// which crashes if the process meanwhile exits. So each kernel first has a dry run: a launch of
+/// its first work-groups on dummy buffers.
+CLGEMM_DETAIL_RARE inline bool needs_dry_runs(cl_device_id device) {
+  return is_pocl(device) &&
+         (info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+/// PoCL has separate code for grids of this many work-items along an axis, or more.
+inline constexpr Index pocl_wide_grid = 65535;
+
+/// Before version 6, PoCL's threaded driver loads a kernel again for each grid that is wider than
+/// any before, and aborts if another launch of that kernel is then running.
+CLGEMM_DETAIL_RARE inline bool needs_widest_grid_first(cl_device_id device) {
+  const auto name = info<std::string>(device, CL_DEVICE_NAME);
+  return driver_major_version(device) < 6 &&
+         (begins_with(name.c_str(), "pthread") ||
+          (begins_with(name.c_str(), "cpu-") && !begins_with(name.c_str(), "cpu-minimal")));
+}
+
+/// The work-groups of a grid wider than any real one. Those versions run only the first, as they
+/// multiply the counts in a size_t, where (1 + x) * (1 - x) is 1.
+constexpr std::array<Index, 3> pocl_widest_groups() {
+  constexpr Index x = Index{1} << (4 * sizeof(std::size_t));
+  return {1, 1 + x, 1 - x};
+}
+
+/// A launch's arguments with one buffer of zeros for all the caller's. A `BatchTable`'s stays, as
+/// it decides addresses. Pages that the launch does not write take no memory.
+class DummyArguments {
+ public:
+  static constexpr cl_mem_flags flags = CL_MEM_USE_HOST_PTR | CL_MEM_HOST_NO_ACCESS;
+
+  CLGEMM_DETAIL_RARE DummyArguments(cl_context context, const Arguments& real) : arguments_(real) {
+    constexpr std::size_t alignment = 128;
+    const auto is_replaced = [](const Argument& x) {
+      return x.buffer() != nullptr &&
+             info<cl_mem_flags>(x.buffer(), CL_MEM_FLAGS) != BatchTable::flags;
+    };
+    std::size_t bytes = 1;
+    for (const Argument& x : real) {
+      if (is_replaced(x)) bytes = (std::max)(bytes, info<std::size_t>(x.buffer(), CL_MEM_SIZE));
+    }
+    std::size_t room = bytes + alignment;
+    zeros_.reset(std::calloc(room, 1));
+    void* start = zeros_.get();
+    if (start == nullptr) return;
+    buffer_() =
+        clCreateBuffer(context, flags, bytes, std::align(alignment, bytes, start, room), nullptr);
+    for (Argument& x : arguments_) x = is_replaced(x) ? buffer_() : x;
+  }
+
+  /// Null if there was no room.
+  const Arguments* get() const { return buffer_() != nullptr ? &arguments_ : nullptr; }
+
+  /// Gives up the memory to a launch that has yet to run.
+  void abandon() { [[maybe_unused]] const void* const in_use = zeros_.release(); }
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> zeros_{nullptr, std::free};
+  cl::Buffer buffer_;
+  Arguments arguments_;
+};
+
+// Two faults of Mesa's Rusticl that would break a correct program.
+
+inline const std::thread::id main_thread = std::this_thread::get_id();
+
+/// Rusticl compiles as it launches, on a thread that crashes if the compiler's static objects are
+/// meanwhile destroyed. The main thread's own objects are destroyed before those.
+struct ExitWait {
+  CLGEMM_DETAIL_RARE ~ExitWait() {
+    constexpr int patience_seconds = 10;
+    if (fork_watch.has_lost_driver) return;
+    for (const cl::Event& event : HeldEvents::instance().take_pending()) {
+      if (!ends_within(patience_seconds, event)) return;
+    }
+  }
+};
+
+CLGEMM_DETAIL_RARE inline void follow_call_on_rusticl(cl_command_queue queue, int mesa_version,
+                                                      const cl::Event& done) {
+  if (std::this_thread::get_id() == main_thread) {
+    thread_local const ExitWait exit_wait;
+    HeldEvents::instance().add(done);
+  }
+  // Mesa 22's clFinish waits only if a command has been enqueued since the last flush.
+  if (mesa_version < 24)
+    check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr), "clEnqueueMarkerWithWaitList");
+}
+
+}  // namespace clgemm::detail
