@@ -4,7 +4,7 @@ project(clgemm VERSION 0.1.0 DESCRIPTION "A header-only BLAS for OpenCL" LANGUAG
 option(CLGEMM_BUILD_TOOLS "Build the clgemm command and the shared libraries" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
-cmake_dependent_option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2" ${PROJECT_IS_TOP_LEVEL}
+cmake_dependent_option(CLGEMM_BUILD_TESTS "Build the tests, which need Catch2 and CLI11" ${PROJECT_IS_TOP_LEVEL}
   UNIX OFF)
 option(CLGEMM_INSTALL "Add rules to install clgemm" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_WARNINGS_AS_ERRORS "Fail on warnings in this project's own programs" OFF)
@@ -48,7 +48,14 @@ endif()
 
 if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
   if(UNIX)
-    add_subdirectory(tools/cli)
+    find_package(CLI11 2.1 QUIET)
+    if(CLI11_FOUND)
+      add_subdirectory(tools/cli)
+    else()
+      message(WARNING "The clgemm command and the tests are left out: they need CLI11 2.1 or later "
+        "(on Debian and Ubuntu: libcli11-dev).")
+      set(CLGEMM_BUILD_TESTS OFF)
+    endif()
   endif()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_subdirectory(tools/blas)

@@ -61,6 +61,9 @@ foreach(source IN LISTS joined)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
+# The parts of the command are slow to compile, and only the linker needs them.
+set_target_properties(test_cases PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+
 # Or the driver's own calls could reach the functions that spy.cpp defines.
 set_target_properties(test_cases PROPERTIES CXX_VISIBILITY_PRESET hidden)
 

@@ -84,6 +84,14 @@ endif()
 EOF
 }
 
+has_cli11() {
+  in_temporary_folder configure_in <<'EOF'
+cmake_minimum_required(VERSION 3.21)
+project(probe CXX)
+find_package(CLI11 2.1 REQUIRED)
+EOF
+}
+
 # Prints the path of a file in Debian's folder of libraries, or fails.
 debian_library() { compgen -G "/usr/lib/*-linux-gnu*/$1" | grep -m 1 .; }
 
@@ -99,6 +107,7 @@ probe() {
     ocl-icd-opencl-dev) purpose="the OpenCL loader, libOpenCL" && has_library OpenCL ;;
     pocl-opencl-icd) purpose="an OpenCL device: a GPU's driver, or PoCL" && has_opencl_device ;;
     catch2) purpose="Catch2 2.13 or 3" && has_catch2 ;;
+    libcli11-dev) purpose="CLI11 2.1 or later" && has_cli11 ;;
     zlib1g-dev) purpose="zlib, with its header" && has_zlib ;;
     dataset-fashion-mnist)
       purpose="Fashion-MNIST, or else name a folder that holds its four IDX files"

@@ -13,6 +13,14 @@ test::Outcome command(const std::string& arguments, const std::string& before = 
   return test::run(before + " " + test::beside_tests("clgemm") + " " + arguments);
 }
 
+/// A short run, which must succeed.
+test::Outcome bench(const std::string& arguments, const std::string& before = "") {
+  test::Outcome outcome = command("bench --peers none --rounds 1 " + arguments, before);
+  UNSCOPED_INFO(outcome.output << outcome.errors);
+  REQUIRE(outcome.status == 0);
+  return outcome;
+}
+
 }  // namespace
 
 TEST_CASE("clgemm devices lists them and names the default", "[cli]") {
@@ -29,17 +37,12 @@ TEST_CASE("clgemm bench fails where CLGEMM_DEVICE matches nothing", "[cli]") {
 }
 
 TEST_CASE("clgemm bench prints a table", "[cli]") {
-  const test::Outcome outcome = command("bench --shape 24x16x8 --peers none --rounds 1");
-  INFO(outcome.errors);
-  CHECK(outcome.status == 0);
-  CHECK(contains(outcome.output, "GFLOP/s\n24x16x8 NN "));
+  CHECK(contains(bench("--shape 24x16x8").output, "GFLOP/s\n24x16x8 NN "));
 }
 
 TEST_CASE("clgemm bench keeps all but the CSV out of standard output", "[cli]") {
-  const test::Outcome outcome = command("bench --shapes /dev/stdin --peers none --rounds 1 --csv",
-                                        R"(printf 'm,n,k\n24,16,8\n8,8,8\n' |)");
-  INFO(outcome.output << outcome.errors);
-  CHECK(outcome.status == 0);
+  const test::Outcome outcome =
+      bench("--shapes /dev/stdin --csv", R"(printf 'm,n,k\n24,16,8\n8,8,8\n' |)");
   CHECK(outcome.output.rfind("precision,m,n,k,", 0) == 0);
   CHECK(contains(outcome.output, "\nfloat,24,16,8,N,N,"));
   CHECK(std::count(outcome.output.begin(), outcome.output.end(), '\n') == 3);
@@ -47,11 +50,8 @@ TEST_CASE("clgemm bench keeps all but the CSV out of standard output", "[cli]") 
 }
 
 TEST_CASE("clgemm bench measures several routines against one copy", "[cli]") {
-  const test::Outcome outcome = command(
-      "bench --routine gbmv,trsv,scal,iamax --shape 40 --diagonals 6 --peers none --rounds 1 "
-      "--csv");
-  INFO(outcome.output << outcome.errors);
-  CHECK(outcome.status == 0);
+  const test::Outcome outcome =
+      bench("--routine gbmv,trsv,scal,iamax --shape 40 --diagonals 6 --csv");
   CHECK(outcome.output.rfind("precision,routine,m,n,", 0) == 0);
   CHECK(contains(outcome.output, "\nfloat,gbmv,40,40,N,,6,"));
   CHECK(contains(outcome.output, "\nfloat,trsv,40,40,N,L,,"));
@@ -60,11 +60,9 @@ TEST_CASE("clgemm bench measures several routines against one copy", "[cli]") {
 }
 
 TEST_CASE("clgemm bench measures level 3 beside GEMM", "[cli]") {
-  const test::Outcome outcome = command(
-      "bench --routine symm,trmm,trsm,gemmt,syrk,syr2k --shape 24x10 --side R --uplo U "
-      "--trans T,NT --peers none --rounds 1 --csv");
-  INFO(outcome.output << outcome.errors);
-  CHECK(outcome.status == 0);
+  const test::Outcome outcome = bench(
+      "--routine symm,trmm,trsm,gemmt,syrk,syr2k --shape 24x10 --side R --uplo U "
+      "--trans T,NT --csv");
   CHECK(
       contains(outcome.output, ",clgemm_gflops,gemm_gflops,gemm_ratio\nfloat,symm,24,10,10,,U,R,"));
   CHECK(contains(outcome.output, "\nfloat,syr2k,24,24,10,T,U,,"));
@@ -72,41 +70,29 @@ TEST_CASE("clgemm bench measures level 3 beside GEMM", "[cli]") {
   CHECK(contains(outcome.errors, " over 6 shapes"));
 }
 
-TEST_CASE("clgemm bench measures the Hermitian routines", "[cli]") {
-  const test::Outcome outcome = command(
-      "bench --routine hemm,herk,her2k --shape 12x7 --trans T --precision complex-float "
-      "--peers none --rounds 1");
-  INFO(outcome.output << outcome.errors);
-  CHECK(outcome.status == 0);
+TEST_CASE("clgemm bench measures the Hermitian routines", "[cli][long]") {
+  const test::Outcome outcome =
+      bench("--routine hemm,herk,her2k --shape 12x7 --trans T --precision complex-float");
   CHECK(contains(outcome.output, "\nher2k 12x7 LT "));
 }
 
 TEST_CASE("clgemm bench measures a batch, a fused layer and packed weights", "[cli]") {
-  const test::Outcome outcome = command(
-      "bench --routine gemm,gemm-relu,gemm-packed --shape 24x16x8 --batch 3 --peers none "
-      "--rounds 1 --csv");
-  INFO(outcome.output << outcome.errors);
-  CHECK(outcome.status == 0);
+  const test::Outcome outcome =
+      bench("--routine gemm,gemm-relu,gemm-packed --shape 24x16x8 --batch 3 --csv");
   CHECK(contains(outcome.output, "\nfloat,gemm,24,16,8,NN,,,3,"));
   CHECK(contains(outcome.output, "\nfloat,gemm-relu,24,16,8,NN,,,1,"));
   CHECK(contains(outcome.output, "\nfloat,gemm-packed,24,16,8,NN,,,1,"));
 }
 
 TEST_CASE("clgemm bench measures convolutions beside GEMM", "[cli]") {
-  const test::Outcome outcome = command(
-      "bench --routine convolution --shape 2:7x6x3,filters=5,stride=2 --order all --peers none "
-      "--rounds 1");
-  INFO(outcome.output << outcome.errors);
-  CHECK(outcome.status == 0);
+  const test::Outcome outcome =
+      bench("--routine convolution --shape 2:7x6x3,filters=5,stride=2 --order all");
   CHECK(contains(outcome.output, "\nconvolution 2:7x6x3,filters=5,stride=2 nhwc "));
   CHECK(contains(outcome.output, "ratio to GEMM: geometric mean "));
 }
 
 TEST_CASE("clgemm bench measures copies of a matrix against the copy kernel", "[cli]") {
-  const test::Outcome outcome = command(
-      "bench --routine omatcopy,dgmm --shape 24x10 --trans T --side all --peers none --rounds 1");
-  INFO(outcome.output << outcome.errors);
-  CHECK(outcome.status == 0);
+  const test::Outcome outcome = bench("--routine omatcopy,dgmm --shape 24x10 --trans T --side all");
   CHECK(contains(outcome.output, "of copy\nomatcopy 24x10 T "));
   CHECK(contains(outcome.output, "\ndgmm 24x10 R "));
 }
@@ -121,5 +107,6 @@ TEST_CASE("a wrong command line exits with 2 and points to the help", "[cli]") {
   }
   const test::Outcome help = command("--help");
   CHECK(help.status == 0);
-  CHECK(contains(help.output, "Usage: clgemm devices"));
+  for (const char* part : {"Usage: clgemm", "\ndevices\n", "--peers", "--seconds", "iamax"})
+    CHECK(contains(help.output, part));
 }

@@ -1,27 +1,27 @@
 // The command's flags and its tables of shapes.
 
-#include <cli/options.hpp>
 #include <sstream>
 
 #include "../support/catch.hpp"
+#include "workloads.hpp"
 
+using cli::Words;
+using test::bench_options;
 using test::contains;
 
 namespace {
 
-using Words = std::vector<std::string>;
-
-template <class Named>
-Words names_of(const std::vector<Named>& shapes) {
-  Words names;
-  for (const Named& shape : shapes) names.push_back(shape.name());
-  return names;
+Words names(const std::string& line) {
+  return test::of_each(line, [](const cli::Problem& p) { return p.name(); });
 }
 
-Words shapes_in(const std::string& text) {
+Words shapes_in(const std::string& text, clgemm::Index default_batch = 1) {
   std::istringstream table(text);
   std::ostringstream notes;
-  return names_of(cli::read_shapes(table, "table", notes));
+  Words all;
+  for (const cli::Shape& shape : cli::read_shapes(table, "table", notes, default_batch))
+    all.push_back(shape.name());
+  return all;
 }
 
 std::string notes_on(const std::string& text) {
@@ -35,12 +35,8 @@ std::string table_error(const std::string& text) {
   return test::thrown<std::runtime_error>([&] { shapes_in(text); });
 }
 
-cli::BenchOptions parsed(const std::string& line) {
-  return cli::parse_bench_options(cli::split(line, ' '));
-}
-
 std::string usage_error(const std::string& line) {
-  return test::thrown<cli::UsageError>([&] { parsed(line); });
+  return test::thrown<cli::UsageError>([&] { bench_options(line); });
 }
 
 }  // namespace
@@ -55,10 +51,11 @@ TEST_CASE("a table's columns are found by name", "[cli]") {
 TEST_CASE("a table is read however a spreadsheet saved it", "[cli]") {
   std::string utf16 = "\xFF\xFE";
   for (const char letter : std::string("m\tn\tk\r\n1\t2\t3\r\n")) utf16 += {letter, '\0'};
+  CHECK(table_error(utf16 + "4") == "table cannot be read as UTF-16");
   for (const std::string& text :
        Words{"\xEF\xBB\xBFm,n,k\r\n1,2,3\r\n", "m;n;k\r1;2;3\r", "m | n | k\n1 | 2 | 3\n",
              "\"m\",\"n\",\"k\"\n\"1\",\"2\",\"3\"\n", "A title\nm,n,k\n# a note\n\n,,\n1,2,3,,\n",
-             utf16}) {
+             utf16, "\xFE\xFF" + std::string(1, '\0') + utf16.substr(2, utf16.size() - 3)}) {
     INFO(text);
     CHECK(shapes_in(text) == Words{"1x2x3 NN"});
   }
@@ -102,43 +99,44 @@ TEST_CASE("a fault in a table names its line", "[cli]") {
 
 TEST_CASE("a table that cannot be opened is named", "[cli]") {
   const auto error = [](const char* line) {
-    return test::thrown<std::runtime_error>([&] { parsed(line); });
+    return test::thrown<std::runtime_error>([&] { bench_options(line); });
   };
   CHECK(contains(error("--shapes no-such-table.csv"), "cannot open no-such-table.csv"));
   CHECK(error("--shapes .") == ". is a folder");
 }
 
 TEST_CASE("bench needs only a shape", "[cli]") {
-  const cli::BenchOptions options = parsed("--shape 64");
-  CHECK(names_of(options.problems) == Words{"64x64x64 NN"});
+  const cli::BenchOptions options = bench_options("--shape 64");
+  CHECK(names("--shape 64") == Words{"64x64x64 NN"});
   CHECK(options.precision.name() == std::string("float"));
-  CHECK(!options.peers);
+  CHECK(options.peers.empty());
   CHECK(!options.csv);
 }
 
 TEST_CASE("each flag of bench takes effect", "[cli]") {
   const cli::BenchOptions options =
-      parsed("--shape=1x2X3 --trans nt,TN --precision half --peers cublas --rounds=2 --csv");
-  CHECK(names_of(options.problems) == Words{"1x2x3 NT", "1x2x3 TN"});
+      bench_options("--shape 8 --precision half --peers cublas --rounds=2 --csv");
+  CHECK(names("--shape=1x2X3 --trans nt,TN") == Words{"1x2x3 NT", "1x2x3 TN"});
   CHECK(options.precision.name() == std::string("half"));
   CHECK(options.peers == Words{"cuBLAS"});
   CHECK(options.rounds == 2);
   CHECK(options.csv);
-  CHECK(parsed("--shape 8 --peers none").peers == Words{});
-  CHECK(parsed("--shape 8 --shape 9 --trans all").problems.size() == 8);
-  CHECK(names_of(parsed("--shape 1000 --shape 100 --max-gflop 1.9").problems) ==
-        Words{"100x100x100 NN"});
+  CHECK(bench_options("--shape 8 --peers none").peers == Words{"none"});
+  CHECK(bench_options("--shape 8 --peers cublas,clblast --peers none").peers == Words{"none"});
+  CHECK(bench_options("--shape 8 --shape 9 --trans all").problems.size() == 8);
+  CHECK(names("--shape 1000 --shape 100 --max-gflop 1.9") == Words{"100x100x100 NN"});
 }
 
 TEST_CASE("a wrong flag is named", "[cli]") {
   CHECK(usage_error("--csv") == "bench needs --shape or --shapes");
-  CHECK(usage_error("--size 8") == "unknown option '--size'");
-  CHECK(usage_error("--shape") == "--shape needs a value");
+  CHECK(usage_error("--size 8") == "unknown argument '--size'");
+  CHECK(contains(usage_error("--shape"), "--shape: 1 required"));
   CHECK(usage_error("--shape 8x8") == "--shape: '8x8' is not of the form MxNxK");
   CHECK(contains(usage_error("--shape 8x0x8"), "--shape: n is '0'"));
-  CHECK(contains(usage_error("--shape 8 --precision int"), "there is no precision 'int'"));
-  CHECK(contains(usage_error("--shape 8 --peers mkl"), "--peers: 'mkl'"));
-  CHECK(contains(usage_error("--shape 8 --trans NC"), "--trans: 'NC'"));
+  CHECK(contains(usage_error("--shape 8 --precision int"), "--precision: int not in {float,"));
+  CHECK(contains(usage_error("--shape 8 --peers mkl"), "--peers: mkl not in {"));
+  CHECK(contains(usage_error("--shape 8 --peers none,cublas"), "--peers: none cannot be"));
+  CHECK(contains(usage_error("--shape 8 --trans NC"), "--trans: NC not in {"));
   CHECK(contains(usage_error("--shape 8 --rounds 0"), "--rounds: the count is '0'"));
   CHECK(contains(usage_error("--shape 8 --max-gflop nan"), "not a positive number"));
   CHECK(contains(usage_error("--shapes table.csv --trans NT"), "--trans goes with --shape"));
@@ -146,7 +144,6 @@ TEST_CASE("a wrong flag is named", "[cli]") {
 }
 
 TEST_CASE("each routine of a list takes the flags that suit it", "[cli]") {
-  const auto names = [](const char* line) { return names_of(parsed(line).problems); };
   CHECK(names("--shape 8 --routine gemm") == Words{"8x8x8 NN"});
   CHECK(names("--shape 3x4 --shape 5 --routine GEMV,ger") ==
         Words{"gemv 3x4 N", "gemv 5x5 N", "ger 3x4 N", "ger 5x5 N"});
@@ -158,7 +155,6 @@ TEST_CASE("each routine of a list takes the flags that suit it", "[cli]") {
 }
 
 TEST_CASE("level 3 takes a side, a triangle and a transposition", "[cli]") {
-  const auto names = [](const char* line) { return names_of(parsed(line).problems); };
   CHECK(names("--routine symm,trsm,syrk --shape 6x4 --side all --uplo U --trans T") ==
         Words{"symm 6x4 LU", "symm 6x4 RU", "trsm 6x4 LUT", "trsm 6x4 RUT", "syrk 6x4 UT"});
   CHECK(names("--routine gemm,gemmt,trmm --shape 8") ==
@@ -170,16 +166,29 @@ TEST_CASE("level 3 takes a side, a triangle and a transposition", "[cli]") {
   CHECK(names("--routine symm,trmm --shape 1000 --max-gflop 1.5") == Words{"trmm 1000x1000 LLN"});
 }
 
+TEST_CASE("each shape of a run can have its own count", "[cli]") {
+  CHECK(names("--shape 7:2x3x4 --shape 5 --shape 1:6 --batch 9 --trans TN") ==
+        Words{"7:2x3x4 TN", "9:5x5x5 TN", "6x6x6 TN"});
+  CHECK(names("--routine gemm,gemm-relu,gemm-packed --shape 2x3x4 --batch 9 --trans NT") ==
+        Words{"9:2x3x4 NT", "gemm-relu 2x3x4 NT", "gemm-packed 2x3x4 NT"});
+  CHECK(shapes_in("Batch,m,n,k\n7,1,2,3\nm,n,k\n4,5,6\n", 9) == Words{"7:1x2x3 NN", "9:4x5x6 NN"});
+  CHECK(names("--routine convolution --batch 4 --shape 8x6x5") ==
+        Words{"convolution 4:8x6x5 nchw"});
+  CHECK(names("--routine convolution --order nhwc --shape "
+              "2:9x7x3,Stride=2,size=5,padding=0,filters=10") ==
+        Words{"convolution 2:9x7x3,filters=10,size=5,stride=2,padding=0 nhwc"});
+}
+
 TEST_CASE("a band has the diagonals asked for, or all that there are", "[cli]") {
-  CHECK(names_of(
-            parsed("--routine gbmv --shape 100 --shape 2x100 --shape 100x2 --shape 8").problems) ==
+  CHECK(names("--routine gbmv --shape 100 --shape 2x100 --shape 100x2 --shape 8") ==
         Words{"gbmv 100x100 N 64", "gbmv 2x100 N 64", "gbmv 100x2 N 64", "gbmv 8x8 N 15"});
-  CHECK(parsed("--routine gbmv --shape 9 --diagonals 1").problems[0].name() == "gbmv 9x9 N 1");
+  CHECK(bench_options("--routine gbmv --shape 9 --diagonals 1").problems[0].name() ==
+        "gbmv 9x9 N 1");
 }
 
 TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
   for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
-           {"gemx --shape 8", "--routine: 'gemx' is not one of its values: gemm, symm,"},
+           {"gemx --shape 8", "--routine: gemx not in {gemm,symm,"},
            {"gemm,dot --shape 8", "run them separately"},
            {"gemv", "bench needs --shape"},
            {"gemv --shape 2x3x4", "--shape: gemv takes MxN or one number, not '2x3x4'"},
@@ -187,12 +196,12 @@ TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
            {"gemv,symv --shape 2x3", "--shape: symv takes a square matrix, not '2x3'"},
            {"axpy --shape 2x3", "--shape: axpy takes one number"},
            {"gemv --shapes table.csv", "--shapes is only for gemm"},
-           {"gemv --shape 8 --max-gflop 1", "--max-gflop is only for gemm"},
-           {"gemv --shape 8 --trans NT", "--trans: 'NT' is not one of its values: N, T"},
-           {"symv,dot --shape 8 --trans T", "--trans needs a routine with"},
-           {"gemm --shape 8 --uplo L", "--uplo needs a routine with"},
-           {"trmv --shape 8 --uplo X", "--uplo: 'X'"},
-           {"gemv --shape 8 --diagonals 3", "--diagonals needs a routine with"},
+           {"gemv --shape 8 --max-gflop 1", "--max-gflop needs gemm,"},
+           {"gemv --shape 8 --trans NT", "--trans NT needs gemm, gemmt,"},
+           {"symv,dot --shape 8 --trans T", "--trans needs gemm,"},
+           {"gemm --shape 8 --uplo L", "--uplo needs symm,"},
+           {"trmv --shape 8 --uplo X", "--uplo: X not in {"},
+           {"gemv --shape 8 --diagonals 3", "--diagonals needs gbmv"},
            {"gbmv --shape 8 --diagonals 0", "--diagonals: the count is '0'"},
            {"gemv --shape 8 --precision tf32", "gemv has no tf32"},
            {"syrk,omatcopy --shape 8", "run them separately"},
@@ -200,14 +209,34 @@ TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
            {"syrk --shape 8x8x4", "--shape: syrk takes NxK or one number, not '8x8x4'"},
            {"syrk --shape 8x0", "--shape: k is '0'"},
            {"syrk --shape 8 --side L", "--side needs symm,"},
-           {"trsm --shape 8 --side U", "--side: 'U' is not one of its values: L, R"},
-           {"symm --shape 8 --trans T", "--trans needs a routine with"},
-           {"dgmm --shape 8 --trans T", "--trans needs a routine with"},
+           {"trsm --shape 8 --side U", "--side: U not in {L,R,all}"},
+           {"symm --shape 8 --trans T", "--trans needs gemm,"},
+           {"dgmm --shape 8 --trans T", "--trans needs gemm,"},
            {"gemmt,syrk --shape 8 --trans NT", "--trans has no value for syrk, such as N"},
            {"herk --shape 8", "herk has no float"},
            {"trsm --shape 8 --precision half-float", "trsm has no half-float"},
            {"omatcopy --shape 8 --precision split-float", "omatcopy has no split-float"},
-           {"gemv,ger --shape 8 --precision half-float", "ger has no half-float"}}) {
+           {"gemv,ger --shape 8 --precision half-float", "ger has no half-float"},
+           {"gemm --shape 0:8", "--shape: the count is '0'"},
+           {"gemm --shape 2:3:8", "--shape: m is '3:8'"},
+           {"gemm --shape 8 --batch x", "--batch: the count is 'x'"},
+           {"gemm --shape 8 --order nchw", "--order needs convolution"},
+           {"syrk --shape 8 --batch 2", "--batch needs gemm or convolution"},
+           {"gemm-relu --shape 2:8", "gemm-relu 2:8x8x8 NN is a batch, which needs gemm or"},
+           {"gemm-relu --shape 8 --precision complex-float", "gemm-relu has no complex-float"},
+           {"convolution --shape 8x8x8 --precision complex-double", "has no complex-double"},
+           {"convolution --shape 8", "--shape: convolution takes HxWxC, not '8'"},
+           {"convolution --shape 8x8x0", "the count of channels is '0'"},
+           {"convolution --shape 8x8x8,2", "'2' is not of the form NAME=NUMBER"},
+           {"convolution --shape 8x8x8,step=2", "'step' is none of filters, size,"},
+           {"convolution --shape 8x8x8,stride=0", "stride is '0'"},
+           {"convolution --shape 8x8x8,padding=-1", "must be a whole number from 0 to"},
+           {"convolution --shape 8x8x8,size=1,size=3", "size is given twice"},
+           {"convolution --shape 8x2x8,padding=0", "size 3 does not fit an image of 8x2 with"},
+           {"convolution --shape 2147483647:2147483647x2147483647x1", "at most 2147483647"},
+           {"convolution --shape 8x8x8 --order chwn", "--order: chwn not in {"},
+           {"convolution --shape 8x8x8 --trans T", "--trans needs gemm,"},
+           {"convolution --shapes table.csv", "--shapes is only for gemm"}}) {
     const std::string error = usage_error("--routine " + line);
     INFO(line << ": " << error);
     CHECK(contains(error, message));

@@ -1,15 +1,15 @@
 // clgemm tune, as a user runs it, on a driver that misbehaves.
 
 #include <clgemm/tuning/notation.hpp>
-#include <cli/tune_options.hpp>
+#include <cli/command_line.hpp>
 
 #include "../support/catch.hpp"
 #include "../support/folder.hpp"
 #include "../support/made_up.hpp"
 #include "../support/process.hpp"
 
+using cli::Words;
 using test::contains;
-using Words = std::vector<std::string>;
 
 namespace {
 
@@ -30,10 +30,14 @@ struct Tuner {
   std::string path = folder.path + "/tuning.txt";
 };
 
+cli::TuneOptions tune_options(Words words) {
+  words.insert(words.begin(), "tune");
+  return std::get<cli::TuneOptions>(cli::parse_command_line(words));
+}
+
 Words cases_of(const Words& words) {
   Words names;
-  for (const auto& subject :
-       cli::parse_tune_options(words).subjects(test::made_up_devices().at("Hopper")))
+  for (const auto& subject : tune_options(words).subjects(test::made_up_devices().at("Hopper")))
     names.push_back(name_of(subject.call));
   return names;
 }
@@ -42,7 +46,7 @@ Words cases_of(const Words& words) {
 
 TEST_CASE("clgemm tune takes routines, precisions and shapes", "[cli][tuning]") {
   CHECK(cases_of({}).size() == 19);
-  CHECK(cli::parse_tune_options({}).search.seconds == 300);
+  CHECK(tune_options({}).search.seconds == 300);
   CHECK(cases_of({"gemm", "--precision", "float", "--shape", "150x170x130"}) ==
         Words{"gemm float NN 150x170x130"});
   CHECK(cases_of({"--shape", "8:64", "--trans", "TN", "--precision", "half,tf32"}) ==
@@ -71,7 +75,7 @@ TEST_CASE("clgemm tune names what is wrong with its command line", "[cli][tuning
       {{"--trans", "NT"}, "--trans goes with --shape"},
       {{"gemv", "--shapes", "a.csv"}, "--shapes is only for gemm"},
       {{"--output", ""}, "the name is empty"},
-      {{"--emit-struct", "--output", "a.txt"}, "takes no --output"},
+      {{"--emit-struct", "--output", "a.txt"}, "--output excludes --emit-struct"},
       {{"--rounds", "3"}, "--rounds"}};
   for (const auto& fault : faults) {
     const std::string message = test::thrown<cli::UsageError>([&] { cases_of(fault.first); });

@@ -12,5 +12,5 @@ endforeach()
 target_include_directories(fuzz_shape_list PRIVATE "${PROJECT_SOURCE_DIR}/tools")
 if(CLGEMM_FUZZ)
   target_sources(fuzz_shape_list PRIVATE "${PROJECT_SOURCE_DIR}/tools/cli/shapes.cpp"
-    "${PROJECT_SOURCE_DIR}/tools/cli/words.cpp")
+    "${PROJECT_SOURCE_DIR}/tools/cli/shape_file.cpp")
 endif()

@@ -1,14 +1,17 @@
+find_package(Iconv REQUIRED)
+
 # What the tests call directly.
 add_library(clgemm_cli_parts STATIC
-  convolution_check.cpp convolution_shape.cpp flags.cpp options.cpp problem.cpp product_check.cpp
-  relu_check.cpp report.cpp result_check.cpp selection.cpp shapes.cpp tune_options.cpp
-  words.cpp workload.cpp)
+  checks.cpp command_line.cpp problem.cpp report.cpp routines.cpp selection.cpp shape_file.cpp
+  shapes.cpp tune_options.cpp workload.cpp)
 target_include_directories(clgemm_cli_parts PUBLIC ..)
-target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm)
+target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm PRIVATE CLI11::CLI11 Iconv::Iconv)
+# CLI11 runs once, and is slow to optimise.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(clgemm_cli
-  main.cpp bench.cpp ceilings.cpp child.cpp child_referee.cpp clblast.cpp clgemm.cpp cublas.cpp
-  openblas.cpp tune.cpp)
+  main.cpp bench.cpp child.cpp child_referee.cpp clblast.cpp cublas.cpp openblas.cpp timing.cpp
+  tune.cpp)
 target_link_libraries(clgemm_cli PRIVATE clgemm_cli_parts ${CMAKE_DL_LIBS})
 set_target_properties(clgemm_cli PROPERTIES
   OUTPUT_NAME clgemm

@@ -8,10 +8,9 @@
 #include <cmath>
 #include <iostream>
 
-#include "ceilings.hpp"
-#include "contender.hpp"
+#include "backend.hpp"
+#include "checks.hpp"
 #include "report.hpp"
-#include "result_check.hpp"
 #include "timing.hpp"
 
 namespace cli {
@@ -19,50 +18,51 @@ namespace {
 
 namespace detail = clgemm::detail;
 
-struct Entry {
+struct Library {
   std::string name;
-  std::unique_ptr<Contender> contender;
-  /// Whether it is clgemm's GEMM, the yardstick of the other products, and no peer.
-  bool is_yardstick = false;
+  std::unique_ptr<Backend> backend;
+  /// Whether it is clgemm's GEMM, the baseline of the other products, and no peer.
+  bool is_baseline = false;
 };
 
-/// The yardstick has operands of its own, the same as in a run of gemm.
-std::optional<Workload> yardstick_workload(const BenchOptions& options, Index max_buffer_bytes) {
-  if (!options.problems.front().facts().is_product() || is_all_gemm(options.problems)) return {};
+/// The baseline has operands of its own, the same as in a run of gemm.
+std::optional<Workload> baseline_workload(const BenchOptions& options, Index max_buffer_bytes) {
+  if (!options.problems.front().routine->is_rated_in_flop() || is_all_gemm(options.problems))
+    return {};
   std::vector<Problem> gemms = options.problems;
   for (Problem& problem : gemms) problem = problem.as_gemm();
   return Workload(options.precision, gemms, max_buffer_bytes);
 }
 
-/// clgemm, the yardstick if there is one, and then the peers.
-std::vector<Entry> enter(const BenchOptions& options, const cl::CommandQueue& queue,
-                         const Workload& workload, const std::optional<Workload>& gemms,
-                         std::ostream& notes) {
-  std::vector<Entry> entries;
-  entries.push_back({"clgemm", make_clgemm(queue, workload)});
+/// clgemm, the baseline if there is one, and then the peers.
+std::vector<Library> load_libraries(const BenchOptions& options, const cl::CommandQueue& queue,
+                                    const Workload& workload, const std::optional<Workload>& gemms,
+                                    std::ostream& notes) {
+  std::vector<Library> libraries;
+  libraries.push_back({"clgemm", make_clgemm(queue, workload)});
   if (gemms) {
-    entries.push_back({"GEMM", make_clgemm(queue, *gemms), true});
+    libraries.push_back({"GEMM", make_clgemm(queue, *gemms), true});
     notes << "GEMM: clgemm's, on operands of the same sizes and layouts\n";
   }
   for (const auto& [name, make] :
        {std::pair{"OpenBLAS", &make_openblas}, std::pair{"cuBLAS", &make_cublas},
         std::pair{"CLBlast", &make_clblast}}) {
-    const auto& wanted = options.peers;
-    if (wanted && std::count(wanted->begin(), wanted->end(), name) == 0) continue;
+    const bool is_named = std::count(options.peers.begin(), options.peers.end(), name) > 0;
+    if (!is_named && !options.peers.empty()) continue;
     try {
-      std::unique_ptr<Contender> peer = make(queue, workload);
+      std::unique_ptr<Backend> peer = make(queue, workload);
       const auto is_offered = [&](const Problem& problem) { return peer->offers(problem); };
       if (std::none_of(options.problems.begin(), options.problems.end(), is_offered)) {
         throw Unavailable("it has no " + options.problems.front().name());
       }
-      entries.push_back({name, std::move(peer)});
-      notes << name << ": " << entries.back().contender->details() << "\n";
+      libraries.push_back({name, std::move(peer)});
+      notes << name << ": " << libraries.back().backend->details() << "\n";
     } catch (const Unavailable& reason) {
-      if (wanted) throw std::runtime_error(detail::text({name, " cannot run: ", reason.what()}));
+      if (is_named) throw std::runtime_error(text({name, " cannot run: ", reason.what()}));
       notes << name << ": left out, as " << reason.what() << "\n";
     }
   }
-  return entries;
+  return libraries;
 }
 
 ResultCheck set_up(Workload& workload, const Problem& problem) {
@@ -70,45 +70,45 @@ ResultCheck set_up(Workload& workload, const Problem& problem) {
   return result_check(workload, problem);
 }
 
-Timer checked_timer(Contender& contender, const Problem& problem, const ResultCheck& is_right) {
-  contender.prepare(problem);
-  contender.run();
-  contender.fetch_result(problem);
+Timer checked_timer(Backend& backend, const Problem& problem, const ResultCheck& is_right) {
+  backend.prepare(problem);
+  backend.run();
+  backend.fetch_result(problem);
   if (!is_right()) throw std::runtime_error("its result is wrong");
-  return {[&] { contender.run(); }, [&] { contender.wait(); }};
+  return {[&] { backend.run(); }, [&] { backend.wait(); }};
 }
 
 /// Rounds alternate between the libraries, so that a drifting clock treats them alike. The
-/// yardstick's time is that which its rate would give the problem's useful operations.
-Timings measure(const std::vector<Entry>& entries, Workload& workload,
+/// baseline's time is that which its rate would give the problem's useful operations.
+Timings measure(const std::vector<Library>& libraries, Workload& workload,
                 std::optional<Workload>& gemms, const Problem& problem, Index rounds) {
   const Problem gemm = problem.as_gemm();
   const ResultCheck check = set_up(workload, problem);
   const ResultCheck gemm_check = gemms ? set_up(*gemms, gemm) : nullptr;
-  std::vector<std::optional<Timer>> timers(entries.size());
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (!entries[i].contender->offers(problem)) continue;
+  std::vector<std::optional<Timer>> timers(libraries.size());
+  for (std::size_t i = 0; i < libraries.size(); ++i) {
+    if (!libraries[i].backend->offers(problem)) continue;
     try {
-      timers[i] = entries[i].is_yardstick ? checked_timer(*entries[i].contender, gemm, gemm_check)
-                                          : checked_timer(*entries[i].contender, problem, check);
+      timers[i] = libraries[i].is_baseline ? checked_timer(*libraries[i].backend, gemm, gemm_check)
+                                           : checked_timer(*libraries[i].backend, problem, check);
     } catch (const std::runtime_error& error) {
       const std::string failure =
-          entries[i].name + " failed on " + problem.name() + ": " + error.what();
-      if (i == 0 || entries[i].is_yardstick) throw std::runtime_error(failure);
+          libraries[i].name + " failed on " + problem.name() + ": " + error.what();
+      if (i == 0 || libraries[i].is_baseline) throw std::runtime_error(failure);
       std::cerr << failure << "\n";
       workload.fill_output(problem);  // a peer that works in c must not go on from a wrong result
     }
-    entries[i].contender->settle();
+    libraries[i].backend->settle();
   }
   for (Index round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < entries.size(); ++i) {
+    for (std::size_t i = 0; i < libraries.size(); ++i) {
       if (timers[i]) timers[i]->run_round();
-      entries[i].contender->settle();
+      libraries[i].backend->settle();
     }
   }
-  Timings seconds(entries.size());
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const double share = entries[i].is_yardstick ? problem.useful_flop() / gemm.useful_flop() : 1;
+  Timings seconds(libraries.size());
+  for (std::size_t i = 0; i < libraries.size(); ++i) {
+    const double share = libraries[i].is_baseline ? problem.useful_flop() / gemm.useful_flop() : 1;
     if (timers[i]) seconds[i] = timers[i]->median_seconds() * share;
   }
   return seconds;
@@ -137,7 +137,7 @@ void bench(const BenchOptions& options) {
   const detail::Target target(queue);
   target.check_supports(options.precision.input);
   Workload workload(options.precision, options.problems, target.facts().max_buffer_bytes);
-  std::optional<Workload> gemms = yardstick_workload(options, target.facts().max_buffer_bytes);
+  std::optional<Workload> gemms = baseline_workload(options, target.facts().max_buffer_bytes);
 
   notes << options.precision.name() << " on "
         << detail::info<std::string>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_NAME) << ", "
@@ -146,22 +146,22 @@ void bench(const BenchOptions& options) {
   if (const std::size_t count = target.state().tuning().size(); count > 0)
     notes << "entries of " << target.state().tuning().path() << " in use: " << count << "\n";
   std::optional<double> copy_gbps;
-  if (!options.problems.front().facts().is_product()) {
+  if (!options.problems.front().routine->is_rated_in_flop()) {
     const CopySpeed copy = copy_speed(queue, options.rounds);
     copy_gbps = copy.gbps;
     notes << "copy kernel: " << figure(copy.gbps) << " GB/s, reading " << (copy.bytes >> 20)
           << " MiB and writing as much\n";
   }
-  const std::vector<Entry> entries = enter(options, queue, workload, gemms, notes);
+  const std::vector<Library> libraries = load_libraries(options, queue, workload, gemms, notes);
 
-  std::vector<std::string> peers;
-  for (std::size_t i = 1; i < entries.size(); ++i) peers.push_back(entries[i].name);
+  Words peers;
+  for (std::size_t i = 1; i < libraries.size(); ++i) peers.push_back(libraries[i].name);
   Report report(std::cout, options.csv, options.precision, options.problems, peers, copy_gbps);
   for (std::size_t done = 0; done < options.problems.size(); ++done) {
     const Problem& problem = options.problems[done];
     report.add(problem, [&] {
       const Progress progress(done, options.problems.size(), problem);
-      return measure(entries, workload, gemms, problem, options.rounds);
+      return measure(libraries, workload, gemms, problem, options.rounds);
     }());
   }
   notes << report.summary();

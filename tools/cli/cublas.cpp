@@ -2,129 +2,121 @@
 #include <array>
 #include <clgemm/runtime/device.hpp>
 #include <cstdint>
+#include <map>
 
-#include "blas_call.hpp"
-#include "contender.hpp"
-#include "shared_library.hpp"
+#include "peer.hpp"
 
 namespace cli {
 namespace {
 
-using clgemm::detail::Products;
-using clgemm::detail::text;
-
 using Address = std::uint64_t;
 
-void check(int status, const char* function) {
+void check_status(int status, const char* function) {
   if (status != 0) throw Unavailable(text({function, " returned ", status}));
 }
 
-/// Its cudaDataType, for each Storage.
+/// Its cudaDataType, for the formats of cublasGemmEx.
 int data_type(const Format& format) {
-  return std::array{0, 1, 2, 14, 3, 10}.at(static_cast<std::size_t>(format.storage));
+  const std::map<std::string, int> codes = {
+      {"float", 0}, {"half", 2}, {"int8", 3}, {"int32", 10}, {"bfloat16", 14}};
+  return codes.at(format.name);
 }
 
 /// Whether only cublasGemmEx takes this precision.
 bool is_extended(const Arithmetic& precision) {
-  return precision.input.is_narrow() || precision.products == Products::tf32;
+  return precision.input.is_narrow() || is_tf32(precision);
 }
 
-bool is_gemm_or_gemv(const Problem& problem) {
-  return problem.facts().is_gemm_to_peers() || problem.routine == Routine::gemv;
+bool is_gemm_or_gemv(const Problem& p) { return p.runs_in_blas_as("gemm") || p.is("gemv"); }
+
+std::string function_name(const Problem& p, const Format& format) {
+  const std::string name = blas_name(p, format);
+  const std::string start = "cublas" + in_capitals(name.substr(0, 1));
+  if (p.is_batch()) return start + "gemmStridedBatched";
+  if (p.is("gemmt")) return start + "syrkx";
+  if (p.is("omatcopy")) return start + "geam";
+  if (p.is("dgmm")) return start + "dgmm";
+  return start + name.substr(1) + "_v2";
 }
 
-std::string function_name(const Problem& problem, char letter) {
-  const std::string start = "cublas" + clgemm::detail::in_capitals(std::string(1, letter));
-  if (problem.is_batch()) return start + "gemmStridedBatched";
-  if (problem.routine == Routine::gemmt) return start + "syrkx";
-  if (problem.routine == Routine::omatcopy) return start + "geam";
-  if (problem.routine == Routine::dgmm) return start + "dgmm";
-  const std::string name = problem.blas_name(letter);
-  return text({"cublas", clgemm::detail::in_capitals(name.substr(0, 1)), name.substr(1), "_v2"});
-}
-
-/// One call. Scalars go by address, so the same two parts serve as a real and as a complex one.
+/// Scalars go by address, so the same two parts serve as a real and as a complex one.
 template <class Real>
-struct CublasCall {
+struct CublasBinder {
   using Size = int;
   using Stride = long long;
+  using Scalar = ByAddress<std::array<Real, 2>>;
   static constexpr BlasCodes codes = {0, 1, 2, 0, 1, 0, 1, 0};
 
-  const Real* alpha() const { return alpha_parts.data(); }
-  const Real* beta() const { return beta_parts.data(); }
-  const Real* real_alpha() const { return alpha(); }
-  const Real* real_beta() const { return beta(); }
+  std::array<Scalar, 2> scalars() const { return {alpha, beta}; }
+  std::array<Scalar, 2> real_scalars() const { return scalars(); }
 
   template <class... Arguments>
-  void on_vectors(Arguments... arguments) const {
-    check(call(function, handle, arguments...), "cuBLAS");
+  Call on_vectors(Arguments... arguments) const {
+    return [f = function, h = handle, arguments...] {
+      check_status(call(f, h, arguments...), "cuBLAS");
+    };
   }
 
   template <class... Arguments>
-  void on_matrix(Arguments... arguments) const {
-    on_vectors(arguments...);
+  Call on_matrix(Arguments... arguments) const {
+    return on_vectors(arguments...);
   }
 
   template <class... Arguments>
-  void reduce(Arguments... arguments) const {
-    on_vectors(arguments..., operands.back());
+  Call reduce(Arguments... arguments) const {
+    return on_vectors(arguments..., operands.back());
   }
 
   /// Three routines and the batches depart from BLAS's arguments.
-  void plain(const Problem& p) const {
-    const auto [m, n, k] =
-        std::array{static_cast<int>(p.m), static_cast<int>(p.n), static_cast<int>(p.k)};
+  Call plain(const Problem& p) const {
+    const auto size = [](Index value) { return static_cast<int>(value); };
+    const auto [m, n, k, lda] = std::array{size(p.m), size(p.n), size(p.k), size(p.a().ld())};
     const int trans = codes.trans(p.trans_a);
     const auto [a, b, c] = operands;
-    if (p.routine == Routine::trmm) {  // in place, as its input and output are one
-      on_matrix(codes.side(p), codes.uplo(p), trans, codes.non_unit, m, n, alpha(), a, k, c, m, c,
-                m);
-    } else if (p.routine == Routine::gemmt) {  // syrkx
-      const int ld = p.trans_a ? k : n;
-      on_matrix(codes.uplo(p), trans, n, k, alpha(), a, ld, b, ld, beta(), c, n);
-    } else if (p.routine == Routine::omatcopy) {  // geam, which reads no second matrix if beta is 0
-      on_matrix(trans, codes.not_transposed, m, n, alpha(), a, p.trans_a ? n : m, beta(), c, m, c,
-                m);
-    } else if (p.is_batch()) {
-      call_strided_batch(p, *this);
-    } else {
-      call_blas(p, *this);
+    if (p.is("trmm")) {  // in place, as its input and output are one
+      return on_matrix(codes.side(p), codes.uplo(p), trans, codes.non_unit, m, n, alpha, a, lda, c,
+                       m, c, m);
     }
+    if (p.is("gemmt")) {
+      if (p.trans_a == p.trans_b) throw Unavailable("its syrkx does only NT and TN");
+      return on_matrix(codes.uplo(p), trans, n, k, alpha, a, lda, b, lda, beta, c, n);
+    }
+    if (p.is("omatcopy"))  // geam, which reads no second matrix if beta is 0
+      return on_matrix(trans, codes.not_transposed, m, n, alpha, a, lda, beta, c, m, c, m);
+    return p.is_batch() ? bind_strided_batch(p, *this) : bind_blas(p, *this);
   }
 
-  void extended_gemm(const Shape& s, const Arithmetic& precision) const {
+  Call extended_gemm(const Shape& s, const Arithmetic& precision) const {
     const auto size = [](Index value) { return static_cast<int>(value); };
     // CUBLAS_COMPUTE_32I, CUBLAS_COMPUTE_32F_FAST_TF32 or CUBLAS_COMPUTE_32F.
-    const int in_float = precision.products == Products::tf32 ? 77 : 68;
+    const int in_float = is_tf32(precision) ? 77 : 68;
     const int compute = precision.input.is_integer() ? 72 : in_float;
     const int default_algorithm = -1;
     const int input = data_type(precision.input);
     const int output = data_type(precision.output);
     const auto with = [&](auto... rest) {
-      on_matrix(codes.trans(s.trans_a), codes.trans(s.trans_b), size(s.m), size(s.n), size(s.k),
-                alpha(), rest..., compute, default_algorithm);
+      return on_matrix(codes.trans(s.trans_a), codes.trans(s.trans_b), size(s.m), size(s.n),
+                       size(s.k), alpha, rest..., compute, default_algorithm);
     };
     const auto [a, b, c] = operands;
-    if (s.is_batch()) {
-      with(a, input, size(s.lda()), Stride{s.m * s.k}, b, input, size(s.ldb()), Stride{s.k * s.n},
-           beta(), c, output, size(s.m), Stride{s.m * s.n}, size(s.batch));
-    } else {
-      with(a, input, size(s.lda()), b, input, size(s.ldb()), beta(), c, output, size(s.m));
-    }
+    if (!s.is_batch())
+      return with(a, input, size(s.lda()), b, input, size(s.ldb()), beta, c, output, size(s.m));
+    return with(a, input, size(s.lda()), Stride{s.m * s.k}, b, input, size(s.ldb()),
+                Stride{s.k * s.n}, beta, c, output, size(s.m), Stride{s.m * s.n}, size(s.batch));
   }
 
   void* function;
   void* handle;
   std::array<Address, 3> operands;
-  std::array<Real, 2> alpha_parts;
-  std::array<Real, 2> beta_parts = {0, 0};
+  Scalar alpha;
+  Scalar beta{};
 };
 
 /// cuBLAS in its default math mode, in which float stays float. That is also the peer of
 /// SplitFloat. Its memory is freed when the process ends.
-class CuBlas : public Contender {
+class CuBlas : public Backend {
  public:
-  CuBlas(const std::string& device_name, const Workload& workload) : Contender(workload) {
+  CuBlas(const std::string& device_name, const Workload& workload) : Backend(workload) {
     void* context = nullptr;
     driver("cuInit", 0U);
     driver("cuDevicePrimaryCtxRetain", &context, device_named(device_name));
@@ -144,64 +136,52 @@ class CuBlas : public Contender {
   void fetch_result(const Problem& problem) override {
     driver("cuMemcpyDtoH_v2", workload_.c.data(), operands_[slot_c],
            workload_.result_bytes(problem));
-    if (problem.routine == Routine::iamax) widen_place(1);
+    if (problem.routine->output == Output::index) widen_index(1);
   }
 
  private:
-  Call bind(const Problem& problem) override {
+  Call bind(const Problem& p, AnyScalar alpha) override {
     // In CUBLAS_POINTER_MODE_DEVICE a reduction does not wait for its result.
-    blas("cublasSetPointerMode_v2", handle_, problem.facts().output == Output::one_number ? 1 : 0);
+    blas("cublasSetPointerMode_v2", handle_, p.routine->is_reduction() ? 1 : 0);
     // With CUBLAS_ATOMICS_ALLOWED it has a faster symv, whose results do not repeat bit for bit.
-    blas("cublasSetAtomicsMode", handle_, problem.facts().is_product() ? 0 : 1);
-    const Format& format = workload_.precision.input;
-    if (!is_extended(workload_.precision)) {
-      return format.is_double() ? bind_plain<double>(problem) : bind_plain<float>(problem);
+    blas("cublasSetAtomicsMode", handle_, p.routine->is_rated_in_flop() ? 0 : 1);
+    const Arithmetic& precision = workload_.precision;
+    if (!is_extended(precision)) {
+      const std::string name = function_name(p, precision.input);
+      return precision.input.is_double() ? binder<double>(name, alpha).plain(p)
+                                         : binder<float>(name, alpha).plain(p);
     }
-    if (!is_gemm_or_gemv(problem)) {
-      throw Unavailable(text({"it is not run in ", workload_.precision.name()}));
-    }
-    const Shape shape = problem.facts().is_gemm_to_peers()
-                            ? static_cast<const Shape&>(problem)
-                            : Shape{problem.m, 1, problem.n, problem.trans_a, false};
-    return format.is_integer() ? bind_extended<std::int32_t>(shape) : bind_extended<float>(shape);
-  }
-
-  template <class Real>
-  Call bind_plain(const Problem& problem) const {
-    if (problem.routine == Routine::gemmt && problem.trans_a == problem.trans_b) {
-      throw Unavailable("its syrkx does only NT and TN");
-    }
-    void* function = blas_.symbol(function_name(problem, blas_letter(workload_.precision.input)));
-    return [this, function, problem](AnyScalar alpha) {
-      const std::array parts = {narrowed<Real>(alpha.real()), narrowed<Real>(alpha.imag())};
-      CublasCall<Real>{function, handle_, operands_, parts}.plain(problem);
-    };
-  }
-
-  template <class Real>
-  Call bind_extended(const Shape& shape) const {
+    if (!is_gemm_or_gemv(p)) throw Unavailable(text({"it is not run in ", precision.name()}));
+    const Shape shape =
+        p.is("gemv") ? Shape{p.m, 1, p.n, p.trans_a, false} : static_cast<const Shape&>(p);
     const char* name = shape.is_batch() ? "cublasGemmStridedBatchedEx" : "cublasGemmEx";
-    const CublasCall<Real> gemm{blas_.symbol(name), handle_, operands_, {1, 0}};
-    return
-        [this, gemm, shape](AnyScalar /*one*/) { gemm.extended_gemm(shape, workload_.precision); };
+    return precision.input.is_integer()
+               ? binder<std::int32_t>(name, alpha).extended_gemm(shape, precision)
+               : binder<float>(name, alpha).extended_gemm(shape, precision);
+  }
+
+  template <class Real>
+  CublasBinder<Real> binder(const std::string& function, AnyScalar alpha) const {
+    const std::array parts = {narrowed<Real>(alpha.real()), narrowed<Real>(alpha.imag())};
+    return {blas_.symbol(function), handle_, operands_, {parts}};
   }
 
   void upload(Slot slot, const HostMemory& memory, std::size_t bytes) override {
     driver("cuMemcpyHtoD_v2", operands_[slot], memory.data(), bytes);
   }
 
-  void fill_with_nan(std::size_t bytes_of_c) override {
-    driver("cuMemsetD8_v2", operands_[slot_c], nan_byte, bytes_of_c);
+  void fill_with_nan(const Problem& problem) override {
+    driver("cuMemsetD8_v2", operands_[slot_c], nan_byte, workload_.result_bytes(problem));
   }
 
   template <class... Arguments>
   void blas(const char* function, Arguments... arguments) const {
-    check(call(blas_.symbol(function), arguments...), function);
+    check_status(call(blas_.symbol(function), arguments...), function);
   }
 
   template <class... Arguments>
   void driver(const char* function, Arguments... arguments) const {
-    check(call(driver_.symbol(function), arguments...), function);
+    check_status(call(driver_.symbol(function), arguments...), function);
   }
 
   int device_named(const std::string& wanted) const {
@@ -232,7 +212,7 @@ class CuBlas : public Contender {
 
 }  // namespace
 
-std::unique_ptr<Contender> make_cublas(const cl::CommandQueue& queue, const Workload& workload) {
+std::unique_ptr<Backend> make_cublas(const cl::CommandQueue& queue, const Workload& workload) {
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   if (clgemm::detail::facts_of(device()).nvidia_capability == 0) {
     throw Unavailable("the device is not NVIDIA's");

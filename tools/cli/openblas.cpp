@@ -4,72 +4,73 @@
 #include <cstring>
 #include <thread>
 
-#include "blas_call.hpp"
-#include "contender.hpp"
-#include "shared_library.hpp"
+#include "peer.hpp"
 
 namespace cli {
 namespace {
 
-/// One call through CBLAS, which takes real scalars by value and complex ones by address.
+/// Binds calls to CBLAS, which takes real scalars by value and complex ones by address.
 template <class T>
-struct CblasCall {
+struct CblasBinder {
   using Size = int;
-  using Real = decltype(std::real(T{}));
+  using Real = clgemm::Real<T>;
+  using Scalar = std::conditional_t<is_complex<T>, ByAddress<T>, T>;
   static constexpr BlasCodes codes = cblas_codes;
 
-  auto alpha() const { return passed(alpha_value); }
-  auto beta() const { return passed(beta_value); }
-  Real real_alpha() const { return std::real(alpha_value); }
-  Real real_beta() const { return std::real(beta_value); }
+  std::array<Scalar, 2> scalars() const { return {Scalar{alpha}, Scalar{}}; }
+  std::array<Real, 2> real_scalars() const { return {std::real(alpha), 0}; }
 
   template <class... Arguments>
-  void on_matrix(Arguments... arguments) const {
-    call<void>(function, cblas_col_major, arguments...);
+  Call on_vectors(Arguments... arguments) const {
+    return [f = function, arguments...] { call<void>(f, arguments...); };
   }
 
   template <class... Arguments>
-  void on_vectors(Arguments... arguments) const {
-    call<void>(function, arguments...);
+  Call on_matrix(Arguments... arguments) const {
+    return on_vectors(cblas_col_major, arguments...);
   }
 
   template <class... Arguments>
-  void reduce(Arguments... arguments) const {
-    void* result = operands.back();
-    if (routine == Routine::iamax) {
-      *static_cast<Index*>(result) = static_cast<Index>(call<std::size_t>(function, arguments...));
-    } else if (routine == Routine::dot && is_complex<T>) {
-      call<void>(function, arguments..., result);
-    } else {
-      *static_cast<Real*>(result) = call<Real>(function, arguments...);
-    }
+  Call reduce(Arguments... arguments) const {
+    if (output == Output::index) return returning<std::size_t, Index>(arguments...);
+    if (output == Output::number && is_complex<T>) return on_vectors(arguments..., operands.back());
+    return returning<Real, Real>(arguments...);
   }
 
-  static auto passed(const T& scalar) {
-    if constexpr (is_complex<T>) {
-      return &scalar;
-    } else {
-      return scalar;
-    }
+  template <class Returned, class Stored, class... Arguments>
+  Call returning(Arguments... arguments) const {
+    return [f = function, c = reinterpret_cast<Stored*>(operands.back()), arguments...] {
+      *c = static_cast<Stored>(call<Returned>(f, arguments...));
+    };
+  }
+
+  Call gemm_loop(const Shape& s) const {
+    return [*this, s, beta = Scalar{}] {
+      const auto size = [](Index value) { return static_cast<Size>(value); };
+      const auto [a, b, c] = operands;
+      for (Index z = 0; z < s.batch; ++z) {
+        call<void>(function, cblas_col_major, codes.trans(s.trans_a), codes.trans(s.trans_b),
+                   size(s.m), size(s.n), size(s.k), Scalar{alpha}, a + z * s.m * s.k, size(s.lda()),
+                   b + z * s.k * s.n, size(s.ldb()), beta, c + z * s.m * s.n, size(s.m));
+      }
+    };
   }
 
   void* function;
-  Routine routine;
-  std::array<void*, 3> operands;
-  T alpha_value;
-  T beta_value = 0;
+  Output output;
+  std::array<T*, 3> operands;
+  T alpha;
 };
 
-/// Works in the workload's own memory, and on the members of a batch in turn.
-class OpenBlas : public Contender {
+/// Works in the workload's own memory, and on the entries of a batch in turn.
+class OpenBlas : public Backend {
  public:
-  using Contender::Contender;
+  using Backend::Backend;
 
   std::string details() const override {
-    return clgemm::detail::text({call<const char*>(library_.symbol("openblas_get_config")), "; ",
-                                 call<const char*>(library_.symbol("openblas_get_corename")),
-                                 " kernels, ", call(library_.symbol("openblas_get_num_threads")),
-                                 " threads"});
+    return text({call<const char*>(library_.symbol("openblas_get_config")), "; ",
+                 call<const char*>(library_.symbol("openblas_get_corename")), " kernels, ",
+                 call(library_.symbol("openblas_get_num_threads")), " threads"});
   }
 
   void wait() override {}
@@ -79,33 +80,23 @@ class OpenBlas : public Contender {
   void settle() override { std::this_thread::sleep_for(std::chrono::milliseconds(150)); }
 
  private:
-  Call bind(const Problem& problem) override {
+  Call bind(const Problem& p, AnyScalar alpha) override {
     const Format& format = workload_.precision.input;
-    if (format.is_double()) {
-      return problem.complex ? bind_in<std::complex<double>>(problem) : bind_in<double>(problem);
-    }
-    return problem.complex ? bind_in<std::complex<float>>(problem) : bind_in<float>(problem);
-  }
-
-  template <class T>
-  Call bind_in(const Problem& problem) const {
-    const char* suffix = problem.routine == Routine::dot && problem.complex ? "_sub" : "";
-    void* function = library_.symbol(
-        "cblas_" + problem.blas_name(blas_letter(workload_.precision.input)) + suffix);
-    const std::array first = {workload_.a.as<T>(), workload_.b.as<T>(), workload_.c.as<T>()};
-    return [function, first, p = problem](AnyScalar alpha) {
-      for (Index z = 0; z < p.batch; ++z) {
-        const std::array<void*, 3> operands = {first[0] + z * p.m * p.k, first[1] + z * p.k * p.n,
-                                               first[2] + z * p.m * p.n};
-        call_blas(p, CblasCall<T>{function, p.routine, operands, narrowed<T>(alpha)});
-      }
+    const char* suffix = p.routine->output == Output::number && p.complex ? "_sub" : "";
+    void* function = library_.symbol("cblas_" + blas_name(p, format) + suffix);
+    const auto bind_in = [&](auto zero) {
+      using T = decltype(zero);
+      const std::array operands = {workload_.a.as<T>(), workload_.b.as<T>(), workload_.c.as<T>()};
+      const CblasBinder<T> binder = {function, p.routine->output, operands, narrowed<T>(alpha)};
+      return p.is_batch() ? binder.gemm_loop(p) : bind_blas(p, binder);
     };
+    return visit_among<float, double, std::complex<float>, std::complex<double>>(format, bind_in);
   }
 
   void upload(Slot /*slot*/, const HostMemory& /*memory*/, std::size_t /*bytes*/) override {}
 
-  void fill_with_nan(std::size_t bytes_of_c) override {
-    std::memset(workload_.c.data(), nan_byte, bytes_of_c);
+  void fill_with_nan(const Problem& problem) override {
+    std::memset(workload_.c.data(), nan_byte, workload_.result_bytes(problem));
   }
 
   SharedLibrary library_{"libopenblas.so.0", "libopenblas.so"};
@@ -113,7 +104,7 @@ class OpenBlas : public Contender {
 
 }  // namespace
 
-std::unique_ptr<Contender> make_openblas(const cl::CommandQueue& queue, const Workload& workload) {
+std::unique_ptr<Backend> make_openblas(const cl::CommandQueue& queue, const Workload& workload) {
   if (!clgemm::detail::facts_of(queue.getInfo<CL_QUEUE_DEVICE>()()).is_cpu) {
     throw Unavailable("the device is not a CPU");
   }

@@ -38,7 +38,7 @@ inline void in_parallel(Index count, Index elements_each,
 }
 
 template <class IsRight>
-bool all_right(Index count, Index elements_each, IsRight is_right) {
+bool all_in_parallel(Index count, Index elements_each, IsRight is_right) {
   std::atomic<bool> right = true;
   in_parallel(count, elements_each, [&](Index first, Index end) {
     Index i = first;

@@ -1,189 +1,140 @@
 #pragma once
 
-#include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "convolution_shape.hpp"
-#include "precisions.hpp"
+#include "layout.hpp"
 #include "shapes.hpp"
-#include "stored_matrix.hpp"
 
 namespace cli {
 
-/// In the order of the table below.
-enum class Routine {
-  gemm,
-  symm,
-  hemm,
-  trmm,
-  trsm,
-  gemmt,
-  syrk,
-  herk,
-  syr2k,
-  her2k,
-  gemm_relu,
-  gemm_packed,
-  convolution,
-  omatcopy,
-  dgmm,
-  gemv,
-  gbmv,
-  symv,
-  spmv,
-  trmv,
-  trsv,
-  ger,
-  syr,
-  copy,
-  axpy,
-  scal,
-  dot,
-  nrm2,
-  asum,
-  iamax
-};
+struct DeviceOperands;
+struct HostOperands;
+struct Problem;
 
-/// Routines of one family have operands of the same shapes.
-enum class Family {
-  level1,
-  level2,
-  matrix_copy,
-  gemm,
-  convolution,
-  sided,  // a product or a solve, with a square matrix on the left or on the right
-  rank_k  // a product that fills one triangle
+/// One call of a routine, with all its arguments bound.
+using Call = std::function<void()>;
+
+/// Says whether c is right, within rounding, after one call with the problem's first alpha.
+using ResultCheck = std::function<bool()>;
+
+/// What `--shape` gives.
+enum class Sizes {
+  n,
+  mn,
+  mn_and_side,  // k is m on the left, and n on the right
+  nk,           // m is n
+  mnk,
+  batch_of_mnk,
+  images
 };
 
 /// What a call does to c. The other two operands, a and b, are the inputs in BLAS's order.
 enum class Output {
-  written,   // without being read
-  replaced,  // by a function of itself
+  written,  // without being read
+  scaled,
+  multiplied,
+  solved,
   added_to,
-  one_number
+  number,
+  real_number,
+  index
 };
 
-struct RoutineFacts {
-  Routine routine;
-  const char* name;
-  const char* complex_name;
-  Family family;
-  Form form;
+/// An operand whose op(A) is rows x cols.
+struct Operand {
+  using Size = Index (*)(const Problem&);
+
+  Structure structure = Structure::none;
+  Size rows = nullptr;
+  Size cols = nullptr;  // none for a vector
+  bool Shape::*transposed = nullptr;
+};
+
+/// A row of the table in routines.cpp. The options that it takes, and the bytes that it moves,
+/// follow from its sizes and operands.
+struct Routine {
+  struct Names {
+    const char* real;
+    const char* complex = real;
+    const char* blas = real;  // of what the peers run for it, if BLAS has anything
+  };
+
+  /// How clgemm calls it in one precision.
+  struct Variant {
+    Arithmetic precision;
+    std::function<Call(const DeviceOperands&)> bind;
+  };
+
+  Names names;
+  Sizes sizes;
+  Operand a;
+  Operand b;
+  Operand c;
   Output output;
-  int inputs;
+  /// Useful operations in a real precision. None for a routine that is rated in bytes.
+  double (*flop)(const Problem&);
+  ResultCheck (*check)(const HostOperands&);
+  std::vector<Variant> variants;
 
-  /// These are rated by their operations, and the others by the bytes that they move.
-  constexpr bool is_product() const { return family >= Family::gemm; }
-  constexpr bool has_triangle() const { return form >= Form::symmetric; }
-  constexpr bool has_side() const { return family == Family::sided || routine == Routine::dgmm; }
-  /// Transposing a symmetric matrix would only give its other triangle.
-  constexpr bool can_transpose() const {
-    if (family == Family::rank_k) return true;
-    if (routine == Routine::dgmm) return false;
-    return form == Form::general || form == Form::band || form == Form::triangular;
-  }
-  constexpr bool can_transpose_b() const {
-    return family == Family::gemm || routine == Routine::gemmt;
-  }
-  constexpr bool reads_output() const {
-    return output == Output::replaced || output == Output::added_to;
-  }
-  constexpr bool updates_matrix() const {
-    return family == Family::level2 && output == Output::added_to;
-  }
-  constexpr bool adds_two_products() const {
-    return routine == Routine::syr2k || routine == Routine::her2k;
-  }
-  /// Whether a peer runs its plain GEMM for it.
-  constexpr bool is_gemm_to_peers() const {
-    return routine == Routine::gemm || routine == Routine::gemm_packed;
-  }
-  constexpr bool is_in_blas() const {
-    return routine != Routine::gemm_relu && routine != Routine::convolution;
-  }
-  constexpr bool solves() const { return routine == Routine::trsv || routine == Routine::trsm; }
+  /// None if it lacks the precision.
+  const Variant* variant(std::string_view precision) const;
+  Words precisions() const;
+
+  bool is_rated_in_flop() const { return flop != nullptr; }
+  bool is_reduction() const { return c.structure == Structure::none; }
+  bool reads_output() const { return output != Output::written && !is_reduction(); }
+
+  bool takes_mnk() const { return sizes == Sizes::mnk || sizes == Sizes::batch_of_mnk; }
+  bool takes_batch() const { return sizes == Sizes::batch_of_mnk || takes_images(); }
+  bool takes_images() const { return sizes == Sizes::images; }
+  bool takes_side() const { return sizes == Sizes::mn_and_side; }
+  bool takes_uplo() const { return stores_triangle(a.structure) || stores_triangle(c.structure); }
+  bool takes_diagonals() const { return a.structure == Structure::band; }
+  bool takes_trans() const { return a.transposed != nullptr || c.transposed != nullptr; }
+  bool takes_trans_b() const { return b.transposed == &Shape::trans_b; }
 };
 
-inline constexpr std::array<RoutineFacts, 30> routines = {{
-    {Routine::gemm, "gemm", "gemm", Family::gemm, Form::general, Output::written, 2},
-    {Routine::symm, "symm", "symm", Family::sided, Form::symmetric, Output::written, 2},
-    {Routine::hemm, "hemm", "hemm", Family::sided, Form::hermitian, Output::written, 2},
-    {Routine::trmm, "trmm", "trmm", Family::sided, Form::triangular, Output::replaced, 1},
-    {Routine::trsm, "trsm", "trsm", Family::sided, Form::triangular, Output::replaced, 1},
-    {Routine::gemmt, "gemmt", "gemmt", Family::rank_k, Form::triangular, Output::written, 2},
-    {Routine::syrk, "syrk", "syrk", Family::rank_k, Form::symmetric, Output::written, 1},
-    {Routine::herk, "herk", "herk", Family::rank_k, Form::hermitian, Output::written, 1},
-    {Routine::syr2k, "syr2k", "syr2k", Family::rank_k, Form::symmetric, Output::written, 2},
-    {Routine::her2k, "her2k", "her2k", Family::rank_k, Form::hermitian, Output::written, 2},
-    {Routine::gemm_relu, "gemm-relu", "gemm-relu", Family::gemm, Form::general, Output::written, 2},
-    {Routine::gemm_packed, "gemm-packed", "gemm-packed", Family::gemm, Form::general,
-     Output::written, 2},
-    {Routine::convolution, "convolution", "convolution", Family::convolution, Form::none,
-     Output::written, 2},
-    {Routine::omatcopy, "omatcopy", "omatcopy", Family::matrix_copy, Form::general, Output::written,
-     1},
-    {Routine::dgmm, "dgmm", "dgmm", Family::matrix_copy, Form::general, Output::written, 2},
-    {Routine::gemv, "gemv", "gemv", Family::level2, Form::general, Output::written, 2},
-    {Routine::gbmv, "gbmv", "gbmv", Family::level2, Form::band, Output::written, 2},
-    {Routine::symv, "symv", "hemv", Family::level2, Form::hermitian, Output::written, 2},
-    {Routine::spmv, "spmv", "hpmv", Family::level2, Form::packed, Output::written, 2},
-    {Routine::trmv, "trmv", "trmv", Family::level2, Form::triangular, Output::replaced, 1},
-    {Routine::trsv, "trsv", "trsv", Family::level2, Form::triangular, Output::replaced, 1},
-    {Routine::ger, "ger", "geru", Family::level2, Form::general, Output::added_to, 2},
-    {Routine::syr, "syr", "her", Family::level2, Form::hermitian, Output::added_to, 1},
-    {Routine::copy, "copy", "copy", Family::level1, Form::none, Output::written, 1},
-    {Routine::axpy, "axpy", "axpy", Family::level1, Form::none, Output::added_to, 1},
-    {Routine::scal, "scal", "scal", Family::level1, Form::none, Output::replaced, 0},
-    {Routine::dot, "dot", "dotu", Family::level1, Form::none, Output::one_number, 2},
-    {Routine::nrm2, "nrm2", "nrm2", Family::level1, Form::none, Output::one_number, 1},
-    {Routine::asum, "asum", "asum", Family::level1, Form::none, Output::one_number, 1},
-    {Routine::iamax, "iamax", "iamax", Family::level1, Form::none, Output::one_number, 1},
-}};
+const std::vector<Routine>& routines();
+const Routine& routine_named(const std::string& name);
 
-/// A count of elements for each operand.
-struct Extents {
-  Index a;
-  Index b;
-  Index c;
-};
-
-/// One row of the benchmark. A product or a solve has the sizes of the GEMM that it resembles. At
-/// level 2 and in a copy, op(A) is m x n. `trans_a` says that A is stored transposed. At level 1,
-/// vectors have n elements.
+/// One row of the benchmark. A routine rated in flop has the sizes of the GEMM that it resembles.
 struct Problem : Shape {
-  Routine routine = Routine::gemm;
+  const Routine* routine = nullptr;
   bool complex = false;
   bool upper = false;  // of the matrix as it is stored, as in BLAS
   bool on_right = false;
   Index diagonals = 0;
   ConvolutionShape convolution{};  // a holds its images, and b its filters
 
-  const RoutineFacts& facts() const { return routines[static_cast<std::size_t>(routine)]; }
-  const char* routine_name() const { return complex ? facts().complex_name : facts().name; }
+  bool is(std::string_view real_name) const { return real_name == routine->names.real; }
+  bool runs_in_blas_as(std::string_view blas_name) const {
+    return routine->names.blas != nullptr && blas_name == routine->names.blas;
+  }
+  const char* routine_name() const {
+    return complex ? routine->names.complex : routine->names.real;
+  }
   std::string name() const;
-
   /// Such as N or NT.
   std::string transposition() const;
 
-  /// The operand that `facts().form` describes.
-  StoredMatrix matrix() const;
-  Extents buffer_elements() const;
+  Layout layout(const Operand& operand) const;
+  Layout a() const { return layout(routine->a); }
+  Layout b() const { return layout(routine->b); }
+  Layout c() const { return layout(routine->c); }
+  /// Of the whole batch; the largest `Index` where that overflows.
+  Index buffer_elements(const Operand& operand) const;
 
-  /// For a product or a solve: the GEMM whose operands have the same sizes and layouts.
+  /// The GEMM whose operands have the same sizes and layouts.
   Problem as_gemm() const;
-
-  /// For a product or a solve: real operations, but none on zeros or for the other triangle.
+  /// Real operations, but none on zeros or for the other triangle.
   double useful_flop() const;
-
-  /// For the others: each stored byte counts once if it is read, and once if it is written.
+  /// Each stored byte counts once if it is read, and once if it is written.
   double bytes_moved(const Arithmetic& precision) const;
 
-  /// Calls take these in turn. Where c is changed in place, the second undoes the first.
-  std::array<AnyScalar, 2> alphas() const;
-
-  /// Such as sgemv, scnrm2 or izamax, where `letter` is BLAS's for the precision.
-  std::string blas_name(char letter) const;
+  /// Calls take these in turn. Where c is scaled or added to, a second one undoes the first.
+  std::vector<AnyScalar> alphas() const;
 };
 
 bool is_all_gemm(const std::vector<Problem>& problems);

@@ -2,56 +2,51 @@
 
 #include <algorithm>
 #include <cctype>
-#include <clgemm/core/text.hpp>
 #include <cmath>
 #include <iomanip>
+#include <map>
 #include <sstream>
 #include <utility>
 
 namespace cli {
 namespace {
 
-using clgemm::detail::text;
-
 std::string in_lower_case(std::string words) {
   for (char& letter : words) letter = static_cast<char>(std::tolower(letter));
   return words;
 }
 
-std::string convolution_cell(const std::string& column, const ConvolutionShape& s) {
-  for (const auto& [name, value] : {std::pair{"images", s.count},
-                                    {"height", s.height},
-                                    {"width", s.width},
-                                    {"channels", s.channels},
-                                    {"filters", s.filters},
-                                    {"size", s.size},
-                                    {"stride", s.stride},
-                                    {"padding", s.padding}}) {
-    if (column == name) return text({value});
-  }
-  return column == "order" ? s.order() : "";
-}
-
-/// A column of the CSV that helps to say which problem a row is. Empty where it does not apply.
-std::string cell(const std::string& column, const Problem& p) {
-  const RoutineFacts& facts = p.facts();
+/// The cells of the CSV that say which problem a row is, by column. Those that do not apply are
+/// left out.
+std::map<std::string, std::string> identity_cells(const Problem& p) {
   const auto flag = [](bool is_set, const char* yes, const char* no) { return is_set ? yes : no; };
-  if (column == "routine") return p.routine_name();
-  if (column == "m" && facts.family != Family::level1) return text({p.m});
-  if (column == "n") return text({p.n});
-  if (column == "k") return text({p.k});
-  if (column == "trans_a") return flag(p.trans_a, "T", "N");
-  if (column == "trans_b") return flag(p.trans_b, "T", "N");
-  if (column == "trans" && facts.can_transpose()) return p.transposition();
-  if (column == "uplo" && facts.has_triangle()) return flag(p.upper, "U", "L");
-  if (column == "side" && facts.has_side()) return flag(p.on_right, "R", "L");
-  if (column == "diagonals" && facts.form == Form::band) return text({p.matrix().ld()});
-  if (column == "batch") return text({p.batch});
-  return p.routine == Routine::convolution ? convolution_cell(column, p.convolution) : "";
+  std::map<std::string, std::string> cells = {{"routine", p.routine_name()},
+                                              {"n", text({p.n})},
+                                              {"k", text({p.k})},
+                                              {"batch", text({p.batch})},
+                                              {"trans_a", flag(p.trans_a, "T", "N")},
+                                              {"trans_b", flag(p.trans_b, "T", "N")}};
+  if (p.routine->sizes != Sizes::n) cells["m"] = text({p.m});
+  if (p.routine->takes_trans()) cells["trans"] = p.transposition();
+  if (p.routine->takes_uplo()) cells["uplo"] = flag(p.upper, "U", "L");
+  if (p.routine->takes_side()) cells["side"] = flag(p.on_right, "R", "L");
+  if (p.routine->takes_diagonals()) cells["diagonals"] = text({p.a().ld()});
+  if (const ConvolutionShape& s = p.convolution; p.routine->takes_images()) {
+    cells.insert({{"images", text({s.count})},
+                  {"height", text({s.height})},
+                  {"width", text({s.width})},
+                  {"channels", text({s.channels})},
+                  {"filters", text({s.filters})},
+                  {"size", text({s.size})},
+                  {"stride", text({s.stride})},
+                  {"padding", text({s.padding})},
+                  {"order", s.order()}});
+  }
+  return cells;
 }
 
-std::vector<std::string> identity_columns(const std::vector<Problem>& problems) {
-  std::vector<std::string> columns = {"routine", "m", "n", "trans", "uplo", "diagonals"};
+Words identity_columns(const std::vector<Problem>& problems) {
+  Words columns = {"routine", "m", "n", "trans", "uplo", "diagonals"};
   const auto add_if_any = [&](auto has, std::initializer_list<const char*> more) {
     if (std::any_of(problems.begin(), problems.end(), has)) {
       columns.insert(columns.end(), more.begin(), more.end());
@@ -59,14 +54,14 @@ std::vector<std::string> identity_columns(const std::vector<Problem>& problems) 
   };
   if (is_all_gemm(problems)) {
     columns = {"m", "n", "k", "trans_a", "trans_b"};
-  } else if (problems.front().facts().is_product()) {
+  } else if (problems.front().routine->is_rated_in_flop()) {
     columns = {"routine", "m", "n", "k", "trans", "uplo", "side"};
   } else {
-    add_if_any([](const Problem& p) { return p.facts().has_side(); }, {"side"});
+    add_if_any([](const Problem& p) { return p.routine->takes_side(); }, {"side"});
   }
   add_if_any([](const Problem& p) { return p.is_batch(); }, {"batch"});
   add_if_any(
-      [](const Problem& p) { return p.routine == Routine::convolution; },
+      [](const Problem& p) { return p.routine->takes_images(); },
       {"images", "height", "width", "channels", "filters", "size", "stride", "padding", "order"});
   return columns;
 }
@@ -87,8 +82,7 @@ std::string figure(double value) {
 }
 
 Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
-               const std::vector<Problem>& problems, std::vector<std::string> peers,
-               std::optional<double> copy_gbps)
+               const std::vector<Problem>& problems, Words peers, std::optional<double> copy_gbps)
     : out_(out),
       csv_(csv),
       precision_(precision),
@@ -98,8 +92,8 @@ Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
       copy_gbps_(copy_gbps),
       ratios_(peers_.size()) {
   const std::string unit = copy_gbps_ ? "_gbps" : "_gflops";
-  std::vector<std::string> cells = {is_all_gemm(problems) ? "shape" : "routine", "time, us",
-                                    copy_gbps_ ? "GB/s" : "GFLOP/s"};
+  Words cells = {is_all_gemm(problems) ? "shape" : "routine", "time, us",
+                 copy_gbps_ ? "GB/s" : "GFLOP/s"};
   if (csv_) {
     cells = {"precision", "clgemm_us", "clgemm" + unit};
     for (const std::string& column : identity_) cells[0] += "," + column;
@@ -115,10 +109,11 @@ Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
 void Report::add(const Problem& problem, const Timings& seconds) {
   const double work = (copy_gbps_ ? problem.bytes_moved(precision_) : problem.useful_flop()) / 1e9;
   const double ours = seconds[0].value();
-  std::vector<std::string> cells = {problem.name(), figure(ours * 1e6), figure(work / ours)};
+  Words cells = {problem.name(), figure(ours * 1e6), figure(work / ours)};
   if (csv_) {
     cells[0] = precision_.name();
-    for (const std::string& column : identity_) cells[0] += "," + cell(column, problem);
+    auto identity = identity_cells(problem);
+    for (const std::string& column : identity_) cells[0] += "," + identity[column];
   }
   if (copy_gbps_) {
     copy_ratios_.push_back({work / ours / *copy_gbps_, problem.name()});
@@ -157,7 +152,7 @@ std::string Report::summary_line(const std::string& other, const std::vector<Rat
                " shapes, lowest ", figure(lowest->value), " at ", lowest->problem, "\n"});
 }
 
-void Report::print(const std::vector<std::string>& cells) const {
+void Report::print(const Words& cells) const {
   out_ << std::left << std::setw(csv_ ? 0 : name_width_) << cells[0] << std::right;
   for (std::size_t i = 1; i < cells.size(); ++i) {
     out_ << (csv_ ? "," : " ") << std::setw(csv_ ? 0 : 9) << cells[i];

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "precisions.hpp"
 #include "problem.hpp"
 
 namespace cli {
@@ -19,7 +18,7 @@ class Report {
   /// Rates are in GFLOP/s; or, given the rate of a plain copy, in GB/s and compared with that too.
   /// The problems decide the columns.
   Report(std::ostream& out, bool csv, const Arithmetic& precision,
-         const std::vector<Problem>& problems, std::vector<std::string> peers,
+         const std::vector<Problem>& problems, Words peers,
          std::optional<double> copy_gbps = std::nullopt);
 
   void add(const Problem& problem, const Timings& seconds);
@@ -34,14 +33,14 @@ class Report {
   };
 
   static std::string summary_line(const std::string& other, const std::vector<Ratio>& ratios);
-  void print(const std::vector<std::string>& cells) const;
+  void print(const Words& cells) const;
 
   std::ostream& out_;
   bool csv_;
   Arithmetic precision_;
   int name_width_;
-  std::vector<std::string> identity_;
-  std::vector<std::string> peers_;
+  Words identity_;
+  Words peers_;
   std::optional<double> copy_gbps_;
   std::vector<std::vector<Ratio>> ratios_;
   std::vector<Ratio> copy_ratios_;

@@ -1,30 +1,39 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "problem.hpp"
-#include "usage.hpp"
 
 namespace cli {
 
-/// The flags that say what to measure. Those whose meaning depends on the routine are still text.
+/// The command line is wrong.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The options that say what to measure. A list may hold "all"; an empty one was not given.
 struct Selection {
-  std::vector<RoutineFacts> routines = {cli::routines.front()};
+  Words routines;
   Words shapes;
   Words files;
-  std::optional<std::string> trans;
-  std::optional<std::string> side;
-  std::optional<std::string> uplo;
-  std::optional<std::string> order;
+  Words trans;
+  Words sides;
+  Words uplos;
+  Words orders;
   std::optional<Index> batch;
   std::optional<Index> diagonals;
   std::optional<double> max_gflop;
 };
 
+/// The names of the routines for which `test` holds, such as "gemm or convolution".
+std::string routines_where(const std::function<bool(const Routine&)>& test);
+
 /// Every combination, by routine, then shape, and then order, or side, triangle and transposition.
-/// Throws `UsageError` where the flags do not suit each other.
+/// Throws `UsageError` where the options do not suit each other.
 std::vector<Problem> select_problems(const Selection& selection, const Arithmetic& precision);
 
 }  // namespace cli

@@ -1,16 +1,8 @@
 #include "shapes.hpp"
 
 #include <algorithm>
-#include <cerrno>
+#include <array>
 #include <charconv>
-#include <clgemm/core/lines.hpp>
-#include <clgemm/core/text.hpp>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
-#include <iterator>
-#include <map>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -18,151 +10,36 @@
 namespace cli {
 namespace {
 
-using clgemm::detail::in_capitals;
-using clgemm::detail::text;
+constexpr Index largest_count = 2147483647;
 
-/// A spreadsheet's errors, such as #N/A and #REF!, start like a comment but stand for a lost value.
-bool is_comment(const std::string& line) {
-  if (line.rfind('#', 0) != 0) return false;
-  const std::size_t end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
-  const bool ends_in_mark = end > 1 && end < line.size() && (line[end] == '!' || line[end] == '?');
-  return !ends_in_mark && line.rfind("#N/A", 0) != 0;
+Index volume(Index first, Index second, Index third) {
+  return advanced(0, advanced(0, first, second), third);
 }
 
-/// Also reads 64.0, 64,00 and 1.024E+03. Three zeros could mean thousands.
-Index parse_size(const std::string& cell, const char* name) {
-  const std::size_t mark = std::min(cell.find_first_of("eE"), cell.size());
-  const std::size_t point = std::min(cell.find_first_of(".,"), mark);
-  const std::string whole = cell.substr(0, point);
-  const std::string decimals = point < mark ? cell.substr(point + 1, mark - point - 1) : "";
-  if (mark == cell.size())
-    return parse_count(decimals == "0" || decimals == "00" ? whole : cell, name);
-
-  // The exponent must not stand for digits: a spreadsheet saves 1024 as 1.02E+03 if it shows that.
-  std::size_t shift = 0;
-  const char* end = cell.data() + cell.size();
-  const auto [stop, error] =
-      std::from_chars(&cell[mark + (cell[mark + 1] == '+' ? 2 : 1)], end, shift);
-  const bool is_exact = error == std::errc() && stop == end && shift <= decimals.size() &&
-                        decimals.find_first_not_of('0', shift) == std::string::npos;
-  return parse_count(is_exact ? whole + decimals.substr(0, shift) : cell, name);
+/// The count of "COUNT:rest" or else the default, and the rest.
+std::pair<Index, std::string> split_count(const std::string& words, Index default_count) {
+  const std::size_t colon = words.find(':');
+  if (colon == std::string::npos) return {default_count, words};
+  return {parse_count(words.substr(0, colon), "the count"), words.substr(colon + 1)};
 }
 
-/// The column that a heading stands for, or none. Case, spaces, `_` and `-` do not count.
-std::string column_named(std::string heading) {
-  static const std::map<std::string, std::vector<std::string>> spellings = {
-      {"m", {"M"}},
-      {"n", {"N"}},
-      {"k", {"K"}},
-      {"trans_a", {"TRANSA", "TRANSPOSEA", "ATRANS", "ATRANSPOSE", "AT", "TA", "OPA"}},
-      {"trans_b", {"TRANSB", "TRANSPOSEB", "BTRANS", "BTRANSPOSE", "BT", "TB", "OPB"}},
-      {"batch", {"BATCH", "BATCHCOUNT"}}};
-  const auto is_filler = [](char letter) { return std::strchr(" _-", letter) != nullptr; };
-  heading.erase(std::remove_if(heading.begin(), heading.end(), is_filler), heading.end());
-  for (const auto& [column, words] : spellings) {
-    if (std::count(words.begin(), words.end(), in_capitals(heading)) > 0) return column;
+/// Those of a convolution's settings that are given.
+std::array<std::optional<Index>, 4> parse_settings(const Words& settings) {
+  const std::array<std::string, 4> names = {"filters", "size", "stride", "padding"};
+  std::array<std::optional<Index>, 4> values;
+  for (const std::string& setting : settings) {
+    const Words sides = split(setting, '=');
+    if (sides.size() != 2)
+      throw std::runtime_error("'" + setting + "' is not of the form NAME=NUMBER");
+    std::size_t i = 0;
+    while (i < names.size() && in_capitals(names[i]) != in_capitals(sides[0])) ++i;
+    if (i == names.size())
+      throw std::runtime_error("'" + sides[0] + "' is none of filters, size, stride and padding");
+    if (values[i]) throw std::runtime_error(names[i] + " is given twice");
+    values[i] = parse_count(sides[1], names[i], names[i] == "padding" ? 0 : 1);
   }
-  return "";
+  return values;
 }
-
-class Header {
- public:
-  static std::optional<Header> of(const std::string& line) {
-    for (const char separator : {',', ';', '\t', '|'}) {
-      const Header header(line, separator);
-      if (header.has("m") && header.has("n") && header.has("k")) return header;
-    }
-    return std::nullopt;
-  }
-
-  /// The columns that are not read, as a list.
-  const std::string& unused() const { return unused_; }
-
-  /// Whether a comment has the cells to be a row.
-  bool fits(const std::string& line) const { return split(line, separator_).size() >= 3; }
-
-  /// None for a row of empty cells.
-  std::optional<Shape> read(const std::string& line, Index default_batch) const {
-    std::vector<std::string> cells = split(line, separator_);
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (cells.empty()) return std::nullopt;
-    if (cells.size() > names_.size()) {
-      throw std::runtime_error(text({cells.size(), " cells, but the header has ", names_.size()}));
-    }
-    cells.resize(names_.size());
-    const auto size = [&](const char* name) { return parse_size(cells[column(name)], name); };
-    const auto flag = [&](const char* name) {
-      return has(name) && is_transposed(cells[column(name)], name);
-    };
-    const Index batch = has("batch") ? size("batch") : default_batch;
-    return Shape{size("m"), size("n"), size("k"), flag("trans_a"), flag("trans_b"), batch};
-  }
-
- private:
-  Header(const std::string& line, char separator) : separator_(separator) {
-    for (const std::string& heading : split(line, separator)) {
-      names_.push_back(column_named(heading));
-      if (!names_.back().empty()) continue;
-      unused_ += unused_.empty() ? "" : ", ";
-      unused_ += heading.empty() ? text({"number ", names_.size()}) : text({"'", heading, "'"});
-    }
-  }
-
-  /// Conjugating changes no time, so BLAS's C counts as T.
-  static bool is_transposed(const std::string& cell, const char* name) {
-    const std::string word = in_capitals(cell);
-    if (word == "T" || word == "C" || word == "TRUE" || word == "1") return true;
-    if (word == "N" || word == "FALSE" || word == "0") return false;
-    throw std::runtime_error(text({name, " is '", cell, "', but must be N, T or C"}));
-  }
-
-  std::size_t column(const char* name) const {
-    if (std::count(names_.begin(), names_.end(), name) > 1) {
-      throw std::runtime_error(text({"two columns are named ", name}));
-    }
-    return static_cast<std::size_t>(std::find(names_.begin(), names_.end(), name) - names_.begin());
-  }
-
-  bool has(const char* name) const { return column(name) < names_.size(); }
-
-  char separator_;
-  std::vector<std::string> names_;
-  std::string unused_;
-};
-
-/// Takes a table line by line.
-class Table {
- public:
-  explicit Table(Index default_batch) : default_batch_(default_batch) {}
-
-  /// Returns what it has passed over that may have been data, if anything.
-  std::string take(const std::string& line) {
-    const bool is_marked = is_comment(line);
-    if (is_marked && header_) {
-      if (!header_->fits(line)) return "";
-      return text({"'", line, "' as a comment; if it is a row, put its first cell in quotes"});
-    }
-    // NumPy puts a # before the header.
-    if (auto found = Header::of(is_marked ? line.substr(1) : line)) {
-      header_ = std::move(found);
-      return header_->unused().empty() ? "" : "these columns: " + header_->unused();
-    }
-    if (!header_) {
-      const bool is_blank = line.find_first_not_of(" \t,;|\"") == std::string::npos;
-      return is_marked || is_blank ? "" : text({"'", line, "', which is above the header"});
-    }
-    if (const auto shape = header_->read(line, default_batch_)) shapes_.push_back(*shape);
-    return "";
-  }
-
-  bool has_header() const { return header_.has_value(); }
-  const std::vector<Shape>& shapes() const { return shapes_; }
-
- private:
-  Index default_batch_;
-  std::optional<Header> header_;
-  std::vector<Shape> shapes_;
-};
 
 }  // namespace
 
@@ -171,9 +48,59 @@ std::string Shape::name() const {
   return text({count, m, "x", n, "x", k, " ", trans_a ? "T" : "N", trans_b ? "T" : "N"});
 }
 
-Shape parse_shape(const std::string& text, Index default_batch) {
-  const auto [batch, rest] = split_count(text, default_batch);
-  std::vector<std::string> sizes = split(in_capitals(rest), 'X');
+Index ConvolutionShape::input_elements() const {
+  return advanced(0, count, volume(height, width, channels));
+}
+
+Shape ConvolutionShape::as_gemm() const {
+  const Index pixels = volume(count, output_height(), output_width());
+  const Index window = volume(size, size, channels);
+  return channels_last ? Shape{filters, pixels, window} : Shape{pixels, filters, window};
+}
+
+std::string ConvolutionShape::name() const {
+  std::string words = text({count, ":", height, "x", width, "x", channels});
+  const ConvolutionShape usual;
+  if (filters != channels) words += text({",filters=", filters});
+  if (size != usual.size) words += text({",size=", size});
+  if (stride != usual.stride) words += text({",stride=", stride});
+  if (padding != size / 2) words += text({",padding=", padding});
+  return words + " " + order();
+}
+
+Words split(const std::string& line, char separator) {
+  Words cells(1);
+  bool quoted = false;
+  for (const char letter : line) {
+    if (letter == '"') {
+      quoted = !quoted;
+    } else if (letter == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += letter;
+    }
+  }
+  for (std::string& cell : cells) {
+    cell.erase(cell.find_last_not_of(" \t") + 1);
+    cell.erase(0, cell.find_first_not_of(" \t"));
+  }
+  return cells;
+}
+
+Index parse_count(const std::string& digits, const std::string& what, Index least) {
+  std::int32_t count = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, count);
+  if (error != std::errc() || stop != end || count < least) {
+    throw std::runtime_error(text({what, " is '", digits, "', but must be a whole number from ",
+                                   least, " to ", largest_count, ", in plain digits"}));
+  }
+  return count;
+}
+
+Shape parse_shape(const std::string& words, Index default_batch) {
+  const auto [batch, rest] = split_count(words, default_batch);
+  Words sizes = split(in_capitals(rest), 'X');
   if (sizes.size() == 1) sizes.resize(3, sizes[0]);
   if (sizes.size() != 3) throw std::runtime_error("'" + rest + "' is not of the form MxNxK");
   Shape shape = {parse_count(sizes[0], "m"), parse_count(sizes[1], "n"),
@@ -182,32 +109,30 @@ Shape parse_shape(const std::string& text, Index default_batch) {
   return shape;
 }
 
-std::vector<Shape> read_shapes(std::istream& bytes, const std::string& source, std::ostream& notes,
-                               Index default_batch) {
-  Table table(default_batch);
-  std::string held;  // until a header shows that this is a table at all
-  clgemm::detail::Lines lines({std::istreambuf_iterator<char>(bytes), {}});
-  while (lines.advance()) {
-    const std::string place = text({source, ", line ", lines.number(), ": "});
-    try {
-      const std::string unread = table.take(std::string(lines.line()));
-      if (!unread.empty()) held += text({place, "passed over ", unread, "\n"});
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(place + error.what());
-    }
-    if (table.has_header()) notes << std::exchange(held, "");
+ConvolutionShape parse_convolution(const std::string& words, Index default_count) {
+  const auto [count, rest] = split_count(words, default_count);
+  const Words parts = split(rest, ',');
+  const Words sizes = split(in_capitals(parts[0]), 'X');
+  if (sizes.size() != 3)
+    throw std::runtime_error("convolution takes HxWxC, not '" + parts[0] + "'");
+  const auto [filters, size, stride, padding] = parse_settings({parts.begin() + 1, parts.end()});
+  ConvolutionShape s = {count, parse_count(sizes[0], "the height"),
+                        parse_count(sizes[1], "the width"),
+                        parse_count(sizes[2], "the count of channels")};
+  s.filters = filters.value_or(s.channels);
+  s.size = size.value_or(s.size);
+  s.stride = stride.value_or(s.stride);
+  s.padding = padding.value_or(s.size / 2);
+  if (s.size > std::min(s.height, s.width) + 2 * s.padding) {
+    throw std::runtime_error(text({"a filter of size ", s.size, " does not fit an image of ",
+                                   s.height, "x", s.width, " with padding ", s.padding}));
   }
-  if (!table.has_header())
-    throw std::runtime_error(source + " has no header with the columns m, n and k");
-  if (table.shapes().empty()) throw std::runtime_error(source + " lists no shapes");
-  return table.shapes();
-}
-
-std::vector<Shape> read_shapes(const std::string& path, Index default_batch) {
-  if (std::filesystem::is_directory(path)) throw std::runtime_error(path + " is a folder");
-  std::ifstream table(path, std::ios::binary);
-  if (!table) throw std::runtime_error("cannot open " + path + ": " + std::strerror(errno));
-  return read_shapes(table, path, std::cerr, default_batch);
+  const Shape gemm = s.as_gemm();
+  if (std::max({gemm.m, gemm.n, gemm.k}) > largest_count) {
+    throw std::runtime_error(
+        text({"the output's pixels and a filter's elements must each be at most ", largest_count}));
+  }
+  return s;
 }
 
 }  // namespace cli

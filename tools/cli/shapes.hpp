@@ -1,16 +1,20 @@
 #pragma once
 
+// Sizes, and how users write them.
+
 #include <istream>
 #include <ostream>
 #include <string>
 #include <vector>
 
-#include "words.hpp"
+#include "precisions.hpp"
 
 namespace cli {
 
+using Words = std::vector<std::string>;
+
 /// A GEMM in BLAS's terms: tight column-major operands, where C is m x n and op(A) is m x k.
-/// The members of a batch follow each other with no gap.
+/// The entries of a batch follow each other with no gap.
 struct Shape {
   Index m = 0;
   Index n = 0;
@@ -22,17 +26,44 @@ struct Shape {
   bool is_batch() const { return batch > 1; }
   Index lda() const { return trans_a ? k : m; }
   Index ldb() const { return trans_b ? n : k; }
-
-  /// Real operations, with `parts` numbers to an element.
-  double flop(int parts) const {
-    return 2.0 * parts * parts * static_cast<double>(m * n) * static_cast<double>(k * batch);
-  }
-
   std::string name() const;
 };
 
+/// Tight images, and square filters that slide over them alike in both directions.
+struct ConvolutionShape {
+  Index count = 0;
+  Index height = 0;
+  Index width = 0;
+  Index channels = 0;
+  Index filters = 0;
+  Index size = 3;  // of a filter's side
+  Index stride = 1;
+  Index padding = 1;
+  bool channels_last = false;
+
+  Index output_height() const { return (height + 2 * padding - size) / stride + 1; }
+  Index output_width() const { return (width + 2 * padding - size) / stride + 1; }
+  const char* order() const { return channels_last ? "nhwc" : "nchw"; }
+
+  /// Of all the images; the largest `Index` where that overflows.
+  Index input_elements() const;
+  /// The product whose C has the output's size, and runs the same way in memory.
+  Shape as_gemm() const;
+  /// As `parse_convolution` takes it, without default settings; then the order.
+  std::string name() const;
+};
+
+/// Splits at a separator outside double quotes, and trims each cell.
+Words split(const std::string& line, char separator);
+
+/// A whole number from `least` to the largest that the peers take. `what` names it in errors.
+Index parse_count(const std::string& digits, const std::string& what, Index least = 1);
+
 /// "MxNxK", or "N" for a cube; either may follow a batch's "COUNT:".
-Shape parse_shape(const std::string& text, Index default_batch = 1);
+Shape parse_shape(const std::string& words, Index default_batch);
+
+/// "[COUNT:]HxWxC", then any of ",filters=N", ",size=N", ",stride=N" and ",padding=N".
+ConvolutionShape parse_convolution(const std::string& words, Index default_count);
 
 /// Reads a table as spreadsheets save them. `notes` gets a line for each row or column that is
 /// passed over. Notes and errors name `source` and the line.
@@ -40,6 +71,6 @@ std::vector<Shape> read_shapes(std::istream& bytes, const std::string& source, s
                                Index default_batch = 1);
 
 /// The same, with the notes on standard error.
-std::vector<Shape> read_shapes(const std::string& path, Index default_batch = 1);
+std::vector<Shape> read_shapes(const std::string& path, Index default_batch);
 
 }  // namespace cli

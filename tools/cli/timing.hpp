@@ -1,7 +1,11 @@
 #pragma once
 
+// How calls are timed, and what the device can do at best, by kernels of the benchmark's own.
+
 #include <algorithm>
 #include <chrono>
+#include <clgemm/core/index.hpp>
+#include <clgemm/core/opencl.hpp>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -45,5 +49,16 @@ class Timer {
   int calls_ = 1;
   std::vector<double> rounds_;
 };
+
+/// The floor under every call's time.
+double empty_launch_seconds(const cl::CommandQueue& queue);
+
+struct CopySpeed {
+  double gbps;          // read plus written
+  clgemm::Index bytes;  // each way
+};
+
+/// Of a plain copy between two buffers that are far larger than the caches.
+CopySpeed copy_speed(const cl::CommandQueue& queue, clgemm::Index rounds);
 
 }  // namespace cli

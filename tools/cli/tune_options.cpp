@@ -2,10 +2,6 @@
 
 #include <algorithm>
 #include <clgemm/tuning/usual_subjects.hpp>
-#include <optional>
-
-#include "flags.hpp"
-#include "selection.hpp"
 
 namespace cli {
 namespace {
@@ -16,24 +12,16 @@ using detail::Tunable;
 
 constexpr double seconds_for_a_shape = 60;
 
-std::vector<Tunable> parse_tunables(const std::string& list) {
-  std::vector<Tunable> chosen;
-  for (const std::size_t place : parse_places(list, names_in(detail::tunables)))
-    chosen.push_back(static_cast<Tunable>(place));
-  return chosen;
+Tunable tunable_named(const std::string& name) {
+  const Words names = tunable_names();
+  return static_cast<Tunable>(std::find(names.begin(), names.end(), name) - names.begin());
 }
 
 /// The shapes mean what they do to the benchmark's routine of the same name.
 void add_named(TuneOptions& options, Selection selection, const Arithmetic& precision) {
-  selection.routines.clear();
-  for (const Tunable routine : options.routines) {
-    if (routine != Tunable::gemm && !selection.files.empty())
-      throw UsageError("--shapes is only for gemm");
-    selection.routines.push_back(
-        routines[parse_places(facts_of(routine).name, names_in(routines))[0]]);
-  }
+  if (selection.routines.empty()) selection.routines = {"gemm"};
   for (const Problem& p : select_problems(selection, precision)) {
-    const Tunable routine = parse_tunables(p.facts().name)[0];
+    const Tunable routine = tunable_named(p.routine->names.real);
     const detail::TunableFacts& facts = facts_of(routine);
     const Index m = facts.first_size > 0 ? 1 : p.m;
     const Index k = routine == Tunable::gemm ? p.k : 1;
@@ -49,7 +37,7 @@ void check_precisions(const TuneOptions& options) {
   for (const Tunable routine : options.routines) {
     for (const Arithmetic& precision : options.precisions) {
       if (!facts_of(routine).has(precision))
-        throw UsageError(detail::text({facts_of(routine).name, " has no ", precision.name()}));
+        throw UsageError(text({facts_of(routine).name, " has no ", precision.name()}));
     }
   }
 }
@@ -69,50 +57,22 @@ std::vector<Subject> TuneOptions::subjects(const detail::DeviceFacts& device) co
   return all;
 }
 
-TuneOptions parse_tune_options(Words words) {
-  TuneOptions options;
-  if (!words.empty() && words.front().rfind('-', 0) != 0) {
-    options.routines = reading_flag("tune", [&] { return parse_tunables(words.front()); });
-    words.erase(words.begin());
+void TuneOptions::select(const Selection& selection) {
+  for (const std::string& name : selection.routines) routines.push_back(tunable_named(name));
+  check_precisions(*this);
+  if (selection.shapes.empty() && selection.files.empty()) {
+    if (!selection.trans.empty()) throw UsageError("--trans goes with --shape");
+    return;
   }
+  for (const Arithmetic& precision : precisions) add_named(*this, selection, precision);
+  search.seconds =
+      std::min(search.seconds, seconds_for_a_shape * static_cast<double>(named.size()));
+}
 
-  Selection selection;
-  std::optional<double> seconds;
-  bool hides_presets = false;
-  const auto set_output = [&](const std::string& path) {
-    if (path.empty()) throw std::runtime_error("the name is empty");
-    options.search.file = path;
-  };
-  const auto add_precisions = [&](const std::string& list) {
-    for (const std::string& name : split(list, ','))
-      options.precisions.push_back(parse_precision(name));
-  };
-  const Flags flags = {
-      {{"--precision", add_precisions},
-       {"--shape", [&](auto& value) { selection.shapes.push_back(value); }},
-       {"--shapes", [&](auto& value) { selection.files.push_back(value); }},
-       {"--trans", [&](auto& value) { selection.trans = value; }},
-       {"--seconds", [&](auto& value) { seconds = parse_positive(value); }},
-       {"--output", set_output}},
-      {{"--emit-struct", &options.search.emit_struct}, {"--no-presets", &hides_presets}}};
-  flags.apply(words);
-  options.search.presets = !hides_presets;
-  if (options.precisions.empty()) options.precisions = {detail::arithmetic_of<float>};
-  check_precisions(options);
-  if (options.search.emit_struct && !options.search.file.empty())
-    throw UsageError(
-        "--emit-struct prints its structs and writes no file, so it takes no --output");
-
-  if (!selection.shapes.empty() || !selection.files.empty()) {
-    if (options.routines.empty()) options.routines = {Tunable::gemm};
-    for (const Arithmetic& precision : options.precisions) add_named(options, selection, precision);
-    options.search.seconds = std::min(
-        options.search.seconds, seconds_for_a_shape * static_cast<double>(options.named.size()));
-  } else if (selection.trans) {
-    throw UsageError("--trans goes with --shape");
-  }
-  options.search.seconds = seconds.value_or(options.search.seconds);
-  return options;
+Words tunable_names() {
+  Words names;
+  for (const auto& routine : detail::tunables) names.emplace_back(routine.name);
+  return names;
 }
 
 }  // namespace cli

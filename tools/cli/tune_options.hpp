@@ -4,8 +4,7 @@
 #include <clgemm/tuning/subject.hpp>
 #include <vector>
 
-#include "precisions.hpp"
-#include "usage.hpp"
+#include "selection.hpp"
 
 namespace cli {
 
@@ -16,9 +15,12 @@ struct TuneOptions {
   /// The shapes that were named. Without any, the usual classes of each routine are tuned.
   std::vector<clgemm::detail::Subject> named;
 
+  /// Sets the routines, the named shapes and the default time. The precisions must be set.
+  void select(const Selection& selection);
+
   std::vector<clgemm::detail::Subject> subjects(const clgemm::detail::DeviceFacts& device) const;
 };
 
-TuneOptions parse_tune_options(Words words);
+Words tunable_names();
 
 }  // namespace cli

@@ -1,28 +1,24 @@
 #include "workload.hpp"
 
 #include <algorithm>
-#include <clgemm/core/text.hpp>
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
 #include <utility>
 
 #include "parallel.hpp"
-#include "random.hpp"
 
 namespace cli {
 namespace {
 
-using clgemm::detail::text;
-
 /// Holds any reduction's result, and keeps an unused operand's buffer from being empty.
 constexpr Index least_bytes = 16;
 
-std::size_t largest_bytes(const std::vector<Problem>& problems, Index Extents::*operand,
+std::size_t largest_bytes(const std::vector<Problem>& problems, Operand Routine::*operand,
                           const Format& format, Index limit) {
   Index elements = 0;
   for (const Problem& problem : problems) {
-    elements = std::max(elements, problem.buffer_elements().*operand);
+    elements = std::max(elements, problem.buffer_elements(problem.routine->*operand));
     if (elements > limit / format.bytes()) {
       throw std::runtime_error(
           text({problem.name(), " needs a buffer of ", elements,
@@ -43,13 +39,13 @@ void fill(const HostMemory& memory, const Format& format, Index count, RandomEle
 
 void refill(Input& input, const Format& format, Index count, RandomElements random) {
   const auto bytes = static_cast<std::size_t>(count * format.bytes());
-  const bool suits = !input.is_tailored && input.avoids_zero == random.avoid_zero;
+  const bool suits = !input.is_adjusted && input.avoids_zero == random.avoid_zero;
   if (count == 0 || (bytes <= input.filled_bytes && suits)) return;
   fill(input, format, count, random);
   input.filled_bytes = bytes;
   input.avoids_zero = random.avoid_zero;
-  input.is_tailored = false;
-  ++input.edition;
+  input.is_adjusted = false;
+  ++input.version;
 }
 
 /// Makes a triangle that can multiply or divide a vector for ever. The row of op(A) that has a
@@ -57,38 +53,35 @@ void refill(Input& input, const Format& format, Index count, RandomElements rand
 /// all the others. The rest of the triangle damps them, so x settles at moderate values. At level
 /// 3, x is each column of B; or, with A on the right, each row, which meets the transpose of op(A).
 template <class T>
-void tailor_triangle(T* a, const Problem& problem) {
-  const StoredMatrix stored = problem.matrix();
+void condition_triangle(T* a, const Problem& problem) {
+  const Layout stored = problem.a();
   const bool transposed = problem.trans_a != problem.on_right;
   const Index steady = problem.upper == transposed ? 0 : stored.rows - 1;
-  const double on_diagonal = problem.facts().solves() ? 4 : 0.25;
+  const double on_diagonal = problem.routine->output == Output::solved ? 4 : 0.25;
   const double off_diagonal = 0.125 / std::sqrt(static_cast<double>(stored.rows));
   in_parallel(stored.cols, stored.rows, [&](Index first, Index end) {
     for (Index col = first; col < end; ++col) {
-      T* column = a + stored.place(0, col);
+      T* column = a + stored.offset(0, col);
       for (Index row = stored.first_row(col); row < stored.end_row(col); ++row) {
         if ((transposed ? row : col) == steady) continue;
         column[row] = narrowed<T>(widened(column[row]) * (row == col ? on_diagonal : off_diagonal));
       }
     }
   });
-  a[stored.place(steady, steady)] = narrowed<T>(1);
+  a[stored.offset(steady, steady)] = narrowed<T>(1);
 }
 
 /// Returns whether the problem needs more than random elements in a.
 template <class T>
-bool tailor(T* a, const Problem& problem) {
-  const StoredMatrix stored = problem.matrix();
-  const bool describes_c =
-      problem.facts().updates_matrix() || problem.facts().family == Family::rank_k;
-  if (describes_c) return false;
-  if (stored.form == Form::triangular) {
-    tailor_triangle(a, problem);
-  } else if (problem.routine == Routine::iamax) {
-    a[peak_place(problem)] = narrowed<T>({-2, 2});
-  } else if (problem.complex && stored.is_hermitian()) {
+bool adjust(T* a, const Problem& problem) {
+  const Layout stored = problem.a();
+  if (stored.structure == Structure::triangular) {
+    condition_triangle(a, problem);
+  } else if (problem.routine->output == Output::index) {
+    a[peak_index(problem)] = narrowed<T>({-2, 2});
+  } else if (problem.complex && is_hermitian(stored.structure)) {
     for (Index i = 0; i < stored.rows; ++i) {
-      a[stored.place(i, i)] = narrowed<T>(std::real(widened(a[stored.place(i, i)])));
+      a[stored.offset(i, i)] = narrowed<T>(std::real(widened(a[stored.offset(i, i)])));
     }
   } else {
     return false;
@@ -106,9 +99,9 @@ HostMemory::HostMemory(std::size_t bytes)
 Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes)
     : precision(arithmetic),
       problems(std::move(all)),
-      a(largest_bytes(problems, &Extents::a, precision.input, max_buffer_bytes)),
-      b(largest_bytes(problems, &Extents::b, precision.input, max_buffer_bytes)),
-      c(largest_bytes(problems, &Extents::c, precision.output, max_buffer_bytes)) {
+      a(largest_bytes(problems, &Routine::a, precision.input, max_buffer_bytes)),
+      b(largest_bytes(problems, &Routine::b, precision.input, max_buffer_bytes)),
+      c(largest_bytes(problems, &Routine::c, precision.output, max_buffer_bytes)) {
   // Or the first download would fault in every page on one core.
   in_parallel(static_cast<Index>(c.bytes()), 1, [&](Index first, Index end) {
     std::memset(c.as<char>() + first, 0, static_cast<std::size_t>(end - first));
@@ -116,25 +109,26 @@ Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index
 }
 
 void Workload::fill_inputs(const Problem& problem) {
-  const Extents count = problem.buffer_elements();
-  const bool avoid_zero = !problem.facts().is_product() || problem.facts().reads_output();
-  refill(a, precision.input, count.a, {1, avoid_zero});
-  refill(b, precision.input, count.b, {2, avoid_zero});
+  const Routine& routine = *problem.routine;
+  const bool avoid_zero = !routine.is_rated_in_flop() || routine.reads_output();
+  refill(a, precision.input, problem.buffer_elements(routine.a), {1, avoid_zero});
+  refill(b, precision.input, problem.buffer_elements(routine.b), {2, avoid_zero});
   visit_element(precision.input, [&](auto zero) {
-    if (!tailor(a.as<decltype(zero)>(), problem)) return;
-    a.is_tailored = true;
-    ++a.edition;
+    if (!adjust(a.as<decltype(zero)>(), problem)) return;
+    a.is_adjusted = true;
+    ++a.version;
   });
 }
 
 void Workload::fill_output(const Problem& problem) const {
-  if (!problem.facts().reads_output()) return;
-  fill(c, precision.output, problem.buffer_elements().c, initial_output);
+  if (!problem.routine->reads_output()) return;
+  fill(c, precision.output, problem.buffer_elements(problem.routine->c), initial_output);
 }
 
 std::size_t Workload::result_bytes(const Problem& problem) const {
-  if (problem.facts().output == Output::one_number) return least_bytes;
-  return static_cast<std::size_t>(problem.buffer_elements().c * precision.output.bytes());
+  if (problem.routine->is_reduction()) return least_bytes;
+  return static_cast<std::size_t>(problem.buffer_elements(problem.routine->c) *
+                                  precision.output.bytes());
 }
 
 }  // namespace cli

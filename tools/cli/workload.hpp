@@ -1,14 +1,58 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <vector>
 
-#include "precisions.hpp"
 #include "problem.hpp"
 
 namespace cli {
+
+/// Number `index` of a fixed random sequence in [-1, 1).
+inline double random_at(std::uint64_t index) {
+  for (int round = 0; round < 3; ++round) index = (index ^ index >> 29) * 0x9E3779B97F4A7C15;
+  return static_cast<double>(static_cast<std::int64_t>(index)) * 0x1p-63;
+}
+
+/// An operand's elements. Any of them can be made again, so a check needs no copy of an operand
+/// that a call overwrites.
+struct RandomElements {
+  std::uint64_t operand;
+  /// Parts have magnitudes from 1/2 to 1, rather than from 0. Integers fill their range either way.
+  bool avoid_zero;
+
+  template <class T>
+  T at(std::int64_t index) const {
+    const std::uint64_t start = operand << 60;
+    const auto position = static_cast<std::uint64_t>(index);
+    if constexpr (is_complex<T>) {
+      return narrowed<T>({part(start + 2 * position), part(start + 2 * position + 1)});
+    } else if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(std::floor(128 * random_at(start + position)));
+    } else {
+      return narrowed<T>(part(start + position));
+    }
+  }
+
+ private:
+  double part(std::uint64_t index) const {
+    const double number = random_at(index);
+    return avoid_zero ? (number + std::copysign(1.0, number)) / 2 : number;
+  }
+};
+
+/// What c holds before a call that reads it.
+inline constexpr RandomElements initial_output = {3, true};
+
+/// The bias of gemm-relu. It grows as a sum of `k` products does, so rounding cannot hide it.
+template <class T>
+T bias_at(std::int64_t row, std::int64_t k) {
+  const auto unscaled = widened(RandomElements{4, true}.at<T>(row));
+  return narrowed<T>(unscaled * std::sqrt(static_cast<double>(k)));
+}
 
 /// Host memory aligned to a page, so that a peer that works in it is at no disadvantage.
 class HostMemory {
@@ -36,9 +80,9 @@ struct Input : HostMemory {
   std::size_t filled_bytes = 0;
   bool avoids_zero = false;
   /// Counts the changes.
-  int edition = 0;
+  int version = 0;
   /// Whether it suits only the problem that it was made for.
-  bool is_tailored = false;
+  bool is_adjusted = false;
 };
 
 /// Operands that are large enough for every problem. Each problem uses the first elements of each.
@@ -63,6 +107,6 @@ struct Workload {
 inline constexpr unsigned char nan_byte = 0xFF;
 
 /// Where the input of iamax has its largest element.
-inline Index peak_place(const Problem& problem) { return problem.n - 1 - problem.n / 7; }
+inline Index peak_index(const Problem& problem) { return problem.n - 1 - problem.n / 7; }
 
 }  // namespace cli

@@ -1,10 +1,9 @@
-#include "ceilings.hpp"
+#include "timing.hpp"
 
 #include <algorithm>
 #include <clgemm/runtime/target.hpp>
 
-#include "opencl_contender.hpp"
-#include "timing.hpp"
+#include "backend.hpp"
 
 namespace cli {
 namespace {
@@ -57,7 +56,8 @@ CopySpeed copy_speed(const cl::CommandQueue& queue, Index rounds) {
   Index bytes = Index{is_cpu ? 256 : 1024} << 20;
   while (bytes > std::min(target.facts().max_buffer_bytes, memory / 4)) bytes /= 2;
 
-  // A GPU wants neighbouring items on neighbouring addresses, and a CPU long runs for each core.
+  // A GPU wants neighbouring work-items on neighbouring addresses, and a CPU long runs for each
+  // core.
   const Index element_bytes = is_cpu ? 64 : 16;
   const Index per_item = is_cpu ? std::min<Index>(bytes, 1 << 20) / element_bytes : 1;
   detail::Kernel& kernel = target.kernel(

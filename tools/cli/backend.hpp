@@ -1,0 +1,147 @@
+#pragma once
+
+#include <array>
+#include <clgemm/core/opencl.hpp>
+#include <clgemm/runtime/buffer.hpp>
+#include <clgemm/runtime/status.hpp>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace cli {
+
+enum Slot : std::size_t { slot_a, slot_b, slot_c };
+
+/// A library in the benchmark, working on its own copy of the workload.
+class Backend {
+ public:
+  explicit Backend(const Workload& workload) : workload_(workload) {}
+  virtual ~Backend() = default;
+
+  /// Its version and settings.
+  virtual std::string details() const = 0;
+
+  /// Whether it is meant to run the problem. It may still fail to.
+  virtual bool offers(const Problem& problem) const {
+    return problem.routine->names.blas != nullptr;
+  }
+
+  /// Comes before the calls on a problem. Gives c its starting values, or NaN if it is not read.
+  void prepare(const Problem& problem) {
+    update(slot_a, workload_.a);
+    update(slot_b, workload_.b);
+    calls_.clear();
+    for (const AnyScalar alpha : problem.alphas()) calls_.push_back(bind(problem, alpha));
+    calls_made_ = 0;
+    if (problem.routine->reads_output()) {
+      workload_.fill_output(problem);
+      upload(slot_c, workload_.c, workload_.result_bytes(problem));
+    } else {
+      fill_with_nan(problem);
+    }
+  }
+
+  /// May return before the work is done.
+  void run() { calls_[calls_made_++ % calls_.size()](); }
+  virtual void wait() = 0;
+  /// Leaves the result in the workload's c.
+  virtual void fetch_result(const Problem& problem) = 0;
+  /// Returns when the library has stopped using the processor.
+  virtual void settle() {}
+
+ protected:
+  /// Does all that need not be timed, such as finding the function or packing an input.
+  virtual Call bind(const Problem& problem, AnyScalar alpha) = 0;
+  virtual void upload(Slot slot, const HostMemory& memory, std::size_t bytes) = 0;
+  virtual void fill_with_nan(const Problem& problem) = 0;
+
+  /// Turns a fetched 32-bit index that counts from `first` into clgemm's kind.
+  void widen_index(Index first) const {
+    const Index index = *workload_.c.as<std::int32_t>() - first;
+    *workload_.c.as<Index>() = index;
+  }
+
+  const Workload& workload_;
+
+ private:
+  void update(Slot slot, const Input& input) {
+    if (versions_[slot] != input.version) upload(slot, input, input.filled_bytes);
+    versions_[slot] = input.version;
+  }
+
+  std::vector<Call> calls_;
+  std::size_t calls_made_ = 0;
+  std::array<int, 2> versions_{};
+};
+
+inline cl::Buffer device_buffer(const cl::CommandQueue& queue, std::size_t bytes) {
+  return clgemm::detail::make_buffer(queue.getInfo<CL_QUEUE_CONTEXT>()(), CL_MEM_READ_WRITE, bytes);
+}
+
+inline void write_buffer(const cl::CommandQueue& queue, const cl::Buffer& buffer, const void* from,
+                         std::size_t bytes) {
+  clgemm::detail::check(queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, from),
+                        "clEnqueueWriteBuffer");
+}
+
+/// What a row of the table of routines makes clgemm's call from.
+struct DeviceOperands {
+  const Problem& p;
+  const cl::CommandQueue& queue;
+  const std::array<cl::Buffer, 3>& buffers;
+  AnyScalar any_alpha;
+};
+
+/// A library whose operands are OpenCL buffers.
+class OpenClBackend : public Backend {
+ public:
+  OpenClBackend(cl::CommandQueue queue, const Workload& workload)
+      : Backend(workload),
+        queue_(std::move(queue)),
+        buffers_{device_buffer(queue_, workload.a.bytes()),
+                 device_buffer(queue_, workload.b.bytes()),
+                 device_buffer(queue_, workload.c.bytes())} {}
+
+  void wait() override { clgemm::detail::check(queue_.finish(), "clFinish"); }
+
+  void fetch_result(const Problem& problem) override {
+    const std::size_t bytes = workload_.result_bytes(problem);
+    clgemm::detail::check(
+        queue_.enqueueReadBuffer(buffers_[slot_c], CL_TRUE, 0, bytes, workload_.c.data()),
+        "clEnqueueReadBuffer");
+  }
+
+ protected:
+  void upload(Slot slot, const HostMemory& memory, std::size_t bytes) override {
+    write_buffer(queue_, buffers_[slot], memory.data(), bytes);
+  }
+
+  void fill_with_nan(const Problem& problem) override { fill_c(nan_byte, problem); }
+
+  void fill_c(unsigned char byte, const Problem& problem) {
+    const std::size_t bytes = workload_.result_bytes(problem);
+    const auto pattern = static_cast<cl_ushort>(byte << 8 | byte);
+    clgemm::detail::check(queue_.enqueueFillBuffer(buffers_[slot_c], pattern, 0, bytes),
+                          "clEnqueueFillBuffer");
+  }
+
+  cl::CommandQueue queue_;
+  std::array<cl::Buffer, 3> buffers_;
+};
+
+/// A peer is not installed, or has no such routine for this device.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::unique_ptr<Backend> make_clgemm(const cl::CommandQueue& queue, const Workload& workload);
+std::unique_ptr<Backend> make_clblast(const cl::CommandQueue& queue, const Workload& workload);
+std::unique_ptr<Backend> make_openblas(const cl::CommandQueue& queue, const Workload& workload);
+std::unique_ptr<Backend> make_cublas(const cl::CommandQueue& queue, const Workload& workload);
+
+}  // namespace cli

@@ -1,0 +1,188 @@
+// CLI11 is slow to compile and to lint, so no other file includes it.
+
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <cstdlib>
+
+namespace cli {
+namespace {
+
+using Read = std::function<void(const std::string&)>;
+
+/// An option with one value. It takes the blame for whatever `read` throws.
+CLI::Option* add_value(CLI::App& app, const std::string& name, const char* kind, const Read& read,
+                       const std::string& help) {
+  const Read blamed = [=](const std::string& value) {
+    try {
+      read(value);
+    } catch (const std::runtime_error& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  return app.add_option_function(name, blamed, help)->option_text(kind)->take_last();
+}
+
+/// CLI11's own integers would take 010 as eight.
+template <class Count>
+Read count(Count& target) {
+  return [&target](const std::string& digits) { target = parse_count(digits, "the count"); };
+}
+
+/// CLI11's own check would take NaN.
+Read positive(std::optional<double>& target) {
+  return [&target](const std::string& digits) {
+    char* end = nullptr;
+    const double number = std::strtod(digits.c_str(), &end);
+    if (*end != '\0' || !(number > 0) || std::isinf(number))
+      throw std::runtime_error("'" + digits + "' is not a positive number");
+    target = number;
+  };
+}
+
+/// Any of `known`, between commas and in any case. A later list replaces an earlier one.
+CLI::Option* add_list(CLI::App& app, const std::string& name, Words& list, const Words& known,
+                      const std::string& help) {
+  return app.add_option(name, list, help)
+      ->option_text("LIST")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->trigger_on_parse()
+      ->transform(CLI::IsMember(known, CLI::ignore_case));
+}
+
+void add_shape_options(CLI::App& app, Selection& selection) {
+  app.add_option("--shape", selection.shapes, "The sizes; may be repeated")
+      ->option_text("SIZES")
+      ->allow_extra_args(false);
+  app.add_option("--shapes", selection.files,
+                 "A table with the columns m, n, k, and optionally\n"
+                 "trans_a, trans_b and batch; may be repeated")
+      ->option_text("FILE.csv")
+      ->allow_extra_args(false);
+  add_list(app, "--trans", selection.trans, {"NN", "NT", "TN", "TT", "N", "T", "all"},
+           "NN (default),NT,TN,TT for a product of two general\n"
+           "matrices, otherwise N (default),T; or all. T is row-major");
+}
+
+/// GEMM has every precision.
+Words precision_names() { return routine_named("gemm").precisions(); }
+Arithmetic precision_named(const std::string& name) {
+  return routine_named("gemm").variant(name)->precision;
+}
+
+std::string footer() {
+  std::string lines =
+      "Routines of bench, by their shapes. Except in HxWxC, one number is every size.\n";
+  for (const auto& form :
+       {std::pair{Sizes::batch_of_mnk, "[COUNT:]MxNxK, where C is M x N"},
+        {Sizes::mnk, "MxNxK"},
+        {Sizes::images, "[COUNT:]HxWxC, then any of ,filters=N ,size=N ,stride=N ,padding=N"},
+        {Sizes::nk, "NxK, where C is N x N"},
+        {Sizes::mn_and_side, "MxN, the output"},
+        {Sizes::mn, "MxN, the matrix after any transposition"},
+        {Sizes::n, "N, the length of the vectors"}}) {
+    const auto takes = [&](const Routine& routine) { return routine.sizes == form.first; };
+    lines += text({"  ", routines_where(takes), "\n      ", form.second, "\n"});
+  }
+  return lines + "Precisions: " + CLI::detail::join(precision_names());
+}
+
+void add_bench_options(CLI::App& app, BenchOptions& options, Selection& s) {
+  Words names;
+  for (const Routine& routine : routines()) names.emplace_back(routine.names.real);
+  add_list(app, "--routine", s.routines, names, "Any of those below (default gemm)");
+  add_shape_options(app, s);
+  add_value(app, "--batch", "COUNT", count(s.batch), "For a shape that gives none (default 1)");
+  add_list(app, "--order", s.orders, {"nchw", "nhwc", "all"}, "nchw (default),nhwc, or all");
+  add_list(app, "--side", s.sides, {"L", "R", "all"}, "The side of A: L (default),R, or all");
+  add_list(app, "--uplo", s.uplos, {"L", "U", "all"}, "The stored triangle: L (default),U, or all");
+  add_value(app, "--diagonals", "COUNT", count(s.diagonals), "The width of a band (default 64)");
+  const auto set_precision = [&](auto& name) { options.precision = precision_named(name); };
+  add_value(app, "--precision", "NAME", set_precision, "One of those below (default float)")
+      ->transform(CLI::IsMember(precision_names(), CLI::ignore_case));
+  add_list(app, "--peers", options.peers, {"OpenBLAS", "CLBlast", "cuBLAS", "none"},
+           "openblas,clblast,cublas, or none (default: all found)");
+  add_value(app, "--rounds", "COUNT", count(options.rounds),
+            "Timed rounds, of which the median counts (default 5)");
+  add_value(app, "--max-gflop", "SIZE", positive(s.max_gflop), "Leaves out shapes with more work");
+  app.add_flag("--csv", options.csv, "Prints CSV rather than a table");
+  app.callback([&] {
+    if (options.peers.size() > 1 &&
+        std::count(options.peers.begin(), options.peers.end(), "none") > 0)
+      throw UsageError("--peers: none cannot be in a list");
+    if (s.routines.empty()) s.routines = {"gemm"};
+    for (const std::string& name : s.routines) {
+      if (routine_named(name).is_rated_in_flop() != routine_named(s.routines[0]).is_rated_in_flop())
+        throw UsageError(s.routines[0] + " and " + name +
+                         " are rated in different units, GFLOP/s and GB/s: run them separately");
+    }
+    options.problems = select_problems(s, options.precision);
+  });
+}
+
+struct TuneSelection : Selection {
+  Words precisions = {"float"};
+  std::optional<double> seconds;
+};
+
+void add_tune_options(CLI::App& app, TuneOptions& options, TuneSelection& s) {
+  add_list(app, "ROUTINES", s.routines, tunable_names(),
+           CLI::detail::join(tunable_names()) + "\n(default: all, or with shapes, gemm)")
+      ->trigger_on_parse(false);
+  add_shape_options(app, s);
+  add_list(app, "--precision", s.precisions, precision_names(), "Any of bench's (default float)")
+      ->trigger_on_parse(false);
+  add_value(app, "--seconds", "TIME", positive(s.seconds),
+            "For all cases together (default 300, or 60 for each\nshape if that is less)");
+  const auto set_file = [&](const std::string& path) {
+    if (path.empty()) throw std::runtime_error("the name is empty");
+    options.search.file = path;
+  };
+  add_value(app, "--output", "FILE", set_file,
+            "The tuning file (default: CLGEMM_TUNING, or else\n~/.config/clgemm/tuning.txt)");
+  app.add_flag("--emit-struct", options.search.emit_struct,
+               "Prints a C++ struct for each case, and writes no file")
+      ->excludes("--output");
+  app.add_flag("!--no-presets", options.search.presets,
+               "Starts from the kernel that runs anywhere");
+  app.callback([&] {
+    for (const std::string& name : s.precisions)
+      options.precisions.push_back(precision_named(name));
+    options.select(s);
+    options.search.seconds = s.seconds.value_or(options.search.seconds);
+  });
+}
+
+}  // namespace
+
+Command parse_command_line(const Words& words) {
+  CLI::App app("A BLAS for OpenCL. CLGEMM_DEVICE picks a device, by index or part of its name.",
+               "clgemm");
+  app.require_subcommand(0, 1)->footer(footer());
+  BenchOptions bench;
+  TuneOptions tune;
+  TuneSelection selection;
+  app.add_subcommand("devices", "Lists the OpenCL devices")->footer("");
+  add_bench_options(
+      *app.add_subcommand("bench", "Checks and times routines, beside other libraries"), bench,
+      selection);
+  add_tune_options(*app.add_subcommand("tune", "Finds faster parameters, which programs then use"),
+                   tune, selection);
+  try {
+    app.parse(Words(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return Help{app.help("", CLI::AppFormatMode::All)};
+  } catch (const CLI::ParseError& error) {
+    // An unknown option comes first, since its value may have been taken for something else.
+    const Words unknown = app.remaining(true);
+    throw UsageError(unknown.empty() ? error.what() : "unknown argument '" + unknown[0] + "'");
+  }
+  if (app.got_subcommand("devices")) return ListDevices{};
+  if (app.got_subcommand("bench")) return bench;
+  if (app.got_subcommand("tune")) return tune;
+  throw UsageError("name a command: devices, bench or tune");
+}
+
+}  // namespace cli

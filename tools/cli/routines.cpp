@@ -1,0 +1,326 @@
+// The table of routines. No other file of the command instantiates the library's.
+
+#include <clgemm/clgemm.hpp>
+
+#include "backend.hpp"
+#include "checks.hpp"
+
+namespace cli {
+namespace {
+
+template <class... Types>
+struct Precisions {
+  template <class... More>
+  constexpr Precisions<Types..., More...> operator+(Precisions<More...> /*more*/) const {
+    return {};
+  }
+};
+
+/// A problem's operands as clgemm's views.
+template <class Precision>
+struct Views : DeviceOperands {
+  using In = clgemm::detail::InputOf<Precision>;
+  using Out = clgemm::detail::OutputOf<Precision>;
+  using Scalar = clgemm::Scalar<Precision>;
+
+  Scalar alpha = narrowed<Scalar>(any_alpha);
+  Scalar beta = 0;
+  clgemm::Uplo uplo = p.upper ? clgemm::Uplo::upper : clgemm::Uplo::lower;
+
+  auto a() const { return dense<In>(slot_a, p.a()); }
+  auto b() const { return dense<In>(slot_b, p.b()); }
+  auto c() const { return dense<Out>(slot_c, p.c()); }
+  clgemm::Vector<In> a_vector() const { return {buffers[slot_a], p.a().rows}; }
+  clgemm::Vector<In> b_vector() const { return {buffers[slot_b], p.b().rows}; }
+  clgemm::Vector<Out> c_vector() const { return {buffers[slot_c], p.c().rows}; }
+  clgemm::Vector<Scalar> number() const { return {buffers[slot_c], 1}; }
+  clgemm::Vector<clgemm::Real<Precision>> real_number() const { return {buffers[slot_c], 1}; }
+  clgemm::Vector<Index> index() const { return {buffers[slot_c], 1}; }
+  auto a_packed() const { return clgemm::col_major_packed<In>(buffers[slot_a], p.n); }
+
+  auto a_triangular() const {
+    const Index order = p.a().rows;
+    return op(triangular(clgemm::col_major<In>(buffers[slot_a], order, order), uplo));
+  }
+
+  auto a_band() const {
+    const Layout s = p.a();
+    return op(clgemm::col_major_band<In>(buffers[slot_a], s.rows, s.cols, s.below, s.above));
+  }
+
+  /// The real routines of level 2 are symmetric, and the complex ones Hermitian.
+  template <class View>
+  auto self_adjoint(const View& stored) const {
+    if constexpr (is_complex<In>) {
+      return hermitian(stored, uplo);
+    } else {
+      return symmetric(stored, uplo);
+    }
+  }
+
+  template <class View>
+  View op(const View& stored) const {
+    return p.trans_a ? transposed(stored) : stored;
+  }
+
+  template <class T>
+  clgemm::Matrix<T> dense(Slot slot, const Layout& s) const {
+    const auto view = s.transposed ? clgemm::row_major<T>(buffers[slot], s.cols, s.rows)
+                                   : clgemm::col_major<T>(buffers[slot], s.rows, s.cols);
+    return s.conjugated ? conjugated(view) : view;
+  }
+};
+
+template <class Function, class... Arguments>
+Call bound(Function function, Arguments... arguments) {
+  return [=] { function(arguments...); };
+}
+
+/// Binds the arguments to the first class, or in a complex precision to the second.
+template <template <class, class> class IfReal, template <class, class> class IfComplex = IfReal,
+          class P, class... Arguments>
+Call call(const Views<P>& v, Arguments... arguments) {
+  using Auto = clgemm::params::Auto;
+  using Function =
+      std::conditional_t<is_complex<typename Views<P>::In>, IfComplex<P, Auto>, IfReal<P, Auto>>;
+  return bound(Function{v.queue}, arguments...);
+}
+
+/// Likewise, with `square` on the problem's side of `other`.
+template <template <class, class> class Function, class P, class Square, class Other, class... Rest>
+Call call_on_side(const Views<P>& v, Square square, Other other, Rest... rest) {
+  return v.p.on_right ? call<Function>(v, v.alpha, other, square, rest...)
+                      : call<Function>(v, v.alpha, square, other, rest...);
+}
+
+template <class P>
+Call call_gemm(const Views<P>& v) {
+  if (!v.p.is_batch()) return call<clgemm::Gemm>(v, v.alpha, v.a(), v.b(), v.beta, v.c());
+  const auto tight = [&](auto x) { return clgemm::batch(x, v.p.batch, x.rows() * x.cols()); };
+  return call<clgemm::Gemm>(v, v.alpha, tight(v.a()), tight(v.b()), v.beta, tight(v.c()));
+}
+
+template <class P>
+Call call_gemm_relu(const Views<P>& v) {
+  using Out = typename Views<P>::Out;
+  std::vector<Out> bias;
+  for (Index row = 0; row < v.p.m; ++row) bias.push_back(bias_at<Out>(row, v.p.k));
+  const cl::Buffer buffer = device_buffer(v.queue, bias.size() * sizeof(Out));
+  write_buffer(v.queue, buffer, bias.data(), bias.size() * sizeof(Out));
+  const auto layer = clgemm::Epilogue<P>()
+                         .bias_by_row(clgemm::Vector<Out>(buffer, v.p.m))
+                         .activation(clgemm::Activation::relu());
+  return call<clgemm::Gemm>(v, v.alpha, v.a(), v.b(), v.beta, v.c(), layer);
+}
+
+template <class P>
+Call call_gemm_packed(const Views<P>& v) {
+  const clgemm::Gemm<P> gemm{v.queue};
+  return bound(gemm, v.alpha, gemm.pack_a(v.a()), v.b(), v.beta, v.c());
+}
+
+template <class P>
+Call call_convolution(const Views<P>& v) {
+  const ConvolutionShape& s = v.p.convolution;
+  const auto images = [&](auto zero, Slot slot, Index count, Index channels, Index height,
+                          Index width) {
+    using T = decltype(zero);
+    return s.channels_last ? clgemm::nhwc<T>(v.buffers[slot], count, height, width, channels)
+                           : clgemm::nchw<T>(v.buffers[slot], count, channels, height, width);
+  };
+  const typename Views<P>::In in{};
+  const typename Views<P>::Out out{};
+  return call<clgemm::Convolution>(
+      v, v.alpha, images(in, slot_a, s.count, s.channels, s.height, s.width),
+      images(in, slot_b, s.filters, s.channels, s.size, s.size),
+      clgemm::Sliding{s.stride, s.padding}, v.beta,
+      images(out, slot_c, s.count, s.filters, s.output_height(), s.output_width()));
+}
+
+template <class P, class Bind>
+Routine::Variant variant(Bind bind) {
+  return {arithmetic_of<P>, [bind](const DeviceOperands& operands) {
+            const Views<P> views{operands};
+            return bind(views);
+          }};
+}
+
+/// `bind` takes the `Views` of each of the precisions.
+template <class... P, class Bind>
+std::vector<Routine::Variant> in(Precisions<P...> /*precisions*/, Bind bind) {
+  return {variant<P>(bind)...};
+}
+
+double volume(Index m, Index n, Index k) {
+  return static_cast<double>(m * n) * static_cast<double>(k);
+}
+
+std::vector<Routine> table() {
+  using namespace clgemm;  // for the routines' classes
+  using S = cli::Structure;
+
+  const Precisions<float, double, half, bfloat16> real;
+  const Precisions<std::complex<float>, std::complex<double>> complex;
+  const Precisions<Mixed<half, float>, Mixed<bfloat16, float>, Mixed<int8_t, int32_t>> mixed;
+  const Precisions<Tf32, SplitFloat> math_modes;
+  const auto plain = real + complex;
+  const auto all = plain + mixed + math_modes;
+
+  const Operand::Size m = [](const Problem& p) { return p.m; };
+  const Operand::Size n = [](const Problem& p) { return p.n; };
+  const Operand::Size k = [](const Problem& p) { return p.k; };
+  const Operand::Size inputs = [](const Problem& p) { return p.convolution.input_elements(); };
+  const Operand::Size filters = [](const Problem& p) { return p.convolution.filters; };
+  const auto trans_a = &Shape::trans_a;
+  const Operand none;
+  const Operand m_vector = {S::vector, m};
+  const Operand n_vector = {S::vector, n};
+  const Operand mn = {S::general, m, n};
+  const Operand op_mn = {S::general, m, n, trans_a};
+  const Operand op_mk = {S::general, m, k, trans_a};
+  const Operand op_kn = {S::general, k, n, &Shape::trans_b};
+
+  const auto whole = [](const Problem& p) { return 2 * volume(p.m, p.n, p.k); };
+  const auto one_half = [](const Problem& p) { return volume(p.m, p.n, p.k); };
+  const auto triangle = [](const Problem& p) { return volume(p.n, p.n + 1, p.k); };
+  const auto two_triangles = [](const Problem& p) { return 2 * volume(p.n, p.n + 1, p.k); };
+  const auto in_bytes = nullptr;
+
+  // The formatter would give each cell a line.
+  // clang-format off
+  return {
+      {{"gemm"}, Sizes::batch_of_mnk, op_mk, op_kn, mn, Output::written, whole, check::product,
+       in(all, [](auto& v) { return call_gemm(v); })},
+      {{"symm"}, Sizes::mn_and_side, {S::symmetric, k, k}, mn, mn, Output::written, whole,
+       check::product, in(all, [](auto& v) {
+         return call_on_side<Symm>(v, symmetric(v.a(), v.uplo), v.b(), v.beta, v.c());
+       })},
+      {{"hemm"}, Sizes::mn_and_side, {S::hermitian, k, k}, mn, mn, Output::written, whole,
+       check::product, in(complex, [](auto& v) {
+         return call_on_side<Hemm>(v, hermitian(v.a(), v.uplo), v.b(), v.beta, v.c());
+       })},
+      {{"trmm"}, Sizes::mn_and_side, {S::triangular, k, k, trans_a}, none, mn, Output::multiplied,
+       one_half, check::trmm, in(plain + math_modes, [](auto& v) {
+         return call_on_side<Trmm>(v, v.a_triangular(), v.c());
+       })},
+      {{"trsm"}, Sizes::mn_and_side, {S::triangular, k, k, trans_a}, none, mn, Output::solved,
+       one_half, check::trsm, in(plain + math_modes, [](auto& v) {
+         return call_on_side<Trsm>(v, v.a_triangular(), v.c());
+       })},
+      {{"gemmt"}, Sizes::nk, op_mk, op_kn, {S::triangular, n, n}, Output::written, triangle,
+       check::gemmt, in(all, [](auto& v) {
+         return call<Gemmt>(v, v.alpha, v.a(), v.b(), v.beta, triangular(v.c(), v.uplo));
+       })},
+      {{"syrk"}, Sizes::nk, op_mk, none, {S::symmetric, n, n}, Output::written, triangle,
+       check::rank_k, in(all, [](auto& v) {
+         return call<Syrk>(v, v.alpha, v.a(), v.beta, symmetric(v.c(), v.uplo));
+       })},
+      {{"herk"}, Sizes::nk, op_mk, none, {S::hermitian, n, n}, Output::written, triangle,
+       check::rank_k, in(complex, [](auto& v) {
+         return call<Herk>(v, v.alpha.real(), v.a(), v.beta.real(), hermitian(v.c(), v.uplo));
+       })},
+      {{"syr2k"}, Sizes::nk, op_mk, op_mk, {S::symmetric, n, n}, Output::written, two_triangles,
+       check::rank_2k, in(all, [](auto& v) {
+         return call<Syr2k>(v, v.alpha, v.a(), v.b(), v.beta, symmetric(v.c(), v.uplo));
+       })},
+      {{"her2k"}, Sizes::nk, op_mk, op_mk, {S::hermitian, n, n}, Output::written, two_triangles,
+       check::rank_2k, in(complex, [](auto& v) {
+         return call<Her2k>(v, v.alpha, v.a(), v.b(), v.beta.real(), hermitian(v.c(), v.uplo));
+       })},
+
+      {{"gemm-relu", "gemm-relu", nullptr}, Sizes::mnk, op_mk, op_kn, mn, Output::written, whole,
+       check::gemm_relu, in(real + mixed + math_modes, [](auto& v) { return call_gemm_relu(v); })},
+      {{"gemm-packed", "gemm-packed", "gemm"}, Sizes::mnk, op_mk, op_kn, mn, Output::written, whole,
+       check::product, in(all, [](auto& v) { return call_gemm_packed(v); })},
+      {{"convolution", "convolution", nullptr}, Sizes::images, {S::vector, inputs},
+       {S::general, k, filters}, mn, Output::written, whole, check::convolution,
+       in(real + mixed + math_modes, [](auto& v) { return call_convolution(v); })},
+
+      {{"omatcopy"}, Sizes::mn, op_mn, none, mn, Output::written, in_bytes, check::omatcopy,
+       in(plain, [](auto& v) { return call<Omatcopy>(v, v.alpha, v.a(), v.c()); })},
+      {{"dgmm"}, Sizes::mn_and_side, mn, {S::vector, k}, mn, Output::written, in_bytes, check::dgmm,
+       in(plain, [](auto& v) {
+         return v.p.on_right ? call<Dgmm>(v, v.a(), v.b_vector(), v.c())
+                             : call<Dgmm>(v, v.b_vector(), v.a(), v.c());
+       })},
+
+      {{"gemv"}, Sizes::mn, op_mn, n_vector, m_vector, Output::written, in_bytes, check::matvec,
+       in(plain + mixed, [](auto& v) {
+         return call<Gemv>(v, v.alpha, v.a(), v.b_vector(), v.beta, v.c_vector());
+       })},
+      {{"gbmv"}, Sizes::mn, {S::band, m, n, trans_a}, n_vector, m_vector, Output::written, in_bytes,
+       check::matvec, in(plain, [](auto& v) {
+         return call<Gbmv>(v, v.alpha, v.a_band(), v.b_vector(), v.beta, v.c_vector());
+       })},
+      {{"symv", "hemv"}, Sizes::mn, {S::hermitian, n, n}, n_vector, n_vector, Output::written,
+       in_bytes, check::matvec, in(plain, [](auto& v) {
+         const auto a = v.self_adjoint(v.a());
+         return call<Symv, Hemv>(v, v.alpha, a, v.b_vector(), v.beta, v.c_vector());
+       })},
+      {{"spmv", "hpmv"}, Sizes::mn, {S::packed, n, n}, n_vector, n_vector, Output::written,
+       in_bytes, check::matvec, in(plain, [](auto& v) {
+         const auto a = v.self_adjoint(v.a_packed());
+         return call<Spmv, Hpmv>(v, v.alpha, a, v.b_vector(), v.beta, v.c_vector());
+       })},
+      {{"trmv"}, Sizes::mn, {S::triangular, n, n, trans_a}, none, n_vector, Output::multiplied,
+       in_bytes, check::trmv,
+       in(plain, [](auto& v) { return call<Trmv>(v, v.a_triangular(), v.c_vector()); })},
+      {{"trsv"}, Sizes::mn, {S::triangular, n, n, trans_a}, none, n_vector, Output::solved,
+       in_bytes, check::trsv,
+       in(plain, [](auto& v) { return call<Trsv>(v, v.a_triangular(), v.c_vector()); })},
+      {{"ger", "geru"}, Sizes::mn, m_vector, n_vector, op_mn, Output::added_to, in_bytes,
+       check::ger, in(plain, [](auto& v) {
+         return call<Ger, Geru>(v, v.alpha, v.a_vector(), v.b_vector(), v.c());
+       })},
+      {{"syr", "her"}, Sizes::mn, n_vector, none, {S::hermitian, n, n}, Output::added_to, in_bytes,
+       check::syr, in(plain, [](auto& v) {
+         return call<Syr, Her>(v, std::real(v.alpha), v.a_vector(), v.self_adjoint(v.c()));
+       })},
+
+      {{"copy"}, Sizes::n, n_vector, none, n_vector, Output::written, in_bytes, check::copy,
+       in(plain, [](auto& v) { return call<Copy>(v, v.a_vector(), v.c_vector()); })},
+      {{"axpy"}, Sizes::n, n_vector, none, n_vector, Output::added_to, in_bytes, check::axpy,
+       in(plain, [](auto& v) { return call<Axpy>(v, v.alpha, v.a_vector(), v.c_vector()); })},
+      {{"scal"}, Sizes::n, none, none, n_vector, Output::scaled, in_bytes, check::scal,
+       in(plain, [](auto& v) { return call<Scal>(v, v.alpha, v.c_vector()); })},
+      {{"dot", "dotu"}, Sizes::n, n_vector, n_vector, none, Output::number, in_bytes, check::dot,
+       in(plain, [](auto& v) {
+         return call<Dot, Dotu>(v, v.a_vector(), v.b_vector(), v.number());
+       })},
+      {{"nrm2"}, Sizes::n, n_vector, none, none, Output::real_number, in_bytes, check::nrm2,
+       in(plain, [](auto& v) { return call<Nrm2>(v, v.a_vector(), v.real_number()); })},
+      {{"asum"}, Sizes::n, n_vector, none, none, Output::real_number, in_bytes, check::asum,
+       in(plain, [](auto& v) { return call<Asum>(v, v.a_vector(), v.real_number()); })},
+      {{"iamax"}, Sizes::n, n_vector, none, none, Output::index, in_bytes, check::iamax,
+       in(plain, [](auto& v) { return call<Iamax>(v, v.a_vector(), v.index()); })},
+  };
+  // clang-format on
+}
+
+class Clgemm : public OpenClBackend {
+ public:
+  using OpenClBackend::OpenClBackend;
+
+  std::string details() const override { return "params::Auto"; }
+  bool offers(const Problem& /*problem*/) const override { return true; }
+
+ private:
+  /// The command line has refused the precisions that a routine lacks.
+  Call bind(const Problem& problem, AnyScalar alpha) override {
+    return problem.routine->variant(workload_.precision.name())
+        ->bind({problem, queue_, buffers_, alpha});
+  }
+};
+
+}  // namespace
+
+const std::vector<Routine>& routines() {
+  static const std::vector<Routine> all = table();
+  return all;
+}
+
+std::unique_ptr<Backend> make_clgemm(const cl::CommandQueue& queue, const Workload& workload) {
+  return std::make_unique<Clgemm>(queue, workload);
+}
+
+}  // namespace cli
