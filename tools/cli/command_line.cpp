@@ -75,14 +75,15 @@ Arithmetic precision_named(const std::string& name) {
 std::string footer() {
   std::string lines =
       "Routines of bench, by their shapes. Except in HxWxC, one number is every size.\n";
-  for (const auto& form :
-       {std::pair{Sizes::batch_of_mnk, "[COUNT:]MxNxK, where C is M x N"},
-        {Sizes::mnk, "MxNxK"},
-        {Sizes::images, "[COUNT:]HxWxC, then any of ,filters=N ,size=N ,stride=N ,padding=N"},
-        {Sizes::nk, "NxK, where C is N x N"},
-        {Sizes::mn_and_side, "MxN, the output"},
-        {Sizes::mn, "MxN, the matrix after any transposition"},
-        {Sizes::n, "N, the length of the vectors"}}) {
+  for (const auto& form : {std::pair{Sizes::batch_of_mnk, "[COUNT:]MxNxK, where C is M x N"},
+                           {Sizes::mnk, "MxNxK"},
+                           {Sizes::images,
+                            "[COUNT:]HxWxC, then any of ,filters=N (default C) ,size=N (3)\n"
+                            "      ,stride=N (1) ,padding=N (size / 2)"},
+                           {Sizes::nk, "NxK, where C is N x N"},
+                           {Sizes::mn_and_side, "MxN, the output"},
+                           {Sizes::mn, "MxN, the matrix after any transposition"},
+                           {Sizes::n, "N, the length of the vectors"}}) {
     const auto takes = [&](const Routine& routine) { return routine.sizes == form.first; };
     lines += text({"  ", routines_where(takes), "\n      ", form.second, "\n"});
   }
@@ -145,8 +146,8 @@ void add_tune_options(CLI::App& app, TuneOptions& options, TuneSelection& s) {
   app.add_flag("--emit-struct", options.search.emit_struct,
                "Prints a C++ struct for each case, and writes no file")
       ->excludes("--output");
-  app.add_flag("!--no-presets", options.search.presets,
-               "Starts from the kernel that runs anywhere");
+  const auto hide_presets = [&] { options.search.presets = false; };
+  app.add_flag_callback("--no-presets", hide_presets, "Starts from the kernel that runs anywhere");
   app.callback([&] {
     for (const std::string& name : s.precisions)
       options.precisions.push_back(precision_named(name));
@@ -172,9 +173,10 @@ Command parse_command_line(const Words& words) {
                    tune, selection);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
-  } catch (const CLI::CallForHelp&) {
-    return Help{app.help("", CLI::AppFormatMode::All)};
   } catch (const CLI::ParseError& error) {
+    const auto asks_for_help = [](auto& word) { return word == "--help" || word == "-h"; };
+    if (std::any_of(words.begin(), words.end(), asks_for_help))
+      return Help{app.help("", CLI::AppFormatMode::All)};
     // An unknown option comes first, since its value may have been taken for something else.
     const Words unknown = app.remaining(true);
     throw UsageError(unknown.empty() ? error.what() : "unknown argument '" + unknown[0] + "'");
