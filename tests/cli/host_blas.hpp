@@ -61,7 +61,7 @@ class HostBlas {
   Number b(Index offset) const { return get(w_.b, w_.precision.input, offset); }
   bool in_triangle(Index row, Index col) const { return p_.upper ? row <= col : row >= col; }
 
-  Number mirrored(Number element) const {
+  Number conj_if_hermitian(Number element) const {
     return p_.is("symm") || p_.is("syrk") || p_.is("syr2k") ? element : std::conj(element);
   }
 
@@ -98,7 +98,7 @@ class HostBlas {
       return line >= 0 && line < p_.a().ld() ? a(col * p_.a().ld() + line) : 0;
     }
     if (in_triangle(row, col)) return of_triangle(row, col);
-    return structure == cli::Structure::triangular ? 0 : mirrored(of_triangle(j, i));
+    return structure == cli::Structure::triangular ? 0 : conj_if_hermitian(of_triangle(j, i));
   }
 
   Number of_triangle(Index row, Index col) const {
@@ -128,11 +128,11 @@ class HostBlas {
       const auto op = [&](bool of_b, Index row) {
         const Index offset = p_.trans_a ? row * p_.k + l : l * p_.n + row;
         const Number element = of_b ? b(offset) : a(offset);
-        return p_.trans_a ? mirrored(element) : element;
+        return p_.trans_a ? conj_if_hermitian(element) : element;
       };
       const bool has_b = p_.is("syr2k") || p_.is("her2k");
-      sum += op(false, i) * mirrored(op(has_b, j));
-      if (has_b) sum += op(true, i) * mirrored(op(false, j));
+      sum += op(false, i) * conj_if_hermitian(op(has_b, j));
+      if (has_b) sum += op(true, i) * conj_if_hermitian(op(false, j));
     }
     return sum;
   }
