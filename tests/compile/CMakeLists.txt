@@ -20,6 +20,11 @@ function(compiles name code)
   set_tests_properties("${name}" PROPERTIES LABELS compile TIMEOUT 120)
 endfunction()
 
+# Variants that tools/run-tests leaves to --long, but that .ci/run does not.
+function(leave_to_ci)
+  set_tests_properties(${ARGN} PROPERTIES LABELS "compile;long-ci")
+endfunction()
+
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${headers_folder}" "${headers_folder}/*.hpp"
   "${headers_folder}/compat/clblast.h")
 foreach(header IN LISTS headers)
@@ -30,6 +35,8 @@ foreach(header IN LISTS headers)
   compiles("compiles alone: ${header}" "${code}")
   if(header MATCHES "^(compat/clblast|engines|runtime|tuning)/")  # which users do not include
     set_tests_properties("compiles alone: ${header}" PROPERTIES LABELS "compile;long")
+  elseif(NOT header MATCHES "^(kernels|params)/")  # which are quick
+    leave_to_ci("compiles alone: ${header}")
   endif()
 endforeach()
 
@@ -63,11 +70,13 @@ is_clean_in("Clang, C++17, OpenCL 3.0, exceptions" "${CLGEMM_CLANG}" ${everythin
 is_clean_in("Clang, C++20" "${CLGEMM_CLANG}" ${everything} -std=c++20)
 is_clean_in("MinGW, after windows.h" "${CLGEMM_MINGW}" -include windows.h ${everything} -std=c++17)
 is_clean_in("MinGW, the examples" "${CLGEMM_MINGW}" -include windows.h -c -std=c++17 ${examples})
+leave_to_ci("compiles: Clang, C++20" "compiles: MinGW, after windows.h" "compiles: MinGW, the examples")
 
 # Users set any one of these, and the library supplies the rest.
 foreach(setting IN ITEMS "CL_HPP_TARGET_OPENCL_VERSION 300" "CL_TARGET_OPENCL_VERSION 220"
                          "CL_HPP_MINIMUM_OPENCL_VERSION 200" "CL_HPP_MINIMUM_OPENCL_VERSION 110")
   compiles("compiles: with ${setting}" "#define ${setting}\n#include <clgemm/clgemm.hpp>")
+  leave_to_ci("compiles: with ${setting}")
 endforeach()
 
 compiles("compiles: tuning on a raw queue"
@@ -97,9 +106,13 @@ set(old_target "#define CL_TARGET_OPENCL_VERSION 110\n")
 compiles("compiles: a CLBlast program for OpenCL 1.1"
   "${old_target}#include <clgemm/compat/clblast.h>\nconst auto mark = clEnqueueMarker;")
 compiles("does not compile: clblast.h after the headers of OpenCL 1.1"
-  "${old_target}#include <CL/cl.h>\n#include <clgemm/compat/clblast.h>")
+  "${old_target}#include <CL/cl.h>\n#include <clgemm/compat/clblast.h>" -Wfatal-errors)
 set_tests_properties("does not compile: clblast.h after the headers of OpenCL 1.1"
   PROPERTIES PASS_REGULAR_EXPRESSION "clgemm: include clblast.h before")
+leave_to_ci("compiles: a CLBlast program that takes OpenCL 2.0 for granted"
+  "compiles: a CLBlast program that sets up the bindings afterwards"
+  "compiles: clblast.h before all of clgemm, with exceptions"
+  "compiles: a CLBlast program for OpenCL 1.1")
 
 # The refusals share one precompiled header. Each run makes it anew, so it is never stale.
 set(preamble "${CMAKE_CURRENT_BINARY_DIR}/preamble.hpp")
@@ -110,8 +123,10 @@ add_test(NAME "compiles: the refusals' preamble"
 set_tests_properties("compiles: the refusals' preamble" PROPERTIES
   LABELS compile TIMEOUT 120 FIXTURES_SETUP preamble)
 
+# The message must be the first error. Going on from there would take thirty times as long.
 function(refused name code message)
-  compiles("does not compile: ${name}" "${code}" -include "${preamble}")
+  compiles("does not compile: ${name}" "${code}"
+    -Wfatal-errors -Wno-unused-parameter -include "${preamble}")
   set_tests_properties("does not compile: ${name}" PROPERTIES
     PASS_REGULAR_EXPRESSION "${message}" FIXTURES_REQUIRED preamble)
 endfunction()

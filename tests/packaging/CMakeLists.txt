@@ -3,3 +3,5 @@ foreach(way IN ITEMS copy add_subdirectory FetchContent find_package pkg-config 
   set_tests_properties("adopted by: ${way}" PROPERTIES
     LABELS compile TIMEOUT 300 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endforeach()
+set_tests_properties("adopted by: copy" "adopted by: FetchContent" "adopted by: pkg-config"
+  "adopted by: archive" "adopted by: deb" PROPERTIES LABELS "compile;long-ci")
