@@ -35,17 +35,14 @@ if(TARGET clgemm_blas)
   add_subdirectory(blas)
 endif()
 
-add_library(opencl_ledger SHARED support/ledger.cpp)
-target_link_libraries(opencl_ledger PRIVATE clgemm::clgemm ${CMAKE_DL_LIBS})
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp
   support/networks/*.cpp)
 # Apart from the executable, so that they compile without waiting for the programs that it runs.
 add_library(test_cases OBJECT ${sources}
-  support/device.cpp support/exercises.cpp support/made_up.cpp support/product.cpp support/spy.cpp)
+  support/device.cpp support/exercises.cpp support/made_up.cpp support/mock_opencl.cpp
+  support/product.cpp support/spy.cpp)
 target_link_libraries(test_cases PUBLIC
-  opencl_ledger clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
+  clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
 target_precompile_headers(test_cases PRIVATE support/device.hpp support/catch.hpp)
 add_executable(clgemm_tests)
 target_link_libraries(clgemm_tests PRIVATE test_cases test_harness)
@@ -61,7 +58,7 @@ foreach(source IN LISTS joined)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-# Or the driver's own calls could reach the functions that spy.cpp defines.
+# Or the driver's own calls could reach the functions that the mock defines.
 set_target_properties(test_cases PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 configure_file(../tools/check-kernels bin/check-kernels COPYONLY)

@@ -37,18 +37,15 @@ foreach(client IN ITEMS blas_client blas_plugin)
 endforeach()
 add_executable(blas_host host.cpp)
 target_link_libraries(blas_host PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-add_library(blas_faults MODULE faults.cpp)
-target_link_libraries(blas_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-set_target_properties(blas_client blas_plugin blas_faults PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
+set_target_properties(blas_client blas_plugin PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
 
 add_executable(clgemm_blas_tests guest.cpp programs.cpp random_calls.cpp special_calls.cpp)
 target_compile_definitions(clgemm_blas_tests PRIVATE
   REFERENCE_FOLDER="${CLGEMM_NETLIB_FOLDER}" LIBRARY_FOLDER="${library_folder}")
 target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas test_harness Threads::Threads ${CMAKE_DL_LIBS})
-# These find their libraries' functions by name.
+# It finds the library's functions by name.
 target_link_options(clgemm_blas_tests PRIVATE LINKER:--no-as-needed)
-target_link_options(blas_faults PRIVATE LINKER:--no-as-needed)
-add_dependencies(clgemm_blas_tests blas_client blas_plugin blas_host blas_faults)
+add_dependencies(clgemm_blas_tests blas_client blas_plugin blas_host faulty_driver)
 
 add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
 add_drop_in_test("whole programs on PoCL" "" clgemm_blas_tests [pocl])

@@ -19,7 +19,7 @@ inline Outcome run_with(const std::string& blas_folder, const std::string& prelo
       "timeout -s KILL 200 env -u CLGEMM_BLAS_MEMORY CLGEMM_BLAS_THRESHOLD=0 CLGEMM_LOG=1"
       " ASAN_OPTIONS=verify_asan_link_order=0:$ASAN_OPTIONS LD_LIBRARY_PATH='" +
       blas_folder + ":" LIBRARY_FOLDER ":'" + beside_tests(".") +
-      "\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\" LD_PRELOAD='blas_faults.so " + preload + "' " +
+      "\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\" LD_PRELOAD='faulty_driver.so " + preload + "' " +
       line);
 }
 

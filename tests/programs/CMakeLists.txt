@@ -24,8 +24,12 @@ target_link_libraries(with_exceptions PRIVATE clgemm::clgemm)
 target_compile_definitions(with_exceptions PRIVATE
   CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=200)
 
-# cli/tune_test.cpp preloads this.
-add_library(faulty_driver MODULE faulty_driver.cpp)
-target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-target_link_options(faulty_driver PRIVATE LINKER:--no-as-needed)
-set_target_properties(faulty_driver PROPERTIES PREFIX "")
+# The mock, to be preloaded: as it is by tools/run-tests, and with faults by the tests of the tools.
+add_library(mock_opencl MODULE ../support/mock_opencl.cpp)
+add_library(faulty_driver MODULE faulty_driver.cpp $<TARGET_OBJECTS:mock_opencl>)
+foreach(module IN ITEMS mock_opencl faulty_driver)
+  target_link_libraries(${module} PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  target_link_options(${module} PRIVATE LINKER:--no-as-needed
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mock_exports.map")
+  set_target_properties(${module} PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
+endforeach()

@@ -1,55 +1,62 @@
-// Preloaded, this makes the OpenCL driver do as FAULT says with each source that holds FAULT_IN.
-// Work-groups of three items are always slow, which gives a tuner a sure gain.
+// Preloaded with the mock, this injects the fault that the variable FAULT names.
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
-#include <string>
+
+#include "../support/mock_opencl.hpp"
 
 namespace {
 
-std::string fault_in(const std::string& source) {
-  const char* fault = std::getenv("FAULT");
-  const char* words = std::getenv("FAULT_IN");
-  const bool applies =
-      fault != nullptr && words != nullptr && source.find(words) != std::string::npos;
-  return applies ? fault : "";
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
-}  // namespace
-
-#define DRIVERS(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
-cl_program clCreateProgramWithSource(cl_context context, cl_uint /*count*/, const char** strings,
-                                     const std::size_t* /*lengths*/, cl_int* status) {
-  std::string source = strings[0];
-  const std::string fault = fault_in(source);
+void inject_in_compiler(const std::string& fault, std::string& source) {
   if (fault == "crash") std::raise(SIGKILL);
   if (fault == "exit") _exit(0);
-  if (fault == "hang") sleep(1000);
-  if (fault == "interrupt") {
-    kill(getppid(), SIGINT);
-    sleep(1000);
-  }
+  if (fault == "interrupt") kill(getppid(), SIGINT);
+  if (fault == "interrupt" || fault == "hang") sleep(1000);
   if (fault == "refusal") source += "?";
   if (fault == "wrong") source.replace(source.find("y += "), 4, "y -=");
-  const char* characters = source.c_str();
-  return DRIVERS(clCreateProgramWithSource)(context, 1, &characters, nullptr, status);
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
-                              const std::size_t* offset, const std::size_t* global,
-                              const std::size_t* local, cl_uint count, const cl_event* after,
-                              cl_event* done) {
-  if (local != nullptr && local[0] == 3) usleep(50000);
-  return DRIVERS(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, global, local, count, after,
-                                         done);
+cl_int inject_in_call(const std::string& fault, const std::string& function) {
+  if (function == "clGetPlatformIDs") {
+    if (fault == "announces_start") std::fputs("OpenCL starts\n", stderr);
+    if (fault == "no_device") return CL_INVALID_PLATFORM;
+  } else if (function == "clWaitForEvents") {
+    static int waits = 0;
+    ++waits;
+    if ((waits == 1 && fault == "first_tile") || (waits == 2 && fault == "second_tile"))
+      return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
+  return CL_SUCCESS;
 }
 
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+const bool is_injected = [] {
+  const std::string fault = variable("FAULT");
+  auto& mock = *new test::MockOpenCl;  // never destroyed: calls may come at exit
+  mock.on_call = [=](const std::string& function) { return inject_in_call(fault, function); };
+  if (const std::string words = variable("FAULT_IN"); !words.empty()) {
+    mock.on_source = [=](std::string& source) {
+      if (source.find(words) != std::string::npos) inject_in_compiler(fault, source);
+    };
+    mock.slow_group = 3;  // which gives a tuner a sure gain
+  }
+  constexpr cl_ulong little = 1024;
+  if (fault == "discrete" || fault == "small_memory")
+    mock.answer(CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool{CL_FALSE});
+  if (fault == "small_memory") mock.answer(CL_DEVICE_GLOBAL_MEM_SIZE, little);
+  if (fault == "small_buffers") mock.answer(CL_DEVICE_MAX_MEM_ALLOC_SIZE, little);
+  if (fault == "memory_is_taken") mock.buffer_limit = little;
+  if (fault == "no_build") mock.fails_to_build = [](auto&, auto&) { return true; };
+  mock.pretends_to_share = fault == "pretends_to_share";
+  test::MockOpenCl::active = &mock;
+  return true;
+}();
+
+}  // namespace

@@ -4,7 +4,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/exercises.hpp"
-#include "../support/ledger.hpp"
+#include "../support/mock_opencl.hpp"
 
 namespace {
 

@@ -2,8 +2,8 @@
 
 #include "../support/concurrency.hpp"
 #include "../support/exercises.hpp"
-#include "../support/ledger.hpp"
 #include "../support/made_up.hpp"
+#include "../support/mock_opencl.hpp"
 #include "../support/spy.hpp"
 
 using test::Exercise;

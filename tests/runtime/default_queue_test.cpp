@@ -2,7 +2,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
-#include "../support/ledger.hpp"
+#include "../support/mock_opencl.hpp"
 #include "../support/spy.hpp"
 
 using clgemm::detail::ListedDevice;
@@ -102,7 +102,7 @@ TEST_CASE("the default queue stays when the driver stops describing its devices"
 TEST_CASE("a device that does not answer leaves the others in the list", "[runtime]") {
   const std::size_t count = clgemm::detail::list_devices().size();
   std::set<std::size_t> counts;
-  for (long call = 1; call < 10; ++call) {
+  for (long call = 3; call < 12; ++call) {  // the first two list the platforms
     test::Ledger ledger;
     ledger.first_to_fail = ledger.last_to_fail = call;
     const std::size_t listed = clgemm::detail::list_devices().size();
