@@ -25,6 +25,9 @@ else()
   target_link_libraries(test_harness PUBLIC Catch2::Catch2WithMain)
 endif()
 
+# All that the tests need, but for the long ones.
+add_custom_target(default_tier)
+
 add_subdirectory(programs)
 add_subdirectory(compile)
 add_subdirectory(docs)
@@ -67,18 +70,23 @@ add_custom_target(clgemm_cli_beside_tests
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")
 add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit faulty_driver ones_plugin
   process_limits unload with_exceptions)
+add_dependencies(default_tier clgemm_tests mock_opencl)
 
 set(properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
-catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" TEST_LIST clgemm_shared_tests
-  PROPERTIES ${properties})
+catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[long]~[.]" PROPERTIES ${properties})
+# These repeat others in further precisions or variants. .ci/run adds the label "long-ci" to the default.
+catch_discover_tests(clgemm_tests TEST_SPEC "[long]~[ci]~[alone]~[.]" PROPERTIES ${properties} LABELS long)
+catch_discover_tests(clgemm_tests TEST_SPEC "[long][ci]~[alone]" PROPERTIES ${properties} LABELS long-ci)
 # These take much of the device's memory.
-catch_discover_tests(clgemm_tests TEST_SPEC "[alone]" PROPERTIES ${properties} RUN_SERIAL ON)
-set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/long.cmake")
+list(APPEND properties RUN_SERIAL ON)
+catch_discover_tests(clgemm_tests TEST_SPEC "[alone]~[long]" PROPERTIES ${properties})
+catch_discover_tests(clgemm_tests TEST_SPEC "[alone][long]" PROPERTIES ${properties} LABELS long)
 
 foreach(example IN ITEMS
     example_first_gemm example_custom_struct example_conjugate_gradients example_cholesky)
   if(TARGET ${example})
     add_test(NAME ${example} COMMAND ${example})
     set_tests_properties(${example} PROPERTIES TIMEOUT 300)
+    add_dependencies(default_tier ${example})
   endif()
 endforeach()

@@ -2,11 +2,11 @@
 find_path(CLGEMM_NETLIB_FOLDER xblat3d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
   DOC "The folder of Netlib's BLAS testers and their libblas.so.3")
 
-# The device needs doubles, if only for sdsdot. Its failures must not hide behind the host's loops.
+# The device's failures must not hide behind the host's loops.
 function(add_drop_in_test name environment)
   add_test(NAME "drop-in: ${name}" COMMAND ${ARGN})
   set_tests_properties("drop-in: ${name}" PROPERTIES
-    ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED:|cl_khr_fp64"
+    ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED:"
     FAIL_REGULAR_EXPRESSION "the calls that fail")
 endfunction()
 
@@ -22,6 +22,7 @@ set(library_folder "$<TARGET_FILE_DIR:clgemm_blas>")
 set(netlib "${CMAKE_CURRENT_SOURCE_DIR}/netlib" "${CLGEMM_NETLIB_FOLDER}" "${library_folder}/clgemm")
 foreach(precision IN ITEMS s d c z)
   add_drop_in_test("Netlib's testers, precision ${precision}" ${on_device} ${netlib} ${precision})
+  set_tests_properties("drop-in: Netlib's testers, precision ${precision}" PROPERTIES LABELS long)
 endforeach()
 add_drop_in_test("Netlib's testers on the host" ${on_host} ${netlib})
 
@@ -46,17 +47,32 @@ target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas test_harness Threads
 # It finds the library's functions by name.
 target_link_options(clgemm_blas_tests PRIVATE LINKER:--no-as-needed)
 add_dependencies(clgemm_blas_tests blas_client blas_plugin blas_host faulty_driver)
+add_dependencies(default_tier clgemm_blas_tests)
 
 add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
 add_drop_in_test("whole programs on PoCL" "" clgemm_blas_tests [pocl])
 add_drop_in_test("signals" "" clgemm_blas_tests [signals])
 add_drop_in_test("forks, plugins and exit" "" clgemm_blas_tests [processes])
 add_drop_in_test("the host's loops" ${on_host} clgemm_blas_tests [small],[large],[host])
-add_drop_in_test("shared memory" "${on_device};CLGEMM_BLAS_MEMORY=" clgemm_blas_tests [small],[large])
-add_drop_in_test("copies" "${on_device};CLGEMM_BLAS_MEMORY=1G" clgemm_blas_tests [small],[large])
-add_drop_in_test("large tiles" "${on_device};CLGEMM_BLAS_MEMORY=300K" clgemm_blas_tests [large])
-add_drop_in_test("small tiles" "${on_device};CLGEMM_BLAS_MEMORY=400" clgemm_blas_tests [small])
-add_drop_in_test("smallest tiles" "${on_device};CLGEMM_BLAS_MEMORY=64" clgemm_blas_tests [small])
-set_tests_properties("drop-in: Netlib's testers, precision z" "drop-in: small tiles" PROPERTIES LABELS long)
-# Started last, this slow one would leave the other cores idle.
-set_tests_properties("drop-in: smallest tiles" PROPERTIES COST 30)
+add_drop_in_test("a sample in float, in tiles"
+  "${on_device};CLGEMM_BLAS_MEMORY=400;CLGEMM_TEST_PRECISIONS=s;CLGEMM_TEST_ROUNDS=3" clgemm_blas_tests [random])
+
+# Each way to bring operands to the device. Only the tests in double may skip for lack of it.
+function(add_route name memory tags)
+  set(route "${on_device};CLGEMM_BLAS_MEMORY=${memory};CLGEMM_TEST_PRECISIONS")
+  add_drop_in_test("${name}, in double" "${route}=dz" clgemm_blas_tests ${tags})
+  set_tests_properties("drop-in: ${name}, in double" PROPERTIES
+    LABELS long SKIP_REGULAR_EXPRESSION cl_khr_fp64)
+  if(tags MATCHES small)
+    add_drop_in_test("${name}, in float" "${route}=sc" clgemm_blas_tests [random])
+    set_tests_properties("drop-in: ${name}, in float" PROPERTIES LABELS long)
+  endif()
+endfunction()
+
+add_route("shared memory" "" [small],[large])
+add_route("copies" 1G [small],[large])
+add_route("large tiles" 300K [large])
+add_route("small tiles" 400 [small])
+add_route("smallest tiles" 64 [small])
+set_tests_properties("drop-in: copies, in double" "drop-in: Netlib's testers, precision s"
+  PROPERTIES LABELS long-ci)

@@ -227,9 +227,17 @@ void compare_as(const std::string& name, const Routine& routine, Sizes sizes, in
   }
 }
 
+/// Those that sum floats in double count as double.
+bool is_wanted(const std::string& name) {
+  const char* wanted = std::getenv("CLGEMM_TEST_PRECISIONS");
+  const char precision = test::contains(name, "dsdot") ? 'd' : precision_of(name);
+  return wanted == nullptr || test::contains(wanted, {precision});
+}
+
 void compare(const std::vector<Routine>& routines, Sizes sizes, int rounds) {
   for (const Routine& routine : routines) {
     for (const std::string& name : names_of(routine)) {
+      if (!is_wanted(name)) continue;
       const bool is_single = precision_of(name) == 's' || precision_of(name) == 'c';
       (is_single ? compare_as<float> : compare_as<double>)(name, routine, sizes, rounds);
     }
@@ -241,15 +249,15 @@ constexpr Sizes small{0, 10};
 
 }  // namespace
 
-TEST_CASE("Level 1 agrees with the reference, with increments of zero too", "[small]") {
+TEST_CASE("Level 1 agrees with the reference, with increments of zero too", "[small][random]") {
   compare(level_1, small, setting("CLGEMM_TEST_ROUNDS", 60));
 }
 
-TEST_CASE("Level 2 agrees with the reference", "[small]") {
+TEST_CASE("Level 2 agrees with the reference", "[small][random]") {
   compare(level_2, small, setting("CLGEMM_TEST_ROUNDS", 40));
 }
 
-TEST_CASE("Level 3 agrees with the reference", "[small]") {
+TEST_CASE("Level 3 agrees with the reference", "[small][random]") {
   compare(level_3, small, setting("CLGEMM_TEST_ROUNDS", 20));
 }
 

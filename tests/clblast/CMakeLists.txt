@@ -1,23 +1,32 @@
 # CLBlast's interfaces: by known answers, and beside CLBlast itself.
 find_library(CLGEMM_CLBLAST_LIBRARY libclblast.so.1 DOC "CLBlast itself, for the tests to compare with")
 
-add_executable(clgemm_clblast_tests arguments.cpp known_answers.cpp side_by_side.cpp
-  ../support/blas/element.cpp ../support/device.cpp)
-target_compile_definitions(clgemm_clblast_tests PRIVATE
-  CL_TARGET_OPENCL_VERSION=120 OUR_LIBRARY="$<TARGET_FILE:clgemm_clblast>" THEIR_LIBRARY="${CLGEMM_CLBLAST_LIBRARY}")
-target_link_libraries(clgemm_clblast_tests PRIVATE clgemm::compat test_harness ${CMAKE_DL_LIBS})
-add_dependencies(clgemm_clblast_tests clgemm_clblast)
+add_library(clblast_harness OBJECT ../support/device.cpp)
+target_compile_definitions(clblast_harness PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(clblast_harness PUBLIC clgemm::compat)
+
+add_executable(clgemm_clblast_tests known_answers.cpp)
+target_link_libraries(clgemm_clblast_tests PRIVATE clblast_harness test_harness)
+
+add_executable(clgemm_clblast_comparison arguments.cpp side_by_side.cpp ../support/blas/element.cpp)
+target_compile_definitions(clgemm_clblast_comparison PRIVATE
+  OUR_LIBRARY="$<TARGET_FILE:clgemm_clblast>" THEIR_LIBRARY="${CLGEMM_CLBLAST_LIBRARY}")
+target_link_libraries(clgemm_clblast_comparison PRIVATE clblast_harness test_harness ${CMAKE_DL_LIBS})
+add_dependencies(clgemm_clblast_comparison clgemm_clblast)
 
 # Apart, or the linker could take the bindings' inline functions from a file without exceptions.
 add_executable(clgemm_clblast_bindings bindings.cpp)
 target_link_libraries(clgemm_clblast_bindings PRIVATE clgemm::compat test_harness)
+add_dependencies(default_tier clgemm_clblast_bindings clgemm_clblast_tests)
 
 add_test(NAME "as CLBlast: later bindings" COMMAND clgemm_clblast_bindings)
-add_test(NAME "as CLBlast: known answers" COMMAND clgemm_clblast_tests ~[side-by-side])
-add_test(NAME "as CLBlast: side by side" COMMAND clgemm_clblast_tests [side-by-side])
+add_test(NAME "as CLBlast: known answers" COMMAND clgemm_clblast_tests)
+add_test(NAME "as CLBlast: side by side" COMMAND clgemm_clblast_comparison [side-by-side])
+add_test(NAME "as CLBlast: the C library" COMMAND clgemm_clblast_comparison ~[side-by-side])
 set_tests_properties("as CLBlast: later bindings" "as CLBlast: known answers" "as CLBlast: side by side"
   PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 set_tests_properties("as CLBlast: side by side" PROPERTIES LABELS long TIMEOUT 3600)
+set_tests_properties("as CLBlast: the C library" PROPERTIES LABELS long-ci TIMEOUT 600)  # slow to build
 
 add_test(NAME "as CLBlast: the C headers are C99"
   COMMAND ${CMAKE_CXX_COMPILER} -x c -std=c99 -fsyntax-only -Wall -Wextra -Wpedantic -Wconversion -Werror

@@ -40,31 +40,46 @@ struct Picky : test::Spy {
   }
 };
 
-}  // namespace
-
-TEST_CASE("Auto goes on without a kernel that fails", "[fallback]") {
+void check_right_without(const std::string& kernel, const std::string& exercise) {
   if (test::is_llvmpipe()) SKIP("llvmpipe refuses sums this long in one work-item");
-  const bool at_launch = GENERATE(false, true);
-  const std::vector<std::pair<std::string, std::string>> cases = {
-      {"gemm", "gemm_direct"},  {"gemm with a long sum", "gemm_combine"},
-      {"trsm", "gemm_direct"},  {"symm", "matrix_copy"},
-      {"gemv", "matvec_tiles"}, {"gemv", "matvec_combine"},
-      {"trsv", "matvec_tiles"}};
-  for (const auto& each : cases) {
-    INFO(each.second << (at_launch ? " is refused" : " does not build"));
-    const Picky driver(at_launch, [&](const std::string& x) { return has_kernel(x, each.second); });
-    driver.check_right(each.first);
+  for (const bool at_launch : {false, true}) {
+    INFO(kernel << (at_launch ? " is refused" : " does not build"));
+    const Picky driver(at_launch, [&](const std::string& x) { return has_kernel(x, kernel); });
+    driver.check_right(exercise);
   }
 }
 
-TEST_CASE("every engine gets down to work-groups of one item", "[fallback]") {
+void check_right_in_groups_of_one(const std::vector<std::string>& exercises) {
   if (test::is_llvmpipe()) SKIP("llvmpipe refuses sums this long in one work-item");
   const Picky driver(true, [](const std::string& source) {
     return !test::contains(source, "#define GROUP_SIZE 1\n") &&
            !test::contains(source, "#define GROUP_M 1\n#define GROUP_N 1\n");
   });
-  for (const char* name : {"gemm", "axpy", "sum", "ger", "omatcopy"}) driver.check_right(name);
+  for (const std::string& name : exercises) driver.check_right(name);
   CHECK(driver.largest_group == 1);
+}
+
+}  // namespace
+
+TEST_CASE("Auto goes on without a kernel that fails", "[fallback]") {
+  check_right_without("gemm_direct", "gemm");
+}
+
+TEST_CASE("Auto goes on without the other kernels too", "[fallback][long][ci]") {
+  check_right_without("gemm_combine", "gemm with a long sum");
+  check_right_without("gemm_direct", "trsm");
+  check_right_without("matrix_copy", "symm");
+  check_right_without("matvec_tiles", "gemv");
+  check_right_without("matvec_combine", "gemv");
+  check_right_without("matvec_tiles", "trsv");
+}
+
+TEST_CASE("Auto gets down to work-groups of one item", "[fallback]") {
+  check_right_in_groups_of_one({"axpy"});
+}
+
+TEST_CASE("every engine gets down to work-groups of one item", "[fallback][long][ci]") {
+  check_right_in_groups_of_one({"gemm", "axpy", "sum", "ger", "omatcopy"});
 }
 
 TEST_CASE("if no kernel builds, the error has the log, and the next call tries again",

@@ -45,11 +45,12 @@ bool check_failure_of_call(long n, const Fault& fault, const Exercise& exercise,
   return !ledger.failed_function.empty();
 }
 
-void check_every_failure(const Fault& fault, const cl::CommandQueue& queue, test::Ledger& ledger) {
+void check_every_failure(const Fault& fault, const cl::CommandQueue& queue, test::Ledger& ledger,
+                         const std::vector<Exercise>& exercises = test::exercises()) {
   // A first routine makes the library drop the idle contexts of earlier tests.
   clgemm::Axpy<float>{queue}.source();
   clgemm::release(test::context_of(queue));
-  for (const Exercise& exercise : test::exercises()) {
+  for (const Exercise& exercise : exercises) {
     INFO(exercise.name << (fault.is_cold ? ", cold" : ", warm") << ", status " << fault.status);
     long n = 1;
     while (check_failure_of_call(n, fault, exercise, queue, ledger)) ++n;
@@ -57,18 +58,26 @@ void check_every_failure(const Fault& fault, const cl::CommandQueue& queue, test
   }
 }
 
-}  // namespace
-
-TEST_CASE("any failing OpenCL call is an error or a right result, and leaves no trace",
-          "[faults]") {
+void check_each_kind_of_fault(const std::vector<Exercise>& exercises) {
   const cl::CommandQueue unordered =
       test::sibling_of(test::queue(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const test::Spy cold_start;
   test::Ledger ledger;
-  check_every_failure({CL_OUT_OF_RESOURCES, false, true}, test::queue(), ledger);
-  check_every_failure({CL_INVALID_VALUE, false, false}, test::queue(), ledger);
+  check_every_failure({CL_OUT_OF_RESOURCES, false, true}, test::queue(), ledger, exercises);
+  check_every_failure({CL_INVALID_VALUE, false, false}, test::queue(), ledger, exercises);
   check_every_failure({CL_MEM_OBJECT_ALLOCATION_FAILURE, true, false},
-                      unordered() != nullptr ? unordered : test::queue(), ledger);
+                      unordered() != nullptr ? unordered : test::queue(), ledger, exercises);
+}
+
+}  // namespace
+
+TEST_CASE("any failing OpenCL call is an error or a right result, and leaves no trace",
+          "[faults]") {
+  check_each_kind_of_fault({test::exercise("gemm"), test::exercise("sum")});
+}
+
+TEST_CASE("a failing OpenCL call leaves no trace in any engine", "[faults][long][ci]") {
+  check_each_kind_of_fault(test::exercises());
 }
 
 TEST_CASE("as if on a GPU, a failing OpenCL call leaves no trace either", "[.thorough][faults]") {

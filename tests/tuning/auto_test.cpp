@@ -84,7 +84,7 @@ TEST_CASE("GEMM follows the tuning entry for its folded call", "[tuning]") {
   CHECK(test::fault_in<float>(clgemm::Gemm<float>{queue()}.without_scratch(), product) == "none");
 }
 
-TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tuning]") {
+TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tuning][long][ci]") {
   const Tuned tuned("gemm float NT: " + plain + "\ngemm float NN batch=2..: " + plain +
                     "\ngemm float NN: " + plain + " transposed=1 slices=3");
   const auto ones = filled(12, 12, 1.F);
@@ -107,7 +107,7 @@ TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tun
   CHECK(holds_only(c, 12.F));
 }
 
-TEST_CASE("each other engine follows its tuning entries", "[tuning]") {
+TEST_CASE("each other engine follows its tuning entries", "[tuning][long][ci]") {
   const Tuned tuned(
       "gemv float T m=9 n=5: Gemv group_size=1 vector_width=2\n"
       "ger float m=5 n=9: Ger group_m=1 group_n=1 vector_width=2\n"
