@@ -43,7 +43,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/leve
 # Apart from the executable, so that they compile without waiting for the programs that it runs.
 add_library(test_cases OBJECT ${sources}
   support/device.cpp support/exercises.cpp support/made_up.cpp support/mock_opencl.cpp
-  support/product.cpp support/spy.cpp)
+  support/product.cpp support/mock_driver.cpp)
 target_link_libraries(test_cases PUBLIC
   clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
 target_precompile_headers(test_cases PRIVATE support/device.hpp support/catch.hpp)

@@ -67,8 +67,8 @@ TEST_CASE("a known GPU has local memory, whatever its driver says", "[architectu
     const detail::DeviceFacts& truth = made_up_devices().at(name);
     detail::DeviceFacts reported = truth;
     reported.has_local_memory = false;
-    test::Spy spy;
-    spy.disguise_as(reported);
+    test::MockDriver mock;
+    mock.disguise_as(reported);
     const detail::DeviceFacts facts = detail::facts_of(test::device()());
     CHECK(facts.maker == truth.maker);
     CHECK(facts.has_local_memory == truth.has_local_memory);
@@ -136,8 +136,8 @@ TEST_CASE("Auto is right as if on a mobile GPU, with packed operands too", "[arc
   namespace networks = test::networks;
   for (const char* name : {"Mali", "Adreno"}) {
     INFO(name);
-    test::Spy spy;
-    spy.disguise_as(made_up_devices().at(name));
+    test::MockDriver mock;
+    mock.disguise_as(made_up_devices().at(name));
     const clgemm::Gemm<float> gemm(test::queue());
     CHECK(test::fault_in<float>(gemm, test::laid_out("TN", 133, 5, 1100)) == "none");
     CHECK(gemm.pack_a(test::filled(9, 9, 1.F)).layout() ==

@@ -2,8 +2,8 @@
 #include <limits>
 
 #include "../support/catch.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/product.hpp"
-#include "../support/spy.hpp"
 
 using clgemm::col_major;
 using clgemm::Index;
@@ -23,10 +23,10 @@ struct Call {
 
   /// The error's message, once it is known that nothing was launched or written.
   std::string refusal() const {
-    const test::Spy spy;
+    const test::MockDriver mock;
     std::string message =
         test::thrown<clgemm::ArgumentError>([&] { gemm(1, a, b, beta, c, after); });
-    CHECK(spy.launches == 0);
+    CHECK(mock.launches == 0);
     if (c.buffer()() != nullptr) CHECK(test::holds_only(c, 7.F));
     return message;
   }

@@ -4,8 +4,8 @@
 
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
-#include "../support/spy.hpp"
 
 namespace detail = clgemm::detail;
 using clgemm::Gemm;
@@ -83,10 +83,10 @@ TEST_CASE("Auto is right as if on another device", "[devices]") {
                            "16 KB local", "128-bit CPU"}) {
     INFO(name);
     const detail::DeviceFacts& device = made_up_devices().at(name);
-    test::Spy spy;
-    spy.disguise_as(device);
+    test::MockDriver mock;
+    mock.disguise_as(device);
     check_auto_on_a_few_shapes();
-    CHECK(static_cast<Index>(spy.largest_group) <= device.max_group_items);
+    CHECK(static_cast<Index>(mock.largest_group) <= device.max_group_items);
   }
 }
 
@@ -99,41 +99,41 @@ TEST_CASE("a product whose fringes are peeled off is right", "[devices]") {
   for (device.compute_units = 1; device.compute_units < 64 && parts() < 3;) ++device.compute_units;
   REQUIRE(parts() == 3);
 
-  test::Spy spy;
-  spy.disguise_as(device);
+  test::MockDriver mock;
+  mock.disguise_as(device);
   CHECK(fault_in<float>(Gemm<float>(test::queue()), product) == "none");
-  CHECK(spy.launches >= 3);
+  CHECK(mock.launches >= 3);
 }
 
 TEST_CASE("double precision is refused by a device without it", "[devices]") {
-  test::Spy spy;
-  spy.disguise_as(made_up_devices().at("Mali"));
+  test::MockDriver mock;
+  mock.disguise_as(made_up_devices().at("Mali"));
   CHECK(contains(
       test::thrown<clgemm::DeviceError>([] { fault_in<double>(Gemm<double>(test::queue()), {}); }),
       "has no double precision"));
-  CHECK(spy.builds == 0);
+  CHECK(mock.builds == 0);
 }
 
 TEST_CASE("custom parameters that need too much local memory are an error", "[devices]") {
   detail::DeviceFacts device = made_up_devices().at("AMD");
   device.local_bytes = 1024;
-  test::Spy spy;
-  spy.disguise_as(device);
+  test::MockDriver mock;
+  mock.disguise_as(device);
   CHECK(contains(refusal_of_group_of_64(),
                  "bytes of local memory in float, but the device has 1024"));
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }
 
 TEST_CASE("a kernel's own limit on its work-group is obeyed", "[devices]") {
   if (test::is_llvmpipe()) SKIP("llvmpipe's limits on kernels do not bind");
-  test::Spy spy;
-  spy.disguise_as(made_up_devices().at("AMD"));
-  spy.kernel_group_limit = 8;
+  test::MockDriver mock;
+  mock.disguise_as(made_up_devices().at("AMD"));
+  mock.kernel_group_limit = 8;
   CHECK(
       refusal_of_group_of_64() ==
       "gemm: these parameters need a work-group of 64 items, but the device allows this kernel 8");
   check_auto_on_a_few_shapes();
-  CHECK(spy.largest_group <= 8);
+  CHECK(mock.largest_group <= 8);
 }
 
 TEST_CASE("child: small work-groups", "[.small-groups]") {

@@ -3,9 +3,9 @@
 
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
 #include "../support/product.hpp"
-#include "../support/spy.hpp"
 
 using clgemm::Gemm;
 using clgemm::Index;
@@ -39,17 +39,17 @@ struct Hungry {
 }  // namespace
 
 TEST_CASE_METHOD(Hungry, "without_scratch allocates nothing", "[scratch]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   CHECK(is_right_with(gemm.without_scratch()));
-  CHECK(spy.scratch_bytes == 0);
+  CHECK(mock.scratch_bytes == 0);
 }
 
 TEST_CASE_METHOD(Hungry, "with_scratch works inside the bytes asked for", "[scratch]") {
   const std::size_t bytes = gemm.scratch_bytes(a, b, c);
   const cl::Buffer scratch = test::dirty_scratch(bytes + 4096);
-  const test::Spy spy;
+  const test::MockDriver mock;
   CHECK(is_right_with(gemm.with_scratch(scratch)));
-  CHECK(spy.scratch_bytes == 0);
+  CHECK(mock.scratch_bytes == 0);
 
   const auto after = test::download<unsigned char>(scratch);
   const auto last_written =
@@ -64,16 +64,16 @@ TEST_CASE_METHOD(Hungry, "Auto makes do with too little scratch", "[scratch]") {
 }
 
 TEST_CASE_METHOD(Hungry, "Auto succeeds where scratch cannot be allocated", "[scratch]") {
-  test::Spy spy;
-  spy.refuses_scratch = true;
+  test::MockDriver mock;
+  mock.refuses_scratch = true;
   CHECK(is_right_with(Gemm<float>(test::queue())));
 }
 
 TEST_CASE_METHOD(Hungry, "Auto succeeds where scratch fails only at the launch", "[scratch]") {
-  test::Spy spy;
-  spy.next_launch_status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  test::MockDriver mock;
+  mock.next_launch_status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   CHECK(is_right_with(Gemm<float>(test::queue())));
-  CHECK(spy.next_launch_status == CL_SUCCESS);
+  CHECK(mock.next_launch_status == CL_SUCCESS);
 }
 
 TEST_CASE("custom parameters that get no scratch are an error", "[scratch]") {
@@ -97,7 +97,7 @@ TEST_CASE("a sum too long for one pass into half needs scratch", "[scratch]") {
 }
 
 TEST_CASE("the pool's largest buffer grows in few steps", "[scratch]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   clgemm::detail::ScratchPool pool(test::context_of(test::queue())(), test::facts());
   for (Index megabytes = 65; megabytes <= 100; ++megabytes) {
     clgemm::detail::Chain chain(test::queue()(), true, {});
@@ -105,7 +105,7 @@ TEST_CASE("the pool's largest buffer grows in few steps", "[scratch]") {
       CHECK(static_cast<Index>(cl::Buffer(buffer, true).getInfo<CL_MEM_SIZE>()) >= megabytes << 20);
     }));
   }
-  CHECK(spy.scratch_bytes < std::size_t{300} << 20);
+  CHECK(mock.scratch_bytes < std::size_t{300} << 20);
 }
 
 // Passes along k add to C in float, but must not round to 16 bits between them.
@@ -118,9 +118,9 @@ TEMPLATE_TEST_CASE("small scratch is made up for by passes", "[scratch]", float,
   test::Random random(1);
   for (const test::Product& product : {test::Product{21, 19, 9001}, test::Product{2503, 9, 101},
                                        test::Product{9, 2503, 101}, test::Product{301, 299, 297}}) {
-    const test::Spy spy;
+    const test::MockDriver mock;
     CHECK(fault_in<TestType>(gemm, scattered(product, random)) == "none");
-    CHECK(spy.launches > 4);
+    CHECK(mock.launches > 4);
   }
 }
 
@@ -140,18 +140,18 @@ TEST_CASE("1000 calls with no wait take bounded memory", "[scratch]") {
   const auto a = transposed(filled(depth, height, 1.F));
   const auto b = filled(depth, 8, 0x1p-4F);
   const auto c = filled(height, 8, 0.F);
-  const test::Spy spy;
+  const test::MockDriver mock;
   const Gemm<float> gemm(test::queue());
   for (int call = 0; call < calls; ++call) gemm(1, a, b, 1, c);
   CHECK(holds_only(c, 0x1p-4F * depth * static_cast<float>(calls)));
-  CHECK(spy.scratch_bytes < promised_bound);
+  CHECK(mock.scratch_bytes < promised_bound);
 }
 
 TEST_CASE("calls of many sizes on many queues take bounded memory", "[scratch]") {
   constexpr Index deepest = Index{1} << 20;
   const auto ones = filled(4, deepest, 1.F);
   const auto other = filled(deepest, 4, 1.F);
-  const test::Spy spy;
+  const test::MockDriver mock;
   std::vector<std::tuple<cl::CommandQueue, clgemm::Matrix<float>>> lanes;
   lanes.reserve(6);
   for (int lane = 0; lane < 6; ++lane) {
@@ -163,7 +163,7 @@ TEST_CASE("calls of many sizes on many queues take bounded memory", "[scratch]")
     }
   }
   for (const auto& [queue, c] : lanes) CHECK(holds_only<float>(c, 2 * deepest - 1, queue));
-  CHECK(spy.scratch_bytes < promised_bound);
+  CHECK(mock.scratch_bytes < promised_bound);
 }
 
 TEST_CASE("child: a full device", "[.full-device]") {

@@ -4,7 +4,7 @@
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 #include "custom_params.hpp"
 
 using namespace test::blas;
@@ -49,12 +49,12 @@ TEST_CASE("the source of level 1 has exactly the custom values", "[level1][sweep
 }
 
 TEST_CASE("custom parameters of level 1 that do not fit are an error", "[level1][devices]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("groups of 1"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("groups of 1"));
   for (const Routine& routine : one_of_each_kind<float, test::Level1Of<7, 3, 2>>()) {
     const Trial trial(routine, Problem(100));
     CHECK(contains(test::thrown<clgemm::DeviceError>([&] { trial.start(); }),
                    routine.name + ": these parameters need a work-group of 7 items"));
   }
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }

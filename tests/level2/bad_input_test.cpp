@@ -2,7 +2,7 @@
 
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace test::blas;
 using test::contains;
@@ -28,10 +28,10 @@ struct Spoilt : Trial {
 
   /// The message after the routine's name, once it is known that nothing was launched or written.
   std::string refusal() const {
-    const test::Spy spy;
+    const test::MockDriver mock;
     const std::string message = test::thrown<clgemm::ArgumentError>([&] { routine.run(bad); });
     INFO(routine.title() << ": " << message);
-    CHECK(spy.launches == 0);
+    CHECK(mock.launches == 0);
     for (const char letter : routine.operands()) {
       CHECK((fetched(letter).bytes() == memory.at(letter).bytes()));
     }

@@ -4,7 +4,7 @@
 
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace test::blas;
 using test::queue_of_each_kind;
@@ -62,18 +62,18 @@ TEST_CASE("8 threads on a cold cache build what one does", "[level1][level2][thr
   for (const Routine& routine : named("axpy nrm2 gemv trmv trsv syr2", "float")) {
     int builds_of_one = 0;
     {
-      const test::Spy spy;
+      const test::MockDriver mock;
       CHECK(fault_in(routine, large_for(routine)) == "none");
-      builds_of_one = spy.builds;
+      builds_of_one = mock.builds;
     }
     std::vector<Trial> trials = several_trials(routine, 8);
     for (Trial& trial : trials) trial.call.queue = test::sibling_of(test::queue());
-    const test::Spy spy;
+    const test::MockDriver mock;
     INFO(routine.title());
     CHECK(8 == test::successes_of_8_threads([&](int index) {
             return trials.at(static_cast<std::size_t>(index)).run() == "none";
           }));
-    CHECK(spy.builds == builds_of_one);
+    CHECK(mock.builds == builds_of_one);
   }
 }
 

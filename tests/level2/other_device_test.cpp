@@ -3,8 +3,8 @@
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
-#include "../support/spy.hpp"
 
 using namespace test::blas;
 using test::Index;
@@ -27,8 +27,8 @@ void check_each_kernel(const std::string& names = "axpby dot iamax gemv symv trs
 }  // namespace
 
 TEST_CASE("levels 1 and 2 are right as if on a GPU", "[level1][level2][devices]") {
-  test::Spy spy;
-  spy.disguise_as(made_up_devices().at("AMD"));
+  test::MockDriver mock;
+  mock.disguise_as(made_up_devices().at("AMD"));
   test::Random random(1);
   for (const Routine& routine : named("axpby rot dot nrm2 iamax", "float")) {
     CHECK(fault_in_any(routine, 20, 20000, random) == "none");
@@ -41,54 +41,54 @@ TEST_CASE("levels 1 and 2 are right as if on a GPU", "[level1][level2][devices]"
   }
   // Enough rows for the kernel that gives each of them an item.
   CHECK(fault_in(the("gbmv"), banded(Problem(20000), 16)) == "none");
-  CHECK(spy.largest_group > 1);
+  CHECK(mock.largest_group > 1);
 }
 
 TEST_CASE("levels 1 and 2 are right in groups of 8 or of 1", "[level1][level2][devices]") {
   const auto& device = made_up_devices().at(GENERATE("groups of 8", "groups of 1"));
-  test::Spy spy;
-  spy.disguise_as(device);
+  test::MockDriver mock;
+  mock.disguise_as(device);
   check_each_kernel();
-  CHECK(static_cast<Index>(spy.largest_group) <= device.max_group_items);
+  CHECK(static_cast<Index>(mock.largest_group) <= device.max_group_items);
 }
 
 TEST_CASE("levels 1 and 2 obey a kernel's own limit on its work-group",
           "[level1][level2][devices]") {
   if (test::is_llvmpipe()) SKIP("llvmpipe's limits on kernels do not bind");
-  test::Spy spy;
-  spy.disguise_as(made_up_devices().at("AMD"));
-  spy.kernel_group_limit = 8;
+  test::MockDriver mock;
+  mock.disguise_as(made_up_devices().at("AMD"));
+  mock.kernel_group_limit = 8;
   check_each_kernel();
-  CHECK(spy.largest_group <= 8);
+  CHECK(mock.largest_group <= 8);
 }
 
 TEST_CASE("Auto's plans for levels 1 and 2 fit every device", "[level1][level2][devices]") {
   if (test::is_llvmpipe()) SKIP("llvmpipe's limit on sums holds under any disguise");
   for (const auto& [name, device] : made_up_devices()) {
     if (device.nvidia_capability > 0) continue;  // the disguise would not show the difference
-    test::Spy spy;
-    spy.disguise_as(device);
+    test::MockDriver mock;
+    mock.disguise_as(device);
     for (const Routine& routine : catalogue()) {
       INFO(routine.title() << " on " << name);
       if (routine.needs_double() && !device.has_double) continue;
       CHECK(test::contains(routine.source(Call()), "kernel"));
     }
-    CHECK(spy.builds == 0);
+    CHECK(mock.builds == 0);
   }
 }
 
 TEST_CASE("levels 1 and 2 refuse doubles on a device without them", "[level1][level2][devices]") {
   const Routines routines = those(catalogue(), &Routine::needs_double);
   if (routines.empty()) SKIP("no double precision");
-  test::Spy spy;
-  spy.disguise_as(made_up_devices().at("Mali"));
+  test::MockDriver mock;
+  mock.disguise_as(made_up_devices().at("Mali"));
   for (const Routine& routine : routines) {
     const Trial trial(routine, Problem(3));
     const std::string message = test::thrown<clgemm::DeviceError>([&] { trial.start(); });
     INFO(routine.title() << ": " << message);
     CHECK(test::contains(message, "has no double precision"));
   }
-  CHECK(spy.builds == 0);
+  CHECK(mock.builds == 0);
 }
 
 TEST_CASE("child: levels 1 and 2 in small work-groups", "[.small-groups-of-vectors]") {

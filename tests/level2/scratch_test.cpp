@@ -5,7 +5,7 @@
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace test::blas;
 
@@ -13,13 +13,13 @@ namespace {
 
 /// Each test runs on the device as it is, and as a GPU, which splits its work differently.
 struct OnTwoDevices {
-  test::Spy spy;
+  test::MockDriver mock;
   Routines routines = those(named("", "float"), &Routine::scratch_bytes);
 
   OnTwoDevices() {
     const bool as_gpu = GENERATE(false, true);
     if (as_gpu) {
-      spy.disguise_as(test::made_up_devices().at("AMD"));
+      mock.disguise_as(test::made_up_devices().at("AMD"));
       routines = named("dot iamax gemv symv trmv trsv", "float");
     } else {
       for (const Routine& routine : named("nrm2 gemv hpmv tbmv trsv", "complex-float half")) {
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(OnTwoDevices, "levels 1 and 2 work with little scratch or none"
       CHECK(frugal.run() == "none");
     }
   });
-  CHECK(spy.scratch_bytes == 0);
+  CHECK(mock.scratch_bytes == 0);
 }
 
 TEST_CASE_METHOD(OnTwoDevices, "the scratch asked for gives the same bits as the pool",
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(OnTwoDevices, "the scratch asked for gives the same bits as the
     const std::size_t bytes = pooled.routine.scratch_bytes(pooled.call);
     if (bytes == 0) return;
     ++users;
-    const std::size_t allocated = spy.scratch_bytes;
+    const std::size_t allocated = mock.scratch_bytes;
     for (const std::size_t spare : {0U, 4096U}) {
       Trial own(pooled.routine, pooled.problem);
       own.call.scratch = test::dirty_scratch(bytes + spare);
@@ -79,7 +79,7 @@ TEST_CASE_METHOD(OnTwoDevices, "the scratch asked for gives the same bits as the
       CHECK(last_written != after.rend());
       CHECK(static_cast<std::size_t>(last_written - after.rbegin()) >= spare);
     }
-    CHECK(spy.scratch_bytes == allocated);
+    CHECK(mock.scratch_bytes == allocated);
   };
   for_each_trial(check, false);
   CHECK(users > 0);
@@ -87,13 +87,13 @@ TEST_CASE_METHOD(OnTwoDevices, "the scratch asked for gives the same bits as the
 
 TEST_CASE_METHOD(OnTwoDevices, "levels 1 and 2 succeed where scratch cannot be allocated",
                  "[level1][level2][scratch]") {
-  spy.refuses_scratch = true;
+  mock.refuses_scratch = true;
   for_each_trial([](Trial& trial) { CHECK(trial.run() == "none"); });
 }
 
 TEST_CASE("1000 calls of levels 1 and 2 with no wait take bounded memory",
           "[level1][level2][scratch]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   for (const Routine& routine : named("dot gemv symv trmv trsv", "float")) {
     // With a beta of zero, or the identity for a triangle, every call gives the same result.
     Problem problem = scaled_by(large_for(routine), 1, 0);
@@ -103,5 +103,5 @@ TEST_CASE("1000 calls of levels 1 and 2 with no wait take bounded memory",
     for (int call = 0; call < 1000; ++call) trial.start();
     CHECK(trial.fault() == "none");
   }
-  CHECK(spy.scratch_bytes < 256'000'000);
+  CHECK(mock.scratch_bytes < 256'000'000);
 }

@@ -4,7 +4,7 @@
 #include "../support/blas/trial.hpp"
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace test::blas;
 using clgemm::bfloat16;
@@ -79,8 +79,8 @@ TEST_CASE("solves are right with any legal parameters", "[level2][sweep]") {
 }
 
 TEST_CASE("custom parameters of level 2 that do not fit are an error", "[level2][devices]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("groups of 8"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("groups of 8"));
   for (const Routines& family :
        {products<float, Tiles>(), updates<ComplexFloat, ForUpdates<3, 5, 3, 2>>(),
         solves<ComplexFloat, ForSolves<21, 3>>()}) {
@@ -89,7 +89,7 @@ TEST_CASE("custom parameters of level 2 that do not fit are an error", "[level2]
                      routine.name + ": these parameters need a work-group of"));
     }
   }
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }
 
 TEST_CASE("a custom product that needs scratch and has none is an error", "[level2][scratch]") {

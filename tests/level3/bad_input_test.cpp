@@ -3,7 +3,7 @@
 #include "../support/catch.hpp"
 #include "../support/level3/trial.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace test::level3;
 using test::contains;
@@ -30,10 +30,10 @@ struct Spoilt : Trial {
 
   /// The message after the routine's name, once it is known that nothing was launched or written.
   std::string refusal() const {
-    const test::Spy spy;
+    const test::MockDriver mock;
     const std::string message = test::thrown<clgemm::ArgumentError>([&] { routine.run(bad); });
     INFO(routine.title() << ": " << message);
-    CHECK(spy.launches == 0);
+    CHECK(mock.launches == 0);
     CHECK(is_untouched());
     const std::string prefix = routine.name + ": ";
     CHECK(message.rfind(prefix, 0) == 0);
@@ -207,13 +207,13 @@ TEST_CASE("level 3 refuses an event of another context", "[level3][errors]") {
 TEST_CASE("level 3 refuses doubles on a device without them", "[level3][devices]") {
   const Routines routines = those(joined({named(""), conversions()}), &Routine::needs_double);
   if (routines.empty()) SKIP("no double precision");
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("Mali"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("Mali"));
   for (const Routine& routine : routines) {
     const Trial trial(routine, {3, 3});
     const std::string message = test::thrown<clgemm::DeviceError>([&] { trial.start(); });
     INFO(routine.title() << ": " << message);
     CHECK(contains(message, "has no double precision"));
   }
-  CHECK(spy.builds == 0);
+  CHECK(mock.builds == 0);
 }

@@ -4,7 +4,7 @@
 
 #include "../support/blas/huge.hpp"
 #include "../support/level3/checks.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 namespace blas = test::blas;
 using namespace test::level3;
@@ -155,7 +155,7 @@ TEST_CASE("level 3 obeys an alpha, a beta or a k of zero", "[level3][edge]") {
 }
 
 TEST_CASE("an empty call of level 3 needs no buffers and runs no kernel", "[level3][edge]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   for (const Routine& routine : named("", "float")) {
     for (const Problem& problem : {Problem(0, 5), Problem(0, 0), scaled_by({5, 0}, 1, 1)}) {
       Trial trial(routine, problem);
@@ -169,7 +169,7 @@ TEST_CASE("an empty call of level 3 needs no buffers and runs no kernel", "[leve
       }
     }
   }
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }
 
 TEST_CASE("an output of level 3 that is not read may be write-only", "[level3][edge]") {

@@ -2,8 +2,8 @@
 
 #include "../support/level3/checks.hpp"
 #include "../support/made_up.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
-#include "../support/spy.hpp"
 
 using namespace test::level3;
 using test::Index;
@@ -12,10 +12,10 @@ using test::made_up_devices;
 namespace {
 
 struct AsGpu {
-  test::Spy spy;
+  test::MockDriver mock;
   test::Random random{1};
 
-  AsGpu() { spy.disguise_as(made_up_devices().at("AMD")); }
+  AsGpu() { mock.disguise_as(made_up_devices().at("AMD")); }
 };
 
 /// One routine for each kernel.
@@ -45,15 +45,15 @@ TEST_CASE_METHOD(AsGpu, "a symmetric operand is expanded in panels where scratch
     for (const int way : {0, 1}) {
       const Problem problem = scattered(oriented({531, 67}, way), random);
       const Trial whole(routine, problem);
-      spy.launches = 0;
+      mock.launches = 0;
       CHECK(whole.run() == "none");
-      const int launches_of_whole = spy.launches.exchange(0);
+      const int launches_of_whole = mock.launches.exchange(0);
 
       Trial in_panels(routine, problem);
       in_panels.call.scratch = test::dirty_scratch(routine.scratch_bytes(whole.call) * 2 / 3);
       CHECK(in_panels.run() == "none");
       INFO(routine.title());
-      CHECK(spy.launches > launches_of_whole);
+      CHECK(mock.launches > launches_of_whole);
     }
   }
 }
@@ -65,9 +65,9 @@ TEST_CASE_METHOD(AsGpu, "the last panel of a symmetric operand may be one row",
     for (const int way : {0, 1, 2, 3}) {
       Trial trial(routine, oriented({17, 5}, way));
       trial.call.scratch = test::dirty_scratch(std::size_t{16} * 128);  // 16 aligned rows
-      spy.launches = 0;
+      mock.launches = 0;
       CHECK(trial.run() == "none");
-      CHECK(spy.launches == 4);
+      CHECK(mock.launches == 4);
     }
   }
 }
@@ -103,7 +103,7 @@ TEST_CASE_METHOD(AsGpu, "Trmm and Trsm are right as if on a GPU", "[level3][devi
     CHECK(fault_in_ways(routine, {531, 19}, {0, 1}, random) == "none");
     CHECK(fault_in(routine, scaled_by({133, 67}, 0, 0)) == "none");
   }
-  CHECK(spy.largest_group > 1);
+  CHECK(mock.largest_group > 1);
 }
 
 TEST_CASE_METHOD(AsGpu, "Trmm takes two launches for each panel, and halves without scratch",
@@ -114,9 +114,9 @@ TEST_CASE_METHOD(AsGpu, "Trmm takes two launches for each panel, and halves with
     const auto launches_with = [&](std::size_t scratch_bytes) {
       Trial trial(routine, problem);
       trial.call.scratch = test::dirty_scratch(scratch_bytes);
-      spy.launches = 0;
+      mock.launches = 0;
       CHECK(trial.run() == "none");
-      return spy.launches.load();
+      return mock.launches.load();
     };
     const std::size_t ample = routine.scratch_bytes(Trial(routine, problem).call);
     if (test::is_llvmpipe()) {  // whose limit on sums rules out the stair
@@ -152,12 +152,12 @@ TEST_CASE_METHOD(AsGpu, "the copies are right as if on a GPU", "[level3][devices
   for (const Routine& routine : test::blas::in_precisions("bfloat16", conversions())) {
     CHECK(fault_in(routine, oriented(scaled_by({77, 45}, -2, 0), 2)) == "none");
   }
-  CHECK(spy.largest_group > 1);
+  CHECK(mock.largest_group > 1);
 }
 
 TEST_CASE("level 3 is right on aligned operands as if on a large GPU", "[level3][devices]") {
-  test::Spy spy;
-  spy.disguise_as(made_up_devices().at("Hopper"));
+  test::MockDriver mock;
+  mock.disguise_as(made_up_devices().at("Hopper"));
   for (const Routine& routine : named("symm syrk trmm trsm", "float")) {
     for (const int way : {0, 1}) {
       CHECK(fault_in(routine, oriented(scaled_by({272, 64}, -2, 1), way)) == "none");
@@ -169,31 +169,31 @@ TEST_CASE("level 3 is right as if on a small device", "[level3][devices]") {
   const char* name = GENERATE("Mali", "groups of 8", "16 KB local", "128-bit CPU");
   INFO(name);
   const auto& device = made_up_devices().at(name);
-  test::Spy spy;
-  spy.disguise_as(device);
+  test::MockDriver mock;
+  mock.disguise_as(device);
   check_each_kernel();
-  CHECK(static_cast<Index>(spy.largest_group) <= device.max_group_items);
+  CHECK(static_cast<Index>(mock.largest_group) <= device.max_group_items);
 }
 
 TEST_CASE_METHOD(AsGpu, "level 3 obeys a kernel's own limit on its work-group",
                  "[level3][devices]") {
   if (test::is_llvmpipe()) SKIP("llvmpipe's limits on kernels do not bind");
-  spy.kernel_group_limit = 8;
+  mock.kernel_group_limit = 8;
   check_each_kernel();
-  CHECK(spy.largest_group <= 8);
+  CHECK(mock.largest_group <= 8);
 }
 
 TEST_CASE("Auto's plans for level 3 fit every device", "[level3][devices]") {
   for (const auto& [name, device] : made_up_devices()) {
     if (device.nvidia_capability > 0) continue;  // the disguise would not show the difference
-    test::Spy spy;
-    spy.disguise_as(device);
+    test::MockDriver mock;
+    mock.disguise_as(device);
     for (const Routine& routine : joined({named(""), in_mixed_precisions(), in_split_float()})) {
       INFO(routine.title() << " on " << name);
       if (routine.needs_double() && !device.has_double) continue;
       CHECK(test::contains(routine.source(Call()), "kernel"));
     }
-    CHECK(spy.builds == 0);
+    CHECK(mock.builds == 0);
   }
 }
 

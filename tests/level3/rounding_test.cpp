@@ -2,17 +2,17 @@
 
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 namespace {
 
 /// Each test runs with ample scratch, with little, and with none; and then as on a GPU.
 template <class Routine>
 struct WithAnyScratch {
-  test::Spy spy;
+  test::MockDriver mock;
 
   WithAnyScratch() {
-    if (GENERATE(false, true)) spy.disguise_as(test::made_up_devices().at("AMD"));
+    if (GENERATE(false, true)) mock.disguise_as(test::made_up_devices().at("AMD"));
   }
 
   static std::vector<Routine> routines() {

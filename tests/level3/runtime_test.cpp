@@ -6,7 +6,7 @@
 #include "../support/concurrency.hpp"
 #include "../support/level3/trial.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace test::level3;
 using test::queue_of_each_kind;
@@ -29,12 +29,12 @@ std::vector<Trial> several_trials(const Routine& routine, unsigned count) {
 
 /// Each test runs on the device as it is, and as a GPU, which splits its work differently.
 struct OnTwoDevices {
-  test::Spy spy;
+  test::MockDriver mock;
   Routines routines = those(named("", "float"), &Routine::scratch_bytes);
 
   OnTwoDevices() {
     if (GENERATE(false, true)) {
-      spy.disguise_as(test::made_up_devices().at("AMD"));
+      mock.disguise_as(test::made_up_devices().at("AMD"));
       routines = {the("symm"), the("syr2k"), the("trsm")};
     }
   }
@@ -69,18 +69,18 @@ TEST_CASE("in level 3, 8 threads on a cold cache build what one does", "[level3]
   for (const Routine& routine : {the("symm"), the("syrk"), the("trsm"), the("omatcopy")}) {
     int builds_of_one = 0;
     {
-      const test::Spy spy;
+      const test::MockDriver mock;
       CHECK(fault_in(routine, sizeable_for(routine)) == "none");
-      builds_of_one = spy.builds;
+      builds_of_one = mock.builds;
     }
     std::vector<Trial> trials = several_trials(routine, 8);
     for (Trial& trial : trials) trial.call.queue = test::sibling_of(test::queue());
-    const test::Spy spy;
+    const test::MockDriver mock;
     INFO(routine.title());
     CHECK(8 == test::successes_of_8_threads([&](int index) {
             return trials.at(static_cast<std::size_t>(index)).run() == "none";
           }));
-    CHECK(spy.builds == builds_of_one);
+    CHECK(mock.builds == builds_of_one);
   }
 }
 
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(OnTwoDevices, "level 3 works with little scratch or none", "[le
       CHECK(frugal.run() == "none");
     }
   }
-  CHECK(spy.scratch_bytes == 0);
+  CHECK(mock.scratch_bytes == 0);
 }
 
 TEST_CASE_METHOD(OnTwoDevices, "in level 3 the scratch asked for gives the same bits as the pool",
@@ -111,7 +111,7 @@ TEST_CASE_METHOD(OnTwoDevices, "in level 3 the scratch asked for gives the same 
     CHECK((Trial(routine, problem).outcome() == first));
     const std::size_t bytes = routine.scratch_bytes(pooled.call);
     users += bytes > 0 ? 1 : 0;
-    const std::size_t allocated = spy.scratch_bytes;
+    const std::size_t allocated = mock.scratch_bytes;
     for (const std::size_t spare : {0U, 4096U}) {
       Trial own(routine, problem);
       own.call.scratch = bytes + spare == 0 ? cl::Buffer() : test::dirty_scratch(bytes + spare);
@@ -123,27 +123,27 @@ TEST_CASE_METHOD(OnTwoDevices, "in level 3 the scratch asked for gives the same 
       CHECK((last_written != after.rend()) == (bytes > 0));
       CHECK(static_cast<std::size_t>(last_written - after.rbegin()) >= spare);
     }
-    CHECK(spy.scratch_bytes == allocated);
+    CHECK(mock.scratch_bytes == allocated);
   }
   CHECK(users > 0);
 }
 
 TEST_CASE_METHOD(OnTwoDevices, "level 3 succeeds where scratch cannot be allocated",
                  "[level3][scratch]") {
-  spy.refuses_scratch = true;
+  mock.refuses_scratch = true;
   for (const Routine& routine : routines) CHECK(fault_in(routine, sizeable_for(routine)) == "none");
 }
 
 TEST_CASE("the copies take no scratch", "[level3][scratch]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   for (const Routine& routine : named("omatcopy dgmm", "float")) {
     CHECK(fault_in(routine, oriented(sizeable_for(routine), 2)) == "none");
   }
-  CHECK(spy.scratch_bytes == 0);
+  CHECK(mock.scratch_bytes == 0);
 }
 
 TEST_CASE("1000 calls of level 3 with no wait take bounded memory", "[level3][scratch]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   for (const Routine& routine : {the("symm"), the("syrk"), the("trsm")}) {
     // With a beta of zero, or the identity for a triangle, every call gives the same result.
     Problem problem = scaled_by(sizeable_for(routine), 1, 0);
@@ -153,5 +153,5 @@ TEST_CASE("1000 calls of level 3 with no wait take bounded memory", "[level3][sc
     for (int call = 0; call < 1000; ++call) trial.start();
     CHECK(trial.fault() == "none");
   }
-  CHECK(spy.scratch_bytes < 256'000'000);
+  CHECK(mock.scratch_bytes < 256'000'000);
 }

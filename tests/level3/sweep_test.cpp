@@ -5,7 +5,7 @@
 #include "../support/level3/chosen.hpp"
 #include "../support/level3/trial.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace test::level3;
 using clgemm::half;
@@ -124,14 +124,14 @@ TEMPLATE_TEST_CASE("the copies are right with any legal parameters", "[level3][s
 }
 
 TEST_CASE("custom parameters of level 3 that do not fit are an error", "[level3][devices]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("groups of 8"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("groups of 8"));
   for (const Routine& routine : joined(
            {multiplying_routines<ComplexFloat, test::SmallDirect>(), copies<float, FlatCopy>()})) {
     CHECK(contains(device_refusal(Trial(routine, {291, 23})),
                    routine.name + ": these parameters need a work-group of 16"));
   }
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }
 
 TEST_CASE("custom parameters of level 3 that need scratch and have none are an error",

@@ -25,12 +25,12 @@ struct Spoilt : Trial {
   }
 
   void check_refused(const std::string& words, const Call& bad) const {
-    const test::Spy spy;
+    const test::MockDriver mock;
     const std::string message = test::thrown<clgemm::ArgumentError>([&] { routine.run(bad); });
     INFO(message << "\nshould have: " << words);
     CHECK(message.rfind(call.layer.windows ? "convolution: " : "gemm: ", 0) == 0);
     CHECK(contains(message, words));
-    CHECK(spy.builds + spy.launches == 0);
+    CHECK(mock.builds + mock.launches == 0);
     CHECK(is_untouched());
   }
 };

@@ -57,13 +57,13 @@ TEST_CASE("calls of one size keep their own epilogues", "[networks][epilogue]") 
 }
 
 TEST_CASE("an activation's numbers are not compiled in", "[networks][epilogue]") {
-  test::Spy spy;
+  test::MockDriver mock;
   for (const Curve curve : {Curve::clamp, Curve::leaky_relu}) {
     CHECK(fault_in(gemm<float, GemmMinimal>(), activated_by(curve)) == "none");
-    spy.builds = 0;
+    mock.builds = 0;
     for (const double low : {0.0, 0.125, 6.5})
       CHECK(fault_in(gemm<float, GemmMinimal>(), activated_by(curve, low)) == "none");
-    CHECK(spy.builds == 0);
+    CHECK(mock.builds == 0);
   }
 }
 
@@ -184,22 +184,22 @@ TEMPLATE_TEST_CASE("a NaN becomes 0 in an integer output", "[networks][epilogue]
 }
 
 TEST_CASE("an expression is compiled once, and a broken one is quoted", "[networks][epilogue]") {
-  test::Spy spy;
+  test::MockDriver mock;
   const Layer layer = batch_with_every_step(37, 19, 23);
   CHECK(fault_in(gemm<float, LayeredDirect>(), layer) == "none");
-  spy.builds = 0;
+  mock.builds = 0;
   CHECK(fault_in(gemm<float, LayeredDirect>(), layer) == "none");
-  CHECK(spy.builds == 0);
+  CHECK(mock.builds == 0);
 
   Steps steps;
   steps.expression = {"value + no_such_name", {}};
   const Trial broken(GENERATE(gemm<float>(), gemm<float, GemmMobile>()), with_steps(ragged, steps));
-  spy.launches = 0;
+  mock.launches = 0;
   const std::string message = test::thrown<clgemm::BuildError>([&] { broken.start(); });
   INFO(message);
   CHECK(contains(message, "value + no_such_name"));
   CHECK(message.rfind("no_such_name") > message.find("no_such_name"));  // in the compiler's log
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
   CHECK(broken.is_untouched());
 }
 

@@ -10,11 +10,11 @@ namespace {
 
 const Layer listed = with_lists(ragged);
 
-int launches_of(test::Spy& spy, const Routine& routine, const Layer& layer) {
+int launches_of(test::MockDriver& mock, const Routine& routine, const Layer& layer) {
   CHECK(fault_in(routine, layer) == "none");  // which may also try a kernel out
-  spy.launches = 0;
+  mock.launches = 0;
   CHECK(fault_in(routine, layer) == "none");
-  return spy.launches;
+  return mock.launches;
 }
 
 }  // namespace
@@ -82,19 +82,20 @@ TEST_CASE("a batch may have more members than a GPU's grid has layers", "[networ
 }
 
 TEST_CASE("a batch takes as many launches as one product", "[networks][batch]") {
-  test::Spy spy;
+  test::MockDriver mock;
   for (const Spread spread : {Spread::strided, Spread::listed}) {
     const Layer layer = batched(listed, 40, spread);
-    CHECK(launches_of(spy, gemm<float, LayeredDirect>(), layer) == 1);
-    CHECK(launches_of(spy, gemm<float, GemmMobile>(), layer) == 3);  // two of them pack
-    CHECK(launches_of(spy, gemm<float>(), with_scratch_share(batched(ragged, 40, spread), 0)) == 1);
+    CHECK(launches_of(mock, gemm<float, LayeredDirect>(), layer) == 1);
+    CHECK(launches_of(mock, gemm<float, GemmMobile>(), layer) == 3);  // two of them pack
+    CHECK(launches_of(mock, gemm<float>(), with_scratch_share(batched(ragged, 40, spread), 0)) ==
+          1);
   }
-  CHECK(launches_of(spy, gemm<float>(), batched(ragged, 0)) == 0);
+  CHECK(launches_of(mock, gemm<float>(), batched(ragged, 0)) == 0);
 }
 
 TEST_CASE_METHOD(AsGpu, "a batch of small outputs splits a long k", "[networks][batch]") {
   const Layer layer = with_lists(batched(layer_of("NNN", 9, 5, 6001), 5, Spread::listed));
-  CHECK(launches_of(spy, gemm<float>(), layer) == 2);
+  CHECK(launches_of(mock, gemm<float>(), layer) == 2);
   for (const double share : {1.0, 0.4, test::is_llvmpipe() ? 0.2 : 0.0})  // which needs some
     CHECK(fault_in(gemm<float>(), with_scratch_share(layer, share)) == "none");
 }

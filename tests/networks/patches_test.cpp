@@ -3,7 +3,7 @@
 #include "../support/blas/huge.hpp"
 #include "../support/concurrency.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 #include "patches_trial.hpp"
 
 using namespace test::patches;
@@ -48,11 +48,11 @@ TEST_CASE("im2col and col2im are exact in other precisions", "[networks]") {
 }
 
 TEST_CASE("im2col and col2im are exact as if on a GPU", "[networks][devices]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("16 KB local"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("16 KB local"));
   check_orders<float>(all_orders[3], 10);
-  CHECK(spy.launches == 2 * 12);
-  CHECK(spy.scratch_bytes == 0);
+  CHECK(mock.launches == 2 * 12);
+  CHECK(mock.scratch_bytes == 0);
 }
 
 TEST_CASE("the patches of a small image are as documented", "[networks]") {
@@ -139,7 +139,7 @@ TEST_CASE("images, patches and members reach past 32 bits", "[networks][edge][al
 }
 
 TEST_CASE("bad images and patches are refused", "[networks]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   const Im2col<float> im2col{queue()};
   const Col2im<float> col2im{queue()};
   const cl::Buffer pixels = test::upload(Floats(100));
@@ -180,5 +180,5 @@ TEST_CASE("bad images and patches are refused", "[networks]") {
       nchw<float>(test::upload(Floats(36), queue(), CL_MEM_WRITE_ONLY), 2, 3, 3, 2);
   CHECK(refusal([&] { col2im(patches, 2, {}, 1, write_only); }) ==
         "col2im: images is read, but its buffer is CL_MEM_WRITE_ONLY");
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }

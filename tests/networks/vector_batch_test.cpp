@@ -2,7 +2,7 @@
 
 #include "../support/concurrency.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 #include "vector_batch_trial.hpp"
 
 using namespace test::vector_batch;
@@ -101,7 +101,7 @@ TEST_CASE("batches of vectors obey custom parameters", "[networks]") {
 }
 
 TEST_CASE("a batch of long sums takes two launches, or one without scratch", "[networks]") {
-  test::Spy spy;
+  test::MockDriver mock;
   const Gemv<float> gemv{queue()};
   constexpr Index length = 100000;
   const auto a = clgemm::row_major<float>(ones(4 * length), 2, length);
@@ -110,12 +110,12 @@ TEST_CASE("a batch of long sums takes two launches, or one without scratch", "[n
   REQUIRE(bytes > 0);
   const std::vector<Shape> shapes = {{2, 2, length, true}};
   check_shapes<float>(gemv.with_scratch(test::dirty_scratch(bytes)), shapes, 4);
-  CHECK(spy.launches == 2 * 4);
+  CHECK(mock.launches == 2 * 4);
   check_shapes<float>(gemv.with_scratch(test::dirty_scratch(32)), shapes, 1);
-  spy.launches = 0;
+  mock.launches = 0;
   check_shapes<float>(gemv.without_scratch(), shapes, 2);
-  CHECK(spy.launches == 2);
-  CHECK(spy.scratch_bytes == 0);
+  CHECK(mock.launches == 2);
+  CHECK(mock.scratch_bytes == 0);
 
   // So many members fill the device as they are.
   const Index many = 32 * Index{test::facts().compute_units};
@@ -124,13 +124,13 @@ TEST_CASE("a batch of long sums takes two launches, or one without scratch", "[n
 }
 
 TEST_CASE("batches of vectors take one launch as if on a GPU", "[networks][devices]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("16 KB local"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("16 KB local"));
   const Gemv<float> gemv{queue()};
   const Axpy<float> axpy{queue()};
   check_shapes<float>(gemv, {{90, 40, 50}, {6, 64, 72, false, true}, {6, 20, 64, true, true}}, 3);
   check_shapes<float>(axpy, {{70, 40, 0}, {70, 32, 0, false, true}, {3, 5000, 0, false, true}}, 3);
-  CHECK(spy.launches == 6 * 3);
+  CHECK(mock.launches == 6 * 3);
 
   // Only the members' offsets show that these are not aligned.
   Random random(2);
@@ -155,9 +155,9 @@ TEST_CASE("a batch with too many items for one launch takes several", "[networks
                                  &general, {});
   };
   if (test::facts().max_group_items < 5) SKIP("the work-groups are too small");
-  const test::Spy spy;
+  const test::MockDriver mock;
   check_shapes<float>(in_passes, {{13, 3, 4}}, 8);
-  CHECK(spy.launches == 3 * 8);
+  CHECK(mock.launches == 3 * 8);
 }
 
 TEST_CASE("an input that is no batch serves every member", "[networks]") {
@@ -184,7 +184,7 @@ TEST_CASE("with every alpha zero, a batched gemv only scales y", "[networks]") {
 }
 
 TEST_CASE("a batch of vectors with nothing to do launches nothing", "[networks]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   const Gemv<float> gemv{queue()};
   const Axpy<float> axpy{queue()};
   const Vector none(cl::Buffer(), 2);
@@ -197,7 +197,7 @@ TEST_CASE("a batch of vectors with nothing to do launches nothing", "[networks]"
       gemv(Floats{0, 0}, test::filled(2, 2, 1.F), x, 1, y),
       axpy(1, batch(none, 0, 2), batch(none, 0, 2)), axpy(Floats{0, 0}, x, y)};
   CHECK(cl::WaitForEvents(done) == CL_SUCCESS);
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }
 
 TEST_CASE("a batch of matrices with no columns scales each y by its beta", "[networks]") {
@@ -229,7 +229,7 @@ TEST_CASE("a batch of vectors keeps its lists while it waits", "[networks]") {
 }
 
 TEST_CASE("bad batches of vectors are refused", "[networks]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   const Gemv<float> gemv{queue()};
   const Axpy<float> axpy{queue()};
   const auto a = clgemm::col_major<float>(ones(12), 2, 2);
@@ -283,5 +283,5 @@ TEST_CASE("bad batches of vectors are refused", "[networks]") {
         }) == "gemv: member 1 of y overlaps A");
   CHECK(test::contains(refusal([&] { gemv.with_scratch(a.buffer())(1, a, x, 0, ys); }),
                        "scratch overlaps A"));
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }

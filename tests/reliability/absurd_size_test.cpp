@@ -4,7 +4,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace clgemm;
 using test::queue;
@@ -22,7 +22,7 @@ constexpr std::array absurd = {Index{-2},      -most - 1,      -most,
 std::string first_accepted(const Numbers& right, const std::function<void(const Numbers&)>& call) {
   call(right);
   queue().finish();
-  const test::Spy spy;
+  const test::MockDriver mock;
   for (std::size_t i = 0; i < right.size(); ++i) {
     for (std::size_t j = i; j < right.size(); ++j) {
       for (std::size_t pair = 0; pair < absurd.size() * absurd.size(); ++pair) {
@@ -34,7 +34,7 @@ std::string first_accepted(const Numbers& right, const std::function<void(const 
       }
     }
   }
-  return spy.builds + spy.launches == 0 ? "none" : "a refused call built or launched a kernel";
+  return mock.builds + mock.launches == 0 ? "none" : "a refused call built or launched a kernel";
 }
 
 struct Buffers {

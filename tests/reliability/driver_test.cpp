@@ -3,7 +3,7 @@
 #include "../support/catch.hpp"
 #include "../support/exercises.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 namespace detail = clgemm::detail;
 using clgemm::Index;
@@ -13,8 +13,8 @@ namespace {
 /// The most work-items that a launch of this call has, if a device allows it so many.
 template <class Plan>
 std::size_t largest_grid_within(Index most_items, typename Plan::Problem problem) {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("AMD"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("AMD"));
   const detail::Target target(test::queue());
   problem.check(target);
   detail::Planning planning(target, detail::Planning::Purpose::run);
@@ -23,15 +23,15 @@ std::size_t largest_grid_within(Index most_items, typename Plan::Problem problem
   detail::Chain chain = target.chain({});
   Plan(planning, problem, nullptr).launch(chain, nullptr);
   chain.finish().wait();
-  return spy.largest_grid;
+  return mock.largest_grid;
 }
 
 }  // namespace
 
 TEMPLATE_TEST_CASE("Auto leaves room for the local memory that NVIDIA's driver adds", "[drivers]",
                    float, double, clgemm::half) {
-  test::Spy spy;
-  spy.disguise_as_nvidia(GENERATE("A100", "Ada"));
+  test::MockDriver mock;
+  mock.disguise_as_nvidia(GENERATE("A100", "Ada"));
   const detail::DeviceFacts device = detail::facts_of(test::device()());
   test::Random random(1);
   for (int round = 0; round < 600; ++round) {
@@ -47,37 +47,37 @@ TEMPLATE_TEST_CASE("Auto leaves room for the local memory that NVIDIA's driver a
 }
 
 TEST_CASE("only NVIDIA's own driver gets its options and Hopper's local memory", "[drivers]") {
-  test::Spy spy;
-  spy.disguise_as_hopper();
-  spy.answer(CL_DRIVER_VERSION, "5.0");  // PoCL's
+  test::MockDriver mock;
+  mock.disguise_as_hopper();
+  mock.answer(CL_DRIVER_VERSION, "5.0");  // PoCL's
   CHECK(detail::facts_of(test::device()()).local_bytes <= 49152);
-  spy.fails_to_build = [](const std::string&, const std::string& options) {
+  mock.fails_to_build = [](const std::string&, const std::string& options) {
     return test::contains(options, "-cl-nv-");
   };
   for (const char* name : {"trsm", "gemv", "omatcopy"})
     CHECK(test::exercise(name).is_right(test::exercise(name).operands()));
-  CHECK(spy.failed_builds == 0);
+  CHECK(mock.failed_builds == 0);
 }
 
 TEST_CASE("no kernel calls fma on a device that lacks it", "[drivers]") {
   detail::DeviceFacts device = test::made_up_devices().at("256-bit CPU");
   device.has_fma = false;
-  test::Spy spy;
-  spy.disguise_as(device);
-  spy.prefix = "#undef fma\n#define fma does_not_link\n";
+  test::MockDriver mock;
+  mock.disguise_as(device);
+  mock.prefix = "#undef fma\n#define fma does_not_link\n";
   for (const char* name : {"gemm", "trsm", "trsv"})
     CHECK(test::exercise(name).is_right(test::exercise(name).operands()));
   CHECK(test::multiplies_ones(clgemm::Gemm<float, clgemm::params::GemmDirect>(test::queue())));
-  CHECK(spy.failed_builds == 0);
+  CHECK(mock.failed_builds == 0);
 }
 
 TEST_CASE("a program's binary is fetched with room for just its devices", "[drivers]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   clgemm::detail::Recipe recipe("idle", {"kernel void idle(void) {}"});
   recipe.define_formats(detail::format_of<float>(), detail::format_of<float>());
   const auto built = compile_source(test::context_of(test::queue())(), test::device()(), recipe);
   CHECK(!detail::binary_of(built.program, test::device()()).empty());
-  CHECK(spy.binary_places == 1);
+  CHECK(mock.binary_places == 1);
 }
 
 TEST_CASE("long sums are right, even where a driver cuts long loops short", "[drivers]") {

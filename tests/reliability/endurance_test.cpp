@@ -20,7 +20,7 @@ constexpr long smallest_block = 16;
 
 TEST_CASE("100,000 calls of ever new shapes leave memory flat", "[endurance]") {
   test::queue();
-  const test::Ledger ledger;
+  const test::FaultInjector injector;
   const auto ones = test::filled(16, 400, 1.F);
   const auto c = test::filled(16, 16, 0.F);
   const auto work = [&](int calls) {
@@ -34,10 +34,10 @@ TEST_CASE("100,000 calls of ever new shapes leave memory flat", "[endurance]") {
     }
   };
   work(2400);
-  const std::size_t objects = ledger.references.size();
+  const std::size_t objects = injector.references.size();
   const long bytes = heap_bytes();
   work(100000);
-  CHECK(ledger.references.size() == objects);
+  CHECK(injector.references.size() == objects);
   CHECK(heap_bytes() - bytes < 25000 * smallest_block);
 }
 

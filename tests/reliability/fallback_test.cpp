@@ -3,7 +3,7 @@
 #include "../support/catch.hpp"
 #include "../support/exercises.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 namespace {
 
@@ -12,7 +12,7 @@ bool has_kernel(const std::string& source, const std::string& name) {
 }
 
 /// A GPU that dislikes some programs, either as they are built or as they are launched.
-struct Picky : test::Spy {
+struct Picky : test::MockDriver {
   int failures = 0;
 
   Picky(bool at_launch, const std::function<bool(const std::string&)>& dislikes) {
@@ -84,12 +84,12 @@ TEST_CASE("every engine gets down to work-groups of one item", "[fallback][long]
 
 TEST_CASE("if no kernel builds, the error has the log, and the next call tries again",
           "[fallback]") {
-  test::Spy spy;
-  spy.added_source = "\n#error spoiled\n";
+  test::MockDriver mock;
+  mock.added_source = "\n#error spoiled\n";
   const clgemm::Gemm<float> gemm(test::queue());
   CHECK(test::contains(test::thrown<clgemm::BuildError>([&] { test::multiplies_ones(gemm); }),
                        "spoiled"));
-  spy.added_source.clear();
+  mock.added_source.clear();
   CHECK(test::multiplies_ones(gemm));
 }
 

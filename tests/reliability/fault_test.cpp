@@ -3,8 +3,8 @@
 #include "../support/concurrency.hpp"
 #include "../support/exercises.hpp"
 #include "../support/made_up.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/mock_opencl.hpp"
-#include "../support/spy.hpp"
 
 using test::Exercise;
 
@@ -18,34 +18,35 @@ struct Fault {
 
 /// Returns false if the routine made fewer than `n` calls.
 bool check_failure_of_call(long n, const Fault& fault, const Exercise& exercise,
-                           const cl::CommandQueue& queue, test::Ledger& ledger) {
-  const auto references = ledger.references;
+                           const cl::CommandQueue& queue, test::FaultInjector& injector) {
+  const auto references = injector.references;
   if (!fault.is_cold) REQUIRE(exercise.is_right(exercise.operands(queue)));
   {
     const Exercise::Operands x = exercise.operands(queue);
-    ledger.calls = ledger.launches = 0;
-    ledger.failed_function.clear();
-    ledger.failure = fault.status;
-    ledger.first_to_fail = n;
-    ledger.last_to_fail = fault.lasts ? n + 1000000 : n;
+    injector.calls = injector.launches = 0;
+    injector.failed_function.clear();
+    injector.failure = fault.status;
+    injector.first_to_fail = n;
+    injector.last_to_fail = fault.lasts ? n + 1000000 : n;
     const std::string error = test::thrown<clgemm::Error>([&] { exercise.call(x); });
-    ledger.first_to_fail = ledger.last_to_fail = 0;
+    injector.first_to_fail = injector.last_to_fail = 0;
 
-    INFO("call " << n << ", " << ledger.failed_function << ": " << error);
+    INFO("call " << n << ", " << injector.failed_function << ": " << error);
     if (error == "nothing was thrown") {
       REQUIRE(x.total() == exercise.total);
-    } else if (ledger.launches == 0) {
+    } else if (injector.launches == 0) {
       REQUIRE(x.is_untouched());
     }
     REQUIRE(exercise.is_right(exercise.operands(queue)));
   }
   clgemm::release(test::context_of(queue));
-  INFO("call " << n << ", " << ledger.failed_function);
-  REQUIRE(ledger.references == references);
-  return !ledger.failed_function.empty();
+  INFO("call " << n << ", " << injector.failed_function);
+  REQUIRE(injector.references == references);
+  return !injector.failed_function.empty();
 }
 
-void check_every_failure(const Fault& fault, const cl::CommandQueue& queue, test::Ledger& ledger,
+void check_every_failure(const Fault& fault, const cl::CommandQueue& queue,
+                         test::FaultInjector& injector,
                          const std::vector<Exercise>& exercises = test::exercises()) {
   // A first routine makes the library drop the idle contexts of earlier tests.
   clgemm::Axpy<float>{queue}.source();
@@ -53,7 +54,7 @@ void check_every_failure(const Fault& fault, const cl::CommandQueue& queue, test
   for (const Exercise& exercise : exercises) {
     INFO(exercise.name << (fault.is_cold ? ", cold" : ", warm") << ", status " << fault.status);
     long n = 1;
-    while (check_failure_of_call(n, fault, exercise, queue, ledger)) ++n;
+    while (check_failure_of_call(n, fault, exercise, queue, injector)) ++n;
     CHECK(n > 3);
   }
 }
@@ -61,12 +62,12 @@ void check_every_failure(const Fault& fault, const cl::CommandQueue& queue, test
 void check_each_kind_of_fault(const std::vector<Exercise>& exercises) {
   const cl::CommandQueue unordered =
       test::sibling_of(test::queue(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-  const test::Spy cold_start;
-  test::Ledger ledger;
-  check_every_failure({CL_OUT_OF_RESOURCES, false, true}, test::queue(), ledger, exercises);
-  check_every_failure({CL_INVALID_VALUE, false, false}, test::queue(), ledger, exercises);
+  const test::MockDriver cold_start;
+  test::FaultInjector injector;
+  check_every_failure({CL_OUT_OF_RESOURCES, false, true}, test::queue(), injector, exercises);
+  check_every_failure({CL_INVALID_VALUE, false, false}, test::queue(), injector, exercises);
   check_every_failure({CL_MEM_OBJECT_ALLOCATION_FAILURE, true, false},
-                      unordered() != nullptr ? unordered : test::queue(), ledger, exercises);
+                      unordered() != nullptr ? unordered : test::queue(), injector, exercises);
 }
 
 }  // namespace
@@ -81,11 +82,11 @@ TEST_CASE("a failing OpenCL call leaves no trace in any engine", "[faults][long]
 }
 
 TEST_CASE("as if on a GPU, a failing OpenCL call leaves no trace either", "[.thorough][faults]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("AMD"));
-  test::Ledger ledger;
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("AMD"));
+  test::FaultInjector injector;
   for (const bool lasts : {false, true}) {
     for (const bool is_cold : {false, true})
-      check_every_failure({CL_OUT_OF_RESOURCES, lasts, is_cold}, test::queue(), ledger);
+      check_every_failure({CL_OUT_OF_RESOURCES, lasts, is_cold}, test::queue(), injector);
   }
 }

@@ -4,7 +4,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using namespace clgemm;
 using test::queue;
@@ -58,10 +58,10 @@ struct Huge {
   }
 
   Huge() {
-    if (GENERATE(false, true)) spy.disguise_as(test::made_up_devices().at("AMD"));
+    if (GENERATE(false, true)) mock.disguise_as(test::made_up_devices().at("AMD"));
   }
 
-  test::Spy spy;
+  test::MockDriver mock;
 };
 
 #define SKIP_IF_SHORT_OF_MEMORY() \

@@ -3,8 +3,8 @@
 #include "../support/catch.hpp"
 #include "../support/exercises.hpp"
 #include "../support/made_up.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
-#include "../support/spy.hpp"
 
 namespace {
 
@@ -20,14 +20,14 @@ void check_every_engine() {
 TEST_CASE("child: every engine", "[.every-engine]") { check_every_engine(); }
 
 TEST_CASE("child: every engine as if on a GPU", "[.every-engine-as-gpu]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("16 KB local"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("16 KB local"));
   check_every_engine();
 }
 
 TEST_CASE("child: the smaller calls as if on a GPU", "[.small-calls-as-gpu]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("16 KB local"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("16 KB local"));
   for (const test::Exercise& exercise : test::exercises()) {
     INFO(exercise.name);
     if (exercise.m * exercise.n * exercise.k < 100000)
@@ -49,10 +49,10 @@ TEST_CASE("every engine is right on a GPU of 16 KB and small work-groups", "[.th
 TEST_CASE("every engine obeys its kernels' own limits on work-groups", "[.thorough][devices]") {
   if (test::is_llvmpipe()) SKIP("llvmpipe's limits on kernels do not bind");
   for (const char* name : {"AMD", "Mali"}) {
-    test::Spy spy;
-    spy.disguise_as(test::made_up_devices().at(name));
-    spy.kernel_group_limit = 16;
+    test::MockDriver mock;
+    mock.disguise_as(test::made_up_devices().at(name));
+    mock.kernel_group_limit = 16;
     check_every_engine();
-    CHECK(spy.largest_group <= 16);
+    CHECK(mock.largest_group <= 16);
   }
 }

@@ -5,9 +5,9 @@
 
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
 #include "../support/product.hpp"
-#include "../support/spy.hpp"
 
 using clgemm::Gemm;
 using test::contains;
@@ -51,22 +51,22 @@ struct InOddLocale {
 }  // namespace
 
 TEST_CASE("temporary routine objects share one build whatever the size", "[cache]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   for (const int size : {8, 8, 3, 50}) {
     CHECK(multiplies_ones(MinimalGemm(test::queue()), test::queue(), size));
   }
   const cl::CommandQueue sibling = test::sibling_of(test::queue());
   CHECK(multiplies_ones(MinimalGemm(sibling), sibling));
-  CHECK(spy.builds == 1);
+  CHECK(mock.builds == 1);
 }
 
 TEST_CASE("8 threads on a cold cache cause one build", "[cache][threads]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   CHECK(8 == successes_of_8_threads([](int index) {
           const cl::CommandQueue queue = test::sibling_of(test::queue());
           return multiplies_ones(MinimalGemm(queue), queue, 8 + index);
         }));
-  CHECK(spy.builds == 1);
+  CHECK(mock.builds == 1);
 }
 
 // PoCL 5 would abort with one narrow launch in flight, and PoCL 3 with two.
@@ -108,14 +108,14 @@ TEST_CASE("8 threads can share a routine object and its scratch", "[cache][threa
 }
 
 TEST_CASE("release drops the programs but routine objects keep theirs", "[cache]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   const MinimalGemm kept(test::queue());
   CHECK(multiplies_ones(kept));
   clgemm::release(test::context_of(test::queue())());
   CHECK(multiplies_ones(kept));
-  CHECK(spy.builds == 1);
+  CHECK(mock.builds == 1);
   CHECK(multiplies_ones(MinimalGemm(test::queue())));
-  CHECK(spy.builds == 2);
+  CHECK(mock.builds == 2);
 }
 
 TEST_CASE("release lets go of the context", "[cache]") {
@@ -160,7 +160,7 @@ TEST_CASE("contexts that are in use keep their programs", "[cache][contexts]") {
     contexts.back() = cl::Context();
     const MinimalGemm later(queues.back());
   }
-  const test::Spy spy;
+  const test::MockDriver mock;
   for (int round = 0; round < 2; ++round) {
     for (std::size_t i = 0; i < count; ++i) {
       const auto queue = holds_queues ? queues[i] : cl::CommandQueue(contexts[i], test::device());
@@ -168,7 +168,7 @@ TEST_CASE("contexts that are in use keep their programs", "[cache][contexts]") {
       if (i < 8) CHECK(multiplies_ones(gemm, queue));
     }
   }
-  CHECK(spy.builds == 8);
+  CHECK(mock.builds == 8);
   clgemm::detail::Registry::instance().release_all();
 }
 
@@ -189,30 +189,30 @@ TEST_CASE("two devices can share a context", "[cache]") {
 }
 
 TEST_CASE_METHOD(InOddLocale, "the global locale does not reach a kernel", "[cache]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   CHECK(multiplies_ones(Gemm<float>(test::queue())));
   const Gemm<float, WithFourDigits> gemm(test::queue());
   CHECK(multiplies_ones(gemm));
   CHECK(contains(gemm.source(), "#define CACHE_K 2048\n"));
-  CHECK(spy.builds >= 2);
+  CHECK(mock.builds >= 2);
 }
 
 TEST_CASE("a failed build carries the log and is tried again", "[cache]") {
-  test::Spy spy;
-  spy.added_source = "\nkernel void spoiled(global int* x) { *x = no_such_name; }\n";
+  test::MockDriver mock;
+  mock.added_source = "\nkernel void spoiled(global int* x) { *x = no_such_name; }\n";
   const MinimalGemm gemm(test::queue());
   const std::string message = test::thrown<clgemm::BuildError>([&] { multiplies_ones(gemm); });
   CHECK(contains(message, "gemm: could not build "));
   CHECK(contains(message, "no_such_name"));
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 
-  spy.added_source.clear();
+  mock.added_source.clear();
   CHECK(multiplies_ones(gemm));
 }
 
 TEST_CASE("a failed launch names the function and leaves the routine usable", "[cache]") {
-  test::Spy spy;
-  spy.next_launch_status = CL_INVALID_VALUE;
+  test::MockDriver mock;
+  mock.next_launch_status = CL_INVALID_VALUE;
   const test::PackingGemm gemm(test::queue());
   CHECK(test::thrown<clgemm::OpenClError>([&] { multiplies_ones(gemm); }) ==
         "gemm: clEnqueueNDRangeKernel returned CL_INVALID_VALUE (-30)");

@@ -2,8 +2,8 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/mock_opencl.hpp"
-#include "../support/spy.hpp"
 
 using clgemm::detail::ListedDevice;
 
@@ -62,9 +62,9 @@ TEST_CASE("a device that cannot run the kernels is passed over", "[core]") {
 
 TEST_CASE("a device that cannot run the kernels says why", "[runtime]") {
   const auto check_refused = [](const std::string& reason, cl_device_info name, auto answer) {
-    test::Spy spy;
-    spy.answer(CL_DEVICE_EXTENSIONS, "cl_khr_fp16");
-    spy.answer(name, answer);
+    test::MockDriver mock;
+    mock.answer(CL_DEVICE_EXTENSIONS, "cl_khr_fp16");
+    mock.answer(name, answer);
     CHECK(clgemm::detail::list_devices().at(0).defect == reason);
     const auto make = [] { return clgemm::Gemm<float>(test::queue()); };
     CHECK(test::contains(test::thrown<clgemm::DeviceError>(make), "cannot run clgemm: " + reason));
@@ -82,9 +82,9 @@ TEST_CASE("a device that cannot run the kernels says why", "[runtime]") {
   // GEMM's other 12 arguments are two scalars and buffers.
   CHECK(sizeof(clgemm::detail::Sizes) + 2 * sizeof(cl_double2) + 10 * sizeof(cl_mem) <= 704);
 
-  test::Spy spy;
-  spy.answer(CL_DEVICE_PROFILE, "EMBEDDED_PROFILE");
-  spy.answer(CL_DEVICE_EXTENSIONS, "cles_khr_int64");
+  test::MockDriver mock;
+  mock.answer(CL_DEVICE_PROFILE, "EMBEDDED_PROFILE");
+  mock.answer(CL_DEVICE_EXTENSIONS, "cles_khr_int64");
   CHECK(test::multiplies_ones(clgemm::Gemm<float>(test::queue())));
 }
 
@@ -93,8 +93,8 @@ TEST_CASE("the default queue is the same one each time", "[runtime]") {
 }
 
 TEST_CASE("the default queue stays when the driver stops describing its devices", "[runtime]") {
-  test::Spy spy;
-  spy.hides_devices = true;
+  test::MockDriver mock;
+  mock.hides_devices = true;
   REQUIRE(clgemm::detail::list_devices().empty());
   CHECK(clgemm::default_queue()() == test::queue()());
 }
@@ -103,10 +103,10 @@ TEST_CASE("a device that does not answer leaves the others in the list", "[runti
   const std::size_t count = clgemm::detail::list_devices().size();
   std::set<std::size_t> counts;
   for (long call = 3; call < 12; ++call) {  // the first two list the platforms
-    test::Ledger ledger;
-    ledger.first_to_fail = ledger.last_to_fail = call;
+    test::FaultInjector injector;
+    injector.first_to_fail = injector.last_to_fail = call;
     const std::size_t listed = clgemm::detail::list_devices().size();
-    if (ledger.failed_function == "clGetDeviceInfo") counts.insert(listed);
+    if (injector.failed_function == "clGetDeviceInfo") counts.insert(listed);
   }
   CHECK(counts == std::set{count - 1, count});
 }

@@ -3,8 +3,8 @@
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
 #include "../support/folder.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
-#include "../support/spy.hpp"
 
 namespace detail = clgemm::detail;
 using test::contains;
@@ -20,8 +20,8 @@ bool scales(const cl::CommandQueue& queue) {
   return test::holds_only(x, 3.F, queue);
 }
 
-struct CachingSpy : test::Spy {
-  CachingSpy() { clgemm::set_cache_dir(folder.path); }
+struct CachingMock : test::MockDriver {
+  CachingMock() { clgemm::set_cache_dir(folder.path); }
 
   /// The programs that a call takes from source in a new context, as in a new process.
   int sources_of_a_start() {
@@ -67,19 +67,19 @@ std::string errors_with(const std::string& settings) {
 }  // namespace
 
 TEST_CASE("a stored program is loaded until the cache is turned off", "[disk-cache]") {
-  CachingSpy spy;
-  CHECK(spy.sources_of_a_start() == 1);
-  CHECK(spy.sources_of_a_start() == 0);
-  std::filesystem::remove(spy.only_file());
+  CachingMock mock;
+  CHECK(mock.sources_of_a_start() == 1);
+  CHECK(mock.sources_of_a_start() == 0);
+  std::filesystem::remove(mock.only_file());
   clgemm::set_cache_dir("");
-  CHECK(spy.sources_of_a_start() == 1);
-  CHECK(spy.folder.files().empty());
+  CHECK(mock.sources_of_a_start() == 1);
+  CHECK(mock.folder.files().empty());
 }
 
 TEST_CASE("a bad entry is built from source and replaced", "[disk-cache]") {
-  CachingSpy spy;
-  spy.sources_of_a_start();
-  const std::string file = spy.only_file();
+  CachingMock mock;
+  mock.sources_of_a_start();
+  const std::string file = mock.only_file();
   const std::string entry = contents_of(file);
   std::string flipped = entry;
   flipped[entry.size() - 100] ^= 1;
@@ -93,14 +93,14 @@ TEST_CASE("a bad entry is built from source and replaced", "[disk-cache]") {
     // Rusticl aborts on a binary that is none, which only a forged checksum lets through.
     if (detail::is_rusticl(test::device()()) && contains(bad, std::string(200, '?'))) continue;
     write_file(file, bad);
-    CHECK(spy.sources_of_a_start() == 1);
-    CHECK(spy.sources_of_a_start() == 0);
-    CHECK(spy.only_file() == file);
+    CHECK(mock.sources_of_a_start() == 1);
+    CHECK(mock.sources_of_a_start() == 0);
+    CHECK(mock.only_file() == file);
   }
 }
 
 TEST_CASE("the key tells devices, drivers, builders, options and sources apart", "[disk-cache]") {
-  test::Spy spy;
+  test::MockDriver mock;
   std::set<std::string> keys;
   const auto is_new = [&](const detail::Recipe& recipe, const detail::Builder& builder) {
     return keys.insert(detail::cache_key(test::device()(), recipe, builder)).second;
@@ -125,7 +125,7 @@ TEST_CASE("the key tells devices, drivers, builders, options and sources apart",
   CHECK(is_new(idle_recipe().define("tile", 1), detail::build_from_source));
   CHECK(is_new(idle_recipe().add({"// more"}), detail::build_from_source));
   for (const int name : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
-    spy.device_answers[static_cast<cl_device_info>(name)] = std::string("other") + '\0';
+    mock.device_answers[static_cast<cl_device_info>(name)] = std::string("other") + '\0';
     CHECK(is_new(idle_recipe(), detail::build_from_source));
   }
 }
@@ -133,34 +133,34 @@ TEST_CASE("the key tells devices, drivers, builders, options and sources apart",
 // These two run under a disguise, with made-up binaries. They say nothing of NVIDIA's driver.
 TEST_CASE("an entry for Hopper holds the retargeted PTX and saves the first build",
           "[disk-cache]") {
-  CachingSpy spy;
-  spy.binary = ".target sm_90\n.reqntid 384\n//@@wgmma;\n";
-  spy.loaded_source = idle_source;
+  CachingMock mock;
+  mock.binary = ".target sm_90\n.reqntid 384\n//@@wgmma;\n";
+  mock.loaded_source = idle_source;
   build_anew(idle_recipe(), detail::build_for_hopper);
-  CHECK(spy.builds == 2);
+  CHECK(mock.builds == 2);
 
-  spy.loaded_binary.clear();
+  mock.loaded_binary.clear();
   build_anew(idle_recipe(), detail::build_for_hopper);
-  CHECK(spy.builds == 3);
-  CHECK(spy.sources == 1);
+  CHECK(mock.builds == 3);
+  CHECK(mock.sources == 1);
   // Stored entries hold this text, so another needs another name.
-  CHECK(spy.loaded_binary == ".target sm_90a\n.minnctapersm 1\n.reqntid 384\n    wgmma;\n");
+  CHECK(mock.loaded_binary == ".target sm_90a\n.minnctapersm 1\n.reqntid 384\n    wgmma;\n");
   CHECK(std::string(detail::build_for_hopper.name) == "sm_90a 1");
 
-  spy.loaded_source = "kernel void another() {}";
+  mock.loaded_source = "kernel void another() {}";
   CHECK_THROWS_AS(build_anew(idle_recipe(), detail::build_for_hopper), clgemm::OpenClError);
-  CHECK(spy.sources == 2);  // it went back to the source, whose result is refused too
+  CHECK(mock.sources == 2);  // it went back to the source, whose result is refused too
 }
 
 TEST_CASE("a loaded kernel on matrix units has its trial", "[disk-cache]") {
-  CachingSpy spy;
-  spy.disguise_as_hopper();
-  spy.binary = ".target sm_90\n.reqntid 384\n";
-  spy.loaded_source = "typedef struct { long words[" +
-                      std::to_string(sizeof(detail::Sizes) / sizeof(cl_long)) +
-                      "]; } Sizes;\nkernel void gemm_wgmma(global void* a, global void* b, "
-                      "global void* c, Sizes size, float alpha, float beta, global void* maps) {}";
-  spy.replaced_kernels = {{"gemm_wgmma", spy.loaded_source}};
+  CachingMock mock;
+  mock.disguise_as_hopper();
+  mock.binary = ".target sm_90\n.reqntid 384\n";
+  mock.loaded_source = "typedef struct { long words[" +
+                       std::to_string(sizeof(detail::Sizes) / sizeof(cl_long)) +
+                       "]; } Sizes;\nkernel void gemm_wgmma(global void* a, global void* b, "
+                       "global void* c, Sizes size, float alpha, float beta, global void* maps) {}";
+  mock.replaced_kernels = {{"gemm_wgmma", mock.loaded_source}};
   for (int start = 0; start < 2; ++start) {
     const cl::CommandQueue queue = test::cold_queue();
     const auto a = test::filled(64, 64, clgemm::half(1), queue);
@@ -169,41 +169,41 @@ TEST_CASE("a loaded kernel on matrix units has its trial", "[disk-cache]") {
     const std::string error = test::thrown<clgemm::DeviceError>([&] { gemm(1, a, a, 0, c); });
     INFO(error);
     CHECK(contains(error, "a trial product came out wrong"));
-    CHECK(spy.sources == 1);
+    CHECK(mock.sources == 1);
   }
 }
 
 TEST_CASE("a program that never runs is stored too", "[disk-cache]") {
-  const CachingSpy spy;
+  const CachingMock mock;
   build_anew(idle_recipe(), detail::build_from_source);
   build_anew(idle_recipe(), detail::build_from_source);
-  CHECK(spy.sources == 1);
+  CHECK(mock.sources == 1);
 }
 
 TEST_CASE("storing neither waits for the queue nor runs a kernel twice on the operands",
           "[disk-cache]") {
-  CachingSpy spy;
+  CachingMock mock;
   const auto x = test::filled(8, 1, 1.F);
   test::Gate gate;
   const cl::Event done = clgemm::Scal<float>(test::queue())(3, x.col(0), {gate.event()});
-  CHECK(spy.folder.files().size() == 1);
+  CHECK(mock.folder.files().size() == 1);
   CHECK(test::is_pending(done));
   gate.open();
   CHECK(test::holds_only(x, 3.F));
 }
 
 TEST_CASE("threads with contexts of their own share a folder", "[disk-cache]") {
-  CachingSpy spy;
+  CachingMock mock;
   CHECK(test::successes_of_8_threads([](int) {
           const cl::CommandQueue queue = test::cold_queue();
           return scales(queue);
         }) == 8);
-  CHECK(spy.folder.files().size() == 1);
-  CHECK(spy.sources_of_a_start() == 0);
+  CHECK(mock.folder.files().size() == 1);
+  CHECK(mock.sources_of_a_start() == 0);
 }
 
 TEST_CASE("child: a program outlives its context", "[.disk-cache-kept]") {
-  const CachingSpy spy;
+  const CachingMock mock;
   const cl::CommandQueue queue = test::cold_queue();
   CHECK(scales(queue));
   const char* const pocl = std::getenv("POCL_CACHE_DIR");
@@ -230,12 +230,12 @@ TEST_CASE("child: each device of one context stores and loads", "[.disk-cache-de
       .getDevices(CL_DEVICE_TYPE_ALL, &devices);
   if (devices.size() < 2) SKIP("the platform has one device");
   for (const cl::Device& device : devices) {
-    const CachingSpy spy;
+    const CachingMock mock;
     for (int start = 0; start < 2; ++start) {
       const cl::Context context(devices);
       const cl::CommandQueue queue(context, device);
       CHECK(scales(queue));
-      CHECK(spy.sources == 1);
+      CHECK(mock.sources == 1);
     }
   }
 }

@@ -1,7 +1,7 @@
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/product.hpp"
-#include "../support/spy.hpp"
 
 using clgemm::Index;
 using test::filled;
@@ -100,7 +100,7 @@ TEST_CASE("calls that wait for the same event share a few scratch buffers", "[ev
   if (queue() == nullptr) SKIP("no out-of-order queues");
   const auto ones = filled(64, 64, 1.F);
   const auto results = filled(64, Index{64} * 300, 0.F);
-  const test::Spy spy;
+  const test::MockDriver mock;
   const PackingGemm gemm(queue);
   REQUIRE(test::multiplies_ones(gemm, queue));
   Gate gate;
@@ -109,7 +109,7 @@ TEST_CASE("calls that wait for the same event share a few scratch buffers", "[ev
   gate.open();
   queue.finish();
   CHECK(holds_only(results, 64.F));
-  CHECK(spy.scratch_bytes <= 8 * (std::size_t{256} << 10));
+  CHECK(mock.scratch_bytes <= 8 * (std::size_t{256} << 10));
 }
 
 TEST_CASE("when an event fails, so do the calls that wait for it, and later calls work",

@@ -1,8 +1,8 @@
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
 #include "../support/folder.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
-#include "../support/spy.hpp"
 
 using clgemm::Gemm;
 using clgemm::Vector;
@@ -20,7 +20,7 @@ Vector<float> vector_of(const clgemm::Matrix<float>& x) {
 /// `output` holds threes, and the call would change them.
 template <class WarmUp, class Call>
 void check_warms_up(const clgemm::Matrix<float>& output, WarmUp warm_up, Call call) {
-  const test::Spy spy;
+  const test::MockDriver mock;
   {
     // A warm-up that waited for the queue would never return.
     const test::Gate gate;
@@ -29,11 +29,11 @@ void check_warms_up(const clgemm::Matrix<float>& output, WarmUp warm_up, Call ca
     warm_up();
   }
   CHECK(holds_only(output, 3.F));
-  const int builds = spy.builds;
+  const int builds = mock.builds;
   CHECK(builds > 0);
   call();
   CHECK_FALSE(holds_only(output, 3.F));
-  CHECK(spy.builds == builds);
+  CHECK(mock.builds == builds);
 }
 
 }  // namespace
@@ -105,40 +105,40 @@ TEST_CASE("a reduction warms up from the arguments of either form", "[warm-up]")
   const auto result = filled(1, 1, 3.F);
   CHECK_WARMS_UP(result, Dot, x, x, vector_of(result));
 
-  const test::Spy spy;
+  const test::MockDriver mock;
   const Dot dot{test::queue()};
   {
     const test::Gate gate;
     dot.warm_up(x, x, clgemm::Events{gate.event()});
     dot.warm_up(x, x);
   }
-  CHECK(spy.builds == 1);
+  CHECK(mock.builds == 1);
   CHECK(dot.blocking(x, x) == 1e6F);
-  CHECK(spy.builds == 1);
+  CHECK(mock.builds == 1);
 
   if (!test::supports<double>()) return;
   const clgemm::Sdsdot<> sdsdot{test::queue()};
   sdsdot.warm_up(1, x, x);
-  CHECK(spy.builds == 2);
+  CHECK(mock.builds == 2);
 }
 
 TEST_CASE("a warm-up plans for the caller's scratch and leaves it alone", "[warm-up]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   const auto x = vector_of(filled(1000, 1000, 1.F));
   const auto scratch = filled(1024, 16, 3.F);
   const auto dot = clgemm::Dot<float>(test::queue()).with_scratch(scratch.buffer());
   REQUIRE(dot.scratch_bytes(x, x) > 0);
   dot.warm_up(x, x);
   dot.without_scratch().warm_up(x, x);
-  const int builds = spy.builds;
+  const int builds = mock.builds;
   CHECK(holds_only(scratch, 3.F));
   CHECK(dot.blocking(x, x) == 1e6F);
   CHECK(dot.without_scratch().blocking(x, x) == 1e6F);
-  CHECK(spy.builds == builds);
+  CHECK(mock.builds == builds);
 }
 
 TEST_CASE("a warm-up refuses what the call refuses", "[warm-up]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   const MinimalGemm gemm(test::queue());
   const auto a = filled(8, 4, 1.F);
   const auto c = filled(8, 8, 1.F);
@@ -146,14 +146,14 @@ TEST_CASE("a warm-up refuses what the call refuses", "[warm-up]") {
       test::thrown<clgemm::ArgumentError>([&] { gemm.warm_up(1, a, a, 0, c); });
   CHECK(test::contains(error, "gemm: "));
   CHECK(error == test::thrown<clgemm::ArgumentError>([&] { gemm(1, a, a, 0, c); }));
-  CHECK(spy.builds == 0);
+  CHECK(mock.builds == 0);
 }
 
 TEST_CASE("a warm-up fills the disk cache and bears a lack of memory", "[warm-up]") {
   const test::TemporaryFolder folder;
-  test::Spy spy;
+  test::MockDriver mock;
   clgemm::set_cache_dir(folder.path);
-  spy.refuses_scratch = GENERATE(false, true);
+  mock.refuses_scratch = GENERATE(false, true);
   const auto a = filled(8, 8, 1.F);
   MinimalGemm(test::queue()).warm_up(1, a, a, 0, filled(8, 8, 0.F));
   CHECK(folder.files().size() == 1);

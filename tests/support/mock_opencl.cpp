@@ -17,7 +17,7 @@ namespace {
 using std::size_t;
 
 test::MockOpenCl*& mock = test::MockOpenCl::active;
-thread_local test::Ledger* ledger = nullptr;
+thread_local test::FaultInjector* injector = nullptr;
 thread_local bool is_dry_run = false;
 
 template <auto Function>
@@ -28,16 +28,16 @@ auto real(const char* name) {
 
 /// The status with which this call is to fail, or `CL_SUCCESS`.
 cl_int fault_of(const char* function) {
-  if (ledger == nullptr) return mock != nullptr && mock->on_call ? mock->on_call(function) : 0;
-  const long call = ++ledger->calls;
-  if (call == ledger->first_to_fail) ledger->failed_function = function;
-  return ledger->first_to_fail <= call && call <= ledger->last_to_fail ? ledger->failure : 0;
+  if (injector == nullptr) return mock != nullptr && mock->on_call ? mock->on_call(function) : 0;
+  const long call = ++injector->calls;
+  if (call == injector->first_to_fail) injector->failed_function = function;
+  return injector->first_to_fail <= call && call <= injector->last_to_fail ? injector->failure : 0;
 }
 
 template <class Handle>
 Handle counted(Handle object, int change = 1) {
-  if (ledger != nullptr && object != nullptr && (ledger->references[object] += change) == 0)
-    ledger->references.erase(object);
+  if (injector != nullptr && object != nullptr && (injector->references[object] += change) == 0)
+    injector->references.erase(object);
   return object;
 }
 
@@ -82,10 +82,10 @@ void record(cl_program program, cl_device_id device) {
 
 }  // namespace
 
-test::Ledger::Ledger() { ledger = this; }
+test::FaultInjector::FaultInjector() { injector = this; }
 
-test::Ledger::~Ledger() {
-  ledger = nullptr;
+test::FaultInjector::~FaultInjector() {
+  injector = nullptr;
   for (const auto& [source, program] : programs) clReleaseProgram(program);
 }
 
@@ -97,7 +97,7 @@ test::Ledger::~Ledger() {
   cl_int clRetain##Kind(Handle object) { return REAL(clRetain##Kind)(counted(object)); } \
   cl_int clRelease##Kind(Handle object) { return REAL(clRelease##Kind)(counted(object, -1)); }
 
-#define QUERY(function, Handle)                                                           \
+#define QUERY(function, Handle)                                                          \
   cl_int function(Handle object, cl_uint name, size_t room, void* value, size_t* size) { \
     return CALL(function, object, name, room, value, size);                              \
   }
@@ -174,9 +174,9 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     if (mock->on_source) mock->on_source(source);
   }
   const char* text = source.c_str();
-  if (ledger == nullptr) return CREATE(clCreateProgramWithSource, context, 1U, &text, nullptr);
+  if (injector == nullptr) return CREATE(clCreateProgramWithSource, context, 1U, &text, nullptr);
   if (refuses(fault_of("clCreateProgramWithSource"), status)) return nullptr;
-  cl_program& program = ledger->programs[{context, source}];
+  cl_program& program = injector->programs[{context, source}];
   if (program == nullptr)
     program = REAL(clCreateProgramWithSource)(context, 1, &text, nullptr, status);
   clRetainProgram(program);
@@ -210,7 +210,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
                       const char* options, void(CL_CALLBACK* notify)(cl_program, void*),
                       void* data) {
   if (mock != nullptr) ++mock->builds;
-  if (ledger != nullptr && ledger->built.count(program) > 0) return fault_of("clBuildProgram");
+  if (injector != nullptr && injector->built.count(program) > 0) return fault_of("clBuildProgram");
   if (mock != nullptr && mock->fails_to_build && mock->fails_to_build(source_of(program), options))
     options = "-Dvoid=?";
   const cl_int status = CALL(clBuildProgram, program, count, devices, options, notify, data);
@@ -219,9 +219,9 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
     return status;
   }
   // Other programs are released, and their handles recycled.
-  if (ledger != nullptr && std::any_of(ledger->programs.begin(), ledger->programs.end(),
-                                       [&](const auto& kept) { return kept.second == program; }))
-    ledger->built.insert(program);
+  if (injector != nullptr && std::any_of(injector->programs.begin(), injector->programs.end(),
+                                         [&](const auto& kept) { return kept.second == program; }))
+    injector->built.insert(program);
   if (count > 0) record(program, devices[0]);
   return status;
 }
@@ -271,7 +271,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   }
   const cl_int status =
       CALL(clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local, count, after, done);
-  if (ledger != nullptr && status == CL_SUCCESS) ++ledger->launches;
+  if (injector != nullptr && status == CL_SUCCESS) ++injector->launches;
   return with_event(status, done);
 }
 

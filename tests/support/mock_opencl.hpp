@@ -65,11 +65,11 @@ struct MockOpenCl {
 
 /// While one exists, it counts its thread's OpenCL calls and references, and fails a range of
 /// calls. A source is compiled only once meanwhile, so that a cold start can be repeated quickly.
-struct Ledger {
-  Ledger();
-  Ledger(const Ledger&) = delete;
-  Ledger& operator=(const Ledger&) = delete;
-  ~Ledger();
+struct FaultInjector {
+  FaultInjector();
+  FaultInjector(const FaultInjector&) = delete;
+  FaultInjector& operator=(const FaultInjector&) = delete;
+  ~FaultInjector();
 
   /// Every call counts but those that retain and release, whose failure the bindings ignore.
   long calls = 0;

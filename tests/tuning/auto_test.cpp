@@ -6,7 +6,7 @@
 #include "../support/environment.hpp"
 #include "../support/folder.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using clgemm::Index;
 using test::contains;
@@ -19,7 +19,7 @@ namespace {
 /// While one exists, the shared queue's routines have these entries, from line 3 on.
 struct Tuned {
   explicit Tuned(const std::string& entries, const char* made_up_device = nullptr) {
-    if (made_up_device != nullptr) spy.disguise_as(test::made_up_devices().at(made_up_device));
+    if (made_up_device != nullptr) mock.disguise_as(test::made_up_devices().at(made_up_device));
     test::write_file(
         path, "clgemm tuning 1\n[" + clgemm::detail::title_of(test::device()()) + "]\n" + entries);
   }
@@ -33,7 +33,7 @@ struct Tuned {
   test::TemporaryFolder folder;
   std::string path = folder.path + "/tuning.txt";
   test::Variable variable{"CLGEMM_TUNING", path.c_str()};
-  test::Spy spy;
+  test::MockDriver mock;
 };
 
 const std::string plain =
@@ -151,9 +151,9 @@ TEST_CASE("a tuning entry whose kernel fails gives way", "[tuning]") {
   Tuned tuned("gemm float NN: " + plain);
   const auto multiplies = [] { return test::multiplies_ones(clgemm::Gemm<float>{queue()}); };
   SECTION("in the compiler") {
-    tuned.spy.added_source = "\n#if BLOCK_M == 2 && BLOCK_N == 3\n#error no\n#endif\n";
+    tuned.mock.added_source = "\n#if BLOCK_M == 2 && BLOCK_N == 3\n#error no\n#endif\n";
   }
-  SECTION("at its launch") { tuned.spy.next_launch_status = CL_OUT_OF_RESOURCES; }
+  SECTION("at its launch") { tuned.mock.next_launch_status = CL_OUT_OF_RESOURCES; }
   CHECK(count_skips(test::errors_of([&] { CHECK(multiplies()); })) == 1);
   CHECK_FALSE(tuned.is_used(3, [&] { CHECK(multiplies()); }));
 }
@@ -161,10 +161,10 @@ TEST_CASE("a tuning entry whose kernel fails gives way", "[tuning]") {
 TEST_CASE("a tuning entry is not blamed for a failure that comes without it too", "[tuning]") {
   Tuned tuned("gemm float NN: " + plain);
   const auto multiply = [] { test::multiplies_ones(clgemm::Gemm<float>{queue()}); };
-  tuned.spy.added_source = "?";
+  tuned.mock.added_source = "?";
   CHECK(count_skips(test::errors_of([&] { CHECK_THROWS_AS(multiply(), clgemm::BuildError); })) ==
         0);
-  tuned.spy.added_source.clear();
+  tuned.mock.added_source.clear();
   CHECK(tuned.is_used(3, multiply));
 }
 

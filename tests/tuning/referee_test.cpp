@@ -5,7 +5,7 @@
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
 #include "../support/folder.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 namespace detail = clgemm::detail;
 using clgemm::tuning::Case;
@@ -79,7 +79,7 @@ TEST_CASE("tuning from C++ reports each case", "[tuning]") {
 }
 
 TEST_CASE("tuning from C++ refuses bad arguments before it spends time", "[tuning]") {
-  const test::Spy spy;
+  const test::MockDriver mock;
   const auto refusal = [](const cl::CommandQueue& queue, const std::string& file, double seconds) {
     clgemm::tuning::Options options;
     options.file = file;
@@ -92,5 +92,5 @@ TEST_CASE("tuning from C++ refuses bad arguments before it spends time", "[tunin
   CHECK(contains(refusal(test::queue(), "", 1), "CLGEMM_TUNING is off"));
   CHECK(contains(refusal(test::queue(), "/dev/null/file", 1), "cannot write the tuning file"));
   CHECK(contains(test::thrown<clgemm::ArgumentError>([] { Case::gemv<float>(4, 0); }), "n is 0"));
-  CHECK(spy.builds == 0);
+  CHECK(mock.builds == 0);
 }

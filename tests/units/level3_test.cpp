@@ -4,7 +4,7 @@
 #include "../support/level3/chosen.hpp"
 #include "../support/level3/trial.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/units.hpp"
 
 using namespace test::level3;
@@ -61,8 +61,8 @@ TEST_CASE("level 3 takes a struct for matrix units", "[units][level3]") {
 
 TEST_CASE("without matrix units, level 3 refuses their struct but shows its source",
           "[units][level3]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("AMD"));
+  test::MockDriver mock;
+  mock.disguise_as(test::made_up_devices().at("AMD"));
   for (const Routine& routine :
        multiplying_routines<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
     const Trial trial(routine, {531, 77});
@@ -71,12 +71,12 @@ TEST_CASE("without matrix units, level 3 refuses their struct but shows its sour
         test::contains(test::thrown<clgemm::DeviceError>([&] { trial.start(); }), "matrix units"));
     CHECK(test::contains(routine.source(Call()), "void gemm_wgmma("));
   }
-  CHECK(spy.launches == 0);
+  CHECK(mock.launches == 0);
 }
 
 TEST_CASE("Auto gives level 3 to Hopper's matrix units", "[units][level3]") {
-  test::Spy spy;
-  spy.disguise_as_hopper();
+  test::MockDriver mock;
+  mock.disguise_as_hopper();
   for (const Routine& routine : those(on_units(""), std::not_fn(&Routine::needs_double))) {
     if (is_copy(routine)) continue;
     const std::string source = routine.source(Call());
@@ -88,8 +88,8 @@ TEST_CASE("Auto gives level 3 to Hopper's matrix units", "[units][level3]") {
 
 TEST_CASE("a symmetric product on matrix units shares scarce scratch with its panel",
           "[units][level3]") {
-  test::Spy spy;
-  spy.disguise_as_hopper();
+  test::MockDriver mock;
+  mock.disguise_as_hopper();
   const detail::Target target(test::queue());
   const detail::GemmChoice choice{clgemm::params::GemmMatrixUnits()};
   auto problem = test::problem_of<clgemm::half>({4096, 4096, 4096});

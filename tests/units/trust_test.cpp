@@ -1,9 +1,9 @@
 // What happens when a kernel on matrix units fails, or they are turned off.
 
 #include "../support/catch.hpp"
+#include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
 #include "../support/product.hpp"
-#include "../support/spy.hpp"
 #include "../support/units.hpp"
 
 using clgemm::Gemm;
@@ -37,7 +37,7 @@ std::string refusal() {
   return message;
 }
 
-/// Large enough for wgmma, which a spy's device with one compute unit prefers early.
+/// Large enough for wgmma, which a mock's device with one compute unit prefers early.
 bool auto_is_right() {
   const auto a = test::filled(512, 512, half(1));
   const auto c = test::filled(512, 512, 0.F);
@@ -45,7 +45,7 @@ bool auto_is_right() {
   return test::holds_only(c, 512.F);
 }
 
-struct SmallHopper : test::Spy {
+struct SmallHopper : test::MockDriver {
   SmallHopper() {
     disguise_as_hopper();
     device_answers[CL_DEVICE_MAX_COMPUTE_UNITS] = std::string("\1\0\0\0", 4);
@@ -63,35 +63,36 @@ std::string log_of(const std::string& setting, const std::string& tag) {
 }  // namespace
 
 TEST_CASE("child: both loops fail to build", "[.units-unbuildable]") {
-  SmallHopper spy;
-  spy.replaced_kernels = {{"gemm_wgmma", unbuildable}, {"gemm_mma", unbuildable}};
+  SmallHopper mock;
+  mock.replaced_kernels = {{"gemm_wgmma", unbuildable}, {"gemm_mma", unbuildable}};
   CHECK(auto_is_right());
-  const int builds = spy.builds;
+  const int builds = mock.builds;
   CHECK(auto_is_right());
-  CHECK(spy.builds == builds);
+  CHECK(mock.builds == builds);
 }
 
 TEST_CASE("child: wgmma cannot be retargeted and mma.sync is wrong", "[.units-wrong]") {
-  SmallHopper spy;
-  spy.replaced_kernels = {{"gemm_wgmma", idle("gemm_wgmma", 0)}, {"gemm_mma", idle("gemm_mma", 0)}};
+  SmallHopper mock;
+  mock.replaced_kernels = {{"gemm_wgmma", idle("gemm_wgmma", 0)},
+                           {"gemm_mma", idle("gemm_mma", 0)}};
   CHECK(auto_is_right());
 }
 
 TEST_CASE("child: wgmma alone is wrong", "[.units-wgmma-wrong]") {
-  SmallHopper spy;
-  spy.replaced_kernels = {{"gemm_wgmma", idle("gemm_wgmma", 384)}};
+  SmallHopper mock;
+  mock.replaced_kernels = {{"gemm_wgmma", idle("gemm_wgmma", 384)}};
   CHECK(auto_is_right());
 }
 
 TEST_CASE("child: a custom struct with the units off", "[.units-off]") {
-  const SmallHopper spy;
+  const SmallHopper mock;
   CHECK(contains(refusal<GemmMatrixUnits, clgemm::DeviceError>(),
                  "which CLGEMM_MATRIX_UNITS turns off"));
   CHECK(auto_is_right());
 }
 
 TEST_CASE("child: a setting that means nothing", "[.units-misspelt]") {
-  const SmallHopper spy;
+  const SmallHopper mock;
   CHECK(refusal<clgemm::params::Auto, clgemm::ArgumentError>() ==
         "gemm: CLGEMM_MATRIX_UNITS is \"of\", but must be on, mma or off");
 }
@@ -119,10 +120,10 @@ TEST_CASE("Auto takes mma.sync where wgmma's trial is wrong", "[units]") {
 }
 
 TEST_CASE("a custom struct gets each failure as an error", "[units]") {
-  SmallHopper spy;
-  spy.replaced_kernels = {{"gemm_wgmma", unbuildable}, {"gemm_mma", idle("gemm_mma", 0)}};
+  SmallHopper mock;
+  mock.replaced_kernels = {{"gemm_wgmma", unbuildable}, {"gemm_mma", idle("gemm_mma", 0)}};
   CHECK(contains(refusal<GemmMatrixUnits, clgemm::BuildError>(), "injected"));
-  spy.replaced_kernels["gemm_wgmma"] = idle("gemm_wgmma", 0);
+  mock.replaced_kernels["gemm_wgmma"] = idle("gemm_wgmma", 0);
   CHECK(contains(refusal<GemmMatrixUnits, clgemm::BuildError>(), "gemm: could not retarget"));
   for (int call = 0; call < 2; ++call) {
     CHECK(contains(refusal<Mma, clgemm::DeviceError>(), "gemm: a trial product came out wrong"));
@@ -141,8 +142,8 @@ TEST_CASE("CLGEMM_MATRIX_UNITS turns off wgmma, or all units", "[units]") {
 
 TEST_CASE("a device without matrix units refuses a struct for them, but shows its source",
           "[units]") {
-  test::Spy spy;
-  spy.device_answers[CL_DEVICE_EXTENSIONS] = std::string(1, '\0');
+  test::MockDriver mock;
+  mock.device_answers[CL_DEVICE_EXTENSIONS] = std::string(1, '\0');
   CHECK(refusal<GemmMatrixUnits, clgemm::DeviceError>() ==
         "gemm: these parameters need the matrix units of an NVIDIA GPU of compute capability 8.0 "
         "or later, which this device lacks");
@@ -151,10 +152,10 @@ TEST_CASE("a device without matrix units refuses a struct for them, but shows it
 }
 
 TEST_CASE("Hopper's wgmma is left alone under a driver before 555", "[units]") {
-  SmallHopper spy;
+  SmallHopper mock;
   const auto units = [] { return clgemm::detail::facts_of(test::device()()).matrix_units; };
   CHECK(units() == clgemm::detail::MatrixUnits::wgmma);
-  spy.device_answers[CL_DRIVER_VERSION] = std::string("550.54") + '\0';
+  mock.device_answers[CL_DRIVER_VERSION] = std::string("550.54") + '\0';
   CHECK(units() == clgemm::detail::MatrixUnits::mma);
 }
 

@@ -4,7 +4,7 @@
 
 #include "../catch.hpp"
 #include "../made_up.hpp"
-#include "../spy.hpp"
+#include "../mock_driver.hpp"
 #include "trial.hpp"
 
 namespace test::networks {
@@ -55,9 +55,9 @@ Layers slidings_of(const Layer& base);
 
 /// While one exists, `Auto` chooses as for a GPU without matrix units.
 struct AsGpu {
-  Spy spy;
+  MockDriver mock;
 
-  AsGpu() { spy.disguise_as(made_up_devices().at("AMD")); }
+  AsGpu() { mock.disguise_as(made_up_devices().at("AMD")); }
 };
 
 }  // namespace test::networks

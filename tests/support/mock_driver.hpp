@@ -10,11 +10,11 @@ namespace test {
 /// While one exists, it is the active mock. The shared queue's cache is dropped before and after,
 /// so that each sees a cold start. It turns the disk cache off, which must not keep a tampered
 /// program.
-struct Spy : MockOpenCl {
-  Spy();
-  Spy(const Spy&) = delete;
-  Spy& operator=(const Spy&) = delete;
-  ~Spy();
+struct MockDriver : MockOpenCl {
+  MockDriver();
+  MockDriver(const MockDriver&) = delete;
+  MockDriver& operator=(const MockDriver&) = delete;
+  ~MockDriver();
 
   /// Makes the device describe itself so, except that it claims nothing that it lacks.
   void disguise_as(const clgemm::detail::DeviceFacts& device);

@@ -1,4 +1,4 @@
-#include "spy.hpp"
+#include "mock_driver.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace test {
 
-Spy::Spy() {
+MockDriver::MockDriver() {
   facts();  // learns the truth before any disguise
   clgemm::release(context_of(queue()));
   clgemm::set_cache_dir("");
@@ -14,13 +14,13 @@ Spy::Spy() {
   active = this;
 }
 
-Spy::~Spy() {
+MockDriver::~MockDriver() {
   active = nullptr;
   clgemm::release(context_of(queue()));
   clgemm::detail::DiskCache::instance().use(folder_before_);
 }
 
-void Spy::disguise_as(const clgemm::detail::DeviceFacts& device) {
+void MockDriver::disguise_as(const clgemm::detail::DeviceFacts& device) {
   using clgemm::detail::GpuMaker;
   static const std::map<GpuMaker, const char*> vendors = {
       {GpuMaker::other, "Nobody"},     {GpuMaker::amd, "AMD"},     {GpuMaker::apple, "Apple"},
@@ -43,9 +43,9 @@ void Spy::disguise_as(const clgemm::detail::DeviceFacts& device) {
   answer(CL_DEVICE_MAX_WORK_GROUP_SIZE, static_cast<std::size_t>(group_items));
 }
 
-void Spy::disguise_as_hopper() { disguise_as_nvidia("Hopper"); }
+void MockDriver::disguise_as_hopper() { disguise_as_nvidia("Hopper"); }
 
-void Spy::disguise_as_nvidia(const std::string& name, const std::string& extensions) {
+void MockDriver::disguise_as_nvidia(const std::string& name, const std::string& extensions) {
   const clgemm::detail::DeviceFacts& device = made_up_devices().at(name);
   disguise_as(device);
   answer(CL_DEVICE_EXTENSIONS, ("cl_nv_device_attribute_query " + extensions).c_str());
