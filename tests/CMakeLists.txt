@@ -25,6 +25,9 @@ else()
   target_link_libraries(test_harness PUBLIC Catch2::Catch2WithMain)
 endif()
 
+# All that the tests need, but for the long ones.
+add_custom_target(default_tier)
+
 add_subdirectory(programs)
 add_subdirectory(compile)
 add_subdirectory(docs)
@@ -35,17 +38,14 @@ if(TARGET clgemm_blas)
   add_subdirectory(blas)
 endif()
 
-add_library(opencl_ledger SHARED support/ledger.cpp)
-target_link_libraries(opencl_ledger PRIVATE clgemm::clgemm ${CMAKE_DL_LIBS})
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp
   support/networks/*.cpp)
 # Apart from the executable, so that they compile without waiting for the programs that it runs.
 add_library(test_cases OBJECT ${sources}
-  support/device.cpp support/exercises.cpp support/made_up.cpp support/product.cpp support/spy.cpp)
+  support/device.cpp support/exercises.cpp support/made_up.cpp support/mock_opencl.cpp
+  support/product.cpp support/mock_driver.cpp)
 target_link_libraries(test_cases PUBLIC
-  opencl_ledger clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
+  clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
 target_precompile_headers(test_cases PRIVATE support/device.hpp support/catch.hpp)
 add_executable(clgemm_tests)
 target_link_libraries(clgemm_tests PRIVATE test_cases test_harness)
@@ -64,7 +64,7 @@ endforeach()
 # The parts of the command are slow to compile, and only the linker needs them.
 set_target_properties(test_cases PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 
-# Or the driver's own calls could reach the functions that spy.cpp defines.
+# Or the driver's own calls could reach the functions that the mock defines.
 set_target_properties(test_cases PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 configure_file(../tools/check-kernels bin/check-kernels COPYONLY)
@@ -73,18 +73,23 @@ add_custom_target(clgemm_cli_beside_tests
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:clgemm_cli>" "$<TARGET_FILE_DIR:at_exit>")
 add_dependencies(clgemm_tests clgemm_cli_beside_tests at_exit faulty_driver ones_plugin
   process_limits unload with_exceptions)
+add_dependencies(default_tier clgemm_tests mock_opencl)
 
 set(properties TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
-catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[.]" TEST_LIST clgemm_shared_tests
-  PROPERTIES ${properties})
+catch_discover_tests(clgemm_tests TEST_SPEC "~[alone]~[long]~[.]" PROPERTIES ${properties})
+# These repeat others in further precisions or variants. .ci/run adds the label "long-ci" to the default.
+catch_discover_tests(clgemm_tests TEST_SPEC "[long]~[ci]~[alone]~[.]" PROPERTIES ${properties} LABELS long)
+catch_discover_tests(clgemm_tests TEST_SPEC "[long][ci]~[alone]" PROPERTIES ${properties} LABELS long-ci)
 # These take much of the device's memory.
-catch_discover_tests(clgemm_tests TEST_SPEC "[alone]" PROPERTIES ${properties} RUN_SERIAL ON)
-set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/long.cmake")
+list(APPEND properties RUN_SERIAL ON)
+catch_discover_tests(clgemm_tests TEST_SPEC "[alone]~[long]" PROPERTIES ${properties})
+catch_discover_tests(clgemm_tests TEST_SPEC "[alone][long]" PROPERTIES ${properties} LABELS long)
 
 foreach(example IN ITEMS
     example_first_gemm example_custom_struct example_conjugate_gradients example_cholesky)
   if(TARGET ${example})
     add_test(NAME ${example} COMMAND ${example})
     set_tests_properties(${example} PROPERTIES TIMEOUT 300)
+    add_dependencies(default_tier ${example})
   endif()
 endforeach()

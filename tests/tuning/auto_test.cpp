@@ -6,7 +6,7 @@
 #include "../support/environment.hpp"
 #include "../support/folder.hpp"
 #include "../support/made_up.hpp"
-#include "../support/spy.hpp"
+#include "../support/mock_driver.hpp"
 
 using clgemm::Index;
 using test::contains;
@@ -19,7 +19,7 @@ namespace {
 /// While one exists, the shared queue's routines have these entries, from line 3 on.
 struct Tuned {
   explicit Tuned(const std::string& entries, const char* made_up_device = nullptr) {
-    if (made_up_device != nullptr) spy.disguise_as(test::made_up_devices().at(made_up_device));
+    if (made_up_device != nullptr) mock.disguise_as(test::made_up_devices().at(made_up_device));
     test::write_file(
         path, "clgemm tuning 1\n[" + clgemm::detail::title_of(test::device()()) + "]\n" + entries);
   }
@@ -33,7 +33,7 @@ struct Tuned {
   test::TemporaryFolder folder;
   std::string path = folder.path + "/tuning.txt";
   test::Variable variable{"CLGEMM_TUNING", path.c_str()};
-  test::Spy spy;
+  test::MockDriver mock;
 };
 
 const std::string plain =
@@ -84,7 +84,7 @@ TEST_CASE("GEMM follows the tuning entry for its folded call", "[tuning]") {
   CHECK(test::fault_in<float>(clgemm::Gemm<float>{queue()}.without_scratch(), product) == "none");
 }
 
-TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tuning]") {
+TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tuning][long][ci]") {
   const Tuned tuned("gemm float NT: " + plain + "\ngemm float NN batch=2..: " + plain +
                     "\ngemm float NN: " + plain + " transposed=1 slices=3");
   const auto ones = filled(12, 12, 1.F);
@@ -107,7 +107,7 @@ TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tun
   CHECK(holds_only(c, 12.F));
 }
 
-TEST_CASE("each other engine follows its tuning entries", "[tuning]") {
+TEST_CASE("each other engine follows its tuning entries", "[tuning][long][ci]") {
   const Tuned tuned(
       "gemv float T m=9 n=5: Gemv group_size=1 vector_width=2\n"
       "ger float m=5 n=9: Ger group_m=1 group_n=1 vector_width=2\n"
@@ -151,9 +151,9 @@ TEST_CASE("a tuning entry whose kernel fails gives way", "[tuning]") {
   Tuned tuned("gemm float NN: " + plain);
   const auto multiplies = [] { return test::multiplies_ones(clgemm::Gemm<float>{queue()}); };
   SECTION("in the compiler") {
-    tuned.spy.added_source = "\n#if BLOCK_M == 2 && BLOCK_N == 3\n#error no\n#endif\n";
+    tuned.mock.added_source = "\n#if BLOCK_M == 2 && BLOCK_N == 3\n#error no\n#endif\n";
   }
-  SECTION("at its launch") { tuned.spy.next_launch_status = CL_OUT_OF_RESOURCES; }
+  SECTION("at its launch") { tuned.mock.next_launch_status = CL_OUT_OF_RESOURCES; }
   CHECK(count_skips(test::errors_of([&] { CHECK(multiplies()); })) == 1);
   CHECK_FALSE(tuned.is_used(3, [&] { CHECK(multiplies()); }));
 }
@@ -161,10 +161,10 @@ TEST_CASE("a tuning entry whose kernel fails gives way", "[tuning]") {
 TEST_CASE("a tuning entry is not blamed for a failure that comes without it too", "[tuning]") {
   Tuned tuned("gemm float NN: " + plain);
   const auto multiply = [] { test::multiplies_ones(clgemm::Gemm<float>{queue()}); };
-  tuned.spy.added_source = "?";
+  tuned.mock.added_source = "?";
   CHECK(count_skips(test::errors_of([&] { CHECK_THROWS_AS(multiply(), clgemm::BuildError); })) ==
         0);
-  tuned.spy.added_source.clear();
+  tuned.mock.added_source.clear();
   CHECK(tuned.is_used(3, multiply));
 }
 

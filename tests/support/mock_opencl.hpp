@@ -1,30 +1,24 @@
 #pragma once
 
+// A mock of OpenCL. It defines the loader's functions, and passes the calls on to the real ones.
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+
 #include <atomic>
-#include <clgemm/clgemm.hpp>
+#include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 namespace test {
 
-/// While one exists, it counts some of this program's OpenCL calls and can make them misbehave. The
-/// shared queue's cache is dropped before and after, so that each spy sees a cold start.
-/// It turns the disk cache off, which must not keep a program that it has tampered with.
-struct Spy {
-  Spy();
-  Spy(const Spy&) = delete;
-  Spy& operator=(const Spy&) = delete;
-  ~Spy();
-
-  /// Makes the device describe itself so, except that it claims nothing that it lacks.
-  void disguise_as(const clgemm::detail::DeviceFacts& device);
-
-  /// Makes the device pass for a Hopper GPU. Only on a real one can its matrix kernels be built.
-  void disguise_as_hopper();
-
-  /// The same for an NVIDIA GPU of any compute capability, with these extensions too.
-  void disguise_as_nvidia(const std::string& name, const std::string& extensions = "");
+/// What the mock counts, and how it misbehaves, in all threads.
+struct MockOpenCl {
+  static inline MockOpenCl* active = nullptr;
 
   template <class T>
   void answer(cl_device_info name, T value) {
@@ -43,13 +37,20 @@ struct Spy {
   std::atomic<std::size_t> largest_grid{0};  // in work-items
   /// Scratch is any buffer made without host memory to copy.
   std::atomic<std::size_t> scratch_bytes{0};
+  cl_mem_flags dry_run_flags = 0;  // of the buffer that comes just before a dry run
 
   bool hides_devices = false;
   bool refuses_scratch = false;
+  bool pretends_to_share = false;  // it copies the host memory that it is told to use
+  std::size_t buffer_limit = SIZE_MAX;
   cl_int next_launch_status = CL_SUCCESS;
   std::size_t kernel_group_limit = 0;  // 0 for the driver's own
+  std::size_t slow_group = 0;          // launches take 50 ms more in groups of so many items
   std::string prefix;                  // of each source
   std::string added_source;
+  /// It is told each call's function, and fails the call with any status but `CL_SUCCESS`.
+  std::function<cl_int(const std::string& function)> on_call;
+  std::function<void(std::string& source)> on_source;
   /// These are asked of each program's source, and the first may look at its options too.
   std::function<bool(const std::string& source, const std::string& options)> fails_to_build;
   std::function<bool(const std::string& source)> refuses_launch;
@@ -60,9 +61,28 @@ struct Spy {
   /// By a kernel's name, the source that takes the place of its programs.
   std::map<std::string, std::string> replaced_kernels;
   std::map<cl_device_info, std::string> device_answers;  // as bytes
+};
 
- private:
-  clgemm::detail::CacheFolder folder_before_ = clgemm::detail::DiskCache::instance().folder();
+/// While one exists, it counts its thread's OpenCL calls and references, and fails a range of
+/// calls. A source is compiled only once meanwhile, so that a cold start can be repeated quickly.
+struct FaultInjector {
+  FaultInjector();
+  FaultInjector(const FaultInjector&) = delete;
+  FaultInjector& operator=(const FaultInjector&) = delete;
+  ~FaultInjector();
+
+  /// Every call counts but those that retain and release, whose failure the bindings ignore.
+  long calls = 0;
+  long first_to_fail = 0;
+  long last_to_fail = 0;
+  cl_int failure = CL_OUT_OF_RESOURCES;
+  std::string failed_function;
+  int launches = 0;
+  /// References taken less those given back, for each object where that is not zero.
+  std::map<const void*, int> references;
+
+  std::map<std::pair<cl_context, std::string>, cl_program> programs;
+  std::set<cl_program> built;
 };
 
 }  // namespace test

@@ -1,0 +1,58 @@
+#include "mock_driver.hpp"
+
+#include <algorithm>
+
+#include "made_up.hpp"
+
+namespace test {
+
+MockDriver::MockDriver() {
+  facts();  // learns the truth before any disguise
+  clgemm::release(context_of(queue()));
+  clgemm::set_cache_dir("");
+  dry_run_flags = clgemm::detail::DummyArguments::flags;
+  active = this;
+}
+
+MockDriver::~MockDriver() {
+  active = nullptr;
+  clgemm::release(context_of(queue()));
+  clgemm::detail::DiskCache::instance().use(folder_before_);
+}
+
+void MockDriver::disguise_as(const clgemm::detail::DeviceFacts& device) {
+  using clgemm::detail::GpuMaker;
+  static const std::map<GpuMaker, const char*> vendors = {
+      {GpuMaker::other, "Nobody"},     {GpuMaker::amd, "AMD"},     {GpuMaker::apple, "Apple"},
+      {GpuMaker::arm, "ARM"},          {GpuMaker::intel, "Intel"}, {GpuMaker::nvidia, "NVIDIA"},
+      {GpuMaker::qualcomm, "QUALCOMM"}};
+  // Some devices have more local memory than they report, but only when they are known by name.
+  const auto local_bytes = std::min(static_cast<cl_ulong>(device.local_bytes),
+                                    test::device().getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
+  const Index group_items = std::min(device.max_group_items, facts().max_group_items);
+  device_answers.clear();
+  answer(CL_DEVICE_VENDOR, vendors.at(device.maker));
+  answer(CL_DEVICE_NAME, is_llvmpipe() ? "llvmpipe" : "Made up");  // its limit on loops still holds
+  answer<cl_device_type>(CL_DEVICE_TYPE, device.is_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
+  answer(CL_DEVICE_EXTENSIONS, device.has_double && facts().has_double ? "cl_khr_fp64" : "");
+  answer<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, device.has_fma ? CL_FP_FMA : 0);
+  answer<cl_uint>(CL_DEVICE_LOCAL_MEM_TYPE, device.has_local_memory ? CL_LOCAL : CL_GLOBAL);
+  answer(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes);
+  answer(CL_DEVICE_MAX_COMPUTE_UNITS, device.compute_units);
+  answer(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, device.vector_bits / 32);
+  answer(CL_DEVICE_MAX_WORK_GROUP_SIZE, static_cast<std::size_t>(group_items));
+}
+
+void MockDriver::disguise_as_hopper() { disguise_as_nvidia("Hopper"); }
+
+void MockDriver::disguise_as_nvidia(const std::string& name, const std::string& extensions) {
+  const clgemm::detail::DeviceFacts& device = made_up_devices().at(name);
+  disguise_as(device);
+  answer(CL_DEVICE_EXTENSIONS, ("cl_nv_device_attribute_query " + extensions).c_str());
+  answer(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong{48} << 10);
+  answer(0x4000, device.nvidia_capability / 10);
+  answer(0x4001, device.nvidia_capability % 10);
+  answer(CL_DRIVER_VERSION, "555.42");
+}
+
+}  // namespace test
