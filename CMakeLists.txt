@@ -47,6 +47,13 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
 endif()
 
 if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
+  # They share one compiled copy of the engines.
+  add_library(clgemm_compiled STATIC tools/implementation.cpp)
+  target_link_libraries(clgemm_compiled PUBLIC clgemm)
+  target_compile_definitions(clgemm_compiled PUBLIC CLGEMM_SEPARATE_COMPILATION)
+  set_target_properties(clgemm_compiled PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+
   if(UNIX)
     find_package(CLI11 2.1 QUIET)
     if(CLI11_FOUND)

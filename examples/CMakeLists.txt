@@ -1,9 +1,13 @@
+# The first shows the default, which is header-only. The rest share the tools' engines, if those are built.
+add_executable(example_first_gemm first_gemm.cpp)
+target_link_libraries(example_first_gemm PRIVATE clgemm::clgemm)
+set(library "$<IF:$<TARGET_EXISTS:clgemm_compiled>,clgemm_compiled,clgemm::clgemm>")
+
 function(clgemm_add_example name)
   add_executable(example_${name} ${ARGN})
-  target_link_libraries(example_${name} PRIVATE clgemm::clgemm)
+  target_link_libraries(example_${name} PRIVATE ${library})
 endfunction()
 
-clgemm_add_example(first_gemm first_gemm.cpp)
 clgemm_add_example(custom_struct custom_struct.cpp)
 clgemm_add_example(conjugate_gradients conjugate_gradients.cpp)
 clgemm_add_example(cholesky cholesky.cpp)
@@ -11,7 +15,7 @@ clgemm_add_example(cholesky cholesky.cpp)
 find_package(ZLIB QUIET)
 if(ZLIB_FOUND)
   add_library(clgemm_fashion_mnist STATIC fashion_mnist/command.cpp fashion_mnist/idx.cpp)
-  target_link_libraries(clgemm_fashion_mnist PRIVATE clgemm::clgemm ZLIB::ZLIB)
+  target_link_libraries(clgemm_fashion_mnist PRIVATE ${library} ZLIB::ZLIB)
 
   clgemm_add_example(nearest_neighbour nearest_neighbour/main.cpp nearest_neighbour/search.cpp)
   clgemm_add_example(train_classifier train_classifier/main.cpp)

@@ -45,7 +45,7 @@ add_library(test_cases OBJECT ${sources}
   support/device.cpp support/exercises.cpp support/made_up.cpp support/mock_opencl.cpp
   support/product.cpp support/mock_driver.cpp)
 target_link_libraries(test_cases PUBLIC
-  clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
+  clgemm_compiled clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
 target_precompile_headers(test_cases PRIVATE support/device.hpp support/catch.hpp)
 add_executable(clgemm_tests)
 target_link_libraries(clgemm_tests PRIVATE test_cases test_harness)

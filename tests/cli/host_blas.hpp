@@ -175,7 +175,7 @@ class HostBlas {
   const cli::Workload& w_;
   cli::Problem p_;
   cli::Format output_ =
-      p_.routine->is_reduction() ? w_.precision.output.sum() : w_.precision.output;
+      p_.routine->is_reduction() ? w_.precision.output.accumulator() : w_.precision.output;
   bool solves_ = p_.is("trsv") || p_.is("trsm");
   Index cols_ = p_.routine->c.structure == cli::Structure::vector ? 1 : p_.n;
   Index depth_ = p_.routine->is_rated_in_flop() ? p_.k : p_.n;

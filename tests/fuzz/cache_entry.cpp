@@ -1,4 +1,4 @@
-#include <clgemm/runtime/cache_entry.hpp>
+#include <clgemm/runtime/cache_folder.hpp>
 
 #include "fuzz.hpp"
 

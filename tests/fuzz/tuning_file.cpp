@@ -1,4 +1,4 @@
-#include <clgemm/engines/gemm/tuned.hpp>
+#include <clgemm/engines/gemm/gemm.hpp>
 #include <clgemm/tuning/store.hpp>
 
 #include "fuzz.hpp"
@@ -11,7 +11,7 @@ namespace {
 void try_entry(const TuningEntry& entry) {
   require(words_of(EntryReader::read(words_of(entry))) == words_of(entry));
   if (entry.setting.family > Family::units) return;
-  DeviceFacts device;
+  DeviceInfo device;
   device.matrix_units = MatrixUnits::wgmma;
   const Arithmetic& precision = entry.coverage.kind.precision;
   const auto choice = choice_of(entry.setting, device, precision, 1024);

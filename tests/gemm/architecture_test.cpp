@@ -8,12 +8,12 @@ namespace detail = clgemm::detail;
 namespace params = clgemm::params;
 using clgemm::Index;
 using detail::GemmChoice;
-using detail::GpuMaker;
+using detail::Vendor;
 using test::made_up_devices;
 
 namespace {
 
-static_assert(std::is_trivially_copyable_v<detail::DeviceFacts>);
+static_assert(std::is_trivially_copyable_v<detail::DeviceInfo>);
 
 template <class T>
 std::map<std::string, GemmChoice> presets_by_device() {
@@ -22,7 +22,7 @@ std::map<std::string, GemmChoice> presets_by_device() {
           {"Mali", {params::GemmMali<T>()}},   {"Adreno", {params::GemmAdreno<T>()}}};
 }
 
-GemmChoice choice_on(const detail::DeviceFacts& device, Index m, Index n, Index k) {
+GemmChoice choice_on(const detail::DeviceInfo& device, Index m, Index n, Index k) {
   return choose_gemm(device, test::problem_of<float>({m, n, k}), true);
 }
 
@@ -37,40 +37,40 @@ std::pair<int, int> extents_of(const GemmChoice& choice) {
 
 TEST_CASE("a GPU's maker is known by its vendor or its name", "[architecture]") {
   const auto maker = [](const char* vendor, const char* name) {
-    return detail::gpu_maker(CL_DEVICE_TYPE_GPU, vendor, name);
+    return detail::gpu_vendor(CL_DEVICE_TYPE_GPU, vendor, name);
   };
-  CHECK(maker("Advanced Micro Devices, Inc.", "gfx1030") == GpuMaker::amd);
-  CHECK(maker("AMD", "AMD Radeon Graphics (radeonsi, raphael_mendocino)") == GpuMaker::amd);
-  CHECK(maker("Intel(R) Corporation", "Intel(R) Iris(R) Xe Graphics") == GpuMaker::intel);
-  CHECK(maker("Intel", "Iris") == GpuMaker::intel);  // on Apple's platform
-  CHECK(maker("Apple", "Apple M1") == GpuMaker::apple);
-  CHECK(maker("ARM", "Mali-G610 MC6 r0p0") == GpuMaker::arm);
-  CHECK(maker("Panfrost", "Mali-G52 (Panfrost)") == GpuMaker::arm);
-  CHECK(maker("QUALCOMM", "QUALCOMM Adreno(TM) 750") == GpuMaker::qualcomm);
-  CHECK(maker("Qualcomm", "FD630") == GpuMaker::qualcomm);  // under Rusticl
-  CHECK(maker("Microsoft", "Adreno (TM) 680") == GpuMaker::qualcomm);
-  CHECK(maker("NVIDIA Corporation", "Tesla T4") == GpuMaker::nvidia);
-  CHECK(maker("Imagination Technologies", "PowerVR Rogue GE8320") == GpuMaker::other);
-  CHECK(maker("", "Am") == GpuMaker::other);
+  CHECK(maker("Advanced Micro Devices, Inc.", "gfx1030") == Vendor::amd);
+  CHECK(maker("AMD", "AMD Radeon Graphics (radeonsi, raphael_mendocino)") == Vendor::amd);
+  CHECK(maker("Intel(R) Corporation", "Intel(R) Iris(R) Xe Graphics") == Vendor::intel);
+  CHECK(maker("Intel", "Iris") == Vendor::intel);  // on Apple's platform
+  CHECK(maker("Apple", "Apple M1") == Vendor::apple);
+  CHECK(maker("ARM", "Mali-G610 MC6 r0p0") == Vendor::arm);
+  CHECK(maker("Panfrost", "Mali-G52 (Panfrost)") == Vendor::arm);
+  CHECK(maker("QUALCOMM", "QUALCOMM Adreno(TM) 750") == Vendor::qualcomm);
+  CHECK(maker("Qualcomm", "FD630") == Vendor::qualcomm);  // under Rusticl
+  CHECK(maker("Microsoft", "Adreno (TM) 680") == Vendor::qualcomm);
+  CHECK(maker("NVIDIA Corporation", "Tesla T4") == Vendor::nvidia);
+  CHECK(maker("Imagination Technologies", "PowerVR Rogue GE8320") == Vendor::other);
+  CHECK(maker("", "Am") == Vendor::other);
 }
 
 TEST_CASE("only a GPU has a GPU's maker", "[architecture]") {
   for (const cl_device_type type :
        {cl_device_type{CL_DEVICE_TYPE_CPU}, cl_device_type{CL_DEVICE_TYPE_ACCELERATOR},
         cl_device_type{CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU}})
-    CHECK(detail::gpu_maker(type, "Intel(R) Corporation", "AMD EPYC 7763") == GpuMaker::other);
+    CHECK(detail::gpu_vendor(type, "Intel(R) Corporation", "AMD EPYC 7763") == Vendor::other);
 }
 
 TEST_CASE("a known GPU has local memory, whatever its driver says", "[architecture]") {
   for (const std::string name : {"AMD", "Intel", "Apple", "Turing", "Mali", "other mobile"}) {
     INFO(name);
-    const detail::DeviceFacts& truth = made_up_devices().at(name);
-    detail::DeviceFacts reported = truth;
+    const detail::DeviceInfo& truth = made_up_devices().at(name);
+    detail::DeviceInfo reported = truth;
     reported.has_local_memory = false;
     test::MockDriver mock;
     mock.disguise_as(reported);
-    const detail::DeviceFacts facts = detail::facts_of(test::device()());
-    CHECK(facts.maker == truth.maker);
+    const detail::DeviceInfo facts = detail::info_of(test::device()());
+    CHECK(facts.vendor == truth.vendor);
     CHECK(facts.has_local_memory == truth.has_local_memory);
   }
 }
@@ -81,7 +81,7 @@ TEMPLATE_TEST_CASE("Auto takes the architecture's preset for large products", "[
   test::Random random(2);
   for (const auto& [name, preset] : presets_by_device<TestType>()) {
     INFO(name);
-    const detail::DeviceFacts& device = made_up_devices().at(name);
+    const detail::DeviceInfo& device = made_up_devices().at(name);
     CHECK(preset.fits(device, arithmetic));
     CHECK(architecture_preset(device, arithmetic.input).value_or(GemmChoice()).description() ==
           preset.description());
@@ -98,7 +98,7 @@ TEST_CASE("other devices have no preset for their architecture", "[architecture]
   constexpr auto format = detail::format_of<float>();
   for (const char* name : {"Hopper", "A100", "Ada", "other mobile", "16 KB local", "256-bit CPU"})
     CHECK(!architecture_preset(made_up_devices().at(name), format));
-  detail::DeviceFacts part_of_hopper = made_up_devices().at("Hopper");
+  detail::DeviceInfo part_of_hopper = made_up_devices().at("Hopper");
   part_of_hopper.compute_units = 16;
   CHECK(!architecture_preset(part_of_hopper, format));
 }
@@ -106,7 +106,7 @@ TEST_CASE("other devices have no preset for their architecture", "[architecture]
 TEST_CASE("a preset gives way where C is narrow or small", "[architecture]") {
   for (const auto& [name, preset] : presets_by_device<float>()) {
     INFO(name);
-    const detail::DeviceFacts& device = made_up_devices().at(name);
+    const detail::DeviceInfo& device = made_up_devices().at(name);
     CHECK(extents_of(choice_on(device, 50000, 8, 1024)).second <= 16);
     CHECK(extents_of(choice_on(device, 8, 50000, 1024)).first <= 16);
     const auto long_sum = test::problem_of<float>({16, 16, 500000});
@@ -123,10 +123,10 @@ TEST_CASE("a preset gives way where C is narrow or small", "[architecture]") {
 TEST_CASE("a preset that does not fit gives way to one that does", "[architecture]") {
   for (const auto& [name, preset] : presets_by_device<float>()) {
     INFO(name);
-    detail::DeviceFacts device = made_up_devices().at(name);
-    device.max_group_items = 64;
+    detail::DeviceInfo device = made_up_devices().at(name);
+    device.max_group_size = 64;
     CHECK(choice_on(device, 4096, 4096, 4096).group_items() == 64);
-    device.max_group_items = 1;
+    device.max_group_size = 1;
     CHECK(choice_on(device, 4096, 4096, 4096).description() ==
           GemmChoice(params::GemmMinimal()).description());
   }

@@ -22,12 +22,12 @@ test::Product any_shape(test::Random& random) {
   return {size(), size(), size(), {random.flip()}, {random.flip()}};
 }
 
-std::string fault_in_plan(const detail::DeviceFacts& device, const detail::GemmProblem& problem,
+std::string fault_in_plan(const detail::DeviceInfo& device, const detail::GemmProblem& problem,
                           Index scratch_limit) {
   const detail::GemmPlan plan = detail::GemmPlanner{device, {}, scratch_limit}.plan(problem);
   const detail::GemmChoice& choice = plan.choice;
   std::string fault = test::broken_rule(choice, problem.arithmetic());
-  if (choice.group_items() > device.max_group_items) fault = "too many items";
+  if (choice.group_items() > device.max_group_size) fault = "too many items";
   if (choice.local_bytes(problem.arithmetic()) > device.local_bytes)
     fault = "too much local memory";
   if (plan.scratch_bytes() > scratch_limit) fault = "too much scratch";
@@ -82,11 +82,11 @@ TEST_CASE("Auto is right as if on another device", "[devices]") {
   for (const char* name : {"AMD", "Intel", "other mobile", "groups of 8", "groups of 1",
                            "16 KB local", "128-bit CPU"}) {
     INFO(name);
-    const detail::DeviceFacts& device = made_up_devices().at(name);
+    const detail::DeviceInfo& device = made_up_devices().at(name);
     test::MockDriver mock;
     mock.disguise_as(device);
     check_auto_on_a_few_shapes();
-    CHECK(static_cast<Index>(mock.largest_group) <= device.max_group_items);
+    CHECK(static_cast<Index>(mock.largest_group) <= device.max_group_size);
   }
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("a product whose fringes are peeled off is right", "[devices]") {
   test::Product product = test::laid_out("NT", 641, 643, 128);
   product.beta = 2;  // so that a part done twice shows
   // Peeling pays only where it saves a wave, which depends on the count of compute units.
-  detail::DeviceFacts device = made_up_devices().at("AMD");
+  detail::DeviceInfo device = made_up_devices().at("AMD");
   const auto parts = [&] { return peel_fringes(device, test::problem_of<float>(product)).size(); };
   for (device.compute_units = 1; device.compute_units < 64 && parts() < 3;) ++device.compute_units;
   REQUIRE(parts() == 3);
@@ -115,7 +115,7 @@ TEST_CASE("double precision is refused by a device without it", "[devices]") {
 }
 
 TEST_CASE("custom parameters that need too much local memory are an error", "[devices]") {
-  detail::DeviceFacts device = made_up_devices().at("AMD");
+  detail::DeviceInfo device = made_up_devices().at("AMD");
   device.local_bytes = 1024;
   test::MockDriver mock;
   mock.disguise_as(device);
@@ -137,7 +137,7 @@ TEST_CASE("a kernel's own limit on its work-group is obeyed", "[devices]") {
 }
 
 TEST_CASE("child: small work-groups", "[.small-groups]") {
-  if (test::facts().max_group_items > 8) SKIP("only PoCL's work-groups can be capped");
+  if (test::facts().max_group_size > 8) SKIP("only PoCL's work-groups can be capped");
   check_auto_on_a_few_shapes();
   CHECK(contains(refusal_of_group_of_64(), "need a work-group of 64 items"));
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <clgemm/routines/level1/rotg.hpp>
-#include <clgemm/routines/level1/rotmg.hpp>
+#include <clgemm/routines/level1/rotg.hpp>
 #include <cmath>
 #include <limits>
 #include <random>

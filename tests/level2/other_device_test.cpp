@@ -49,7 +49,7 @@ TEST_CASE("levels 1 and 2 are right in groups of 8 or of 1", "[level1][level2][d
   test::MockDriver mock;
   mock.disguise_as(device);
   check_each_kernel();
-  CHECK(static_cast<Index>(mock.largest_group) <= device.max_group_items);
+  CHECK(static_cast<Index>(mock.largest_group) <= device.max_group_size);
 }
 
 TEST_CASE("levels 1 and 2 obey a kernel's own limit on its work-group",
@@ -92,7 +92,7 @@ TEST_CASE("levels 1 and 2 refuse doubles on a device without them", "[level1][le
 }
 
 TEST_CASE("child: levels 1 and 2 in small work-groups", "[.small-groups-of-vectors]") {
-  if (test::facts().max_group_items > 8) SKIP("only PoCL's work-groups can be capped");
+  if (test::facts().max_group_size > 8) SKIP("only PoCL's work-groups can be capped");
   check_each_kernel();
 }
 
@@ -101,7 +101,7 @@ TEST_CASE("levels 1 and 2 are right on a device capped at 1 item", "[level1][lev
 }
 
 TEST_CASE("CPUs other than Intel's take short columns one at a time", "[level2][devices]") {
-  clgemm::detail::MatrixOperand wide;
+  clgemm::detail::StructuredOperand wide;
   wide.format = clgemm::detail::arithmetic_of<float>.input;
   wide.rows = wide.ld = 200;
   wide.cols = 600000;

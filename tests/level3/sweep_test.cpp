@@ -117,7 +117,7 @@ TEMPLATE_TEST_CASE("the copies are right with any legal parameters", "[level3][s
     do {
       p = {1 << random.between(0, 8), 1 << random.between(0, 8), 1 << random.between(0, 8)};
     } while (detail::Schema<MatrixCopy>::broken_rule(p) != nullptr || p.tile_m * p.tile_n > 1024 ||
-             p.group_size > test::facts().max_group_items);
+             p.group_size > test::facts().max_group_size);
     INFO(p.tile_m << " x " << p.tile_n << " in groups of " << p.group_size);
     check_shapes(copies_with<TestType>(p).at(static_cast<std::size_t>(round % 3)), random);
   }

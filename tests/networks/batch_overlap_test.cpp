@@ -1,6 +1,6 @@
 // The search for overlapping members, against a count of the owners of each byte.
 
-#include <clgemm/runtime/batch_overlap.hpp>
+#include <clgemm/engines/overlap.hpp>
 #include <set>
 
 #include "../support/catch.hpp"
@@ -38,18 +38,18 @@ class Drawn {
       spacing_.stride = random.between(0, random.flip() ? 6 : 80);
       if (random.between(0, 3) == 0) spacing_.period = random.between(1, 6);
     }
-    occupancy_.members = detail::Members::of(spacing_);
+    occupancy_.members = detail::BatchLayout::of(spacing_);
     occupancy_.members.check(name);
   }
 
-  const detail::Occupancy& occupancy() const { return occupancy_; }
+  const detail::BatchRanges& occupancy() const { return occupancy_; }
   Index count() const { return spacing_.count; }
 
   Places bytes_of(Index member) const {
     const Index offset = spacing_.offsets ? spacing_.offsets->at(static_cast<std::size_t>(member))
                                           : member % spacing_.period * spacing_.stride;
     Places places;
-    for (const detail::Footprint& piece : occupancy_.pieces) {
+    for (const detail::MemoryRange& piece : occupancy_.pieces) {
       for (Index i = 0; i < piece.count * piece.length; ++i) {
         places.insert(offset * occupancy_.element_bytes + piece.first +
                       i / piece.length * piece.pitch + i % piece.length);
@@ -60,7 +60,7 @@ class Drawn {
 
  private:
   detail::Spacing spacing_;
-  detail::Occupancy occupancy_{};
+  detail::BatchRanges occupancy_{};
 };
 
 /// Every message that would be true of the two, or of the output alone if they are the same.
@@ -92,7 +92,7 @@ TEST_CASE("members are found to overlap exactly when they share a byte", "[netwo
     const Drawn input("A", random, pitch);
     const std::string message = test::thrown<clgemm::ArgumentError>([&] {
       has_input ? check_apart(output.occupancy(), input.occupancy())
-                : check_members_apart(output.occupancy());
+                : check_entries_apart(output.occupancy());
     });
     const auto right = true_messages(output, has_input ? input : output);
     INFO("round " << round << ": " << message);

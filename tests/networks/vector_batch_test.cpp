@@ -94,7 +94,7 @@ TEST_CASE("a batched axpy is exact for any count and size", "[networks]") {
 }
 
 TEST_CASE("batches of vectors obey custom parameters", "[networks]") {
-  if (test::facts().max_group_items < 12) SKIP("the work-groups are too small");
+  if (test::facts().max_group_size < 12) SKIP("the work-groups are too small");
   check_shapes<float>(Gemv<float, OddTiles>{queue()}, {{5, 50, 31}});
   check_shapes<float>(Gemv<float, General>{queue()}, {{1, 7, 9}, {13, 3, 40}});
   check_shapes<float>(Axpy<float, OddSweep>{queue()}, {{10, 29, 0}, {2, 5000, 0}});
@@ -146,15 +146,15 @@ TEST_CASE("batches of vectors take one launch as if on a GPU", "[networks][devic
 
 TEST_CASE("a batch with too many items for one launch takes several", "[networks]") {
   namespace detail = clgemm::detail;
-  const detail::Target target(queue());
+  const detail::Handle target(queue());
   const auto in_passes = [&](const auto& alpha, const auto& a, const auto& x, const auto& beta,
                              const auto& y) {
-    using Plan = detail::BatchPlan<detail::ProductPlan, detail::ProductBatch, 15>;
+    using Plan = detail::BatchPlan<detail::GemvPlan, detail::ProductBatch, 15>;
     static constexpr General general;
     return detail::execute<Plan>(target, detail::batch_of<float, float>(alpha, a, x, beta, y),
                                  &general, {});
   };
-  if (test::facts().max_group_items < 5) SKIP("the work-groups are too small");
+  if (test::facts().max_group_size < 5) SKIP("the work-groups are too small");
   const test::MockDriver mock;
   check_shapes<float>(in_passes, {{13, 3, 4}}, 8);
   CHECK(mock.launches == 3 * 8);

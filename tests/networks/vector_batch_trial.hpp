@@ -160,7 +160,7 @@ std::string fault_in_results(const Case& c, const Held& y, const blas::Element& 
 }
 
 template <class P>
-clgemm::detail::FactorsOf<clgemm::Scalar<P>> factors(const Values& values, bool listed) {
+clgemm::detail::ScalarsOf<clgemm::Scalar<P>> factors(const Values& values, bool listed) {
   std::vector<clgemm::Scalar<P>> each;
   for (const Value value : values) each.push_back(blas::narrowed<clgemm::Scalar<P>>(value));
   if (listed) return each;

@@ -15,7 +15,7 @@ template <class Plan>
 std::size_t largest_grid_within(Index most_items, typename Plan::Problem problem) {
   test::MockDriver mock;
   mock.disguise_as(test::made_up_devices().at("AMD"));
-  const detail::Target target(test::queue());
+  const detail::Handle target(test::queue());
   problem.check(target);
   detail::Planning planning(target, detail::Planning::Purpose::run);
   planning.device.max_grid_items = most_items;
@@ -32,7 +32,7 @@ TEMPLATE_TEST_CASE("Auto leaves room for the local memory that NVIDIA's driver a
                    float, double, clgemm::half) {
   test::MockDriver mock;
   mock.disguise_as_nvidia(GENERATE("A100", "Ada"));
-  const detail::DeviceFacts device = detail::facts_of(test::device()());
+  const detail::DeviceInfo device = detail::info_of(test::device()());
   test::Random random(1);
   for (int round = 0; round < 600; ++round) {
     const auto size = [&] { return 1 << random.between(2, 13); };
@@ -50,7 +50,7 @@ TEST_CASE("only NVIDIA's own driver gets its options and Hopper's local memory",
   test::MockDriver mock;
   mock.disguise_as_hopper();
   mock.answer(CL_DRIVER_VERSION, "5.0");  // PoCL's
-  CHECK(detail::facts_of(test::device()()).local_bytes <= 49152);
+  CHECK(detail::info_of(test::device()()).local_bytes <= 49152);
   mock.fails_to_build = [](const std::string&, const std::string& options) {
     return test::contains(options, "-cl-nv-");
   };
@@ -60,7 +60,7 @@ TEST_CASE("only NVIDIA's own driver gets its options and Hopper's local memory",
 }
 
 TEST_CASE("no kernel calls fma on a device that lacks it", "[drivers]") {
-  detail::DeviceFacts device = test::made_up_devices().at("256-bit CPU");
+  detail::DeviceInfo device = test::made_up_devices().at("256-bit CPU");
   device.has_fma = false;
   test::MockDriver mock;
   mock.disguise_as(device);
@@ -101,7 +101,7 @@ TEST_CASE("no launch of a product has 2^31 work-items", "[drivers]") {
     for (const Index side : {1, 2, 8, 33}) {
       INFO(name << ", side " << side);
       auto problem = test::problem_of<float>({side, side, side});
-      problem.c.members = {true, detail::most_members, side * side, detail::most_members};
+      problem.c.members = {true, detail::most_entries, side * side, detail::most_entries};
       const detail::GemmPlan plan = detail::GemmPlanner{device, {}, 1 << 26}.plan(problem);
       const auto pass = plan.problem.members(0, plan.pass_count);
       const detail::Grid grid =
@@ -129,22 +129,22 @@ TEST_CASE("other routines keep within a device's limit on work-items too", "[dri
   CHECK(test::holds_only(out, 3.F));
 
   const auto y = test::filled(length, 1, 0.F);
-  CHECK(largest_grid_within<detail::ProductPlan>(
-            limit, {1, detail::matrix_operand_of(out), detail::operand_of(ones.row(0)), 0,
+  CHECK(largest_grid_within<detail::GemvPlan>(
+            limit, {1, detail::structured_operand_of(out), detail::operand_of(ones.row(0)), 0,
                     detail::operand_of(y.col(0))}) <= limit);
   CHECK(test::holds_only(y, 9.F));
 
   const auto band = symmetric(clgemm::col_major_band<float>(ones.buffer(), length, length, 1, 0),
                               clgemm::Uplo::lower);
-  CHECK(largest_grid_within<detail::ProductPlan>(
-            limit, {1, detail::matrix_operand_of(band), detail::operand_of(ones.col(0)), 0,
+  CHECK(largest_grid_within<detail::GemvPlan>(
+            limit, {1, detail::structured_operand_of(band), detail::operand_of(ones.col(0)), 0,
                     detail::operand_of(y.col(0))}) <= limit);
   std::vector<float> right(length, 3);
   right.front() = right.back() = 2;
   CHECK(test::download<float>(y.buffer()) == right);
 
   const auto images = clgemm::nchw<float>(ones.buffer(), 1, 3, 200, 200);
-  CHECK(largest_grid_within<detail::PatchPlan>(limit, {detail::PatchProblem::Writes::patches,
+  CHECK(largest_grid_within<detail::Im2colPlan>(limit, {detail::Im2colProblem::Writes::patches,
                                                        detail::operand_of(images),
                                                        1,
                                                        {},

@@ -123,7 +123,7 @@ std::string fault_in_any_gemm(Random& random) {
   return any_of(std::array{fault_in_gemm<Precisions>...}, random)(random);
 }
 
-detail::Setting drawn(const detail::CallKind& kind, Random& random) {
+detail::ParamValues drawn(const detail::CallKind& kind, Random& random) {
   if (kind.routine == Tunable::gemm) {
     test::GemmChoice choice = drawn_choice(kind.precision, random);
     choice.slices = random.one_of({1, 1, 3});
@@ -131,7 +131,7 @@ detail::Setting drawn(const detail::CallKind& kind, Random& random) {
   }
   const detail::TuningCase tuning_case{{kind, {}}, {}};
   const detail::SearchSpace space(test::facts(), tuning_case, false);
-  detail::Setting setting = space.fitted(usual_setting(facts_of(kind.routine).first_family));
+  detail::ParamValues setting = space.fitted(default_values(facts_of(kind.routine).first_family));
   const auto steps = neighbour_steps(setting.family);
   for (int step = 0; step < 12; ++step)
     setting = space.neighbour(setting, any_of(steps, random)).value_or(setting);
@@ -162,7 +162,7 @@ class RandomParameters {
   ~RandomParameters() { target_.state().tune_to(nullptr); }
 
  private:
-  detail::Target target_{test::queue()};
+  detail::Handle target_{test::queue()};
 };
 
 std::string fault_in_round(int seed) {

@@ -1,4 +1,4 @@
-#include <clgemm/runtime/retargeting.hpp>
+#include <clgemm/engines/gemm/families/wgmma.hpp>
 
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"

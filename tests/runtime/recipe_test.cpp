@@ -24,7 +24,7 @@ TEST_CASE("recipes of one name and different text get different programs", "[rec
   const Source one({}, {"one", 1, "kernel void set(global int* x) { *x = 1; }"});
   const Source same({}, {"one", 1, "kernel void set(global int* x) { *x = 1; }"});
   const Source two({}, {"one", 1, "kernel void set(global int* x) { *x = 2; }"});
-  const clgemm::detail::Target target(test::queue());
+  const clgemm::detail::Handle target(test::queue());
   const auto* const first = &target.kernel(float_recipe("set", one));
   CHECK(&target.kernel(float_recipe("set", same)) == first);
   CHECK(&target.kernel(float_recipe("set", two)) != first);
@@ -69,7 +69,7 @@ kernel void broken(global int* x) {
 )CL"});
   std::string message;
   try {
-    clgemm::detail::Target(test::queue())
+    clgemm::detail::Handle(test::queue())
         .kernel(float_recipe("broken", broken).define("components", 1));
   } catch (const clgemm::BuildError& error) {
     message = error.what();
@@ -86,7 +86,7 @@ TEST_CASE("a format is read from its row", "[recipe]") {
     CHECK(std::string(format.name()) == row.name);
     CHECK(format.bytes_for(3 * clgemm::Index{row.block_elements}) ==
           3 * clgemm::Index{row.block_bytes});
-    CHECK(format.sum().sum() == format.sum());
-    CHECK(format.sum().is_integer() == format.is_integer());
+    CHECK(format.accumulator().sum() == format.accumulator());
+    CHECK(format.accumulator().is_integer() == format.is_integer());
   }
 }

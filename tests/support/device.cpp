@@ -11,14 +11,14 @@ const cl::CommandQueue& queue() {
 
 cl::Device device() { return queue().getInfo<CL_QUEUE_DEVICE>(); }
 
-const clgemm::detail::DeviceFacts& facts() {
-  static const auto known = clgemm::detail::facts_of(device()());
+const clgemm::detail::DeviceInfo& facts() {
+  static const auto known = clgemm::detail::info_of(device()());
   return known;
 }
 
 cl::Context context_of(const cl::CommandQueue& queue) { return queue.getInfo<CL_QUEUE_CONTEXT>(); }
 
-bool is_llvmpipe() { return facts().max_item_terms < clgemm::detail::DeviceFacts().max_item_terms; }
+bool is_llvmpipe() { return facts().max_item_terms < clgemm::detail::DeviceInfo().max_item_terms; }
 
 bool runs_on_cpu() { return facts().is_cpu || is_llvmpipe(); }
 

@@ -23,7 +23,7 @@ using Int8ToInt32 = clgemm::Mixed<std::int8_t, std::int32_t>;
 /// The queue on the device under test, which `CLGEMM_DEVICE` picks.
 const cl::CommandQueue& queue();
 cl::Device device();
-const clgemm::detail::DeviceFacts& facts();
+const clgemm::detail::DeviceInfo& facts();
 cl::Context context_of(const cl::CommandQueue& queue);
 
 /// The library plans for Mesa's software device as for a GPU, but it is as slow as a CPU.

@@ -3,23 +3,23 @@
 namespace test {
 namespace {
 
-using clgemm::detail::DeviceFacts;
-using clgemm::detail::GpuMaker;
+using clgemm::detail::DeviceInfo;
+using clgemm::detail::Vendor;
 using clgemm::detail::MatrixUnits;
 
-DeviceFacts gpu(int compute_units, Index group_items, Index local_kilobytes) {
-  DeviceFacts device;
+DeviceInfo gpu(int compute_units, Index group_items, Index local_kilobytes) {
+  DeviceInfo device;
   device.has_double = device.has_fma = device.has_local_memory = true;
   device.compute_units = compute_units;
-  device.max_group_items = device.max_group_height = group_items;
+  device.max_group_size = device.max_group_height = group_items;
   device.local_bytes = local_kilobytes * 1024;
   device.max_buffer_bytes = Index{1} << 32;
   return device;
 }
 
-DeviceFacts nvidia(int capability, int compute_units, Index local_kilobytes) {
-  DeviceFacts device = gpu(compute_units, 1024, local_kilobytes);
-  device.maker = GpuMaker::nvidia;
+DeviceInfo nvidia(int capability, int compute_units, Index local_kilobytes) {
+  DeviceInfo device = gpu(compute_units, 1024, local_kilobytes);
+  device.vendor = Vendor::nvidia;
   device.nvidia_capability = capability;
   device.has_nvidia_options = true;
   device.trusts_kernel_limits = false;
@@ -29,22 +29,22 @@ DeviceFacts nvidia(int capability, int compute_units, Index local_kilobytes) {
   return device;
 }
 
-DeviceFacts by(GpuMaker maker, DeviceFacts device) {
-  device.maker = maker;
-  device.has_double = maker == GpuMaker::amd;
+DeviceInfo by(Vendor maker, DeviceInfo device) {
+  device.vendor = maker;
+  device.has_double = maker == Vendor::amd;
   return device;
 }
 
-DeviceFacts mobile(GpuMaker maker, int compute_units, Index group_items) {
-  DeviceFacts device = by(maker, gpu(compute_units, group_items, 32));
+DeviceInfo mobile(Vendor maker, int compute_units, Index group_items) {
+  DeviceInfo device = by(maker, gpu(compute_units, group_items, 32));
   device.has_fma = false;
-  device.has_local_memory = maker == GpuMaker::qualcomm;
+  device.has_local_memory = maker == Vendor::qualcomm;
   device.vector_bits = 128;
   return device;
 }
 
-DeviceFacts cpu(int vector_bits, int cores, Index local_kilobytes) {
-  DeviceFacts device = gpu(cores, 4096, local_kilobytes);
+DeviceInfo cpu(int vector_bits, int cores, Index local_kilobytes) {
+  DeviceInfo device = gpu(cores, 4096, local_kilobytes);
   device.is_cpu = true;
   device.has_local_memory = false;
   device.vector_bits = vector_bits;
@@ -53,18 +53,18 @@ DeviceFacts cpu(int vector_bits, int cores, Index local_kilobytes) {
 
 }  // namespace
 
-const std::map<std::string, DeviceFacts>& made_up_devices() {
-  static const std::map<std::string, DeviceFacts> devices = {
+const std::map<std::string, DeviceInfo>& made_up_devices() {
+  static const std::map<std::string, DeviceInfo> devices = {
       {"Hopper", nvidia(90, 132, 224)},
       {"A100", nvidia(80, 108, 48)},
       {"Ada", nvidia(89, 128, 48)},
       {"Turing", nvidia(75, 40, 48)},
-      {"AMD", by(GpuMaker::amd, gpu(60, 256, 64))},
-      {"Intel", by(GpuMaker::intel, gpu(96, 256, 64))},
-      {"Apple", by(GpuMaker::apple, gpu(8, 256, 32))},
-      {"Mali", mobile(GpuMaker::arm, 8, 256)},
-      {"Adreno", mobile(GpuMaker::qualcomm, 2, 1024)},
-      {"other mobile", mobile(GpuMaker::other, 1, 512)},
+      {"AMD", by(Vendor::amd, gpu(60, 256, 64))},
+      {"Intel", by(Vendor::intel, gpu(96, 256, 64))},
+      {"Apple", by(Vendor::apple, gpu(8, 256, 32))},
+      {"Mali", mobile(Vendor::arm, 8, 256)},
+      {"Adreno", mobile(Vendor::qualcomm, 2, 1024)},
+      {"other mobile", mobile(Vendor::other, 1, 512)},
       {"groups of 8", gpu(4, 8, 32)},
       {"groups of 1", gpu(1, 1, 32)},
       {"16 KB local", gpu(12, 256, 16)},

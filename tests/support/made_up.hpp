@@ -8,7 +8,7 @@
 namespace test {
 
 /// Devices that the machine need not have, by name.
-const std::map<std::string, clgemm::detail::DeviceFacts>& made_up_devices();
+const std::map<std::string, clgemm::detail::DeviceInfo>& made_up_devices();
 
 /// The first rule that the choice's parameters break, or "none".
 std::string broken_rule(const clgemm::detail::GemmChoice& choice,

@@ -20,18 +20,18 @@ MockDriver::~MockDriver() {
   clgemm::detail::DiskCache::instance().use(folder_before_);
 }
 
-void MockDriver::disguise_as(const clgemm::detail::DeviceFacts& device) {
-  using clgemm::detail::GpuMaker;
-  static const std::map<GpuMaker, const char*> vendors = {
-      {GpuMaker::other, "Nobody"},     {GpuMaker::amd, "AMD"},     {GpuMaker::apple, "Apple"},
-      {GpuMaker::arm, "ARM"},          {GpuMaker::intel, "Intel"}, {GpuMaker::nvidia, "NVIDIA"},
-      {GpuMaker::qualcomm, "QUALCOMM"}};
+void MockDriver::disguise_as(const clgemm::detail::DeviceInfo& device) {
+  using clgemm::detail::Vendor;
+  static const std::map<Vendor, const char*> vendors = {
+      {Vendor::other, "Nobody"},     {Vendor::amd, "AMD"},     {Vendor::apple, "Apple"},
+      {Vendor::arm, "ARM"},          {Vendor::intel, "Intel"}, {Vendor::nvidia, "NVIDIA"},
+      {Vendor::qualcomm, "QUALCOMM"}};
   // Some devices have more local memory than they report, but only when they are known by name.
   const auto local_bytes = std::min(static_cast<cl_ulong>(device.local_bytes),
                                     test::device().getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
-  const Index group_items = std::min(device.max_group_items, facts().max_group_items);
+  const Index group_items = std::min(device.max_group_size, facts().max_group_size);
   device_answers.clear();
-  answer(CL_DEVICE_VENDOR, vendors.at(device.maker));
+  answer(CL_DEVICE_VENDOR, vendors.at(device.vendor));
   answer(CL_DEVICE_NAME, is_llvmpipe() ? "llvmpipe" : "Made up");  // its limit on loops still holds
   answer<cl_device_type>(CL_DEVICE_TYPE, device.is_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
   answer(CL_DEVICE_EXTENSIONS, device.has_double && facts().has_double ? "cl_khr_fp64" : "");
@@ -46,7 +46,7 @@ void MockDriver::disguise_as(const clgemm::detail::DeviceFacts& device) {
 void MockDriver::disguise_as_hopper() { disguise_as_nvidia("Hopper"); }
 
 void MockDriver::disguise_as_nvidia(const std::string& name, const std::string& extensions) {
-  const clgemm::detail::DeviceFacts& device = made_up_devices().at(name);
+  const clgemm::detail::DeviceInfo& device = made_up_devices().at(name);
   disguise_as(device);
   answer(CL_DEVICE_EXTENSIONS, ("cl_nv_device_attribute_query " + extensions).c_str());
   answer(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong{48} << 10);

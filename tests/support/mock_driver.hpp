@@ -17,7 +17,7 @@ struct MockDriver : MockOpenCl {
   ~MockDriver();
 
   /// Makes the device describe itself so, except that it claims nothing that it lacks.
-  void disguise_as(const clgemm::detail::DeviceFacts& device);
+  void disguise_as(const clgemm::detail::DeviceInfo& device);
 
   /// Makes the device pass for a Hopper GPU. Only on a real one can its matrix kernels be built.
   void disguise_as_hopper();

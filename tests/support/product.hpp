@@ -96,7 +96,7 @@ template <class T>
 Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice,
                         const cl::Buffer& scratch = cl::Buffer()) {
   namespace detail = clgemm::detail;
-  detail::Target target(queue());
+  detail::Handle target(queue());
   if (scratch() != nullptr) target.use_scratch(scratch);
   return [=](auto alpha, const auto& a, const auto& b, auto beta, const auto& c) {
     const detail::GemmProblem problem{alpha,
@@ -104,7 +104,7 @@ Multiply<T> with_choice(const clgemm::detail::GemmChoice& choice,
                                       detail::operand_of(b),
                                       beta,
                                       detail::operand_of(c),
-                                      detail::arithmetic_of<T>.products,
+                                      detail::arithmetic_of<T>.math,
                                       detail::units_for<T>};
     return detail::execute<detail::GemmStep>(target, problem, &choice, {});
   };

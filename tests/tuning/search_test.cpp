@@ -14,7 +14,7 @@ using clgemm::Index;
 using detail::AbTiming;
 using detail::CallShape;
 using detail::Family;
-using detail::Setting;
+using detail::ParamValues;
 using detail::Tunable;
 using detail::TuningCase;
 using test::contains;
@@ -34,10 +34,10 @@ double slope_to_peak(const CallShape& /*call*/, const params::Level1& p) {
 
 struct Formula : detail::BenchmarkRunner {
   std::string title() const override { return "Abacus"; }
-  detail::DeviceFacts device() const override { return test::made_up_devices().at("AMD"); }
+  detail::DeviceInfo device() const override { return test::made_up_devices().at("AMD"); }
 
   Setting built_in_choice(const CallShape& /*call*/, double /*deadline*/) override {
-    return detail::usual_setting(Family::level1);
+    return detail::default_values(Family::level1);
   }
 
   AbTiming run(const detail::AbTest& ab, double /*deadline*/) override {
@@ -72,7 +72,7 @@ AbTiming timing_of(const std::vector<double>& speedups) {
 }
 
 /// A seeded walk through the space. Returns how many settings it met.
-std::size_t walk(const detail::DeviceFacts& device, const TuningCase& tuning_case, Setting x) {
+std::size_t walk(const detail::DeviceInfo& device, const TuningCase& tuning_case, Setting x) {
   const detail::SearchSpace space(device, tuning_case, false);
   const auto& precision = tuning_case.call.kind.precision;
   const std::vector<detail::NeighbourStep> steps = neighbour_steps(x.family);

@@ -91,7 +91,7 @@ class Assembler {
 
 /// Every `step`th of Auto's kernels for that device, counted from the largest, in changing layouts.
 template <class T>
-std::vector<detail::UnitsLoop> loops_for(const detail::DeviceFacts& device, std::size_t step,
+std::vector<detail::UnitsLoop> loops_for(const detail::DeviceInfo& device, std::size_t step,
                                          detail::Triangle of_c = {}) {
   const auto tiles = units_tiles(device, detail::arithmetic_of<T>, false);
   std::vector<detail::UnitsLoop> loops;
@@ -109,12 +109,12 @@ std::vector<detail::UnitsLoop> loops_for(const detail::DeviceFacts& device, std:
 template <class T>
 constexpr std::size_t sample_step = std::is_same_v<T, clgemm::half> ? 1 : 3;
 
-void check_assembles(const detail::UnitsLoop& loop, const detail::DeviceFacts& device,
+void check_assembles(const detail::UnitsLoop& loop, const detail::DeviceInfo& device,
                      std::initializer_list<const char*> targets) {
   const detail::Recipe recipe = loop.recipe(device);
   INFO(recipe.description());
   const Assembler assembler;
-  const std::string ptx = assembler.compile(recipe, detail::group_items(loop.p));
+  const std::string ptx = assembler.compile(recipe, detail::group_size(loop.p));
   CHECK(!contains(ptx, "__local_depot"));  // an array that is not in registers
   for (const char* target : targets) {
     const std::string report =

@@ -90,7 +90,7 @@ TEST_CASE("a symmetric product on matrix units shares scarce scratch with its pa
           "[units][level3]") {
   test::MockDriver mock;
   mock.disguise_as_hopper();
-  const detail::Target target(test::queue());
+  const detail::Handle target(test::queue());
   const detail::GemmChoice choice{clgemm::params::GemmMatrixUnits()};
   auto problem = test::problem_of<clgemm::half>({4096, 4096, 4096});
   problem.a.triangle = {1};

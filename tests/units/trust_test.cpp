@@ -153,7 +153,7 @@ TEST_CASE("a device without matrix units refuses a struct for them, but shows it
 
 TEST_CASE("Hopper's wgmma is left alone under a driver before 555", "[units]") {
   SmallHopper mock;
-  const auto units = [] { return clgemm::detail::facts_of(test::device()()).matrix_units; };
+  const auto units = [] { return clgemm::detail::info_of(test::device()()).matrix_units; };
   CHECK(units() == clgemm::detail::MatrixUnits::wgmma);
   mock.device_answers[CL_DRIVER_VERSION] = std::string("550.54") + '\0';
   CHECK(units() == clgemm::detail::MatrixUnits::mma);

@@ -5,7 +5,7 @@ add_library(clgemm_blas SHARED
 # The pragma needs no library. Clang warns where it cannot obey, as under a sanitizer.
 set_source_files_properties(host.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
-target_link_libraries(clgemm_blas PRIVATE clgemm::clgemm ${CMAKE_DL_LIBS})
+target_link_libraries(clgemm_blas PRIVATE clgemm_compiled ${CMAKE_DL_LIBS})
 
 # It stays loaded because its queue and the driver's threads outlive any dlclose.
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

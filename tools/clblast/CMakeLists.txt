@@ -1,6 +1,6 @@
 # It has CLBlast's name, and so a folder to itself: it replaces the system's only on request.
 add_library(clgemm_clblast SHARED exports.cpp)
-target_link_libraries(clgemm_clblast PRIVATE clgemm::compat)
+target_link_libraries(clgemm_clblast PRIVATE clgemm::compat clgemm_compiled)
 target_compile_definitions(clgemm_clblast PRIVATE CL_TARGET_OPENCL_VERSION=120)  # so any loader serves
 set_target_properties(clgemm_clblast PROPERTIES
   OUTPUT_NAME clblast

@@ -5,7 +5,7 @@ add_library(clgemm_cli_parts STATIC
   checks.cpp command_line.cpp problem.cpp report.cpp routines.cpp selection.cpp shape_file.cpp
   shapes.cpp tune_options.cpp workload.cpp)
 target_include_directories(clgemm_cli_parts PUBLIC ..)
-target_link_libraries(clgemm_cli_parts PUBLIC clgemm::clgemm PRIVATE CLI11::CLI11 Iconv::Iconv)
+target_link_libraries(clgemm_cli_parts PUBLIC clgemm_compiled PRIVATE CLI11::CLI11 Iconv::Iconv)
 # CLI11 runs once, and is slow to optimise.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

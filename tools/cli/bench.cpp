@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <clgemm/runtime/default_queue.hpp>
-#include <clgemm/runtime/target.hpp>
+#include <clgemm/runtime/device_list.hpp>
+#include <clgemm/runtime/handle.hpp>
 #include <cmath>
 #include <iostream>
 
@@ -134,7 +134,7 @@ class Progress {
 void bench(const BenchOptions& options) {
   std::ostream& notes = options.csv ? std::cerr : std::cout;
   const cl::CommandQueue queue = clgemm::default_queue();
-  const detail::Target target(queue);
+  const detail::Handle target(queue);
   target.check_supports(options.precision.input);
   Workload workload(options.precision, options.problems, target.facts().max_buffer_bytes);
   std::optional<Workload> gemms = baseline_workload(options, target.facts().max_buffer_bytes);

@@ -23,8 +23,8 @@ struct ChildProcessRunner::Request {
 struct ChildProcessRunner::Reply {
   bool has_failed = false;
   std::array<char, 2048> message{};  // the failure, or the device's title
-  detail::DeviceFacts device{};
-  detail::Setting setting{};
+  detail::DeviceInfo device{};
+  detail::ParamValues setting{};
   detail::AbTiming timing{};
 
   void set_message(const std::string& text) { text.copy(message.data(), message.size() - 1); }
@@ -37,7 +37,7 @@ ChildProcessRunner::ChildProcessRunner(std::function<double(bool)> cutoff)
   device_ = reply.device;
 }
 
-detail::Setting ChildProcessRunner::built_in_choice(const detail::CallShape& call,
+detail::ParamValues ChildProcessRunner::built_in_choice(const detail::CallShape& call,
                                                     double deadline) {
   return ask({Request::Question::built_in_choice, {call, {}, {}}}, deadline).setting;
 }

@@ -19,8 +19,8 @@ class ChildProcessRunner : public clgemm::detail::BenchmarkRunner {
   explicit ChildProcessRunner(std::function<double(bool)> cutoff);
 
   std::string title() const override { return title_; }
-  clgemm::detail::DeviceFacts device() const override { return device_; }
-  clgemm::detail::Setting built_in_choice(const clgemm::detail::CallShape& call,
+  clgemm::detail::DeviceInfo device() const override { return device_; }
+  clgemm::detail::ParamValues built_in_choice(const clgemm::detail::CallShape& call,
                                           double deadline) override;
   clgemm::detail::AbTiming run(const AbTest& test, double deadline) override;
 
@@ -34,7 +34,7 @@ class ChildProcessRunner : public clgemm::detail::BenchmarkRunner {
   std::function<double(bool)> cutoff_;
   std::optional<Child> child_;
   std::string title_;
-  clgemm::detail::DeviceFacts device_;
+  clgemm::detail::DeviceInfo device_;
 };
 
 }  // namespace cli

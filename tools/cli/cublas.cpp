@@ -214,7 +214,7 @@ class CuBlas : public Backend {
 
 std::unique_ptr<Backend> make_cublas(const cl::CommandQueue& queue, const Workload& workload) {
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
-  if (clgemm::detail::facts_of(device()).nvidia_capability == 0) {
+  if (clgemm::detail::info_of(device()).nvidia_capability == 0) {
     throw Unavailable("the device is not NVIDIA's");
   }
   const std::vector<Problem>& all = workload.problems;

@@ -1,4 +1,4 @@
-#include <clgemm/runtime/default_queue.hpp>
+#include <clgemm/runtime/device_list.hpp>
 #include <clgemm/runtime/device.hpp>
 #include <exception>
 #include <iostream>
@@ -14,7 +14,7 @@ void print_devices() {
   const auto devices = detail::list_devices();
   for (std::size_t index = 0; index < devices.size(); ++index) {
     const detail::ListedDevice& device = devices[index];
-    const detail::DeviceFacts facts = detail::facts_of(device.id);
+    const detail::DeviceInfo facts = detail::info_of(device.id);
     const char* kind = (device.type & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "accelerator";
     std::cout << index << ": " << device.title() << "\n   "
               << ((device.type & CL_DEVICE_TYPE_CPU) != 0 ? "CPU" : kind) << ", "

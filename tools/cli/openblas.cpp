@@ -105,7 +105,7 @@ class OpenBlas : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_openblas(const cl::CommandQueue& queue, const Workload& workload) {
-  if (!clgemm::detail::facts_of(queue.getInfo<CL_QUEUE_DEVICE>()()).is_cpu) {
+  if (!clgemm::detail::info_of(queue.getInfo<CL_QUEUE_DEVICE>()()).is_cpu) {
     throw Unavailable("the device is not a CPU");
   }
   if (workload.precision.input.is_narrow())

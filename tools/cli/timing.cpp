@@ -1,7 +1,7 @@
 #include "timing.hpp"
 
 #include <algorithm>
-#include <clgemm/runtime/target.hpp>
+#include <clgemm/runtime/handle.hpp>
 
 #include "backend.hpp"
 
@@ -45,13 +45,13 @@ double median_seconds(const cl::CommandQueue& queue, detail::Kernel& kernel,
 }  // namespace
 
 double empty_launch_seconds(const cl::CommandQueue& queue) {
-  const detail::Target target(queue);
+  const detail::Handle target(queue);
   detail::Kernel& kernel = target.kernel(recipe("empty", empty_source));
   return median_seconds(queue, kernel, {{1, 1, 1}, {1, 1, 1}}, {}, 9);
 }
 
 CopySpeed copy_speed(const cl::CommandQueue& queue, Index rounds) {
-  const detail::Target target(queue);
+  const detail::Handle target(queue);
   const bool is_cpu = target.facts().is_cpu;
   const auto memory = static_cast<Index>(
       detail::info<cl_ulong>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_GLOBAL_MEM_SIZE));
@@ -65,7 +65,7 @@ CopySpeed copy_speed(const cl::CommandQueue& queue, Index rounds) {
   detail::Kernel& kernel = target.kernel(
       recipe("plain_copy", copy_source).define("wide", is_cpu).define("per_item", per_item));
   Index group = is_cpu ? 1 : 256;
-  while (group > target.facts().max_group_items) group /= 2;
+  while (group > target.facts().max_group_size) group /= 2;
   const detail::Grid grid = {{bytes / element_bytes / per_item / group, 1, 1}, {group, 1, 1}};
 
   const auto size = static_cast<std::size_t>(bytes);

@@ -22,7 +22,7 @@ void add_named(TuneOptions& options, Selection selection, const Arithmetic& prec
   if (selection.routines.empty()) selection.routines = {"gemm"};
   for (const Problem& p : select_problems(selection, precision)) {
     const Tunable routine = tunable_named(p.routine->names.real);
-    const detail::TunableFacts& facts = facts_of(routine);
+    const detail::TunableInfo& facts = facts_of(routine);
     const Index m = facts.first_size > 0 ? 1 : p.m;
     const Index k = routine == Tunable::gemm ? p.k : 1;
     // The update of a row-major matrix is that of its transpose.
@@ -44,7 +44,7 @@ void check_precisions(const TuneOptions& options) {
 
 }  // namespace
 
-std::vector<TuningCase> TuneOptions::cases(const detail::DeviceFacts& device) const {
+std::vector<TuningCase> TuneOptions::cases(const detail::DeviceInfo& device) const {
   if (!named.empty()) return named;
   std::vector<TuningCase> all;
   for (const Arithmetic& precision : precisions) {

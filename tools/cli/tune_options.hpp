@@ -18,7 +18,7 @@ struct TuneOptions {
   /// Sets the routines, the named shapes and the default time. The precisions must be set.
   void select(const Selection& selection);
 
-  std::vector<clgemm::detail::TuningCase> cases(const clgemm::detail::DeviceFacts& device) const;
+  std::vector<clgemm::detail::TuningCase> cases(const clgemm::detail::DeviceInfo& device) const;
 };
 
 Words tunable_names();

@@ -1,6 +1,6 @@
 // A user's program, which tests/packaging/adopt builds in each way.
 
-#include <clgemm/routines/level1/reductions.hpp>
+#include <clgemm/routines/level1/reduce.hpp>
 #include <iostream>
 #include <vector>
 

@@ -22,7 +22,7 @@ Routine described(const char* name, Work work, Structure structure = Structure::
 template <class Plan, class MakeProblem>
 Routine planned(Routine routine, const typename Plan::Params& chosen, MakeProblem problem) {
   routine.run = [=](const Call& call) {
-    detail::Target target(call.queue);
+    detail::Handle target(call.queue);
     if (call.scratch) target.use_scratch(*call.scratch);
     return detail::execute<Plan>(target, problem(call), &chosen, call.after);
   };
@@ -32,7 +32,7 @@ Routine planned(Routine routine, const typename Plan::Params& chosen, MakeProble
 template <class T, class Left, class Right, class C>
 detail::GemmProblem product_of(const Call& call) {
   return {call.alpha,          operand<Left>(call), operand<Right>(call),
-          call.beta,           operand<C>(call),    detail::arithmetic_of<T>.products,
+          call.beta,           operand<C>(call),    detail::arithmetic_of<T>.math,
           detail::units_for<T>};
 }
 

@@ -109,7 +109,7 @@ clgemm::Epilogue<Precision> epilogue_of(const Call& call) {
 
 /// What alpha and beta convert to, from one scalar or from a vector.
 template <class Scalar>
-clgemm::detail::FactorsOf<Scalar> factors_of(const Values& given, const Values& each) {
+clgemm::detail::ScalarsOf<Scalar> factors_of(const Values& given, const Values& each) {
   if (given.size() == 1) return blas::narrowed<Scalar>(given[0]);
   std::vector<Scalar> list;
   for (const Value value : each) list.push_back(blas::narrowed<Scalar>(value));
@@ -196,8 +196,8 @@ class BoundGemm {
   const Call& call_;
   Request request_;
   Public gemm_;
-  clgemm::detail::FactorsOf<Scalar> alpha_;
-  clgemm::detail::FactorsOf<Scalar> beta_;
+  clgemm::detail::ScalarsOf<Scalar> alpha_;
+  clgemm::detail::ScalarsOf<Scalar> beta_;
   decltype(after_c(call_)) epilogue_;
 };
 

@@ -1,0 +1,1 @@
+#include <clgemm/implementation.hpp>
