@@ -126,7 +126,9 @@ class Execution {
     }
     if (refused != nullptr) note_failure(*refused, error);
     if (unbuilt != nullptr && !is_known_to_fail(*unbuilt->kernel)) {
-      if (!unbuilt->relies_on.capabilities.empty()) return do_without(unbuilt->relies_on, error);
+      // Dropping a capability that is gone already would repeat the same attempt for ever.
+      if (!(unbuilt->relies_on.capabilities & limits_.capabilities).empty())
+        return do_without(unbuilt->relies_on, error);
       if (opencl_status(error) != CL_SUCCESS) note_failure(*unbuilt->kernel, error);
     }
     if (requests_->entry != nullptr) return do_without_tuning(error);
