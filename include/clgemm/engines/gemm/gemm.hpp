@@ -34,6 +34,8 @@ struct GemmParts {
     GemmShape shape;
     Limits limits;
     ParamValues custom;
+    /// Cached parts call their family's code, which another plugin's copy must not reach.
+    const GemmFamilies* families;
   };
 
   std::list<GemmLauncher> parts;
@@ -42,12 +44,13 @@ struct GemmParts {
   /// The user's, which the recipes refer to.
   std::string expression;
 
-  CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const GemmFamilies& families, const Key& key,
+  CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const Key& key,
                                const char* users_expression) {
     if (users_expression != nullptr) expression = users_expression;
     const Planner planner(caller.handle(), caller.custom(), key.limits, requests);
     const DeviceInfo& device = planner.device();
     const DeviceInfo& whole_device = planner.handle().device_info();
+    const GemmFamilies& families = *key.families;
     const GemmShape& shape = key.shape;
     const Index limit = key.limits.scratch_bytes;
 
@@ -96,7 +99,7 @@ struct GemmParts {
 /// For a canonical problem. Planning can take longer than a small product does, so it is cached.
 inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const GemmProblem& p) {
   GemmParts::Key key{GemmShape::of(p), planner.limits(),
-                     planner.custom() != nullptr ? *planner.custom() : ParamValues{}};
+                     planner.custom() != nullptr ? *planner.custom() : ParamValues{}, p.families};
   // The user's own parameters may try what has failed for `Auto`.
   const Capabilities present = planner.custom() != nullptr
                                    ? planner.handle().device_info().capabilities
@@ -107,7 +110,7 @@ inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const
   PlanCache& cache = planner.handle().state().plans();
   auto parts = cache.find<GemmParts>(key);
   if (!parts || (parts->requests.entry != nullptr && parts->requests.entry->given_up)) {
-    parts = std::make_shared<const GemmParts>(planner, *p.families, key, p.expression);
+    parts = std::make_shared<const GemmParts>(planner, key, p.expression);
     cache.insert(key, parts);
   }
   if (parts->requests.entry != nullptr) planner.follow(*parts->requests.entry);
