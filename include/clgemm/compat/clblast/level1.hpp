@@ -6,6 +6,7 @@
 
 #include "../../routines/level1/map.hpp"
 #include "../../routines/level1/rotg.hpp"
+#include "../../runtime/queue.hpp"
 #include "call.hpp"
 
 namespace clblast {
