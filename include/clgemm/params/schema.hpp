@@ -1,7 +1,9 @@
 #pragma once
 
 #include <initializer_list>
-#include <type_traits>
+
+#include "../core/index.hpp"
+#include "../core/precision.hpp"
 
 namespace clgemm::params {
 
@@ -44,13 +46,14 @@ constexpr bool all_within(int least, int most, std::initializer_list<int> values
 
 }  // namespace clgemm::detail
 
-// The two readings of a list of rules. Before C++26 a static_assert takes only a literal message,
-// so a list that serves both has to be a macro.
+// A list of rules is checked at compile time for a user's struct, and at run time for the tuning
+// file. Before C++26 a static_assert takes only a literal message, so a list that serves both has
+// to be a macro.
 #define CLGEMM_DETAIL_RETURN_IF_BROKEN(holds, rule) \
   if (!(holds)) return rule;
 #define CLGEMM_DETAIL_ASSERT(holds, rule) static_assert(holds, "clgemm: " rule);
 
-/// Both readings of CLGEMM_DETAIL_RULES, which speak of a struct `p` and a precision `x`.
+/// Both checks of CLGEMM_DETAIL_RULES, which speak of a struct `p` and a precision `x`.
 /// `broken_rule` returns the first that does not hold, or null.
 #define CLGEMM_DETAIL_CHECKS(Params)                                               \
   static constexpr const char* broken_rule(const Params& p,                        \
