@@ -10,7 +10,7 @@
 namespace clgemm {
 namespace detail {
 
-/// Where a batch's members start, from its view's offset.
+/// Where a batch's entries start, from its view's offset.
 struct Spacing {
   Index count = 0;
   Index stride = 0;
@@ -65,13 +65,13 @@ struct BatchAccess {
 
 }  // namespace detail
 
-/// Member z is the view, moved on by (z mod period) * stride elements.
+/// Entry z is the view, moved on by (z mod period) * stride elements.
 template <class View>
 Batch<View> batch(View view, Index count, Index stride, Index period = detail::largest_index) {
   return detail::BatchAccess::make(std::move(view), {count, stride, period});
 }
 
-/// Member z is the view, moved on by `offsets[z]` elements.
+/// Entry z is the view, moved on by `offsets[z]` elements.
 template <class View>
 Batch<View> batch(View view, std::vector<Index> offsets) {
   detail::Spacing spacing{static_cast<Index>(offsets.size())};

@@ -2,6 +2,7 @@
 
 // Views of vectors and of general matrices.
 
+#include <string>
 #include <utility>
 
 #include "error.hpp"
@@ -45,8 +46,8 @@ Vector<T> conjugated(Vector<T> vector) {
 
 namespace detail {
 
-/// Where a matrix's elements lie in its buffer. A line is a run of adjacent elements: a column, or
-/// a row if `row_major`.
+/// Where a matrix's elements lie in its buffer. A line is a stretch of adjacent elements: a column,
+/// or a row if `row_major`.
 struct Geometry {
   Index rows = 0;
   Index cols = 0;

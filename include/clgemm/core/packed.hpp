@@ -32,7 +32,7 @@ namespace detail {
 /// The values of p in one packed row.
 constexpr Index row_extent(const PackedLayout& x) { return Index{x.block_p} * x.panels; }
 
-/// Elements from one packed row to the next. Like the next, it is `largest_index` on overflow.
+/// Elements from one packed row to the next. Both of these saturate at `largest_index`.
 constexpr Index pitch_of(const PackedLayout& x, Index depth) {
   return advanced(0, ceil_div(depth, x.block_k), x.block_k * row_extent(x));
 }
@@ -55,7 +55,7 @@ struct PackedAccess;
 
 }  // namespace detail
 
-/// A factor of GEMM that is reshaped for many products, made by `Gemm::pack_a` or `pack_b`.
+/// An input of GEMM that is reshaped for many products, made by `Gemm::pack_a` or `pack_b`.
 template <class T>
 class Packed {
  public:

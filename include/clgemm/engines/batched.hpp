@@ -18,7 +18,7 @@ inline BatchRanges check_vectors(const char* name, VectorOperand& x, BatchLayout
   if (x.size <= 0 || x.offset < 0) check_vector(name, x, handle, access);
   if (x.size == 0 || layout.count == 0) return {name, {}};
 
-  // The view itself need not be a entry.
+  // The view itself need not be an entry.
   const Index nearest = layout.has_offset_list()
                             ? *std::min_element(layout.offsets, layout.offsets + layout.count)
                             : 0;

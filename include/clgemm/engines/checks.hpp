@@ -2,7 +2,7 @@
 
 // Checks each kind of operand against its buffer.
 
-#include <string>
+#include <cmath>
 
 #include "../params/schema.hpp"
 #include "../runtime/handle.hpp"
@@ -102,16 +102,16 @@ inline void check_scalars(const Format& input, AnyScalar alpha, AnyScalar beta) 
         " must be from -2147483648 to 2147483647, as the sums are int32"});
 }
 
-/// The kernels count members in 32 bits.
+/// The kernels count entries in 32 bits.
 inline constexpr Index most_entries = (Index{1} << 31) - 1;
 
-/// Checks that an operand has as many members as the output, unless it serves them all.
+/// Checks that an operand has as many entries as the output, unless it serves them all.
 inline void check_count(const char* name, const BatchLayout& x, const char* output_name,
                         const BatchLayout& output) {
   if (output.count > most_entries)
-    fail({output_name, " has ", output.count, " members, but a batch must have fewer than 2^31"});
+    fail({output_name, " has ", output.count, " entries, but a batch must have fewer than 2^31"});
   if (x.is_batch && x.count != output.count)
-    fail({name, " has ", x.count, " members but ", output_name, " has ", output.count});
+    fail({name, " has ", x.count, " entries but ", output_name, " has ", output.count});
 }
 
 inline void check_layout(const char* name, const PackedLayout& x) {
@@ -139,7 +139,7 @@ inline void check_planes(const char* name, Operand& x) {
   x.planes.gap = advanced(0, x.planes.pad, x.ld);
 }
 
-/// The same.
+/// Returns the elements that its buffer must hold.
 inline Index check_strided(const char* name, Operand& x) {
   x.check({name});
   if (x.form == Form::in_planes) check_planes(name, x);

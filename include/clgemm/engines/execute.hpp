@@ -43,11 +43,11 @@ class Execution {
     if (failed_entry_ != nullptr || failed_kernels_.size() > 0) blame();
   }
 
-  /// Notes a failure, which is remembered unless it may pass.
+  /// Logs a failure, and remembers the kernel unless the failure may be transient.
   CLGEMM_DETAIL_RARE void note_failure(Kernel& kernel, const Error& error) {
     if (logging()) log_line({"a kernel has failed: ", error.what()});
-    const bool may_pass = kernel.has_run() || is_out_of_memory(opencl_status(error));
-    if (!may_pass && failed_kernels_.size() < most_failures) failed_kernels_.add() = &kernel;
+    const bool is_transient = kernel.has_run() || is_out_of_memory(opencl_status(error));
+    if (!is_transient && failed_kernels_.size() < most_failures) failed_kernels_.add() = &kernel;
   }
 
   // These describe the last plan.
@@ -72,14 +72,14 @@ class Execution {
     for (const auto& spec : requests_->kernels) {
       building_ = spec.get();
       build(*spec);
-      DeviceInfo own = handle_.device_info();
-      own.max_group_size = spec->kernel->group_limit(own, spec->group_size);
-      if (own.max_group_size < 1)
+      DeviceInfo device = handle_.device_info();
+      device.max_group_size = spec->kernel->group_limit(device, spec->group_size);
+      if (device.max_group_size < 1)
         fail<DeviceError>({"the device lacks the resources to run the kernel"});
       building_ = nullptr;
-      // Parameters that were given pass over a lowered limit: only their own kernel binds them.
-      if (spec->group_size > allowed) check_fits(own, spec->group_size, 0, "");
-      group_size = smaller(group_size, own.max_group_size);
+      // Custom and tuned parameters ignore a lowered limit, but must fit their own kernel's.
+      if (spec->group_size > allowed) check_fits(device, spec->group_size, 0, "");
+      group_size = smaller(group_size, device.max_group_size);
     }
     if (group_size < allowed) limits_.group_size = group_size;
     return group_size == allowed;
@@ -92,7 +92,7 @@ class Execution {
     if (spec.self_test) kernel.test_once([&] { spec.self_test(handle_.state(), kernel); });
   }
 
-  /// Where nothing else is left, such a kernel is tried again.
+  /// With no fallback left, a kernel that has failed is tried again.
   bool is_known_to_fail(const Kernel& kernel) const {
     bool has_failed = kernel.is_unusable();
     for (const Kernel* failed : failed_kernels_) has_failed = has_failed || failed == &kernel;
@@ -144,7 +144,7 @@ class Execution {
            (status == CL_OUT_OF_RESOURCES && (refused.has_run() || custom_ != nullptr));
   }
 
-  /// So do later calls, unless the failure was a passing lack of memory.
+  /// Drops the failed capabilities. So do later calls, unless memory was merely short.
   bool do_without(const Reliance& failed, const Error& error) {
     if (logging()) log_line({"gemm goes on without ", failed.name, ": ", error.what()});
     if (!is_out_of_memory(opencl_status(error))) handle_.state().distrust(failed.capabilities);
@@ -153,7 +153,8 @@ class Execution {
     return true;
   }
 
-  /// No entry of the file may stop a program, but a tuner's candidate has no fallback.
+  /// Starts again without the tuning file, as no entry may stop a program. A tuner's candidate has
+  /// no fallback.
   bool do_without_tuning(const Error& error) {
     if (requests_->entry->line == 0) return false;
     failed_entry_ = requests_->entry;

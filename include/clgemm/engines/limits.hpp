@@ -20,7 +20,7 @@ struct Limits {
   /// Whether a kernel that fails leads to lower limits.
   bool can_fall_back = true;
 
-  /// Keeps the lower of each.
+  /// Keeps the lower of each limit.
   constexpr void lower_to(const Limits& x) {
     group_size = smaller(group_size, x.group_size);
     local_bytes = smaller(local_bytes, x.local_bytes);

@@ -2,7 +2,6 @@
 
 // The views without their types, as the engines take them. None owns its buffer.
 
-#include <cmath>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -23,7 +22,7 @@
 
 namespace clgemm::detail {
 
-/// No buffer holds a square whose order overflows its numbers.
+/// Which triangle is stored, if any. 32 bits suffice, as no buffer holds a larger square.
 struct Triangle : StoredTriangle {
   constexpr Triangle(cl_int stored_side = 0, cl_int first_shift = 0, cl_int image_sign = 1)
       : StoredTriangle{stored_side, first_shift, image_sign} {}
@@ -54,7 +53,7 @@ struct Triangle : StoredTriangle {
   }
 };
 
-/// How an operand repeats in a batch. One that is no batch serves every member.
+/// How an operand repeats in a batch. One that is no batch serves every entry.
 struct BatchLayout {
   bool is_batch = false;
   Index count = 1;
@@ -62,8 +61,8 @@ struct BatchLayout {
   Index period = 1;
   const Index* offsets = nullptr;  // in place of the stride, unless null
   Index list = -1;                 // where a `BatchTable` has the offsets
-  Index first = 0;                 // the member that a launch starts with
-  /// Every power of two that divides this divides each member's offset. Set by `check`.
+  Index first = 0;                 // the entry that a launch starts with
+  /// Every power of two that divides this divides each entry's offset. Set by `check`.
   Index offset_bits = 0;
 
   static BatchLayout of(const Spacing& x) {
@@ -73,11 +72,9 @@ struct BatchLayout {
   bool has_offset_list() const { return offsets != nullptr; }
 
   /// Below `period`, once checked.
-  Index offset_of(Index member) const {
-    return has_offset_list() ? offsets[member] : member * stride;
-  }
+  Index offset_of(Index entry) const { return has_offset_list() ? offsets[entry] : entry * stride; }
 
-  /// Lowers the period to the count of different places. Returns the farthest member's offset.
+  /// Lowers the period to the count of different places. Returns the farthest entry's offset.
   Index check(const char* name) {
     if (count < 0) fail({name, " is a batch with a negative count (", count, ")"});
     if (stride < 0) fail({name, " is a batch with a negative stride (", stride, ")"});
@@ -87,14 +84,14 @@ struct BatchLayout {
     offset_bits = stride;
     Index farthest = advanced(0, period - 1, stride);
     for (Index z = 0; has_offset_list() && z < count; ++z) {
-      if (offsets[z] < 0) fail({name, " has a negative offset (", offsets[z], ") for member ", z});
+      if (offsets[z] < 0) fail({name, " has a negative offset (", offsets[z], ") for entry ", z});
       farthest = larger(farthest, offsets[z]);
       offset_bits |= offsets[z];
     }
     return farthest;
   }
 
-  /// For a launch of fewer than 2^31 members.
+  /// For a launch of fewer than 2^31 entries.
   BatchOffsets args() const {
     return {stride, list, static_cast<cl_uint>(first < period ? first : first % period),
             static_cast<cl_uint>(period)};
@@ -109,7 +106,7 @@ inline Divider divider_of(Index count) {
   return {static_cast<cl_uint>(count), static_cast<cl_uint>((excess << 32) / count + 1), shift};
 }
 
-/// Neither a plane's rows nor the planes are more than the kernels can count.
+/// The most rows in a plane, and the most planes, that the kernels can count.
 inline constexpr Index most_in_planes = Index{1} << 30;
 
 /// Gaps in a matrix: after every `height` lines, or for images every `height` elements of a line.
@@ -193,8 +190,8 @@ struct Operand : Geometry {
     return x;
   }
 
-  /// The largest power of two, up to 16, of whose bytes every line starts at a multiple: in every
-  /// entry, and both in the host's memory and in a device's copy of it.
+  /// In bytes and at most 16, of the start of every line of every entry. It holds both in the
+  /// host's memory and in a device's copy of that.
   int alignment() const {
     const Index elements = (offset | ld | batch.offset_bits | planes.gap) % 16;
     const Index bits = memory.address | elements * format.bytes() | 16;
@@ -308,7 +305,7 @@ ImagesOperand operand_of(const Images<T>& images) {
   return {ImagesAccess::shape(images), images.buffer()(), format_of<T>()};
 }
 
-/// A parameter that takes a batch, or one view for all members. It lasts no longer than the call.
+/// A parameter that takes a batch, or one view for all entries. It lasts no longer than the call.
 template <class View>
 struct OneOrBatch {
   OneOrBatch(const View& one) : view(one) {}
@@ -339,7 +336,7 @@ template <class Precision>
 using ScalarArgument =
     std::conditional_t<std::is_integral_v<Scalar<Precision>>, Integer, Scalar<Precision>>;
 
-/// alpha or beta in a batch: one for all members, or one for each.
+/// alpha or beta in a batch: one for all entries, or one for each.
 struct Scalars {
   AnyScalar shared = 0;  // for a list, 0 if all of it is, and else 1
   bool is_list = false;
@@ -347,7 +344,7 @@ struct Scalars {
 
   void check(const char* name, Index count) const {
     if (is_list && static_cast<Index>(each.size()) != count)
-      fail({name, " has ", each.size(), " values but the batch has ", count, " members"});
+      fail({name, " has ", each.size(), " values but the batch has ", count, " entries"});
   }
 };
 

@@ -154,18 +154,18 @@ CLGEMM_DETAIL_OUTLINED inline void check_apart(const char* output_name, const Op
   }
 }
 
-// Exact overlap among the members of batches, which may interleave.
+// ---- Batches ----
 
-/// All that a checked operand occupies: the same ranges for each member.
+/// All that a checked operand occupies: the same ranges for each entry.
 struct BatchRanges {
   const char* name;
-  std::vector<MemoryRange> ranges;  // of a member with offset 0, in rising order
+  std::vector<MemoryRange> ranges;  // of an entry with offset 0, in rising order
   BatchLayout batch{};
   Index element_bytes = 0;
 
   bool empty() const { return batch.count == 0 || ranges.empty() || ranges[0].count == 0; }
 
-  /// Of one member.
+  /// Of one entry.
   Index span() const { return ranges.back().end() - ranges[0].first; }
 
   /// From the first byte to the last.
@@ -181,7 +181,7 @@ struct BatchRanges {
   }
 
   std::string entry_name(Index z) const {
-    return batch.is_batch ? text({"member ", z, " of ", name}) : name;
+    return batch.is_batch ? text({"entry ", z, " of ", name}) : name;
   }
 };
 
@@ -189,7 +189,7 @@ struct BatchRanges {
 /// interleave, and which also meet modulo the pitch.
 class OverlapSearch {
  public:
-  /// The output's members must be apart from the input's or, with no input, from each other.
+  /// The output's entries must be apart from the input's or, with no input, from each other.
   OverlapSearch(const BatchRanges& output, const BatchRanges* input)
       : output_(output), input_(input) {
     add(output);
@@ -207,9 +207,9 @@ class OverlapSearch {
 
  private:
   struct Interval {
-    Index from, to;  // the range by which it is sorted and swept
+    Index from, to;  // the keys by which it is sorted and swept
     MemoryRange range;
-    Index member;
+    Index entry;
     const BatchRanges* owner;
   };
 
@@ -236,7 +236,7 @@ class OverlapSearch {
       arc.to = arc.from + arc.range.length;
       arcs.push_back(arc);
       if (pitch_ > 0 && arc.to > pitch_)
-        arcs.push_back({0, arc.to - pitch_, arc.range, arc.member, arc.owner});
+        arcs.push_back({0, arc.to - pitch_, arc.range, arc.entry, arc.owner});
     }
     sort(arcs);
 
@@ -254,11 +254,11 @@ class OverlapSearch {
   }
 
   void check_pair(const Interval& x, const Interval& y) const {
-    if ((input_ == nullptr && x.member == y.member) || !overlap(x.range, y.range)) return;
-    const bool x_leads = input_ != nullptr ? x.owner == &output_ : x.member < y.member;
+    if ((input_ == nullptr && x.entry == y.entry) || !overlap(x.range, y.range)) return;
+    const bool x_leads = input_ != nullptr ? x.owner == &output_ : x.entry < y.entry;
     const Interval& lead = x_leads ? x : y;
     const Interval& other = x_leads ? y : x;
-    fail({output_.entry_name(lead.member), " overlaps ", other.owner->entry_name(other.member)});
+    fail({output_.entry_name(lead.entry), " overlaps ", other.owner->entry_name(other.entry)});
   }
 
   const BatchRanges& output_;
@@ -273,7 +273,7 @@ inline void check_entries_apart(const BatchRanges& output) {
   if (batch.period < batch.count)
     fail({output.entry_name(0), " overlaps ", output.entry_name(batch.period)});
 
-  // Even strides mostly put the members one after another, or their lines side by side.
+  // Even strides mostly put the entries one after another, or their lines side by side.
   const Index stride = batch.stride * output.element_bytes;
   const MemoryRange& lines = output.ranges[0];
   const bool lie_side_by_side = output.ranges.size() == 1 && stride >= lines.length &&
@@ -286,13 +286,13 @@ inline void check_apart(const BatchRanges& output, const BatchRanges& input) {
   if (overlap(output.bounds(), input.bounds())) OverlapSearch(output, &input).check();
 }
 
-/// Whether each member of x is that of y. Both are checked.
+/// Whether each entry of x is that of y. Both are checked.
 template <class View>
 bool same_entries(const View& x, const BatchLayout& xs, const View& y, const BatchLayout& ys) {
-  const Index telling =
+  const Index compared =
       xs.has_offset_list() || ys.has_offset_list() ? ys.period : smaller(ys.period, 2);
   bool same = xs.period == ys.period;
-  for (Index z = 0; same && z < telling; ++z) {
+  for (Index z = 0; same && z < compared; ++z) {
     View from = x;
     View to = y;
     from.offset += xs.offset_of(z);

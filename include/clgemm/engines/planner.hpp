@@ -60,7 +60,7 @@ struct KernelSpec {
   Index group_size = 1;
   Builder builder = build_from_source;
   Reliance relies_on{};
-  /// A failure is the user's to mend, so nothing is tried instead.
+  /// The user's own code has no fallback.
   bool is_users_code = false;
   /// Runs after the build until it has once passed, and throws if the kernel is wrong.
   std::function<void(const DeviceState&, Kernel&)> self_test{};
@@ -79,11 +79,11 @@ struct Requests {
   std::string obstacle;
   std::string log;
 
-  /// Takes on those of a plan that was made earlier.
+  /// Adds the requests of a cached plan.
   CLGEMM_DETAIL_OUTLINED void add(const Requests& other) {
     for (const auto& spec : other.kernels) {
       bool is_new = true;
-      for (const auto& own : kernels) is_new = is_new && own->kernel != spec->kernel;
+      for (const auto& known : kernels) is_new = is_new && known->kernel != spec->kernel;
       if (is_new) kernels.push_back(spec);
     }
     if (!main) main = other.main;
@@ -114,7 +114,7 @@ class Planner {
   /// The bytes at the end of scratch that the sequences around this plan hold.
   Index reserved_bytes() const { return reserved_bytes_; }
 
-  /// For plans that have so much scratch, beside that many more reserved bytes.
+  /// For plans that may use `bytes` of scratch, once `reserved` more bytes are set aside.
   Planner with_scratch(Index bytes, Index reserved = 0) const {
     Planner inner = *this;
     inner.limits_.scratch_bytes = bytes;
@@ -135,7 +135,7 @@ class Planner {
       log({"tuned by ", handle_->state().tuning().path(), ", line ", entry.line});
   }
 
-  /// The user's own parameters, or else the tuning file's if the call is like the tuner's own.
+  /// The user's own parameters, or else the tuning file's if the call `is_tunable`.
   template <class Params>
   std::optional<Params> given(const CallShape& call, bool is_tunable = true) const {
     if (custom_ != nullptr && custom_->is<Params>()) return custom_->as<Params>();

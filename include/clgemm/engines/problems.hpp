@@ -53,7 +53,7 @@ struct MapOperation {
 inline constexpr MapOperation axpy_operation{"map_axpy", vectors::xy, vectors::y,
                                              "y += scale_vector(a, x)"};
 
-/// What the plans of levels 1 and 2 know of a batch. Their own operands stand for each entry's.
+/// What the plans of levels 1 and 2 know of a batch. A problem's operands describe one entry.
 struct VectorBatch {
   bool is_batch = false;
   Index count = 1;
@@ -62,12 +62,12 @@ struct VectorBatch {
   bool has_beta_list = false;
 };
 
-/// One of their problems for each entry of a batch. The layouts are in the kernel's order.
+/// The same problem for each entry of a batch. The layouts are in the kernel's order.
 template <class Problem>
 struct Batched {
   Problem entry;
   std::array<BatchLayout, 3> layouts;
-  const Scalars* alpha = nullptr;  // null once it is known not to count
+  const Scalars* alpha = nullptr;  // null if it has no effect
   const Scalars* beta = nullptr;   // null if the routine has none
 };
 
@@ -111,7 +111,7 @@ struct ReduceProblem {
   ReduceOperation operation;
   VectorOperand x;
   VectorOperand y;       // empty unless the operation takes two vectors
-  VectorOperand result;  // only a format, unless it `has_result`
+  VectorOperand result;  // just the format, unless `has_result`
   AnyScalar base = 0;
   bool has_result = false;
 };
@@ -132,7 +132,8 @@ struct GemvProblem {
   VectorBatch batch{};
 
   bool in_place() const { return a.structure == Structure::triangular; }
-  /// Whether the stored columns are added up, or multiplied by x as rows. A symmetric A needs both.
+  /// Going down adds up multiples of the stored columns, and going across takes their dot products
+  /// with x. A symmetric A needs both.
   bool goes_down() const { return a.is_symmetric() || !a.row_major; }
   bool goes_across() const { return a.is_symmetric() || a.row_major; }
 };
@@ -175,14 +176,14 @@ constexpr Dimension transposed_dimension(Dimension x) {
 struct GemmFeatures {
   EpilogueForm epilogue{};
   Batching batching = Batching::none;
-  /// A (for rows) or B counts as zero beyond its diagonal blocks of order |k_range_step|; see
-  /// kernels/gemm/args.hpp. That is a multiple of the tile, and the product takes one pass.
+  /// With `rows`, A is zero beyond its diagonal blocks of order |k_range_step|, and with `cols` B
+  /// is; see kernels/gemm/args.hpp. The step is a multiple of the tile, and there is one pass.
   Dimension k_range = Dimension::none;
   Index k_range_step = 0;
   /// The most pixels whose windows one launch can address.
   Index most_pixels = largest_index;
 
-  /// Whether a result is more than the same alpha * sum + beta * C throughout.
+  /// Whether results need more than one alpha and one beta.
   bool shapes_results() const { return epilogue.is_present || batching == Batching::listed; }
 
   GemmFeatures transposed() const {

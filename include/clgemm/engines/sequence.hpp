@@ -42,7 +42,7 @@ class Sequence final : public Plan {
     steps_.push_back(std::move(step));
   }
 
-  /// A step that calls `launch(chain, scratch, is_last)`, whose kernel the planner was asked for.
+  /// A step that calls `launch(chain, scratch, is_last)`. The caller requests its kernel.
   template <class Launch>
   void add_launch(const Launch& launch) {
     steps_.push_back(make_plan<Launching<Launch>>(launch));

@@ -10,7 +10,7 @@
 
 namespace clgemm::detail {
 
-/// A CPU's run fills a vector register. A GPU's has the 16 bytes of its widest load.
+/// The elements in a vector: a CPU's whole register, or the 16 bytes of a GPU's widest load.
 inline int natural_width(const DeviceInfo& device, const Format& format) {
   const Index width =
       device.is_cpu ? device.vector_bits / 8 / format.accumulator_bytes() : 16 / format.bytes();
@@ -20,7 +20,7 @@ inline int natural_width(const DeviceInfo& device, const Format& format) {
 /// What a CPU's work-group takes of an operand, to make up for the cost of starting it.
 inline constexpr Index cpu_chunk_bytes = Index{256} << 10;
 
-/// A CPU's thread does best with one item and no barriers.
+/// A CPU's thread does best with one work-item and no barriers.
 inline int natural_group(const DeviceInfo& device, Index on_gpu = 256) {
   return static_cast<int>(
       device.is_cpu ? 1 : power_of_two_within(smaller(on_gpu, device.max_group_size)));
@@ -40,12 +40,12 @@ inline Index registers_for_loads(const DeviceInfo& device, Index group_size, Ind
                                       : 0;
 }
 
-/// How a kernel's items move runs of elements; see kernels/common/vector.hpp.
+/// How a kernel's work-items load and store vectors; see kernels/common/vector.hpp.
 struct VectorLoads {
   Index width = 1;
-  /// The items that lie side by side along a vector or a column.
+  /// The work-items that lie side by side along a vector or a column.
   Index span = 1;
-  /// Whether every run can start at a multiple of its size.
+  /// Whether every vector load can start at a multiple of its size.
   bool aligned = false;
 
   Index stripe() const { return width * span; }

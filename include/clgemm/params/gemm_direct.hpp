@@ -13,13 +13,14 @@ struct GemmDirect {
   int tile_n = 64;
   int tile_k = 8;
 
-  /// The work-group. Its group_k layers share out each tile's k, and add up their sums at the end.
+  /// The work-group. With group_k above 1 (sliced-K), that many slices of it share out each tile's
+  /// k, and add up their accumulators at the end.
   int group_m = 8;
   int group_n = 8;
   int group_k = 1;
 
-  /// The same items, reshaped for loading a tile: this many along m (for B, n) and the rest along
-  /// k. With 0, as many as fit lie along the operand's adjacent elements.
+  /// The same work-items, reshaped for loading a tile: this many along m (for B, n) and the rest
+  /// along k. With 0, as many as fit lie along the operand's adjacent elements.
   int loaders_a = 0;
   int loaders_b = 0;
 
@@ -46,32 +47,32 @@ constexpr Index group_size(const params::GemmDirect& p) {
   return Index{p.group_m} * p.group_n * p.group_k;
 }
 
-/// Two tiles of each operand, whose space the layers' sums take over at the end.
+/// Two tiles of each operand, whose space sliced-K's accumulators take over at the end.
 constexpr Index local_elements(const params::GemmDirect& p) {
   const Index tiles = round_up(Index{2} * p.tile_k * (p.tile_m + p.pad_a), 4) +
                       Index{2} * p.tile_k * (p.tile_n + p.pad_b);
   return p.group_k == 1 ? tiles : larger(tiles, Index{p.group_k} * p.tile_m * p.tile_n);
 }
 
-#define CLGEMM_DETAIL_RULES(RULE)                                                      \
-  RULE(all_within(1, 1024, {p.tile_m, p.tile_n, p.tile_k}),                            \
-       "tile_m, tile_n and tile_k must be 1 to 1024")                                  \
-  RULE(divides(p.group_m, p.tile_m), "tile_m must be a multiple of group_m")           \
-  RULE(divides(p.group_n, p.tile_n), "tile_n must be a multiple of group_n")           \
-  RULE(divides(p.group_k, p.tile_k), "tile_k must be a multiple of group_k")           \
-  RULE(Index{p.tile_m} * p.tile_n <= Index{1024} * p.group_m * p.group_n,              \
-       "an item's results, tile_m / group_m * tile_n / group_n, must be at most 1024") \
-  RULE(p.loaders_a == 0 || divides(p.loaders_a, group_size(p)),                        \
-       "loaders_a must be 0 or divide group_m * group_n * group_k")                    \
-  RULE(p.loaders_b == 0 || divides(p.loaders_b, group_size(p)),                        \
-       "loaders_b must be 0 or divide group_m * group_n * group_k")                    \
-  RULE(divides(p.unroll_k, p.tile_k), "tile_k must be a multiple of unroll_k")         \
-  RULE(divides(p.vector_a, 16), "vector_a must be 1, 2, 4, 8 or 16")                   \
-  RULE(divides(p.vector_b, 16), "vector_b must be 1, 2, 4, 8 or 16")                   \
-  RULE(divides(p.vector_a, p.tile_m) && divides(p.vector_a, p.tile_k),                 \
-       "tile_m and tile_k must be multiples of vector_a")                              \
-  RULE(divides(p.vector_b, p.tile_n) && divides(p.vector_b, p.tile_k),                 \
-       "tile_n and tile_k must be multiples of vector_b")                              \
+#define CLGEMM_DETAIL_RULES(RULE)                                                          \
+  RULE(all_within(1, 1024, {p.tile_m, p.tile_n, p.tile_k}),                                \
+       "tile_m, tile_n and tile_k must be 1 to 1024")                                      \
+  RULE(divides(p.group_m, p.tile_m), "tile_m must be a multiple of group_m")               \
+  RULE(divides(p.group_n, p.tile_n), "tile_n must be a multiple of group_n")               \
+  RULE(divides(p.group_k, p.tile_k), "tile_k must be a multiple of group_k")               \
+  RULE(Index{p.tile_m} * p.tile_n <= Index{1024} * p.group_m * p.group_n,                  \
+       "a work-item's results, tile_m / group_m * tile_n / group_n, must be at most 1024") \
+  RULE(p.loaders_a == 0 || divides(p.loaders_a, group_size(p)),                            \
+       "loaders_a must be 0 or divide group_m * group_n * group_k")                        \
+  RULE(p.loaders_b == 0 || divides(p.loaders_b, group_size(p)),                            \
+       "loaders_b must be 0 or divide group_m * group_n * group_k")                        \
+  RULE(divides(p.unroll_k, p.tile_k), "tile_k must be a multiple of unroll_k")             \
+  RULE(divides(p.vector_a, 16), "vector_a must be 1, 2, 4, 8 or 16")                       \
+  RULE(divides(p.vector_b, 16), "vector_b must be 1, 2, 4, 8 or 16")                       \
+  RULE(divides(p.vector_a, p.tile_m) && divides(p.vector_a, p.tile_k),                     \
+       "tile_m and tile_k must be multiples of vector_a")                                  \
+  RULE(divides(p.vector_b, p.tile_n) && divides(p.vector_b, p.tile_k),                     \
+       "tile_n and tile_k must be multiples of vector_b")                                  \
   RULE(all_within(0, 64, {p.pad_a, p.pad_b}), "pad_a and pad_b must be 0 to 64")
 
 template <>

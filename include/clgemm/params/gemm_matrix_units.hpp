@@ -10,7 +10,7 @@ namespace params {
 /// GEMM on the matrix units (tensor cores) of NVIDIA GPUs from compute capability 8.0.
 struct GemmMatrixUnits {
   /// A work-group computes tile_m x tile_n results, tile_k products at a time. A tile_k of 0 is 64
-  /// bytes' worth, or for `wgmma` on whole numbers rather than pieces, 128.
+  /// bytes' worth, or 128 for `wgmma` in any precision but `SplitFloat`.
   int tile_m = 128;
   int tile_n = 64;
   int tile_k = 0;
@@ -22,8 +22,8 @@ struct GemmMatrixUnits {
   /// not, or elsewhere, the instruction is `mma.sync`.
   bool wgmma = true;
 
-  /// For `mma.sync`, the work-group in warps of 32 items. Its warps_k layers share out each tile's
-  /// k.
+  /// For `mma.sync`, the work-group in warps of 32 work-items. With warps_k above 1 (sliced-K),
+  /// that many warps share out each tile's k.
   int warps_m = 4;
   int warps_n = 2;
   int warps_k = 1;
@@ -43,7 +43,7 @@ constexpr Format piece_format(const Arithmetic& x) {
   return pieces(x) > 1 ? format_of<bfloat16>() : x.input;
 }
 
-/// A short sum in plain float rounds too seldom to outweigh the units' truncation of pieces.
+/// The least k for which `Auto` splits floats. Below it, plain float is the more accurate.
 constexpr int least_units_depth(const Arithmetic& x) { return pieces(x) > 1 ? 256 : 1; }
 
 /// Elements of k in one instruction.
@@ -55,9 +55,9 @@ constexpr int step_depth(const Arithmetic& x) {
 constexpr int consumers(const params::GemmMatrixUnits& p) { return p.tile_n > 64 ? 2 : 1; }
 
 constexpr bool suits_wgmma(const params::GemmMatrixUnits& p, const Arithmetic& x) {
-  const int most_sums = pieces(x) > 1 ? 64 : 128;
+  const int most_accumulators = pieces(x) > 1 ? 64 : 128;
   return p.wgmma && !x.input.is_double() && p.tile_m % 64 == 0 && is_power_of_two(p.tile_n) &&
-         p.tile_n >= 64 && p.tile_m * p.tile_n <= most_sums * 128 * consumers(p) &&
+         p.tile_n >= 64 && p.tile_m * p.tile_n <= most_accumulators * 128 * consumers(p) &&
          (p.tile_k == 0 || p.tile_k == 2 * step_depth(x) || p.tile_k == 4 * step_depth(x));
 }
 
@@ -79,8 +79,8 @@ constexpr Index stage_bytes(const params::GemmMatrixUnits& p, const Arithmetic& 
   return Index{p.tile_m + p.tile_n} * p.tile_k * pieces(x) * piece_format(x).bytes();
 }
 
-/// Beside the stages, `wgmma` has room for results on their way out. The sums of `mma.sync`'s
-/// layers take over the stages' space at the end.
+/// Beside the stages, `wgmma` has room for results on their way out. With `mma.sync`, sliced-K's
+/// accumulators take over the stages' space at the end.
 constexpr Index local_bytes(const params::GemmMatrixUnits& p, const Arithmetic& x) {
   const Index tiles = p.stages * stage_bytes(p, x);
   if (p.wgmma) return tiles + Index{16384} * consumers(p);

@@ -20,8 +20,8 @@ constexpr params::GemmReshaped cpu_tile(int vector_bits, const Format& format, i
   return p;
 }
 
-/// The tile fills the 16 vector registers, or the 32 that come with 512 bits. An item's block of A
-/// fills about half of the second cache of such processors.
+/// The tile fills the 16 vector registers, or the 32 that come with 512 bits. A work-item's block
+/// of A fills about half of the second cache of such processors.
 constexpr params::GemmReshaped cpu_preset(int vector_bits, const Format& format) {
   const bool wide = vector_bits == 512;
   params::GemmReshaped p =
@@ -52,8 +52,8 @@ constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile
   return p;
 }
 
-/// A mobile GPU's tile, given for float like the last. Both operands are packed so that an item
-/// loads its share of one step of k as a vector, beside those of its neighbours.
+/// A mobile GPU's tile, also given for float. Both operands are packed so that a work-item loads
+/// its share of one step of k as a vector, beside those of its neighbours.
 constexpr params::GemmReshaped mobile_tile(const Format& format, int block_m, int block_n,
                                            int group_m, int group_n) {
   // The kernel sums a complex product in four parts.
@@ -98,10 +98,10 @@ struct GemmCpu256 : detail::CpuPreset<T, 256> {};
 template <class T>
 struct GemmCpu512 : detail::CpuPreset<T, 512> {};
 
-/// For large products on GPUs that give an item 255 registers, as NVIDIA's do.
+/// For large products on GPUs that give a work-item 255 registers, as NVIDIA's do.
 template <class T>
 struct GemmGpuLarge : detail::GpuPreset<T, 128, 128, 8, 8, 16, 1> {};
-/// For large products on GPUs of unknown makers, and middling ones on NVIDIA's.
+/// For large products on GPUs of unknown vendors, and middling ones on NVIDIA's.
 template <class T>
 struct GemmGpuMedium : detail::GpuPreset<T, 128, 64, 16, 16, 8, 1> {};
 /// For a tall C of about 16 columns.
@@ -110,22 +110,22 @@ struct GemmGpuSkinny : detail::GpuPreset<T, 32, 16, 64, 8, 2, 8> {};
 
 // These six follow from their GPUs' known limits, and are not yet measured.
 
-/// 8 x 4 sums an item stay under the 128 registers that let two waves share a SIMD.
+/// 8 x 4 accumulators stay under the 128 registers that let two waves share a SIMD.
 template <class T>
 struct GemmAmd : detail::GpuPreset<T, 128, 64, 16, 16, 16, 1> {};
-/// 8 x 4 sums an item fit a sub-group's 4 KB of registers, and four work-groups fit local memory.
+/// 8 x 4 accumulators fit a sub-group's 4 KB of registers, and four work-groups fit local memory.
 template <class T>
 struct GemmIntel : detail::GpuPreset<T, 64, 64, 8, 8, 16, 1> {};
-/// 4 x 4 sums an item, as a core holds fewer items once each has more than 52 registers.
+/// 4 x 4 accumulators, as a core holds fewer work-items once each has more than 52 registers.
 template <class T>
 struct GemmApple : detail::GpuPreset<T, 64, 64, 16, 16, 16, 1> {};
-/// 8 x 8 sums an item, in the 128 registers that leave a compute unit 16 warps to hide latency.
+/// 8 x 8 accumulators, in the 128 registers that leave a compute unit 16 warps to hide latency.
 template <class T>
 struct GemmNvidiaSmall : detail::GpuPreset<T, 128, 128, 8, 16, 16, 1> {};
-/// 4 x 4 sums an item and one step's factors, as a core holds half the items past 32 registers.
+/// 4 x 4 accumulators and one step's inputs, as a core holds half the work-items past 32 registers.
 template <class T>
 struct GemmMali : detail::MobilePreset<T, 4, 4, 8, 8> {};
-/// 8 x 4 sums an item from three loads of 128 bits, in a work-group that fills the widest wave.
+/// 8 x 4 accumulators fed by three loads of 128 bits, in a work-group that fills the widest wave.
 template <class T>
 struct GemmAdreno : detail::MobilePreset<T, 8, 4, 8, 16> {};
 

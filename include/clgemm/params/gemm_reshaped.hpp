@@ -8,7 +8,7 @@ namespace params {
 
 /// GEMM in registers, on operands that may first be packed. The kernel for CPUs and mobile GPUs.
 struct GemmReshaped {
-  /// An item's register tile is block_m x block_n results, block_k products at a time.
+  /// A work-item's register tile is block_m x block_n results, block_k products at a time.
   int block_m = 4;
   int block_n = 4;
   int block_k = 4;
@@ -34,9 +34,9 @@ struct GemmReshaped {
   int group_m = 8;
   int group_n = 8;
 
-  /// Cache blocking: an item computes up to cache_m x cache_n results, cache_k products at a time,
-  /// and keeps their sums in local memory meanwhile. Each is rounded up to whole blocks. With 0, an
-  /// item has one block along m or n, and takes all of k at once.
+  /// Cache blocking: a work-item computes up to cache_m x cache_n results, cache_k products at a
+  /// time, and keeps their accumulators in local memory meanwhile. Each is rounded up to whole
+  /// blocks. With 0, a work-item has one block along m or n, and takes all of k at once.
   int cache_m = 0;
   int cache_n = 0;
   int cache_k = 0;
@@ -54,7 +54,7 @@ namespace detail {
 
 constexpr Index group_size(const params::GemmReshaped& p) { return Index{p.group_m} * p.group_n; }
 
-/// The most register tiles that one item computes along m, and along n.
+/// The most register tiles that one work-item computes along m, and along n.
 constexpr Index item_tiles_m(const params::GemmReshaped& p) {
   return larger(1, ceil_div(p.cache_m, p.block_m));
 }

@@ -11,7 +11,7 @@ namespace params {
 struct Level1 {
   int group_size = 64;
 
-  /// An item loads this many runs of `vector_width` elements before it uses any.
+  /// A work-item loads this many vectors of `vector_width` elements before it uses any.
   int work_per_item = 2;
   int vector_width = 4;
 };

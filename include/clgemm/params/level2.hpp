@@ -9,35 +9,37 @@ namespace params {
 
 /// The products of a matrix and a vector. "Columns" are the matrix's lines of adjacent elements.
 struct Gemv {
-  /// The items lie along a column as far as its length calls for, and the rest side by side.
+  /// The work-items split one column. If columns are short, a work-group takes several.
   int group_size = 64;
 
-  /// An item loads a run of `vector_width` elements from each of this many columns at a time.
+  /// A work-item loads a vector of `vector_width` elements from each of this many columns at a
+  /// time.
   int work_per_item = 4;
   int vector_width = 4;
 
-  /// The general kernel instead, which suits narrow bands: an item computes one result, element by
-  /// element, `work_per_item` of them in an unrolled stretch (PoCL takes them singly).
+  /// The general kernel instead, which suits narrow bands: a work-item computes one result, element
+  /// by element, `work_per_item` of them in an unrolled stretch (PoCL takes them singly).
   bool general = false;
 };
 
 /// The rank updates. "Columns" are the matrix's lines of adjacent elements.
 struct Ger {
-  /// The work-group: items along a column, and side by side.
+  /// The work-group: work-items along a column, and side by side.
   int group_m = 16;
   int group_n = 4;
 
-  /// An item updates a run of `vector_width` elements in each of this many columns at a time.
+  /// A work-item updates a vector of `vector_width` elements in each of this many columns at a
+  /// time.
   int work_per_item = 4;
   int vector_width = 4;
 };
 
 /// The substitution in a triangular solve. The products around it are chosen as by `Auto`.
 struct Trsv {
-  /// One item for each unknown of a diagonal block.
+  /// One work-item for each unknown of a diagonal block.
   int group_size = 64;
 
-  /// The unknowns found between one exchange among the items and the next.
+  /// The unknowns found between one exchange among the work-items and the next.
   int step = 4;
 };
 

@@ -46,7 +46,7 @@ struct TunableInfo {
   std::size_t letters;     // in its layout: one for each input matrix
   std::size_t first_size;  // its part of `size_names`
   std::size_t end_size;
-  std::size_t precisions;  // it has the first so many
+  std::size_t precisions;  // it takes this many from the start of `all_precisions`
   StaticVector<const ParamsInfo*, 8> structs;
 
   constexpr bool has(const Arithmetic& precision) const {

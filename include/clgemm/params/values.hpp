@@ -25,7 +25,8 @@ struct Field {
   bool is_flag;
 };
 
-/// One parameter struct. GEMM's fields are followed by two that only the tuning file can set.
+/// One parameter struct. GEMM's own fields are followed by its split-K and, in some, `transposed`,
+/// which a user's struct cannot set.
 struct ParamsInfo {
   const char* name;
   const char* (*broken_rule)(const ParamValues&, const Arithmetic&);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -25,8 +26,9 @@ inline constexpr bool can_store = std::is_same_v<T, OutputOf<Precision>> ||
 
 }  // namespace detail
 
-/// What `Gemm` or `Convolution` does to each result before it is stored. Each member returns a copy
-/// with that step set, or replaced. The steps run in the order in which they are declared here.
+/// What `Gemm` or `Convolution` does to each result before it is stored. Each function returns a
+/// copy with that step set, or replaced. The steps run in the order in which they are declared
+/// here.
 template <class Precision>
 class Epilogue {
   static_assert(detail::is_real<Precision>, "clgemm: an epilogue needs a real precision");

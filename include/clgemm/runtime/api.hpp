@@ -1,8 +1,8 @@
 #pragma once
 
-// The runtime as the routines see it. Its entry points, like the engines', are templates on
-// OpenCL's plain handles: a file compiles only those that it calls, or with
-// CLGEMM_SEPARATE_COMPILATION none, as implementation.hpp has them all.
+// The runtime as the routines see it. Its entry points, like the engines', are templates, so that a
+// file compiles only those that it calls. With CLGEMM_SEPARATE_COMPILATION, implementation.hpp
+// compiles them all. They take plain handles, whatever the bindings' settings.
 
 #include <cstddef>
 #include <memory>

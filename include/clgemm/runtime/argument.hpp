@@ -3,6 +3,7 @@
 // A kernel's arguments, and the lists that a batch adds to them.
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -73,7 +74,7 @@ using Arguments = StaticVector<Argument, 13>;
 /// A call's lists of offsets and scalars, on their way to the device.
 class BatchTable {
  public:
-  /// By these, `DummyArguments` knows a table from the operands.
+  /// `DummyArguments` tells a table from an operand by these flags.
   static constexpr cl_mem_flags flags =
       CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR;
 
@@ -96,8 +97,8 @@ class BatchTable {
     return list;
   }
 
-  /// The place of that member's scalar in a list, or -1 again.
-  static Index from_entry(Index list, Index member) { return list < 0 ? list : list + 2 * member; }
+  /// The place of that entry's scalar in a list, or -1 again.
+  static Index from_entry(Index list, Index entry) { return list < 0 ? list : list + 2 * entry; }
 
   /// Null if there are no lists. Kernels that were enqueued keep the buffer alive.
   cl::Buffer upload(cl_context context) const {

@@ -43,17 +43,17 @@ CLGEMM_DETAIL_OUTLINED inline BufferInfo check_buffer(const char* name, cl_mem b
     fail({name, " is written, but its buffer is CL_MEM_READ_ONLY"});
   }
 
-  BufferInfo facts{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
+  BufferInfo memory{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
   if (auto* parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
-    facts.space = parent;
-    facts.address = static_cast<Index>(info<std::size_t>(buffer, CL_MEM_OFFSET));
+    memory.space = parent;
+    memory.address = static_cast<Index>(info<std::size_t>(buffer, CL_MEM_OFFSET));
   }
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
-    const auto host = reinterpret_cast<std::uintptr_t>(info<void*>(facts.space, CL_MEM_HOST_PTR));
-    facts.space = nullptr;
-    facts.address += static_cast<Index>(host);
+    const auto host = reinterpret_cast<std::uintptr_t>(info<void*>(memory.space, CL_MEM_HOST_PTR));
+    memory.space = nullptr;
+    memory.address += static_cast<Index>(host);
   }
-  return facts;
+  return memory;
 }
 
 }  // namespace clgemm::detail

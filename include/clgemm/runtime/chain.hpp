@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <list>
 #include <utility>
 #include <vector>
@@ -78,7 +79,8 @@ class Chain {
     }
   }
 
-  /// While one exists and `holds`, the launches write nothing but scratch.
+  /// Launches within its scope write only scratch, so they do not count as `writes`. It has no
+  /// effect unless it `holds`.
   class ScratchOnly {
    public:
     explicit ScratchOnly(Chain& chain, bool holds = true)

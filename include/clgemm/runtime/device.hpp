@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -99,9 +100,9 @@ struct DeviceInfo {
   bool has_local_memory = false;  // of its own, rather than a part of global memory
   int compute_units = 1;
   int vector_bits = 32;
-  int nvidia_capability = 0;  // 90 for Hopper, and 0 for other makers' devices
+  int nvidia_capability = 0;  // 90 for Hopper, and 0 for other vendors' devices
   Index max_group_size = 1;
-  Index max_group_height = 1;  // items along the second dimension
+  Index max_group_height = 1;  // work-items along the second dimension
   Index local_bytes = 0;
   Index max_buffer_bytes = 0;
   Capabilities capabilities{};
@@ -184,44 +185,46 @@ CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   const auto type = info<cl_device_type>(device, CL_DEVICE_TYPE);
   const auto name = info<std::string>(device, CL_DEVICE_NAME);
 
-  DeviceInfo own;
-  own.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  DeviceInfo result;
+  result.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   // Intel's runtime gives itself as the vendor of any CPU.
-  own.is_intel_cpu = own.is_cpu && name.find("Intel") != std::string::npos;
-  own.vendor = gpu_vendor(type, info<std::string>(device, CL_DEVICE_VENDOR).c_str(), name.c_str());
-  own.has_double = extensions.find("cl_khr_fp64") != std::string::npos;
-  own.has_fma = (info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
-  own.has_local_memory = info<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL ||
-                         always_has_local_memory(own.vendor);
-  own.compute_units = static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
-  own.vector_bits =
+  result.is_intel_cpu = result.is_cpu && name.find("Intel") != std::string::npos;
+  result.vendor =
+      gpu_vendor(type, info<std::string>(device, CL_DEVICE_VENDOR).c_str(), name.c_str());
+  result.has_double = extensions.find("cl_khr_fp64") != std::string::npos;
+  result.has_fma = (info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
+  result.has_local_memory = info<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL ||
+                            always_has_local_memory(result.vendor);
+  result.compute_units = static_cast<int>(info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  result.vector_bits =
       32 * static_cast<int>(info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
-  own.nvidia_capability = nvidia_capability(device, extensions);
-  own.max_group_size =
+  result.nvidia_capability = nvidia_capability(device, extensions);
+  result.max_group_size =
       smaller(static_cast<Index>(info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
               static_cast<Index>(item_limits[0]));
-  own.max_group_height = static_cast<Index>(item_limits[1]);
-  own.local_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
-  own.max_buffer_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
-  own.has_nvidia_options = extensions.find("cl_nv_compiler_options") != std::string::npos;
+  result.max_group_height = static_cast<Index>(item_limits[1]);
+  result.local_bytes = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+  result.max_buffer_bytes =
+      static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+  result.has_nvidia_options = extensions.find("cl_nv_compiler_options") != std::string::npos;
 
-  own.trusts_kernel_limits = !own.has_nvidia_options;
+  result.trusts_kernel_limits = !result.has_nvidia_options;
   // Mesa's software device runs work-items in the lanes of a vector, as a GPU does. It silently
   // ends all their loops after 65,535 steps in all, and a term can take several.
   if (begins_with(name.c_str(), "llvmpipe")) {
-    own.is_cpu = own.trusts_kernel_limits = false;
-    own.max_item_terms = 4096;
+    result.is_cpu = result.trusts_kernel_limits = false;
+    result.max_item_terms = 4096;
   }
-  if (own.vendor == Vendor::nvidia) own.local_bytes -= nvidia_local_overhead;
-  if (own.nvidia_capability >= 80) own.capabilities = Capability::mma;
+  if (result.vendor == Vendor::nvidia) result.local_bytes -= nvidia_local_overhead;
+  if (result.nvidia_capability >= 80) result.capabilities = Capability::mma;
   // Earlier drivers take a tensor map's strides in other units, which no self-test could survive.
-  if (own.nvidia_capability == 90 && driver_major_version(device) >= 555) {
-    own.capabilities = own.capabilities | Capability::wgmma;
+  if (result.nvidia_capability == 90 && driver_major_version(device) >= 555) {
+    result.capabilities = result.capabilities | Capability::wgmma;
     // Driver 580 reports 48 KB, but that binds only local memory passed as an argument. Where this
     // proves too much, `Auto` falls back.
-    own.local_bytes = Index{224} * 1024;
+    result.local_bytes = Index{224} * 1024;
   }
-  return own;
+  return result;
 }
 
 }  // namespace clgemm::detail

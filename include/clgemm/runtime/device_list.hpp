@@ -2,6 +2,7 @@
 
 // Lists the devices, and picks the default one.
 
+#include <cstddef>
 #include <mutex>
 #include <string>
 #include <string_view>

@@ -76,7 +76,7 @@ class HeldEvents {
   std::size_t next_sweep_ = least_sweep;
 };
 
-// Faults of PoCL that would crash a correct program.
+// ---- PoCL ----
 
 inline bool is_pocl(cl_device_id device) {
   return platform_name(device) == "Portable Computing Language";
@@ -151,7 +151,7 @@ class DummyArguments {
   Arguments arguments_;
 };
 
-// Two faults of Mesa's Rusticl that would break a correct program.
+// ---- Rusticl ----
 
 inline const std::thread::id main_thread = std::this_thread::get_id();
 

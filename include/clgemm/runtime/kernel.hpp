@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -24,7 +25,7 @@ struct Grid {
   std::array<Index, 3> groups;
   std::array<Index, 3> group_size;
 
-  /// The items along the longest axis.
+  /// The work-items along the longest axis.
   Index width() const {
     Index items = 0;
     for (std::size_t axis = 0; axis < 3; ++axis)
@@ -62,9 +63,9 @@ class Kernel {
     has_passed_ = true;
   }
 
-  /// The device's limit on work-groups, unless this kernel's own is too low for `items`.
-  Index group_limit(const DeviceInfo& device, Index items) const {
-    const bool binds = max_group_size_ < items && device.trusts_kernel_limits;
+  /// The device's limit on work-groups, unless this kernel's own is too low for `group_size`.
+  Index group_limit(const DeviceInfo& device, Index group_size) const {
+    const bool binds = max_group_size_ < group_size && device.trusts_kernel_limits;
     return binds ? max_group_size_ : device.max_group_size;
   }
 

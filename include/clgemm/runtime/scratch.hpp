@@ -131,8 +131,8 @@ class ScratchPool {
     check(clFlush(chain.queue()), "clFlush");
   }
 
-  /// The smallest buffer that suffices and needs no wait; else a new one, so that calls overlap;
-  /// else one that is safe to wait for; else a new one after all. Empty if there is none.
+  /// Prefers the smallest buffer that needs no wait, then a new one while the pool is small, then
+  /// one that is safe to wait for, then a new one regardless. Empty if there is none.
   CLGEMM_DETAIL_OUTLINED Slots take(Index bytes, Chain& chain) {
     const Index total = survey(chain);
     const Index size = smaller(rounded(bytes), most_bytes_);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <string>
+#include <type_traits>
 
 #include "../core/error.hpp"
 #include "../core/opencl.hpp"
@@ -56,11 +57,11 @@ constexpr bool is_out_of_memory(cl_int status) {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
 }
 
-/// One fact from a `clGet...Info` function; `subject` is its arguments up to the fact's name.
-template <class Fact, class Function, class... Subject>
-CLGEMM_DETAIL_OUTLINED Fact query(const char* function_name, Function function,
-                                  Subject... subject) {
-  if constexpr (std::is_same_v<Fact, std::string>) {
+/// One value from a `clGet...Info` function; `subject` is its arguments up to the value's name.
+template <class Value, class Function, class... Subject>
+CLGEMM_DETAIL_OUTLINED Value query(const char* function_name, Function function,
+                                   Subject... subject) {
+  if constexpr (std::is_same_v<Value, std::string>) {
     std::size_t size = 0;
     check(function(subject..., 0, nullptr, &size), function_name);
     std::string words(size + 1, '\0');
@@ -68,46 +69,46 @@ CLGEMM_DETAIL_OUTLINED Fact query(const char* function_name, Function function,
     words.resize(words.find('\0'));
     return words;
   } else {
-    Fact fact{};
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): some facts are handles
-    check(function(subject..., sizeof(Fact), &fact, nullptr), function_name);
-    return fact;
+    Value value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some values are handles
+    check(function(subject..., sizeof(Value), &value, nullptr), function_name);
+    return value;
   }
 }
 
-template <class Fact>
-Fact info(cl_platform_id platform, cl_uint name) {
-  return query<Fact>("clGetPlatformInfo", clGetPlatformInfo, platform, name);
+template <class Value>
+Value info(cl_platform_id platform, cl_uint name) {
+  return query<Value>("clGetPlatformInfo", clGetPlatformInfo, platform, name);
 }
 
-template <class Fact>
-Fact info(cl_device_id device, cl_uint name) {
-  return query<Fact>("clGetDeviceInfo", clGetDeviceInfo, device, name);
+template <class Value>
+Value info(cl_device_id device, cl_uint name) {
+  return query<Value>("clGetDeviceInfo", clGetDeviceInfo, device, name);
 }
 
-template <class Fact>
-Fact info(cl_context context, cl_uint name) {
-  return query<Fact>("clGetContextInfo", clGetContextInfo, context, name);
+template <class Value>
+Value info(cl_context context, cl_uint name) {
+  return query<Value>("clGetContextInfo", clGetContextInfo, context, name);
 }
 
-template <class Fact>
-Fact info(cl_command_queue queue, cl_uint name) {
-  return query<Fact>("clGetCommandQueueInfo", clGetCommandQueueInfo, queue, name);
+template <class Value>
+Value info(cl_command_queue queue, cl_uint name) {
+  return query<Value>("clGetCommandQueueInfo", clGetCommandQueueInfo, queue, name);
 }
 
-template <class Fact>
-Fact info(cl_mem buffer, cl_uint name) {
-  return query<Fact>("clGetMemObjectInfo", clGetMemObjectInfo, buffer, name);
+template <class Value>
+Value info(cl_mem buffer, cl_uint name) {
+  return query<Value>("clGetMemObjectInfo", clGetMemObjectInfo, buffer, name);
 }
 
-template <class Fact>
-Fact info(cl_program program, cl_uint name) {
-  return query<Fact>("clGetProgramInfo", clGetProgramInfo, program, name);
+template <class Value>
+Value info(cl_program program, cl_uint name) {
+  return query<Value>("clGetProgramInfo", clGetProgramInfo, program, name);
 }
 
-template <class Fact>
-Fact info(cl_event event, cl_uint name) {
-  return query<Fact>("clGetEventInfo", clGetEventInfo, event, name);
+template <class Value>
+Value info(cl_event event, cl_uint name) {
+  return query<Value>("clGetEventInfo", clGetEventInfo, event, name);
 }
 
 CLGEMM_DETAIL_RARE inline std::string platform_name(cl_device_id device) {

@@ -6,6 +6,7 @@
 #include <list>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "log.hpp"
@@ -72,7 +73,7 @@ class TuningTable {
     return rows_[static_cast<std::size_t>(routine)];
   }
 
-  /// The narrowest that covers the call, and of equals the last; or null.
+  /// The narrowest entry that covers the call, or null. A tie goes to the last.
   CLGEMM_DETAIL_OUTLINED const Row* find(const CallShape& call) const {
     const Row* found = nullptr;
     for (const Row& row : rows(call.kind.routine)) {

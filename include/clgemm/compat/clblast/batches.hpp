@@ -3,6 +3,7 @@
 // CLBlast's batches.
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "../../routines/level1/map.hpp"

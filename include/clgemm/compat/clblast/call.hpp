@@ -2,7 +2,7 @@
 
 // Turns CLBlast's arguments into clgemm's views, and runs a routine on them.
 
-#include <complex>
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 

@@ -28,7 +28,7 @@ struct Place {
   cl_mem buffer;
   size_t offset;
   size_t step = 1;  // an ld or an increment
-  Index farthest_member = 0;
+  Index farthest_entry = 0;
 };
 
 /// The codes for one operand. Where several are wrong, the lowest rank is reported.
@@ -65,7 +65,7 @@ class Checks {
 
   void expect_no_buffers() { has_buffers_ = false; }
 
-  /// The buffer, if it holds `lines` runs of `length` elements, one step apart; or else null.
+  /// The buffer, if it holds `lines` lines of `length` elements, one step apart; or else null.
   cl::Buffer checked(const Role& role, const Place& place, Index lines, Index length,
                      size_t element_bytes) {
     if (refused_rank_ < role.rank) return {};
@@ -74,7 +74,7 @@ class Checks {
     size_t bytes = 0;
     if (clGetMemObjectInfo(place.buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr) != CL_SUCCESS)
       return refuse(role.rank, role.bad_buffer);
-    const Index start = advanced(index(place.offset), 1, place.farthest_member);
+    const Index start = advanced(index(place.offset), 1, place.farthest_entry);
     const Index end = advanced(advanced(start, lines - 1, index(place.step)), 1, length);
     if (end > index(bytes / element_bytes)) return refuse(role.rank, role.too_small);
     return cl::Buffer(place.buffer, true);

@@ -3,6 +3,7 @@
 // CLBlast's element-wise routines and rotations.
 
 #include <array>
+#include <initializer_list>
 
 #include "../../routines/level1/map.hpp"
 #include "../../routines/level1/rotg.hpp"

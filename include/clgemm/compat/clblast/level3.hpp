@@ -2,6 +2,8 @@
 
 // CLBlast's level 3, and its copy of a matrix.
 
+#include <complex>
+
 #include "../../engines/gemm/gemm.hpp"
 #include "../../routines/level3/copy.hpp"
 #include "../../routines/level3/gemm.hpp"
@@ -34,7 +36,7 @@ struct GemmSizer : clgemm::Gemm<T> {
   }
 };
 
-/// In clgemm the side is the order of the factors.
+/// In clgemm the side is the order of the operands.
 template <template <class...> class Routine, class T, class A, class B, class... Rest>
 StatusCode run_on_side(Call<T>& call, Side side, T alpha, const A& a, const B& b,
                        const Rest&... rest) {

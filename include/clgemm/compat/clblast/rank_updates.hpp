@@ -2,6 +2,8 @@
 
 // CLBlast's updates of rank 1 and 2.
 
+#include <complex>
+
 #include "../../routines/level2/ger.hpp"
 #include "call.hpp"
 

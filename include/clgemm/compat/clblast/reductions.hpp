@@ -2,6 +2,8 @@
 
 // CLBlast's reductions, whose results have other types than clgemm's.
 
+#include <type_traits>
+
 #include "../../routines/level1/reduce.hpp"
 #include "../../routines/level3/copy.hpp"
 #include "../../runtime/buffer.hpp"

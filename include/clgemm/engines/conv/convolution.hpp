@@ -85,8 +85,9 @@ inline void check(const Handle& handle, ConvolutionProblem& problem) {
   check_images("the addend", addend, handle, Access::read);
   check_order("the addend", addend, input);
   check_output_shape("the addend", addend, problem);
-  const MemoryRange own = range_of(addend);
-  if (own.space == written.space && own.first == written.first && addend.format == output.format)
+  const MemoryRange added = range_of(addend);
+  if (added.space == written.space && added.first == written.first &&
+      addend.format == output.format)
     return;
   check_apart("the output", written, "the addend", addend);
   epilogue.addend = matrix_of(addend);

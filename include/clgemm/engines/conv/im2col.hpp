@@ -54,12 +54,12 @@ class Im2colPlan final : public Plan {
       most_side_ /= 2;
     }
 
-    const bool sums = problem.writes_images;
-    if (sums) {
+    const bool is_col2im = problem.writes_images;
+    if (is_col2im) {
       const Index elements = ceil_div(tile_depth() * tile_pixels(), group_size_);
       check_item_terms(planner.device(), advanced(0, elements, problem.patches.rows / depth()));
     }
-    Recipe recipe(sums ? "col2im" : "im2col", sums ? kernels::col2im : kernels::im2col);
+    Recipe recipe(is_col2im ? "col2im" : "im2col", is_col2im ? kernels::col2im : kernels::im2col);
     recipe.define("group_size", group_size_)
         .define("channels_last", problem.images.channels_last)
         .define("by_columns", !problem.patches.row_major)
@@ -67,7 +67,7 @@ class Im2colPlan final : public Plan {
         .define("most_side", most_side_)
         .define("vector_width", 1);
     // One program moves both 16-bit formats.
-    const Format moved = !sums && format.is_16_bit() ? format_of<bfloat16>() : format;
+    const Format moved = !is_col2im && format.is_16_bit() ? format_of<bfloat16>() : format;
     VectorLoads{}.define(recipe, planner.device(), moved, moved);
     kernel_ = planner.kernel(recipe, format, group_size_, local_bytes());
   }
@@ -135,13 +135,13 @@ class Im2colPlan final : public Plan {
             patches.conjugated ? -1 : 1};
   }
 
-  /// An element comes again in an earlier window, further on. One step within a window is that many
-  /// `rows` of the patches, and one between windows that many `cols`.
+  /// The distance in the patches between two places of one image element along this axis. A step
+  /// within a window moves by `rows` of the patches, and a step between windows by `cols`.
   Index between_terms(const ImageAxis& axis, Index rows, Index cols) const {
     const Index common = std::gcd(axis.stride, axis.dilation);
     const Index further = axis.stride / common;
     const Index earlier = axis.dilation / common;
-    if (further >= axis.filter || earlier >= axis.places) return 0;  // it never does
+    if (further >= axis.filter || earlier >= axis.places) return 0;  // it has only one
     const Operand& patches = problem_.patches;
     return (problem_.sliding.flipped ? -further : further) * rows * patches.row_stride() -
            earlier * cols * patches.col_stride();

@@ -3,8 +3,8 @@
 // The defines and arguments that all GEMM kernels share; see kernels/gemm/args.hpp.
 
 #include "../../kernels/gemm/epilogue.hpp"
-#include "../../kernels/gemm/pack.hpp"
-#include "../../runtime/chain.hpp"
+#include "../../runtime/argument.hpp"
+#include "../../runtime/recipe.hpp"
 #include "shape.hpp"
 
 namespace clgemm::detail {
@@ -52,7 +52,7 @@ class FeatureArguments {
   ~FeatureArguments() = default;
 };
 
-/// Of a p x k operand.
+/// For a p x k operand.
 CLGEMM_DETAIL_OUTLINED inline InputArgs input_args(const Operand& x) {
   return {x.start(), x.ld, x.batch.args(), x.plane_gaps()};
 }

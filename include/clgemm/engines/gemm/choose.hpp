@@ -92,7 +92,7 @@ CLGEMM_DETAIL_RARE inline GemmConfig custom_config(const GemmFamilies& families,
        "GemmDirect or GemmReshaped"});
 }
 
-/// Whether it reads its inputs as the tuner's own products do.
+/// The tuner measures only products of plain matrices, so its entries apply only to those.
 inline bool is_tunable(const GemmShape& x) {
   return x.k() > 0 && !x.has_symmetric() && !x.has_packed() && !x.has_patches() && !x.has_k_range();
 }

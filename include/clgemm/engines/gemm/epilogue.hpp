@@ -125,10 +125,10 @@ inline EpilogueArgs epilogue_args(const EpilogueSteps& steps, Arguments& argumen
   EpilogueArgs args{};
   arguments.add() = steps.addend ? steps.addend->buffer : nullptr;
   if (steps.addend) {
-    Operand own = (is_swapped ? steps.addend->transposed() : *steps.addend)
-                      .block(c.first_row, c.first_col, c.rows, c.cols);
-    own.batch.first = c.batch.first;
-    args.addend = output_args(own);
+    Operand addend = (is_swapped ? steps.addend->transposed() : *steps.addend)
+                         .block(c.first_row, c.first_col, c.rows, c.cols);
+    addend.batch.first = c.batch.first;
+    args.addend = output_args(addend);
   }
   std::size_t slot = 0;
   for (auto* line : {&args.row_scale, &args.col_scale, &args.row_bias, &args.col_bias}) {

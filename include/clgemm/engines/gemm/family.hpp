@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "../../params/values.hpp"
 #include "../../runtime/device.hpp"
@@ -27,7 +26,7 @@ struct Tile {
   Index group_height = 1;
   /// The steps of a work-item's loops for each term of a sum; see `DeviceInfo::max_item_terms`.
   Index steps_per_term = 1;
-  /// The tiles of each operand that are on their way at a time.
+  /// The tiles of each operand that are in flight at a time.
   Index stages = 2;
 
   bool fits(const DeviceInfo& device) const {
@@ -53,7 +52,7 @@ struct GemmInput {
 
 struct GemmConfig;
 
-/// The members with a body have the answer of a kernel that reads any layout, tile by tile.
+/// The defaults suit a kernel that reads any layout, and has a work-group for each tile.
 class GemmFamily {
  public:
   const char* name;
@@ -61,7 +60,7 @@ class GemmFamily {
   const ParamsInfo& params;
   /// A kernel that needs any capability must also pass a self-test.
   Capabilities needs{};
-  /// What an error says that it needs.
+  /// The name of what it needs, for errors.
   const char* hardware = "";
   Builder builder = build_from_source;
 
@@ -109,7 +108,7 @@ struct GemmConfig {
                                 const Arithmetic& arithmetic)
       : family(&kind), values(given), tile(kind.tile(given, arithmetic)) {}
 
-  /// k is cut into up to this many parts, whose sums a second kernel adds.
+  /// k is cut into up to this many parts, whose partial sums a second kernel adds.
   Index split_k() const { return values.split_k(); }
   /// Whether the kernel works on the transposed problem.
   bool is_transposed() const { return values.transposed(); }

@@ -13,7 +13,7 @@
 
 namespace clgemm::detail {
 
-/// Where a config needs too much scratch, `Auto` chooses instead: with scratch, and then without.
+/// Takes the first that fits the limit: the tuned config, `Auto`'s, or `Auto`'s without scratch.
 CLGEMM_DETAIL_RARE inline Passes passes_within(const GemmFamilies& families,
                                                const DeviceInfo& device, const GemmShape& shape,
                                                Index scratch_limit,
@@ -34,14 +34,14 @@ struct GemmParts {
     GemmShape shape;
     Limits limits;
     ParamValues custom;
-    /// Cached parts call their family's code, which another plugin's copy must not reach.
+    /// Parts call the code of the plugin that made them, which may since have been unloaded.
     const GemmFamilies* families;
   };
 
   std::list<GemmLauncher> parts;
   Index scratch_bytes = 0;
   Requests requests;
-  /// The user's, which the recipes refer to.
+  /// A copy of the user's expression, as the recipes refer to it and outlive the call.
   std::string expression;
 
   CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const Key& key,

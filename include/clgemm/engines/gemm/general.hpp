@@ -88,7 +88,7 @@ class GeneralGemmPlan final : public Plan, FeatureArguments {
     p.arguments = this;
     p.expression = epilogue_.expression;
     p.features.epilogue = form_of(epilogue_);
-    // Only an epilogue converts sums to another type.
+    // Only an epilogue converts the accumulators to another type.
     if (p.format().is_integer() && p.c.format != p.format().accumulator())
       p.features.epilogue.is_present = true;
     if (window_) p.features.most_pixels = window_->most_pixels();
@@ -153,10 +153,10 @@ inline std::unique_ptr<Plan> plan(const Planner& planner, const GeneralGemmProbl
   for (const Role role : {Role::a, Role::b}) {
     const Operand& x = role == Role::a ? problem.product.a : problem.product.b;
     if (planner.custom() == nullptr || x.form != Form::packed) continue;
-    const PackedLayout own = custom_layout(*planner.custom(), role);
-    if (x.layout != own) {
+    const PackedLayout expected = custom_layout(*planner.custom(), role);
+    if (x.layout != expected) {
       fail({role == Role::a ? "A" : "B", " is packed with ", description_of(x.layout),
-            ", but these parameters take ", description_of(own)});
+            ", but these parameters take ", description_of(expected)});
     }
   }
   return make_plan<GeneralGemmPlan>(planner, problem);

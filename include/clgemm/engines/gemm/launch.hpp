@@ -29,7 +29,7 @@ class GemmLauncher {
   const Passes& passes() const { return passes_; }
 
   void launch(Chain& chain, cl_mem scratch, const GemmProblem& given, bool is_last) const {
-    // Cutting a problem into passes of the whole would add a tenth to the time of a small call.
+    // A shortcut: the loops below would add a tenth to the time of a small call.
     if (is_one_launch()) return multiply(chain, scratch, given, is_last);
 
     const GemmProblem whole = passes_.config.is_transposed() ? given.transposed() : given;
@@ -65,7 +65,7 @@ class GemmLauncher {
     return packer != nullptr ? planner.kernel({packer->recipe(), packer->group_size()}) : nullptr;
   }
 
-  /// It adds the splits into C, or with none scales C.
+  /// The kernel that adds the splits of k into C. With a k of zero it only scales C.
   CLGEMM_DETAIL_RARE void request_reduction(const Planner& planner, const char* expression) {
     reduce_group_size_ = smaller(256, device_.max_group_size);
     // On a GPU, one work-item's long chain of loads would take longer than the product.

@@ -65,7 +65,7 @@ class Packer {
     bool k_fast;
     Index ld;
     Index elements;
-    Index work_items;  // that make it
+    Index work_items;  // that write it
   };
 
   Packer(const OperandShape& source, Index group_size) : source_(source), group_size_(group_size) {}

@@ -31,8 +31,8 @@ class Passes {
     if (int* fused = config.values.find("fused"); fused != nullptr && !device.fuses(shape.format()))
       *fused = 0;
     fit_indices(device);
-    // Matrix units are too fast to repeat their packing in passes, so they may take more. That has
-    // a work-item for each 16 bytes.
+    // Matrix units are too fast to repeat their packing in passes, so they may take more scratch.
+    // Repacking has a work-item for each 16 bytes, which bounds that.
     const Index allowance =
         config.family->needs.empty()
             ? most_scratch_bytes
@@ -55,15 +55,15 @@ class Passes {
     return config.split_k() == 1 || k == 0 ? smaller(k, 1) : ceil_div(k, split_depth());
   }
 
-  /// Whether sums are kept in scratch rather than in C. Passes along k add to C itself, unless that
-  /// would round them to 16 bits, or C cannot be read, or more is done to a result.
+  /// Whether partial sums are kept in scratch rather than in C. Passes along k add to C itself,
+  /// unless that would round them to 16 bits, or C cannot be read, or more is done to a result.
   bool accumulates_in_scratch() const {
     const bool c_can_accumulate =
         !shape.c.format.is_16_bit() && shape.c_is_readable != 0 && !shape.features.shapes_results();
     return splits() > 1 || (k < shape.k() && !c_can_accumulate);
   }
 
-  /// Scratch holds the sums, packed A, packed B and the main kernel's own. Places count bytes.
+  /// In bytes. Scratch holds partial sums, packed A, packed B and the main kernel's own part.
   struct ScratchLayout {
     Index a, b, own, end;
   };
@@ -80,7 +80,7 @@ class Passes {
   }
 
   /// The product that the main kernel does. C's alignment is that of both ends of each column, and
-  /// 0 unless a copy engine could store it: evenly spaced, unmasked, and wider than a byte.
+  /// 0 unless TMA could store it: evenly spaced, unmasked, and wider than a byte.
   CLGEMM_DETAIL_RARE GemmShape main_loop() const {
     GemmShape loop = shape;
     loop.a = a.loaded;
@@ -123,12 +123,12 @@ class Passes {
   /// Those of k, m and n.
   CLGEMM_DETAIL_RARE std::array<Extent, 3> extents() {
     std::array<Extent, 3> all = {{{&k, 64}, {&m, 64}, {&n, 64}}};
-    Extent* own = all.data();
+    Extent* extent = all.data();
     for (const OperandShape* x : {&shape.a, &shape.b}) {
-      ++own;
+      ++extent;
       if (x->form != Form::packed) continue;
       all[0].step = std::lcm(all[0].step, Index{x->block_k});
-      own->step = std::lcm(own->step, row_extent(x->layout()));
+      extent->step = std::lcm(extent->step, row_extent(x->layout()));
     }
     return all;
   }
@@ -156,8 +156,8 @@ class Passes {
         shape.count);
   }
 
-  /// At least those of the widest launch for one entry of a pass. The limit on scratch bounds the
-  /// launches that pack.
+  /// An upper bound on the work-items of a launch, for one entry of a pass. The limit on scratch
+  /// bounds the launches that pack.
   CLGEMM_DETAIL_RARE Index work_items(const DeviceInfo& device) const {
     constexpr Index group = 256;  // the largest of the kernels that pack and reduce
     const Index parts = larger(splits(), 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the families' candidates compete in, and what their cost models share.
+// Ranks the families' candidates, and has what their cost models share.
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #pragma once
 
-// A product's checks, its canonical form, and the shape that is all that planning sees of it.
+// A product's checks, its canonical form, and its shape, which is all that planning sees.
 
 #include <complex>
 

@@ -97,7 +97,7 @@ class MapPlan final : public Plan {
   }
 
  private:
-  /// In a batch, a GPU's item should move enough to make up for finding its member.
+  /// In a batch, a GPU's work-item should move enough to make up for finding its entry.
   static int natural_loads(const DeviceInfo& device, const MapProblem& problem) {
     if (device.is_cpu) return 4;
     return problem.batch.is_batch ? 2 : 1;

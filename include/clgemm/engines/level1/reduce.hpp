@@ -72,7 +72,7 @@ class ReducePlan final : public Plan {
   }
 
  private:
-  /// The largest of the kinds' totals.
+  /// Of one partial result, in whichever kind of reduction has the largest.
   Index total_bytes() const {
     return larger(24, Index{2} * accumulator_of(problem_).accumulator_bytes());
   }

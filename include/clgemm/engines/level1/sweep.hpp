@@ -2,7 +2,6 @@
 
 #include <initializer_list>
 
-#include "../../kernels/level1/sweep.hpp"
 #include "../planner.hpp"
 #include "../vectors.hpp"
 
@@ -31,10 +30,10 @@ class SweepPlan {
   const params::Level1& params() const { return params_; }
   Index group_size() const { return params_.group_size; }
 
-  /// The items that take a chunk together: a work-group, unless a batch's members are short.
+  /// The work-items that share a chunk: a work-group, unless a batch's entries are short.
   Index span() const { return loads_.span; }
 
-  /// The elements that those take in one run each, and at a time.
+  /// The elements that they take with one vector load each, and with `work_per_item` of those.
   Index stripe() const { return loads_.stripe(); }
   Index round() const { return stripe() * params_.work_per_item; }
 

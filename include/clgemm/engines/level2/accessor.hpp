@@ -14,15 +14,15 @@ inline Index diagonals_of(const Accessor& a) { return a.below + a.above + 1; }
 inline Index longest_column(const Accessor& a) { return clamped(diagonals_of(a), 1, rows_of(a)); }
 inline Index longest_row(const Accessor& a) { return clamped(diagonals_of(a), 1, cols_of(a)); }
 
-/// For `count` results, as yet uncut.
+/// For `count` results, before they are cut into tiles.
 inline GemvArgs gemv_args(const Accessor& a, Stride x, Stride y, Index count = 0) {
   return {a, x, y, 0, count, 0, 1, 0, 0, Diagonal::none};
 }
 
-/// Windows start at multiples of this many rows, which keeps every width of run aligned.
+/// Windows start at multiples of this many rows, which keeps vector loads of every width aligned.
 inline constexpr Index window_grain = 16;
 
-/// The columns that an item takes at a time, as many as its registers hold.
+/// The columns that a work-item takes at a time, as many as its registers hold.
 inline int natural_columns(const Format& format) { return format.accumulator_bytes() > 8 ? 4 : 8; }
 
 /// Whether a CPU should take one column at a time. Its prefetcher follows one stream in each page,
@@ -47,7 +47,7 @@ inline Recipe& define_accessor(Recipe& recipe, const DeviceInfo& device, const V
 inline Recipe& define_tiles(Recipe& recipe, const DeviceInfo& device, const VectorLoads& loads,
                             const StructuredOperand& a, const Format& output, Index group_size) {
   const bool has_whole_vectors = !loads.aligned || divides(loads.width, a.line_length());
-  // A CPU gains nothing from leaving the fringes out, and is spared a second program.
+  // A CPU gains nothing from leaving out the code for remainders, and is spared a second program.
   recipe.define("span", loads.span)
       .define("has_remainder",
               !a.is_rectangle() || !has_whole_vectors || (device.is_cpu && loads.span == 1));

@@ -3,6 +3,7 @@
 // Gemv, and the other products of a matrix and a vector.
 
 #include <memory>
+#include <optional>
 
 #include "../../kernels/level2/gemv.hpp"
 #include "../batched.hpp"
@@ -63,7 +64,7 @@ inline void check(const Handle& handle, Batched<GemvProblem>& problem) {
   p.batch = {true, ys.count, as.offset_bits, problem.beta->is_list};
 }
 
-/// For all results, as yet uncut.
+/// For all results, before they are cut into tiles.
 inline GemvArgs gemv_args(const GemvProblem& p) {
   const StructuredOperand& a = p.a;
   GemvArgs args = gemv_args(a.stored(!a.is_symmetric()), p.x.stride(), p.y.stride(), a.rows);
@@ -106,8 +107,7 @@ CLGEMM_DETAIL_OUTLINED inline void launch_gemv(Chain& chain, Kernel& kernel, Ind
   chain.launch(kernel, {{groups, 1, 1}, {group_size, 1, 1}}, arguments, pass.is_last);
 }
 
-/// The kernel of a product that reads the matrix, for jobs up to the size of the one it is made
-/// for.
+/// The kernel that reads the matrix. It serves any part of the product that it is made for.
 class GemvKernel {
  public:
   GemvKernel() = default;
@@ -126,7 +126,7 @@ class GemvKernel {
 
   const params::Gemv& params() const { return params_; }
 
-  /// The sums that it leaves for each result, if it gathers them.
+  /// The partial sums that it leaves for each result, if it writes to scratch.
   Index sums() const { return tiling_.splits + crossed_; }
 
   /// Takes fewer splits to leave at most that many sums, as far as it can.
@@ -149,7 +149,7 @@ class GemvKernel {
                : ceil_div(results, tiling_.extent) * tiling_.splits * params_.group_size;
   }
 
-  /// Adds the cut to the job, for the kernel that follows.
+  /// Writes its tiling into `args`, which the kernel that follows needs too.
   void launch(Chain& chain, const GemvProblem& problem, GemvArgs& args, cl_mem scratch,
               const BatchPass& pass) const {
     args.tiles = ceil_div(args.count, tiling_.extent);
@@ -192,8 +192,8 @@ class GemvKernel {
   Kernel* kernel_ = nullptr;
 };
 
-/// A product of a matrix and a vector. One kernel multiplies. If it cannot write the results, as
-/// they have several parts or are still needed as input, it gathers sums for a second kernel.
+/// A product of a matrix and a vector. One kernel multiplies. If the results are split, or x is
+/// still needed as input, it leaves partial sums in scratch for a second kernel.
 class GemvPlan final : public Plan {
   using Params = params::Gemv;
 
@@ -288,7 +288,7 @@ class GemvPlan final : public Plan {
     }
   }
 
-  /// Passes also keep launches within the device's limit. The tiles of a mirrored matrix cannot be
+  /// Passes also keep launches within the device's limit. The tiles of a symmetric matrix cannot be
   /// cut so, and a product in place without scratch is one work-group.
   void limit_pass(const DeviceInfo& device) {
     if (multiplies_ && (to_scratch_ ? problem_.a.is_symmetric() : problem_.in_place())) return;
@@ -302,7 +302,7 @@ class GemvPlan final : public Plan {
   void request_reduction(const Planner& planner) {
     const DeviceInfo& device = planner.device();
     reduce_group_size_ = power_of_two_within(smaller(256, device.max_group_size));
-    // On a GPU, one item's long chain of loads would take longer than the product.
+    // On a GPU, one work-item's long chain of loads would take longer than the product.
     if (!device.is_cpu && main_.sums() > 16) {
       reduce_sliced_k_ = smaller(main_.sums() > 256 ? 32 : 8, reduce_group_size_);
     }

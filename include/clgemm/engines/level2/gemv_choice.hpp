@@ -10,8 +10,8 @@
 namespace clgemm::detail {
 
 struct GemvTiling {
-  Index span = 1;     // items along a column
-  Index stripes = 1;  // of rows, for whose sums a work-group has room
+  Index span = 1;     // work-items along a column
+  Index stripes = 1;  // of rows, for which a work-group has accumulators
   Index extent = 1;   // results in a tile
   Index splits = 1;   // of each tile's terms
 };
@@ -26,8 +26,8 @@ inline Index local_bytes(const GemvProblem& problem, const params::Gemv& p,
   return (row_accumulators + dots) * problem.a.format.accumulator_bytes();
 }
 
-/// Enough work-groups to even out the load, unless each would then read too little. The members
-/// of a batch share them.
+/// Enough work-groups to even out the load, unless each would then read too little. The entries of
+/// a batch share them.
 inline Index groups_wanted(const DeviceInfo& device, const GemvProblem& problem,
                            const Accessor& a) {
   const Index elements = smaller(longest_column(a) * cols_of(a), longest_row(a) * rows_of(a));
@@ -36,17 +36,18 @@ inline Index groups_wanted(const DeviceInfo& device, const GemvProblem& problem,
                  ceil_div(Index{32} * device.compute_units, problem.batch.count));
 }
 
-/// Dot products are added up across the span, so there each item should have two runs. Sums of rows
-/// are added up across splits, so there a narrower span, which makes more tiles, can be cheaper.
-inline Index span_wanted(const GemvProblem& problem, const Accessor& a, Index runs, Index groups) {
-  const Index for_dots = larger(runs / 2, smaller(runs, 16));
+/// Dot products are added up across the span, so there each work-item should load two vectors. Sums
+/// of rows are added up across splits, so there a narrower span, which makes more tiles, can be
+/// cheaper.
+inline Index span_wanted(const GemvProblem& problem, const Accessor& a, Index loads, Index groups) {
+  const Index for_dots = larger(loads / 2, smaller(loads, 16));
   if (problem.goes_across()) return problem.goes_down() ? smaller(for_dots, 64) : for_dots;
-  if (larger(rows_of(a), cols_of(a)) <= 2048)  // then one slice suffices
-    return problem.batch.is_batch ? clamped(runs / groups, 4, 64) : 4;
-  return smaller(2 * runs, runs >= 2 * groups ? 64 : 16);
+  if (larger(rows_of(a), cols_of(a)) <= 2048)  // then one split suffices
+    return problem.batch.is_batch ? clamped(loads / groups, 4, 64) : 4;
+  return smaller(2 * loads, loads >= 2 * groups ? 64 : 16);
 }
 
-/// A CPU reads long stretches of each column. A GPU needs tall tiles only for a mirrored matrix,
+/// A CPU reads long stretches of each column. A GPU needs tall tiles only for a symmetric matrix,
 /// where each tile adds up its dot products and leaves them in scratch.
 inline Index stripes_wanted(const DeviceInfo& device, const GemvProblem& problem,
                             const params::Gemv& p, const Accessor& a, Index span) {
@@ -62,7 +63,7 @@ inline Index stripes_wanted(const DeviceInfo& device, const GemvProblem& problem
   return clamped(stripes, 1, device.local_bytes / 2 / stripe_bytes);
 }
 
-/// About the runs that a work-item takes, in all splits together.
+/// About the vector loads of one work-item, in all splits together.
 inline Index item_terms(const GemvProblem& problem, const Accessor& a, const params::Gemv& p,
                         const GemvTiling& tiling) {
   if (p.general)
@@ -78,8 +79,8 @@ inline GemvTiling tile_gemv(const DeviceInfo& device, const GemvProblem& problem
   if (p.general) return {1, 1, p.group_size, 1};
   const Accessor& a = args.a;
   const Index groups = groups_wanted(device, problem, a);
-  const Index runs = ceil_div(longest_column(a), p.vector_width);
-  GemvTiling tiling{span_within(span_wanted(problem, a, runs, groups), p.group_size)};
+  const Index loads = ceil_div(longest_column(a), p.vector_width);
+  GemvTiling tiling{span_within(span_wanted(problem, a, loads, groups), p.group_size)};
   const Index stripe = tiling.span * p.vector_width;
   const Index bunch = p.group_size / tiling.span * p.work_per_item;
 
@@ -93,7 +94,7 @@ inline GemvTiling tile_gemv(const DeviceInfo& device, const GemvProblem& problem
     tiling.extent = round_up(device.is_cpu ? ceil_div(args.count, groups) : 1, bunch);
     most_splits = longest_column(a) / stripe;
   }
-  // Slices need a second launch, which takes a GPU as long as several steps.
+  // Splits need a second launch, which takes a GPU as long as several steps.
   if (device.is_cpu || most_splits > 8 || problem.in_place()) {
     tiling.splits = clamped(groups / ceil_div(args.count, tiling.extent), 1, most_splits);
   }
@@ -102,19 +103,19 @@ inline GemvTiling tile_gemv(const DeviceInfo& device, const GemvProblem& problem
   return tiling;
 }
 
-// What `params::Auto` means for the products. "Columns" are the stored lines of adjacent elements.
+// ---- Auto ----
 
-/// On a CPU too, the driver's loop over a work-group's items suits this kernel.
+/// On a CPU too, the driver's loop over work-items suits this kernel.
 inline params::Gemv general_gemv(const DeviceInfo& device) {
   const Index items = smaller(device.is_cpu ? 64 : 256, device.max_group_size);
   return {static_cast<int>(items), device.is_cpu ? 2 : 8, 1, true};
 }
 
-/// Where a result has few terms, a tile's runs would be mostly empty.
+/// Where a result has few terms, a tile's vectors would be mostly empty.
 inline bool suits_general(const DeviceInfo& device, const GemvProblem& problem,
                           const GemvArgs& args) {
   const Index terms = problem.goes_down() ? longest_row(args.a) : longest_column(args.a);
-  // Down dense columns, only a batch's small members gain: many of them share a work-group.
+  // Down dense columns, only a batch's small entries gain: many of them share a work-group.
   const bool shares = problem.batch.is_batch && (!device.is_cpu || args.count <= 4);
   if (problem.a.scheme != Scheme::band && problem.goes_down() && !shares) return false;
   if (device.is_cpu) return terms <= 8;
@@ -134,11 +135,11 @@ inline params::Gemv choose_gemv(const Planner& planner, const GemvProblem& probl
   if (problem.goes_across() && longest_column(args.a) >= 2048) {
     items = 256;
   } else if (problem.a.is_symmetric()) {
-    items = 64;  // each layer has its own sums of the rows, so few layers make a taller tile
+    items = 64;  // each slice of a work-group has its own accumulators, so few make a taller tile
   }
   params::Gemv p{natural_group(device, items), natural_columns(format),
                  natural_width(device, format)};
-  // The more columns at a time, the longer a band's fringes, which a CPU takes slowly.
+  // The more columns at a time, the longer a band's remainders, which a CPU takes slowly.
   if (device.is_cpu && problem.a.scheme == Scheme::band && longest_column(args.a) < 256)
     p.work_per_item = 2;
   if (!problem.goes_down() && prefers_one_column(device, problem.a)) p.work_per_item = 1;

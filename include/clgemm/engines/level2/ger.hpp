@@ -52,7 +52,7 @@ class GerPlan final : public Plan {
                             problem.a.aligned_to(Index{p.vector_width} * format.bytes())};
     group_size_ = Index{p.group_m} * p.group_n;
 
-    // A GPU's work-group takes one run for each item, and a CPU's a long stretch.
+    // A GPU's work-group takes one vector for each work-item, and a CPU's a long stretch.
     const Index elements = device.is_cpu ? cpu_chunk_bytes / format.bytes() : 0;
     const Index height = round_up(larger(elements / p.work_per_item, 1), loads.stripe());
     args_.splits = ceil_div(rows_of(args_.a), height);

@@ -33,7 +33,7 @@ class TrsvPlan final : public Plan {
     }
     const GemvArgs panel = narrowed(problem, args_, 0, block_, 0, args_.count);
     gemv_ = {device, problem, panel, choose_gemv(planner, problem, panel)};
-    gemv_.limit_sums(smaller(room, 32));  // one item adds them up
+    gemv_.limit_sums(smaller(room, 32));  // one work-item adds them up
     gemv_.request(planner, problem);
   }
 
@@ -50,10 +50,10 @@ class TrsvPlan final : public Plan {
       return from_the_end ? narrowed(problem_, args_, first, count, first + count, args_.count)
                           : narrowed(problem_, args_, first, count, 0, first);
     };
-    // Should the driver refuse this kernel, the call can start again only while x is unchanged.
+    // Try this kernel before x changes, so that the call can start again if the driver refuses it.
     if (blocks > 1 && !gemv_.has_run()) {
-      GemvArgs first = args_for(1);
-      gemv_.launch(chain, problem_, first, scratch.buffer, {false});
+      GemvArgs probe = args_for(1);
+      gemv_.launch(chain, problem_, probe, scratch.buffer, {false});
     }
     for (Index turn = 0; turn < blocks; ++turn) {
       GemvArgs args = args_for(turn);

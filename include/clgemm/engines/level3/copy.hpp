@@ -101,7 +101,7 @@ class CopyPlan final : public Plan {
     return pitch(p) * p.tile_n * format_of(problem_).accumulator_bytes();
   }
 
-  /// Long runs where both sides lie the same way, and else a square, unless B is too thin.
+  /// Long columns where A and B have the same layout, and else a square, unless B is too thin.
   Params choose(const DeviceInfo& device) const {
     constexpr int elements = 4096;
     const Operand& b = problem_.b;

@@ -5,8 +5,8 @@
 
 namespace clgemm::detail {
 
-/// C's columns in panels, which a sequence takes one at a time, and room for one in scratch. They
-/// are equal, but for the last. Without room, C is one panel.
+/// Cuts C's columns into panels, which a sequence takes one at a time, and reserves room for one in
+/// scratch. All but the last have the same width. Without room, C is one panel.
 class Panels {
  public:
   /// With no room.

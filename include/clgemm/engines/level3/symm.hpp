@@ -15,7 +15,7 @@ inline void check(const Handle& handle, SymmProblem& p) {
   check(handle, p, p.a.triangle ? "A" : "B", p.a.triangle ? "B" : "A");
 }
 
-/// The product for the rows of C that a panel holds of A.
+/// The part of the product that uses a panel of A's rows.
 inline GemmProblem panel_product(const GemmProblem& p, Index row, const Operand& panel) {
   GemmProblem part = p.block({row, 0, panel.rows, p.n()});
   part.a = panel;
@@ -38,7 +38,7 @@ inline Index symm_panel_height(const Planner& planner, const GemmProblem& p) {
 
   const Index limit = planner.usual_scratch();
   Index height = height_within(limit);
-  // Of scarce scratch, the product keeps what it wants, up to a half.
+  // If scratch is short, the product itself keeps what it wants, up to a half.
   if (height > 0 && limit < most_scratch_bytes) {
     const Operand panel{{height, order, ld, 0, true}, nullptr, p.format()};
     const Planner ample = planner.with_scratch(most_scratch_bytes - height * row_bytes);

@@ -34,8 +34,8 @@ inline GemmProblem from_the_left(const GemmProblem& given) {
 }
 
 /// Halves the triangle until it is small. Most of the work is then in the products between halves.
-/// Those add to B, unless that has 16 bits: then they add to sums in scratch, for a panel of its
-/// columns at a time, and the diagonal blocks take those in.
+/// Those add to B. For a 16-bit B they add to partial sums in scratch instead, one panel of its
+/// columns at a time, and the diagonal kernel adds those to its results.
 struct Halving {
   struct Rows {
     Index first, count;
@@ -67,14 +67,14 @@ struct Halving {
 
     const Rows top{rows.first, blocks / 2 * diagonal.order()};
     const Rows bottom{top.first + top.count, rows.count - top.count};
-    const Rows free = is_lower ? top : bottom;  // of the other half
+    const Rows independent = is_lower ? top : bottom;
     const Rows dependent = is_lower ? bottom : top;
-    if (solves) add(free, is_first);
-    if (!sums.empty()) add_product(1, dependent, free, is_first ? 0 : 1, sums);
-    if (solves && adds_to_b) add_product(-1, dependent, free, alpha, b);
+    if (solves) add(independent, is_first);
+    if (!sums.empty()) add_product(1, dependent, independent, is_first ? 0 : 1, sums);
+    if (solves && adds_to_b) add_product(-1, dependent, independent, alpha, b);
     add(dependent, false);
-    if (!solves && adds_to_b) add_product(alpha, dependent, free, 1, b);
-    if (!solves) add(free, is_first);
+    if (!solves && adds_to_b) add_product(alpha, dependent, independent, 1, b);
+    if (!solves) add(independent, is_first);
   }
 
   /// C[to] = alpha * A[to, from] * B[from] + beta * C[to].
@@ -98,7 +98,7 @@ inline void add_halving(Sequence& sequence, const Planner& planner, const GemmPr
   const DiagonalKernel diagonal(
       planner, panels.in_c(0),
       solves ? DiagonalKernel::Work::solve : DiagonalKernel::Work::product);
-  // Without them, the diagonal blocks do all the work.
+  // Without room for partial sums, the diagonal blocks do all the work.
   if (needs_sums && !panels.has_room())
     check_item_terms(planner.device(), (p.m() - diagonal.order()) * diagonal.item_elements());
 
@@ -109,14 +109,14 @@ inline void add_halving(Sequence& sequence, const Planner& planner, const GemmPr
 
 /// Trmm in two launches for each panel of B's columns. One multiplies by all the diagonal blocks,
 /// and leaves the panel's old elements in scratch. The other is one GEMM with the blocks that
-/// remain, each tile with its own range of k. For a 16-bit B the GEMM comes first, and it is its
-/// sums that pass through scratch. Returns false if the triangle is small or scratch is short.
+/// remain, each tile with its own range of k. For a 16-bit B the GEMM comes first, and leaves
+/// partial sums in scratch. Returns false if the triangle is small or scratch is short.
 inline bool add_two_launch_trmm(Sequence& sequence, const Planner& planner, const GemmProblem& p) {
   constexpr Index least_order = 64;          // or GEMM would have only its smallest tiles
   constexpr Index most_steps_per_term = 64;  // of any `Tile`
   const Index order = DiagonalKernel::order_for(planner.device(), p.format());
   if (p.m() <= 2 * order || order < least_order) return false;
-  // Such a product cannot be cut into passes, as a sum is that is too long for a work-item.
+  // A product with a range of k cannot be cut into passes, so one work-item must manage all of k.
   if (p.m() > planner.device().max_item_terms / most_steps_per_term) return false;
 
   const bool keeps_sums = p.format().is_16_bit();
@@ -125,7 +125,7 @@ inline bool add_two_launch_trmm(Sequence& sequence, const Planner& planner, cons
   if (!panels.has_room()) return false;
   const DiagonalKernel diagonal(planner, panels.in_c(0), DiagonalKernel::Work::all_products);
 
-  // One row of blocks has only its diagonal one, and so has one column. They are left out.
+  // GEMM leaves out the one row and the one column of blocks that have only a diagonal block.
   const bool is_lower = p.a.triangle.side > 0;
   const Index inner = (p.m() - 1) / order * order;
   const Index outer = p.m() - order;

@@ -9,7 +9,7 @@ namespace clgemm::detail {
 /// Multiplies by a small triangle, or solves with it, in place.
 class DiagonalKernel {
  public:
-  /// The last takes all the diagonal blocks of a large triangle at once.
+  /// `all_products` takes all the diagonal blocks of a large triangle at once.
   enum class Work { product, solve, all_products };
 
   /// For a triangle on the left of matrices that lie like this B.
@@ -39,7 +39,7 @@ class DiagonalKernel {
     group_columns_ = round_up(ceil_div(b.cols, groups), strip());
   }
 
-  /// The largest that it takes.
+  /// Of the largest triangle that it takes.
   Index order() const { return order_; }
 
   Index item_elements() const { return order_ * strip() / group_size(); }
@@ -51,7 +51,7 @@ class DiagonalKernel {
     return block.order_;
   }
 
-  /// `spare` lies like B, in scratch: the place for its copy, or if it has 16 bits, its sums.
+  /// `spare` is in scratch, with B's layout. It holds B's copy, or a 16-bit B's partial sums.
   /// `outer_terms` counts the columns of the whole triangle beside this block.
   void add_to(Sequence& sequence, AnyScalar alpha, const Operand& a, const Operand& b,
               const Operand& spare, Index outer_terms = 0) const {
@@ -110,7 +110,7 @@ class DiagonalKernel {
 
   void choose_shape(const DeviceInfo& device) {
     if (device.is_cpu) {
-      // The sums fill half of the vector registers, and the strip the first cache.
+      // The accumulators fill half of the vector registers, and the strip the first cache.
       order_ = 256;
       rows_ = device.vector_bits >= 512 ? 8 : 4;
       vectors_ = 2;

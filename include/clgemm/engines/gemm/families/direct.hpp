@@ -174,7 +174,7 @@ class DirectFamily final : public GemmFamily {
 
     const auto preset = direct_preset(device, shape.format());
     if (preset && ranking.offer(*this, *preset, model)) {
-      // The model knows only Hopper's limits, so it may not overrule a preset on its own ground.
+      // The model knows only Hopper's limits, so a large product keeps the preset.
       if (is_large_for(*preset, device, shape)) return;
       most_accumulators = device.vendor == Vendor::nvidia ? 64 : 32;
     }

@@ -79,9 +79,10 @@ class MmaFamily final : public NvidiaFamily {
                                                         {64, 64, 128, 4, 2, 2, 1},
                                                         {128, 64, 64, 4, 2, 2, 1},
                                                         {128, 128, 64, 3, 2, 2, 1}}};
-  /// Half of the last, for where three whole stages of that do not fit in local memory.
+  /// Half of the largest usual tile, for where three whole stages of that do not fit in local
+  /// memory.
   static constexpr Shape two_warp_tile = {128, 64, 64, 3, 2, 1, 1};
-  /// Takes the place of the last for doubles, whose accumulators need twice the warps.
+  /// Replaces the largest usual tile for doubles, whose accumulators need twice the warps.
   static constexpr Shape large_double_tile = {128, 128, 128, 4, 4, 2, 1};
   /// For batches alone: it takes many entries for its one warp to fill a device.
   static constexpr Shape batch_tile = {32, 32, 64, 2, 1, 1, 1};

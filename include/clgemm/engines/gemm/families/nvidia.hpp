@@ -101,8 +101,9 @@ class MatrixUnitsModel {
       ++launches;
     };
     for (const Repacker* x : {&a, &b}) {
-      const OperandShape own = x->loaded();
-      if (x->is_needed()) add_launch(own.bytes() + x->bytes(own.rows, own.cols) * own.matrices);
+      const OperandShape copied = x->loaded();
+      if (x->is_needed())
+        add_launch(copied.bytes() + x->bytes(copied.rows, copied.cols) * copied.matrices);
     }
     if (splits > 1)
       add_launch(outputs * shape_.m() * shape_.n() * shape_.format().accumulator_bytes());

@@ -31,8 +31,8 @@ class PanelPacker final : public Packer {
         layout_(layout),
         output_(output) {
     if (!device.is_cpu) return;
-    // A work-item is a thread's turn, so it reads long stretches of a few lines. The lines of a
-    // symmetric matrix's other triangle run the other way, so there it takes a square.
+    // On a CPU a work-item has a thread to itself, so it reads long stretches of a few lines. The
+    // lines of a symmetric matrix's other triangle run the other way, so there it takes a square.
     panels_per_item_ = ceil_div(x.triangle ? 128 : x.row_major ? 1 : 1024, layout.block_p);
     blocks_per_item_ = ceil_div(x.triangle ? 128 : x.row_major ? 1024 : 16, layout.block_k);
   }
@@ -84,7 +84,8 @@ class ReshapedFamily final : public GemmFamily {
     ranking.take(*this, fitted({params::GemmMinimal()}, shape, 8, 8).values());
   }
 
-  /// Packed operands meet their own fields, also where a row-major C has swapped them.
+  /// A packed operand takes the fields of its own role, even where a row-major C has swapped A and
+  /// B.
   CLGEMM_DETAIL_RARE std::optional<ParamValues> accept(const ParamValues& given,
                                                        const GemmShape& shape) const override {
     const bool is_transposed =

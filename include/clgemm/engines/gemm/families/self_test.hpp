@@ -13,8 +13,8 @@
 namespace clgemm::detail {
 
 /// Kernels on matrix units lean on what no standard promises, so each must first get a small
-/// product exactly right. That has ragged edges, goes round the ring of stages, and runs on a queue
-/// of its own, so that it waits for none of the user's work.
+/// product exactly right. That product has ragged edges, goes round the ring of stages, and runs on
+/// a queue of its own, so that it waits for none of the user's work.
 class SelfTest {
  public:
   SelfTest(const DeviceState& state, const GemmConfig& config, const GemmShape& loop)
@@ -32,8 +32,8 @@ class SelfTest {
     const Geometry a{m_, k_, loop_.a_is_k_fast() ? k_ : m_, 0, loop_.a_is_k_fast()};
     const Geometry b{n_, k_, loop_.b_is_k_fast() ? k_ : n_, 0, loop_.b_is_k_fast()};
     const Index scratch_bytes = config_.family->scratch_bytes(device);
-    const Bytes right = expected();
-    Bytes found(right.size(), untouched);
+    const Bytes wanted = expected();
+    Bytes found(wanted.size(), untouched);
 
     const cl::Buffer a_buffer = upload(operand(a, period_m));
     const cl::Buffer b_buffer = upload(operand(b, period_n));
@@ -55,7 +55,7 @@ class SelfTest {
                    {}, nullptr);
     read_buffer(queue(), c_buffer(), 0, found.size(), found.data());
 
-    if (found != right) {
+    if (found != wanted) {
       fail<DeviceError>({"the self-test's product came out wrong from ",
                          main_recipe(config_, device, loop_, nullptr).description()});
     }

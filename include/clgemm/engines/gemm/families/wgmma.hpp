@@ -3,6 +3,7 @@
 // The family for Hopper's `wgmma`, whose operands come by TMA.
 
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
