@@ -3,9 +3,11 @@
 // CLBlast's element-wise routines and rotations.
 
 #include <array>
+#include <initializer_list>
 
 #include "../../routines/level1/map.hpp"
 #include "../../routines/level1/rotg.hpp"
+#include "../../runtime/queue.hpp"
 #include "call.hpp"
 
 namespace clblast {

@@ -13,7 +13,7 @@
 
 namespace clgemm::detail {
 
-/// Where a config needs too much scratch, `Auto` chooses instead: with scratch, and then without.
+/// Takes the first that fits the limit: the tuned config, `Auto`'s, or `Auto`'s without scratch.
 CLGEMM_DETAIL_RARE inline Passes passes_within(const GemmFamilies& families,
                                                const DeviceInfo& device, const GemmShape& shape,
                                                Index scratch_limit,
@@ -34,20 +34,23 @@ struct GemmParts {
     GemmShape shape;
     Limits limits;
     ParamValues custom;
+    /// Parts call the code of the plugin that made them, which may since have been unloaded.
+    const GemmFamilies* families;
   };
 
   std::list<GemmLauncher> parts;
   Index scratch_bytes = 0;
   Requests requests;
-  /// The user's, which the recipes refer to.
+  /// A copy of the user's expression, as the recipes refer to it and outlive the call.
   std::string expression;
 
-  CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const GemmFamilies& families, const Key& key,
+  CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const Key& key,
                                const char* users_expression) {
     if (users_expression != nullptr) expression = users_expression;
     const Planner planner(caller.handle(), caller.custom(), key.limits, requests);
     const DeviceInfo& device = planner.device();
     const DeviceInfo& whole_device = planner.handle().device_info();
+    const GemmFamilies& families = *key.families;
     const GemmShape& shape = key.shape;
     const Index limit = key.limits.scratch_bytes;
 
@@ -96,7 +99,7 @@ struct GemmParts {
 /// For a canonical problem. Planning can take longer than a small product does, so it is cached.
 inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const GemmProblem& p) {
   GemmParts::Key key{GemmShape::of(p), planner.limits(),
-                     planner.custom() != nullptr ? *planner.custom() : ParamValues{}};
+                     planner.custom() != nullptr ? *planner.custom() : ParamValues{}, p.families};
   // The user's own parameters may try what has failed for `Auto`.
   const Capabilities present = planner.custom() != nullptr
                                    ? planner.handle().device_info().capabilities
@@ -107,7 +110,7 @@ inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const
   PlanCache& cache = planner.handle().state().plans();
   auto parts = cache.find<GemmParts>(key);
   if (!parts || (parts->requests.entry != nullptr && parts->requests.entry->given_up)) {
-    parts = std::make_shared<const GemmParts>(planner, *p.families, key, p.expression);
+    parts = std::make_shared<const GemmParts>(planner, key, p.expression);
     cache.insert(key, parts);
   }
   if (parts->requests.entry != nullptr) planner.follow(*parts->requests.entry);
