@@ -6,6 +6,7 @@
 #include "core/bindings.hpp"
 #include "engines/conv/convolution.hpp"
 #include "engines/conv/im2col.hpp"
+#include "engines/entry_points.hpp"
 #include "engines/gemm/general.hpp"
 #include "engines/level1/map.hpp"
 #include "engines/level1/reduce.hpp"

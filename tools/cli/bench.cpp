@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <clgemm/runtime/device_list.hpp>
+#include <clgemm/runtime/default_queue.hpp>
 #include <clgemm/runtime/handle.hpp>
 #include <cmath>
 #include <iostream>
@@ -134,17 +134,17 @@ class Progress {
 void bench(const BenchOptions& options) {
   std::ostream& notes = options.csv ? std::cerr : std::cout;
   const cl::CommandQueue queue = clgemm::default_queue();
-  const detail::Handle target(queue);
-  target.check_supports(options.precision.input);
-  Workload workload(options.precision, options.problems, target.facts().max_buffer_bytes);
-  std::optional<Workload> gemms = baseline_workload(options, target.facts().max_buffer_bytes);
+  const detail::Handle handle(queue);
+  handle.check_supports(options.precision.input);
+  Workload workload(options.precision, options.problems, handle.device_info().max_buffer_bytes);
+  std::optional<Workload> gemms = baseline_workload(options, handle.device_info().max_buffer_bytes);
 
   notes << options.precision.name() << " on "
         << detail::info<std::string>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_NAME) << ", "
-        << target.facts().compute_units << " compute units; an empty launch takes "
+        << handle.device_info().compute_units << " compute units; an empty launch takes "
         << std::round(empty_launch_seconds(queue) * 1e8) / 100 << " us\n";
-  if (const std::size_t count = target.state().tuning().size(); count > 0)
-    notes << "entries of " << target.state().tuning().path() << " in use: " << count << "\n";
+  if (const std::size_t count = handle.state().tuning().size(); count > 0)
+    notes << "entries of " << handle.state().tuning().path() << " in use: " << count << "\n";
   std::optional<double> copy_gbps;
   if (!options.problems.front().routine->is_rated_in_flop()) {
     const CopySpeed copy = copy_speed(queue, options.rounds);

@@ -199,7 +199,7 @@ AnyScalar sum_of(const HostOperands& h, Term term) {
 }
 
 ResultCheck number_is(const HostOperands& h, AnyScalar expected) {
-  const Format sum = h.precision.output.sum();
+  const Format sum = h.precision.output.accumulator();
   return [=, is_close = ErrorBound{relative_error({sum, sum}, h.p.n), root(h.p.n)}] {
     const AnyScalar found = HostMatrix::reader_of(sum)(h.c.data, 0);
     // A real result of complex vectors lies where a complex one has its real part.

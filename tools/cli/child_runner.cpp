@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <clgemm/runtime/device_list.hpp>
 #include <cstdlib>
 #include <cstring>
 #include <type_traits>
@@ -38,7 +39,7 @@ ChildProcessRunner::ChildProcessRunner(std::function<double(bool)> cutoff)
 }
 
 detail::ParamValues ChildProcessRunner::built_in_choice(const detail::CallShape& call,
-                                                    double deadline) {
+                                                        double deadline) {
   return ask({Request::Question::built_in_choice, {call, {}, {}}}, deadline).setting;
 }
 

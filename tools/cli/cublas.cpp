@@ -19,7 +19,7 @@ void check_status(int status, const char* function) {
 int data_type(const Format& format) {
   const std::map<std::string, int> codes = {
       {"float", 0}, {"half", 2}, {"int8", 3}, {"int32", 10}, {"bfloat16", 14}};
-  return codes.at(format.name);
+  return codes.at(format.name());
 }
 
 /// Whether only cublasGemmEx takes this precision.

@@ -104,7 +104,8 @@ inline Column operator*(const HostMatrix& a, const Column& x) {
 }
 
 inline double epsilon(const Format& format) {
-  if (format.is_16_bit()) return std::string_view(format.name) == "half" ? 0x1p-10 : 0x1p-7;
+  if (format.is_16_bit())
+    return format == clgemm::detail::format_of<clgemm::half>() ? 0x1p-10 : 0x1p-7;
   return format.is_double() ? 0x1p-52 : 0x1p-23;
 }
 
@@ -113,7 +114,7 @@ inline double epsilon(const Format& format) {
 inline double relative_error(const Arithmetic& precision, Index terms, Index host_terms = 0) {
   const Format& format = precision.output;
   if (format.is_integer()) return 0;
-  const double drift = epsilon(format.sum()) * root(terms) + 0x1p-52 * root(host_terms);
+  const double drift = epsilon(format.accumulator()) * root(terms) + 0x1p-52 * root(host_terms);
   const double rounding = is_tf32(precision) ? 0x1p-10 : epsilon(format);
   return 2 * format.parts * (rounding + drift);
 }

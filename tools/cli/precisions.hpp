@@ -24,11 +24,11 @@ using clgemm::detail::text;
 /// Returns `visitor(T{})` for the type that has this format.
 template <class T, class... Others, class Visitor>
 auto visit_among(const Format& format, Visitor visitor) {
-  if (std::string_view(format.name) == format_of<T>().name) return visitor(T{});
+  if (format == format_of<T>()) return visitor(T{});
   if constexpr (sizeof...(Others) > 0) {
     return visit_among<Others...>(format, visitor);
   } else {
-    throw std::logic_error(text({"the benchmark lacks ", format.name}));
+    throw std::logic_error(text({"the benchmark lacks ", format.name()}));
   }
 }
 

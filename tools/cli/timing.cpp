@@ -10,9 +10,9 @@ namespace {
 
 namespace detail = clgemm::detail;
 
-constexpr detail::Source empty_source({}, {"ceilings.cpp", __LINE__, "kernel void empty(void) {}"});
+constexpr detail::Source empty_source({}, {"timing.cpp", __LINE__, "kernel void empty(void) {}"});
 
-constexpr detail::Source copy_source({}, {"ceilings.cpp", __LINE__, R"(
+constexpr detail::Source copy_source({}, {"timing.cpp", __LINE__, R"(
 #if WIDE
 typedef uint16 copied;
 #else
@@ -31,6 +31,12 @@ detail::Recipe recipe(const char* kernel, const detail::Source& source) {
       .define_formats(detail::format_of<float>(), detail::format_of<float>());
 }
 
+detail::Kernel& built(const detail::Handle& handle, const detail::Recipe& recipe) {
+  detail::Kernel& kernel = handle.state().find(recipe);
+  handle.state().build(kernel, recipe, detail::build_from_source);
+  return kernel;
+}
+
 double median_seconds(const cl::CommandQueue& queue, detail::Kernel& kernel,
                       const detail::Grid& grid, const detail::Arguments& arguments, Index rounds) {
   const auto launch = [&] { kernel.enqueue(queue(), grid, arguments, {}, nullptr); };
@@ -45,27 +51,28 @@ double median_seconds(const cl::CommandQueue& queue, detail::Kernel& kernel,
 }  // namespace
 
 double empty_launch_seconds(const cl::CommandQueue& queue) {
-  const detail::Handle target(queue);
-  detail::Kernel& kernel = target.kernel(recipe("empty", empty_source));
+  const detail::Handle handle(queue);
+  detail::Kernel& kernel = built(handle, recipe("empty", empty_source));
   return median_seconds(queue, kernel, {{1, 1, 1}, {1, 1, 1}}, {}, 9);
 }
 
 CopySpeed copy_speed(const cl::CommandQueue& queue, Index rounds) {
-  const detail::Handle target(queue);
-  const bool is_cpu = target.facts().is_cpu;
+  const detail::Handle handle(queue);
+  const bool is_cpu = handle.device_info().is_cpu;
   const auto memory = static_cast<Index>(
       detail::info<cl_ulong>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_GLOBAL_MEM_SIZE));
   Index bytes = Index{is_cpu ? 256 : 1024} << 20;
-  while (bytes > std::min(target.facts().max_buffer_bytes, memory / 4)) bytes /= 2;
+  while (bytes > std::min(handle.device_info().max_buffer_bytes, memory / 4)) bytes /= 2;
 
-  // A GPU wants neighbouring work-items on neighbouring addresses, and a CPU long runs for each
-  // core.
+  // A GPU wants neighbouring work-items on neighbouring addresses, and a CPU long stretches for
+  // each core.
   const Index element_bytes = is_cpu ? 64 : 16;
   const Index per_item = is_cpu ? std::min<Index>(bytes, 1 << 20) / element_bytes : 1;
-  detail::Kernel& kernel = target.kernel(
-      recipe("plain_copy", copy_source).define("wide", is_cpu).define("per_item", per_item));
+  detail::Kernel& kernel =
+      built(handle,
+            recipe("plain_copy", copy_source).define("wide", is_cpu).define("per_item", per_item));
   Index group = is_cpu ? 1 : 256;
-  while (group > target.facts().max_group_size) group /= 2;
+  while (group > handle.device_info().max_group_size) group /= 2;
   const detail::Grid grid = {{bytes / element_bytes / per_item / group, 1, 1}, {group, 1, 1}};
 
   const auto size = static_cast<std::size_t>(bytes);

@@ -22,8 +22,8 @@ void add_named(TuneOptions& options, Selection selection, const Arithmetic& prec
   if (selection.routines.empty()) selection.routines = {"gemm"};
   for (const Problem& p : select_problems(selection, precision)) {
     const Tunable routine = tunable_named(p.routine->names.real);
-    const detail::TunableInfo& facts = facts_of(routine);
-    const Index m = facts.first_size > 0 ? 1 : p.m;
+    const detail::TunableInfo& info = info_of(routine);
+    const Index m = info.first_size > 0 ? 1 : p.m;
     const Index k = routine == Tunable::gemm ? p.k : 1;
     // The update of a row-major matrix is that of its transpose.
     const bool swaps = routine == Tunable::ger && p.trans_a;
@@ -36,8 +36,8 @@ void add_named(TuneOptions& options, Selection selection, const Arithmetic& prec
 void check_precisions(const TuneOptions& options) {
   for (const Tunable routine : options.routines) {
     for (const Arithmetic& precision : options.precisions) {
-      if (!facts_of(routine).has(precision))
-        throw UsageError(text({facts_of(routine).name, " has no ", precision.name()}));
+      if (!info_of(routine).has(precision))
+        throw UsageError(text({info_of(routine).name, " has no ", precision.name()}));
     }
   }
 }

@@ -199,28 +199,4 @@ Execution planned(const Call& call, const Problem& problem) {
   return execution;
 }
 
-template <class Problem>
-cl_event Engine<Problem>::enqueue(const Call& call, Problem problem) {
-  return naming_errors(call.routine, [&] {
-    check(call.handle, problem);
-    return released(launch_checked(call, problem));
-  });
-}
-
-template <class Problem>
-std::size_t Engine<Problem>::scratch_bytes(const Call& call, Problem problem) {
-  return naming_errors(call.routine, [&] {
-    check(call.handle, problem);
-    const Execution execution = planned(call, problem);
-    execution.check_possible();
-    return static_cast<std::size_t>(execution.scratch_bytes());
-  });
-}
-
-template <class Problem>
-std::string Engine<Problem>::source(const Call& call, const Problem& problem) {
-  return naming_errors(call.routine,
-                       [&] { return planned(call, problem).main_kernel().recipe.source(); });
-}
-
 }  // namespace clgemm::detail

@@ -13,7 +13,7 @@
 #include "../runtime/default_queue.hpp"
 #endif
 #ifndef CLGEMM_SEPARATE_COMPILATION
-#include "../runtime/handle.hpp"
+#include "../engines/entry_points.hpp"
 #endif
 
 namespace clgemm::detail {

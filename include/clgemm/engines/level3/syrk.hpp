@@ -75,20 +75,15 @@ inline void add_narrow_rank_2k(Sequence& sequence, const Planner& planner, const
     }
     sequence.add_launch([=, most_items = device.max_grid_items](
                             Chain& chain, const Scratch& scratch, bool is_last) {
-      const auto strides = [](const Operand& x) {
+      const Chain::ScratchOnly scope(chain, c.is_reserved());
+      const auto strides = [&](const Operand& given) {
+        const Operand x = scratch.located(given);
         return MatrixStrides{x.offset, x.row_stride(), x.col_stride()};
       };
-      Syr2kArgs args{strides(p.a),
-                     strides(p.b),
-                     strides(scratch.located(sums)),
-                     strides(c),
-                     c.rows,
-                     terms,
-                     0,
-                     c.triangle.side,
-                     c.triangle.shift};
-      Arguments arguments = {p.a.buffer, p.b.buffer, scratch.buffer, c.buffer,
-                             Argument::of_struct(args)};
+      Syr2kArgs args{strides(p.a),    strides(p.b),    strides(sums), strides(c), c.rows, terms, 0,
+                     c.triangle.side, c.triangle.shift};
+      Arguments arguments = {scratch.located(p.a).buffer, scratch.located(p.b).buffer,
+                             scratch.buffer, scratch.located(c).buffer, Argument::of_struct(args)};
       for (const AnyScalar& scalar : {p.alpha, p.beta}) arguments.add() = {scalar, p.format()};
       chain.launch_row(*kernel, c.cols, group_size, most_items, args.first_col, arguments, is_last);
     });
