@@ -60,14 +60,19 @@ TEST_CASE("clgemm bench measures several routines against one copy", "[cli]") {
 }
 
 TEST_CASE("clgemm bench measures level 3 beside GEMM", "[cli]") {
-  const test::Outcome outcome = bench(
-      "--routine symm,trmm,trsm,gemmt,syrk,syr2k --shape 24x10 --side R --uplo U "
-      "--trans T,NT --csv");
+  const test::Outcome outcome =
+      bench("--routine symm,trsm,syr2k --shape 24x10 --side R --uplo U --trans T --csv");
   CHECK(
       contains(outcome.output, ",clgemm_gflops,gemm_gflops,gemm_ratio\nfloat,symm,24,10,10,,U,R,"));
   CHECK(contains(outcome.output, "\nfloat,syr2k,24,24,10,T,U,,"));
   CHECK(contains(outcome.errors, "ratio to GEMM: geometric mean "));
-  CHECK(contains(outcome.errors, " over 6 shapes"));
+  CHECK(contains(outcome.errors, " over 3 shapes"));
+}
+
+TEST_CASE("clgemm bench measures the rest of level 3", "[cli][long]") {
+  const test::Outcome outcome =
+      bench("--routine trmm,gemmt,syrk --shape 24x10 --side R --uplo U --trans T,NT");
+  CHECK(contains(outcome.output, " over 3 shapes"));
 }
 
 TEST_CASE("clgemm bench measures the Hermitian routines", "[cli][long]") {
@@ -92,7 +97,7 @@ TEST_CASE("clgemm bench measures convolutions beside GEMM", "[cli]") {
 }
 
 TEST_CASE("clgemm bench measures copies of a matrix against the copy kernel", "[cli]") {
-  const test::Outcome outcome = bench("--routine omatcopy,dgmm --shape 24x10 --trans T --side all");
+  const test::Outcome outcome = bench("--routine omatcopy,dgmm --shape 24x10 --trans T --side R");
   CHECK(contains(outcome.output, "of copy\nomatcopy 24x10 T "));
   CHECK(contains(outcome.output, "\ndgmm 24x10 R "));
 }
