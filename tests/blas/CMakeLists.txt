@@ -13,6 +13,7 @@ endfunction()
 set(on_device CLGEMM_BLAS_THRESHOLD=0)
 set(on_host CLGEMM_BLAS_THRESHOLD=1000000)
 
+add_dependencies(default_tier clgemm_blas)
 if(NOT CLGEMM_NETLIB_FOLDER)
   add_drop_in_test(all "" ${CMAKE_COMMAND} -E echo "SKIPPED: libblas-test is not installed")
   return()

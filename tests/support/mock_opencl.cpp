@@ -16,9 +16,13 @@ namespace {
 
 using std::size_t;
 
-test::MockOpenCl*& mock = test::MockOpenCl::active;
 thread_local test::FaultInjector* injector = nullptr;
 thread_local bool is_dry_run = false;
+
+test::MockOpenCl& mock() {
+  static auto& idle = *new test::MockOpenCl;  // never destroyed: calls may come at exit
+  return test::MockOpenCl::active != nullptr ? *test::MockOpenCl::active : idle;
+}
 
 template <auto Function>
 auto real(const char* name) {
@@ -28,7 +32,7 @@ auto real(const char* name) {
 
 /// The status with which this call is to fail, or `CL_SUCCESS`.
 cl_int fault_of(const char* function) {
-  if (injector == nullptr) return mock != nullptr && mock->on_call ? mock->on_call(function) : 0;
+  if (injector == nullptr) return mock().on_call ? mock().on_call(function) : 0;
   const long call = ++injector->calls;
   if (call == injector->first_to_fail) injector->failed_function = function;
   return injector->first_to_fail <= call && call <= injector->last_to_fail ? injector->failure : 0;
@@ -122,14 +126,14 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
                       cl_device_id* devices, cl_uint* count) {
-  if (mock != nullptr && mock->hides_devices) return CL_DEVICE_NOT_FOUND;
+  if (mock().hides_devices) return CL_DEVICE_NOT_FOUND;
   return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_uint name, size_t room, void* value, size_t* size) {
-  if (mock == nullptr || mock->device_answers.count(name) == 0)
+  if (mock().device_answers.count(name) == 0)
     return CALL(clGetDeviceInfo, device, name, room, value, size);
-  const std::string& answer = mock->device_answers.at(name);
+  const std::string& answer = mock().device_answers.at(name);
   if (value != nullptr) answer.copy(static_cast<char*>(value), room);
   if (size != nullptr) *size = answer.size();
   return CL_SUCCESS;
@@ -149,14 +153,12 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
                       cl_int* status) {
-  is_dry_run = mock != nullptr && flags == mock->dry_run_flags;
-  if (mock != nullptr) {
-    const bool fails = bytes > mock->buffer_limit || (host == nullptr && mock->refuses_scratch);
-    if (refuses(fails ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS, status)) return nullptr;
-    if (host == nullptr) mock->scratch_bytes += bytes;
-    if (mock->pretends_to_share && (flags & CL_MEM_USE_HOST_PTR) != 0)
-      flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-  }
+  is_dry_run = flags == mock().dry_run_flags;
+  const bool fails = bytes > mock().buffer_limit || (host == nullptr && mock().refuses_scratch);
+  if (refuses(fails ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS, status)) return nullptr;
+  if (host == nullptr) mock().scratch_bytes += bytes;
+  if (mock().pretends_to_share && (flags & CL_MEM_USE_HOST_PTR) != 0)
+    flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   return CREATE(clCreateBuffer, context, flags, bytes, host);
 }
 
@@ -165,14 +167,12 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   if (count != 1 || lengths != nullptr)
     return CREATE(clCreateProgramWithSource, context, count, strings, lengths);
   std::string source = strings[0];
-  if (mock != nullptr) {
-    ++mock->sources;
-    source = mock->prefix + source + mock->added_source;
-    for (const auto& [name, replacement] : mock->replaced_kernels) {
-      if (source.find("void " + name + "(") != std::string::npos) source = replacement;
-    }
-    if (mock->on_source) mock->on_source(source);
+  ++mock().sources;
+  source = mock().prefix + source + mock().added_source;
+  for (const auto& [name, replacement] : mock().replaced_kernels) {
+    if (source.find("void " + name + "(") != std::string::npos) source = replacement;
   }
+  if (mock().on_source) mock().on_source(source);
   const char* text = source.c_str();
   if (injector == nullptr) return CREATE(clCreateProgramWithSource, context, 1U, &text, nullptr);
   if (refuses(fault_of("clCreateProgramWithSource"), status)) return nullptr;
@@ -186,20 +186,20 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
                                      const size_t* sizes, const unsigned char** binaries,
                                      cl_int* statuses, cl_int* status) {
-  if (mock != nullptr && !mock->binary.empty()) {
-    mock->loaded_binary.assign(binaries[0], binaries[0] + sizes[0]);
-    const char* text = mock->loaded_source.c_str();
+  if (!mock().binary.empty()) {
+    mock().loaded_binary.assign(binaries[0], binaries[0] + sizes[0]);
+    const char* text = mock().loaded_source.c_str();
     return CREATE(clCreateProgramWithSource, context, 1U, &text, nullptr);
   }
   return CREATE(clCreateProgramWithBinary, context, count, devices, sizes, binaries, statuses);
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_uint name, size_t room, void* value, size_t* size) {
-  if (mock != nullptr && name == CL_PROGRAM_BINARIES) mock->binary_places = room / sizeof(char*);
-  if (mock != nullptr && !mock->binary.empty() && name == CL_PROGRAM_BINARY_SIZES) {
-    *static_cast<size_t*>(value) = mock->binary.size();
-  } else if (mock != nullptr && !mock->binary.empty() && name == CL_PROGRAM_BINARIES) {
-    mock->binary.copy(*static_cast<char**>(value), mock->binary.size());
+  if (name == CL_PROGRAM_BINARIES) mock().binary_places = room / sizeof(char*);
+  if (!mock().binary.empty() && name == CL_PROGRAM_BINARY_SIZES) {
+    *static_cast<size_t*>(value) = mock().binary.size();
+  } else if (!mock().binary.empty() && name == CL_PROGRAM_BINARIES) {
+    mock().binary.copy(*static_cast<char**>(value), mock().binary.size());
   } else {
     return CALL(clGetProgramInfo, program, name, room, value, size);
   }
@@ -209,13 +209,13 @@ cl_int clGetProgramInfo(cl_program program, cl_uint name, size_t room, void* val
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, void(CL_CALLBACK* notify)(cl_program, void*),
                       void* data) {
-  if (mock != nullptr) ++mock->builds;
+  ++mock().builds;
   if (injector != nullptr && injector->built.count(program) > 0) return fault_of("clBuildProgram");
-  if (mock != nullptr && mock->fails_to_build && mock->fails_to_build(source_of(program), options))
+  if (mock().fails_to_build && mock().fails_to_build(source_of(program), options))
     options = "-Dvoid=?";
   const cl_int status = CALL(clBuildProgram, program, count, devices, options, notify, data);
   if (status != CL_SUCCESS) {
-    if (mock != nullptr) ++mock->failed_builds;
+    ++mock().failed_builds;
     return status;
   }
   // Other programs are released, and their handles recycled.
@@ -238,9 +238,8 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint name, size_t room,
                                 void* value, size_t* size) {
   const cl_int status = CALL(clGetKernelWorkGroupInfo, kernel, device, name, room, value, size);
-  if (mock != nullptr && mock->kernel_group_limit > 0 && name == CL_KERNEL_WORK_GROUP_SIZE &&
-      value != nullptr)
-    *static_cast<size_t*>(value) = mock->kernel_group_limit;
+  if (mock().kernel_group_limit > 0 && name == CL_KERNEL_WORK_GROUP_SIZE && value != nullptr)
+    *static_cast<size_t*>(value) = mock().kernel_group_limit;
   return status;
 }
 
@@ -251,23 +250,23 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint count, const cl_event* after, cl_event* done) {
-  if (mock != nullptr && !std::exchange(is_dry_run, false)) {
+  if (!std::exchange(is_dry_run, false)) {
     cl_program program = nullptr;
     REAL(clGetKernelInfo)(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
-    if (mock->refuses_launch && mock->refuses_launch(source_of(program)))
+    if (mock().refuses_launch && mock().refuses_launch(source_of(program)))
       return CL_OUT_OF_RESOURCES;
-    if (mock->next_launch_status != CL_SUCCESS)
-      return std::exchange(mock->next_launch_status, CL_SUCCESS);
+    if (mock().next_launch_status != CL_SUCCESS)
+      return std::exchange(mock().next_launch_status, CL_SUCCESS);
     size_t group = 1;
     size_t grid = 1;
     for (cl_uint axis = 0; axis < axes; ++axis) {
       group *= local != nullptr ? local[axis] : 1;
       grid *= global[axis];
     }
-    if (group == mock->slow_group) usleep(50000);
-    mock->largest_group = std::max(mock->largest_group.load(), group);
-    mock->largest_grid = std::max(mock->largest_grid.load(), grid);
-    ++mock->launches;
+    if (group == mock().slow_group) usleep(50000);
+    mock().largest_group = std::max(mock().largest_group.load(), group);
+    mock().largest_grid = std::max(mock().largest_grid.load(), grid);
+    ++mock().launches;
   }
   const cl_int status =
       CALL(clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local, count, after, done);
