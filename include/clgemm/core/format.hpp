@@ -21,21 +21,23 @@ struct FormatRow {
   int block_bytes;
   bool is_integer;
   Storage accumulator;  // in which its products are summed, with as many parts
-  const char* loader;   // in kernels/formats/
+  const char* type;     // in OpenCL C, of what its memory is read in
+  const char* loader;   // in kernels/formats/loaders.hpp
 };
 
+// int32 is unsigned in kernels, so that it wraps where an int's overflow is undefined.
 // clang-format off
-inline constexpr std::array format_rows = {
-    //         name              storage            parts  block  integer  accumulator        loader
-    FormatRow{"float",          Storage::binary32, 1,     1, 4,  false,   Storage::binary32, "float"},
-    FormatRow{"double",         Storage::binary64, 1,     1, 8,  false,   Storage::binary64, "double"},
-    FormatRow{"complex-float",  Storage::binary32, 2,     1, 8,  false,   Storage::binary32, "float"},
-    FormatRow{"complex-double", Storage::binary64, 2,     1, 16, false,   Storage::binary64, "double"},
-    FormatRow{"half",           Storage::binary16, 1,     1, 2,  false,   Storage::binary32, "half"},
-    FormatRow{"bfloat16",       Storage::brain16,  1,     1, 2,  false,   Storage::binary32, "bfloat16"},
-    FormatRow{"int8",           Storage::int8,     1,     1, 1,  true,    Storage::int32,    "int8"},
-    FormatRow{"int32",          Storage::int32,    1,     1, 4,  true,    Storage::int32,    "int32"},
-    FormatRow{"int64",          Storage::int64,    1,     1, 8,  true,    Storage::int64,    "int64"},
+inline constexpr FormatRow format_rows[] = {  // NOLINT(modernize-avoid-c-arrays)
+  // name            storage         parts  block  integer  accumulator      type      loader
+  {"float",          Storage::binary32, 1,  1, 4,  false, Storage::binary32, "float",  "NATIVE"},
+  {"double",         Storage::binary64, 1,  1, 8,  false, Storage::binary64, "double", "NATIVE"},
+  {"complex-float",  Storage::binary32, 2,  1, 8,  false, Storage::binary32, "float",  "NATIVE"},
+  {"complex-double", Storage::binary64, 2,  1, 16, false, Storage::binary64, "double", "NATIVE"},
+  {"half",           Storage::binary16, 1,  1, 2,  false, Storage::binary32, "ushort", "HALF"},
+  {"bfloat16",       Storage::brain16,  1,  1, 2,  false, Storage::binary32, "ushort", "BFLOAT16"},
+  {"int8",           Storage::int8,     1,  1, 1,  true,  Storage::int32,    "char",   "NATIVE"},
+  {"int32",          Storage::int32,    1,  1, 4,  true,  Storage::int32,    "uint",   "NATIVE"},
+  {"int64",          Storage::int64,    1,  1, 8,  true,  Storage::int64,    "long",   "NATIVE"},
 };
 // clang-format on
 
@@ -45,7 +47,7 @@ constexpr std::size_t format_slot(Storage storage, int parts) {
 
 /// The rows again, where a format finds its own without a search.
 inline constexpr auto rows_by_slot = [] {
-  std::array<FormatRow, 2 * format_rows.size()> slots{};
+  std::array<FormatRow, 2 * std::size(format_rows)> slots{};
   for (const FormatRow& row : format_rows) slots[format_slot(row.storage, row.parts)] = row;
   return slots;
 }();

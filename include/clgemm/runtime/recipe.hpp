@@ -12,7 +12,7 @@
 #include "../core/precision.hpp"
 #include "../core/source.hpp"
 #include "../core/text.hpp"
-#include "../kernels/common/prelude.hpp"
+#include "../kernels/formats/io.hpp"
 #include "../params/schema.hpp"
 
 namespace clgemm::detail {
@@ -33,7 +33,7 @@ class Recipe {
 
   /// The recipe refers to every string and source that it is given.
   CLGEMM_DETAIL_OUTLINED Recipe(const char* kernel, const Source& main)
-      : key_{digest_of(main.digest(), digest_of(kernel, kernels::prelude.digest()))},
+      : key_{digest_of(main.digest(), digest_of(kernel, kernels::format_io.digest()))},
         kernel_(kernel),
         main_(&main) {}
 
@@ -79,6 +79,7 @@ class Recipe {
 
   /// Every program needs these. A and B must have the same accumulator.
   CLGEMM_DETAIL_OUTLINED Recipe& define_formats(Format a, Format b, Format output) {
+    formats_ = {a, b, output};
     return define("input", a.storage)
         .define("input_b", b.storage)
         .define("output", output.storage)
@@ -96,8 +97,10 @@ class Recipe {
     std::string program = defines("#define ", " ", "\n");
     if (expression_ != nullptr && frame_ == nullptr)
       program += text({"#define KERNEL ", kernel_, "\n#define EXPRESSION ", expression_, "\n"});
+    program += properties("INPUT", formats_[0]) + properties("INPUT_B", formats_[1]) +
+               properties("OUTPUT", formats_[2]);
     Joined joined;
-    join(kernels::prelude, joined, program);
+    join(kernels::format_io, joined, program);
     for (const Source* source : optional_) join(*source, joined, program);
     join(*main_, joined, program);
     if (frame_ != nullptr) join(*frame_, joined, program);
@@ -123,6 +126,22 @@ class Recipe {
       joined += text({before, in_capitals(names_[i]), between, key_.values[i], after});
     }
     return joined;
+  }
+
+  /// What kernels know of a format's row.
+  CLGEMM_DETAIL_RARE static std::string properties(const char* operand, Format format) {
+    std::string lines;
+    const auto add = [&](const char* name, Piece value) {
+      lines += text({"#define ", operand, name, " ", value, "\n"});
+    };
+    add("_TYPE", format.row().type);
+    add("_ACCUMULATOR", format.sum().row().type);
+    add("_LOADER", format.row().loader);
+    add("_BLOCK_ELEMENTS", format.row().block_elements);
+    add("_IS_INTEGER", format.is_integer());
+    add("_IS_NARROW", format.is_narrow());
+    add("_IS_16_BIT", format.is_16_bit());
+    return lines;
   }
 
   /// Appends what the source needs and then itself, leaving out all that is there already.
@@ -159,6 +178,7 @@ class Recipe {
   Few<const Source*, 6> optional_;
   const Source* frame_ = nullptr;
   const char* expression_ = nullptr;
+  std::array<Format, 3> formats_{};
   std::array<const char*, most_defines> names_{};
   std::size_t count_ = 0;
   Index registers_ = 0;

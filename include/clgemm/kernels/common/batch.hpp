@@ -20,30 +20,30 @@ CLGEMM_DETAIL_SHARED_STRUCT(BatchArgs, (BatchOffsets), {
 
 namespace kernels {
 
-/// Finds member z of a launch. Lists lie in one table; a place in it of -1 means no list.
+/// Finds a batch entry's operands and scalars. All lists lie in one table, at an index or else -1.
 inline constexpr Source batch({&source_of<BatchOffsets>},
                               {"kernels/common/batch.hpp", __LINE__, R"CL(
 // In elements, from the operand's own offset.
-INLINE long member_offset(BatchOffsets x, global const long* table, uint z) {
-  const uint place = (x.first + z) % x.period;
+INLINE long batch_offset(BatchOffsets x, global const long* table, uint entry) {
+  const uint place = (x.first + entry) % x.period;
   return x.list < 0 ? place * x.stride : table[x.list + place];
 }
 
 // A listed scalar takes 16 bytes, whatever its type.
-INLINE value member_scalar(value shared, global const long* table, long list, uint z) {
-  return list < 0 ? shared : *(global const value*)(table + list + 2L * z);
+INLINE value batch_scalar(value shared, global const long* table, long list, uint entry) {
+  return list < 0 ? shared : *(global const value*)(table + list + 2L * entry);
 }
 )CL"});
 
-/// The hook with which a kernel of level 1 or 2 serves a batch.
+/// Lets a kernel of level 1 or 2 serve a batch.
 inline constexpr Source vector_batch({&batch, &source_of<BatchArgs>},
                                      {"kernels/common/batch.hpp", __LINE__, R"CL(
 #if BATCHED
 #define AND_BATCH , global const long* table, BatchArgs batch
 
-// Each member has `share` of the launch's groups or items in turn. Those left over go to the last.
-#define MEMBER_WITH(index, share) min((uint)((index) / (share)), (uint)batch.count - 1)
-#define OFFSET_OF(operand, z) member_offset(batch.operands[operand], table, z)
+// Each entry has `share` consecutive work-groups or work-items. Those left over go to the last.
+#define ENTRY_WITH(index, share) min((uint)((index) / (share)), (uint)batch.count - 1)
+#define OFFSET_OF(operand, entry) batch_offset(batch.operands[operand], table, entry)
 #else
 #define AND_BATCH
 #endif

@@ -16,9 +16,9 @@ inline constexpr Source divisor({}, {"kernels/common/divisor.hpp", __LINE__, R"C
 #define RESCALING 0x1p60f
 #endif
 
-// x / d is factor * x / size, where size is real and has a normal reciprocal.
+// x / d is multiplier * x / size, where size is real and has a normal reciprocal.
 typedef struct {
-  value factor;
+  value multiplier;
   real size, reciprocal;
 } Divisor;
 
@@ -43,17 +43,17 @@ INLINE Divisor divisor_of(value d) {
 #endif
 
 #if FUSED
-// An infinity leaves no remainder to speak of, so it is not refined.
-#define DEFINE_QUOTIENT(name, type, scaled)                                 \
-  INLINE type name(type x, Divisor d) {                                     \
-    const type dividend = scaled(d.factor, x), rough = dividend * d.reciprocal; \
-    const type remainder = fma(rough, (type)-d.size, dividend);             \
-    const type refined = fma(remainder, (type)d.reciprocal, rough);         \
-    return isnan(refined) ? rough : refined;                                \
+// An infinity's remainder is NaN, so it keeps the rough quotient.
+#define DEFINE_QUOTIENT(name, type, scaled)                                         \
+  INLINE type name(type x, Divisor d) {                                             \
+    const type dividend = scaled(d.multiplier, x), rough = dividend * d.reciprocal; \
+    const type remainder = fma(rough, (type)-d.size, dividend);                     \
+    const type refined = fma(remainder, (type)d.reciprocal, rough);                 \
+    return isnan(refined) ? rough : refined;                                        \
   }
 #else
 #define DEFINE_QUOTIENT(name, type, scaled) \
-  INLINE type name(type x, Divisor d) { return scaled(d.factor, x) / d.size; }
+  INLINE type name(type x, Divisor d) { return scaled(d.multiplier, x) / d.size; }
 #endif
 
 DEFINE_QUOTIENT(quotient, value, times)

@@ -41,11 +41,11 @@ INLINE real imaginary_part(StoredTriangle t, int row, int col, real stored) {
 }
 
 // One real number of a symmetric or Hermitian matrix, whose block starts at `first`.
-INLINE real mirrored_number(global const input* first, long ld, bool row_major, StoredTriangle t, int row,
+INLINE real mirrored_number(Cursor first, long ld, bool row_major, StoredTriangle t, int row,
                             int col, int part) {
   const int2 at = inset(t, row, col) >= 0 ? (int2)(row, col) : (int2)(col - t.shift, row + t.shift);
   const long index = row_major ? at.x * ld + at.y : at.y * ld + at.x;
-  const real stored = widen(first[index * PARTS + part]);
+  const real stored = load_real(first, index * PARTS + part);
   return part == 0 ? stored : imaginary_part(t, row, col, stored);
 }
 )CL"});

@@ -5,8 +5,8 @@
 
 namespace clgemm::detail::kernels {
 
-/// A convolution's matrix of patches, which is never stored. Its element (p, k) is tap k of the
-/// window of output pixel p.
+/// Implicit GEMM: a convolution's im2col matrix, which is never stored. Its element (p, k) is tap k
+/// of the window of output pixel p.
 inline constexpr Source patches({&gemm_args}, {"kernels/conv/gather.hpp", __LINE__, R"CL(
 // A window's first tap, or a tap's distance from that. Either may lie outside the image and wrap
 // around; their sum is right wherever it lies inside.
@@ -20,19 +20,19 @@ INLINE Spot spot_at(WindowArgs w, uint offset, uint y, uint x) {
 }
 
 INLINE Spot window_of(WindowArgs w, int p) {
-  const uint2 image = split_by(w.first_pixel + p, w.pixels), at = split_by(image.y, w.row_pixels);
+  const uint2 image = divmod(w.first_pixel + p, w.pixels), at = divmod(image.y, w.row_pixels);
   return spot_at(w, image.x * w.image_elements, at.x * w.stride_y + w.start_y,
                  at.y * w.stride_x + w.start_x);
 }
 
 // A tap's channel, and its pixel within the filter.
-INLINE uint2 parts_of_tap(WindowArgs w, int access, int k) {
-  const uint2 parts = split_by(w.first_tap + k, w.minor);
-  return access == FORM_NHWC_PATCHES ? parts.yx : parts;
+INLINE uint2 parts_of_tap(WindowArgs w, int form, int k) {
+  const uint2 parts = divmod(w.first_tap + k, w.minor);
+  return form == FORM_NHWC_PATCHES ? parts.yx : parts;
 }
 
-INLINE Spot tap_of(WindowArgs w, int access, int k) {
-  const uint2 parts = parts_of_tap(w, access, k), at = split_by(parts.y, w.row_taps);
+INLINE Spot tap_of(WindowArgs w, int form, int k) {
+  const uint2 parts = parts_of_tap(w, form, k), at = divmod(parts.y, w.row_taps);
   return spot_at(w, parts.x * w.channel_stride, at.x * w.step_y, at.y * w.step_x);
 }
 
@@ -54,64 +54,64 @@ inline constexpr Source staged_patches({&patches, &vectors},
 #endif
 typedef WIDE(uint) places;
 
-// The taps `period` apart from k on differ only in their channel. COMPONENTS pixels of one are often
-// adjacent in memory, and then are loaded together, padding and all.
-INLINE void stage_across(real* to, global const input* images, WindowArgs w, int p, int p_left, int k,
+// The taps `period` apart from k on differ only in their channel. COMPONENTS pixels of one are
+// often adjacent in memory, and then are loaded together, padding and all.
+INLINE void stage_across(real* to, Cursor images, WindowArgs w, int p, int p_left, int k,
                          int depth) {
   uint offsets[COMPONENTS], ys[COMPONENTS], xs[COMPONENTS];
   bool are_adjacent = true;
-  for (int lane = 0; lane < COMPONENTS; ++lane) {
-    const Spot window = window_of(w, p + min(lane, p_left - 1));
-    offsets[lane] = window.offset, ys[lane] = window.y, xs[lane] = window.x;
-    are_adjacent &= window.offset == offsets[0] + lane;
+  for (int e = 0; e < COMPONENTS; ++e) {
+    const Spot window = window_of(w, p + min(e, p_left - 1));
+    offsets[e] = window.offset, ys[e] = window.y, xs[e] = window.x;
+    are_adjacent &= window.offset == offsets[0] + e;
   }
   const int period = w.minor.count;
   for (int first = 0; first < min(period, depth); ++first) {
     const Spot tap = tap_of(w, FORM_NCHW_PATCHES, k + first);
-    const WIDE(int) inside = LOAD_LANES(ys) + tap.y < w.height && LOAD_LANES(xs) + tap.x < w.width;
+    const WIDE(int) inside = VLOAD(ys) + tap.y < w.height && VLOAD(xs) + tap.x < w.width;
     uint safe[COMPONENTS];
-    STORE_LANES(safe, inside ? LOAD_LANES(offsets) + tap.offset : (places)0);
+    VSTORE(safe, inside ? VLOAD(offsets) + tap.offset : (places)0);
     uint channel = 0;
     ROLLED for (int step = first; step < depth; step += period, channel += w.channel_stride) {
       const uint start = offsets[0] + tap.offset + channel;
       real numbers[COMPONENTS];
-      lanes x;
+      realn x;
       if (are_adjacent && start + (COMPONENTS - 1L) <= w.last_element) {
-        x = load_input_lanes(images + start);
+        x = load_realn(seek(images, start));
       } else {
-        UNROLLED(lane, COMPONENTS) numbers[lane] = widen((images + channel)[safe[lane]]);
-        x = LOAD_LANES(numbers);
+        UNROLLED(e, COMPONENTS) numbers[e] = load_real(seek(images, channel), safe[e]);
+        x = VLOAD(numbers);
       }
-      STORE_LANES(to + step * BLOCK_M, AS_MASK(inside) ? x : (lanes)0);
+      VSTORE(to + step * BLOCK_M, AS_MASK(inside) ? x : (realn)0);
     }
   }
 }
 
 // Into lines along p.
-INLINE void stage_nchw(real* to, global const input* images, WindowArgs w, int p, int p_left, int k,
-                       int depth) {
+INLINE void stage_nchw(real* to, Cursor images, WindowArgs w, int p, int p_left, int k, int depth) {
   ROLLED for (int done = 0; done < BLOCK_M; done += COMPONENTS) {
     const int first = min(done, p_left - 1);
     stage_across(to + done, images, w, p + first, p_left - first, k, depth);
   }
 }
 
-// Into lines along k, which are `pitch` apart. A pixel's channels are one run.
-INLINE void stage_nhwc(real* to, int pitch, global const input* images, WindowArgs w, int p, int p_left,
-                       int k, int depth) {
+// Into lines along k, which are `pitch` apart. A pixel's channels are adjacent.
+INLINE void stage_nhwc(real* to, int pitch, Cursor images, WindowArgs w, int p, int p_left, int k,
+                       int depth) {
   Spot windows[BLOCK_N];
   UNROLLED(j, BLOCK_N) windows[j] = window_of(w, p + min(j, p_left - 1));
-  for (int done = 0, run; done < depth; done += run) {
+  for (int done = 0, adjacent; done < depth; done += adjacent) {
     const Spot tap = tap_of(w, FORM_NHWC_PATCHES, k + done);
-    run = min((int)(w.minor.count - parts_of_tap(w, FORM_NHWC_PATCHES, k + done).x), depth - done);
+    adjacent =
+        min((int)(w.minor.count - parts_of_tap(w, FORM_NHWC_PATCHES, k + done).x), depth - done);
     ROLLED for (int j = 0; j < BLOCK_N; ++j) {
       real* const line = to + j * pitch + done;
       const bool inside = is_in_image(w, windows[j], tap);
-      global const input* from = images + (inside ? offset_in_images(windows[j], tap) : 0);
+      const Cursor from = seek(images, inside ? offset_in_images(windows[j], tap) : 0);
       int i = 0;
-      ROLLED for (; i + COMPONENTS <= run; i += COMPONENTS)
-        STORE_LANES(line + i, inside ? load_input_lanes(from + i) : (lanes)0);
-      ROLLED for (; i < run; ++i) line[i] = inside ? widen(from[i]) : 0;
+      ROLLED for (; i + COMPONENTS <= adjacent; i += COMPONENTS)
+        VSTORE(line + i, inside ? load_realn(seek(from, i)) : (realn)0);
+      ROLLED for (; i < adjacent; ++i) line[i] = inside ? load_real(from, i) : 0;
     }
   }
 }

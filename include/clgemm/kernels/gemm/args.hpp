@@ -60,33 +60,32 @@ CLGEMM_DETAIL_SHARED_STRUCT(EpilogueArgs, (OutputArgs, EpilogueVector), {
   cl_ulong low, high;            // the bits of the activation's numbers
 });
 
-/// One argument, as each costs the host time.
-CLGEMM_DETAIL_SHARED_STRUCT(
-    GemmArgs, (InputArgs, OutputArgs, EpilogueArgs, WindowArgs, StoredTriangle), {
-      InputArgs a, b;
-      OutputArgs c;
-      cl_long tensor_maps_offset, alpha_list, beta_list;
-      EpilogueArgs epilogue;
-      WindowArgs window;
-      cl_int m, n, k;
-      cl_int split_depth;     // the k of each split, which has an m x n result of its own
-      cl_int a_sign, b_sign;  // of the imaginary parts
-      cl_int tiles;           // in one C, for kernels that walk it in tiles
-      cl_int batch_count;
-      cl_int k_range_step;      // see `nonzero_terms`
-      StoredTriangle triangle;  // of whichever operand has one
-    });
+/// What all GEMM kernels take. It is one struct, as each argument costs the host time.
+CLGEMM_DETAIL_SHARED_STRUCT(GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, StoredTriangle), {
+  InputArgs a, b;
+  OutputArgs c;
+  cl_long tensor_maps_offset, alpha_list, beta_list;
+  EpilogueArgs epilogue;
+  WindowArgs window;
+  cl_int m, n, k;
+  cl_int split_depth;       // the k of each split, which has an m x n result of its own
+  cl_int a_sign, b_sign;    // of the imaginary parts
+  cl_int tiles;             // in one C, for kernels that walk it in tiles
+  cl_int batch_count;       // of this launch
+  cl_int k_range_step;      // see `k_range_of`
+  StoredTriangle triangle;  // of whichever operand has one
+});
 
 namespace kernels {
 
-/// Rows or columns that lie in planes with gaps between them, and the quick division that it takes.
+/// Rows or columns that lie in planes with gaps between them.
 inline constexpr Source planes({&source_of<PlaneGaps>}, {"kernels/gemm/args.hpp", __LINE__, R"CL(
 INLINE uint divided(uint x, Divider d) {
   return ((uint)((ulong)x * d.multiplier >> 32) + x) >> d.shift;
 }
 
 // The quotient and the remainder.
-INLINE uint2 split_by(uint x, Divider d) {
+INLINE uint2 divmod(uint x, Divider d) {
   const uint quotient = divided(x, d);
   return (uint2)(quotient, x - quotient * d.count);
 }
@@ -96,7 +95,7 @@ INLINE long gap_before(PlaneGaps x, int row) {
 }
 )CL"});
 
-/// The arguments of all GEMM kernels. Needs the defines of `GemmHooks`.
+/// Finds the operands and scalars of a batch entry. Needs the defines of `GemmHooks`.
 inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &source_of<Dimension>,
                                    &source_of<Batching>, &batch, &planes},
                                   {"kernels/gemm/args.hpp", __LINE__, R"CL(
@@ -106,22 +105,23 @@ inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &sour
 
 #if BATCHED
 #define BATCH_PARAMETERS , global const long* restrict table
-#define START_OF(x, member) ((x).offset + member_offset((x).batch, table, member))
-#define FACTOR_OF(name, member) member_scalar(name, table, LISTED ? size.name##_list : -1, member)
+#define START_OF(x, entry) ((x).offset + batch_offset((x).batch, table, entry))
+#define SCALAR_OF(name, entry) batch_scalar(name, table, LISTED ? args.name##_list : -1, entry)
 #else
 #define BATCH_PARAMETERS
-#define START_OF(x, member) (x).offset
-#define FACTOR_OF(name, member) name
+#define START_OF(x, entry) (x).offset
+#define SCALAR_OF(name, entry) name
 #endif
 
-// The terms from k.x to before k.y, less those that are zero for the tile at `origin`. With K_RANGE,
-// one factor is zero beyond its diagonal blocks of order |k_range_step|: to their right if that is
+// Narrows the range from k.x to before k.y for the tile at `origin`, as trmm needs. With K_RANGE, A
+// or B is zero beyond its diagonal blocks of order |k_range_step|: to their right if that is
 // positive, and else to their left.
-INLINE int2 nonzero_terms(GemmArgs size, int2 origin, int2 k) {
+INLINE int2 k_range_of(GemmArgs args, int2 origin, int2 k) {
   if (K_RANGE == DIMENSION_NONE) return k;
-  const int order = abs(size.k_range_step);
+  const int order = abs(args.k_range_step);
   const int first = (K_RANGE == DIMENSION_ROWS ? origin.x : origin.y) / order * order;
-  return size.k_range_step > 0 ? (int2)(k.x, min(k.y, first + order)) : (int2)(max(k.x, first), k.y);
+  return args.k_range_step > 0 ? (int2)(k.x, min(k.y, first + order))
+                               : (int2)(max(k.x, first), k.y);
 }
 
 INLINE long gap_at(PlaneGaps x, int dimension, int row, int col) {

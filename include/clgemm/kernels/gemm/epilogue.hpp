@@ -6,12 +6,11 @@
 
 namespace clgemm::detail::kernels {
 
-/// The numbers of an epilogue, which is for real precisions. SCALES has a bit for the scale of the
-/// rows, and one for that of the columns.
+/// The types of an epilogue, which is for real precisions. SCALES is the Dimension that has scales.
 inline constexpr Source epilogue_numbers({&source_of<Dimension>},
                                          {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
 // What the activation and the expression work on.
-#if !IS_INTEGER(INPUT)
+#if !INPUT_IS_INTEGER
 typedef real number;
 #elif SCALES != DIMENSION_NONE
 typedef float number;
@@ -20,16 +19,16 @@ typedef float number;
 typedef int number;
 #endif
 
-#if !IS_INTEGER(INPUT)
+#if !INPUT_IS_INTEGER
 typedef real floating;
 #else
 typedef float floating;
 #endif
 
 // A result comes both as a floating number and as an integer, since neither holds all the values of
-// the other. Sums of integers carry a result of any other type as its bits.
+// the other. An integer accumulator carries a result of any other type as its bits.
 INLINE real result_of(floating x, int whole) {
-#if !IS_INTEGER(INPUT)
+#if !INPUT_IS_INTEGER
   return x;
 #elif OUTPUT == STORAGE_INT32 || OUTPUT == STORAGE_INT8
   // Mesa 22 does not convert a NaN to 0, and its compiler crashes if this follows the narrowing.
@@ -40,7 +39,7 @@ INLINE real result_of(floating x, int whole) {
 #elif OUTPUT == STORAGE_BRAIN16
   // From 2^24 up, x is rounded already. The integer's low byte need only break a tie.
   const float odd = (whole & ~0xFF) | ((whole & 0xFF) != 0 ? 0x100 : 0);
-  return brain16_bits(fabs(x) >= 0x1p24f && fabs(x) < 0x1p31f ? odd : x);
+  return bfloat16_bits(fabs(x) >= 0x1p24f && fabs(x) < 0x1p31f ? odd : x);
 #else
   ushort bits;
   vstore_half_rte(x, 0, (half*)&bits);
@@ -55,16 +54,16 @@ INLINE int users_whole(number value, long row, long col);
 /// The steps after alpha * sum + beta * C. Needs the defines of `EpilogueForm`.
 inline constexpr Source gemm_epilogue({&gemm_args, &epilogue_numbers, &source_of<ActivationKind>},
                                       {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
-#define EPILOGUE_PARAMETERS                                                                    \
-  , global const void* restrict addend, global const float* restrict row_scale,                \
-  global const float* restrict col_scale, global const void* restrict row_bias,                \
+#define EPILOGUE_PARAMETERS                                                     \
+  , global const void* restrict addend, global const float* restrict row_scale, \
+  global const float* restrict col_scale, global const void* restrict row_bias, \
   global const void* restrict col_bias
-#define EPILOGUE_OF(member)                                                                    \
-  {size.epilogue, START_OF(size.epilogue.addend, member), addend, row_scale, col_scale, row_bias,    \
+#define EPILOGUE_OF(entry)                                                                       \
+  {args.epilogue, START_OF(args.epilogue.addend, entry), addend, row_scale, col_scale, row_bias, \
    col_bias}
 
 typedef struct {
-  EpilogueArgs steps;
+  EpilogueArgs args;
   long addend_start;
   global const void* addend;
   global const float *row_scale, *col_scale;
@@ -72,10 +71,10 @@ typedef struct {
 } Epilogue;
 
 INLINE real addend_at(const Epilogue* e, int row, int col) {
-  const OutputArgs x = e->steps.addend;
+  const OutputArgs x = e->args.addend;
   const long at = e->addend_start + row * x.row_stride + col * x.col_stride +
                   gap_at(x.planes, PLANES_ADDEND, row, col);
-#if IS_INTEGER(INPUT)
+#if INPUT_IS_INTEGER
   return ((global const real*)e->addend)[at];
 #else
   return load_output((global const output*)e->addend + at);
@@ -87,17 +86,19 @@ INLINE real addend_at(const Epilogue* e, int row, int col) {
 #define NO_BIAS (-1)
 #define SCALES_BY(dimension) (SCALES == (dimension) || SCALES == DIMENSION_BOTH)
 
-INLINE long place_in_line(EpilogueVector x, int index) { return x.first + index * (STRIDED ? x.step : 1); }
+INLINE long offset_in(EpilogueVector x, int index) {
+  return x.first + index * (STRIDED ? x.step : 1);
+}
 
-INLINE number bias_at(global const void* bias, int storage, EpilogueVector line, int index) {
-  const long at = place_in_line(line, index);
+INLINE number bias_at(global const void* bias, int storage, EpilogueVector x, int index) {
+  const long at = offset_in(x, index);
   if (storage == STORAGE_BINARY16) return vload_half(at, (global const half*)bias);
-  if (storage == STORAGE_BRAIN16) return as_float((uint)((global const ushort*)bias)[at] << 16);
+  if (storage == STORAGE_BRAIN16) return BFLOAT16_LOAD((global const ushort*)bias, at);
   return ((global const number*)bias)[at];
 }
 
-INLINE real whole_bias_at(global const void* bias, EpilogueVector line, int index) {
-  return ((global const real*)bias)[place_in_line(line, index)];
+INLINE real whole_bias_at(global const void* bias, EpilogueVector x, int index) {
+  return ((global const real*)bias)[offset_in(x, index)];
 }
 
 // ---- Activations. A comparison keeps NaN; fmax would not. ----
@@ -143,24 +144,26 @@ INLINE number activated(number x, number low, number high) {
 
 // With SWAPPED, the kernel works on the transpose of the user's output.
 INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
-  const EpilogueArgs s = e->steps;
-  if (ROW_BIAS == STORAGE_INT32) sum += whole_bias_at(e->row_bias, s.row_bias, row);
-  if (COL_BIAS == STORAGE_INT32) sum += whole_bias_at(e->col_bias, s.col_bias, col);
-#if IS_INTEGER(INPUT)
+  const EpilogueArgs args = e->args;
+  if (ROW_BIAS == STORAGE_INT32) sum += whole_bias_at(e->row_bias, args.row_bias, row);
+  if (COL_BIAS == STORAGE_INT32) sum += whole_bias_at(e->col_bias, args.col_bias, col);
+#if INPUT_IS_INTEGER
   number x = as_int(sum);
 #else
   number x = sum;
 #endif
-  if (SCALES_BY(DIMENSION_ROWS)) x *= e->row_scale[place_in_line(s.row_scale, row)];
-  if (SCALES_BY(DIMENSION_COLS)) x *= e->col_scale[place_in_line(s.col_scale, col)];
-  if (ROW_BIAS != NO_BIAS && ROW_BIAS != STORAGE_INT32) x += bias_at(e->row_bias, ROW_BIAS, s.row_bias, row);
-  if (COL_BIAS != NO_BIAS && COL_BIAS != STORAGE_INT32) x += bias_at(e->col_bias, COL_BIAS, s.col_bias, col);
-  x = activated(x, bound_of(s.low), bound_of(s.high));
+  if (SCALES_BY(DIMENSION_ROWS)) x *= e->row_scale[offset_in(args.row_scale, row)];
+  if (SCALES_BY(DIMENSION_COLS)) x *= e->col_scale[offset_in(args.col_scale, col)];
+  if (ROW_BIAS != NO_BIAS && ROW_BIAS != STORAGE_INT32)
+    x += bias_at(e->row_bias, ROW_BIAS, args.row_bias, row);
+  if (COL_BIAS != NO_BIAS && COL_BIAS != STORAGE_INT32)
+    x += bias_at(e->col_bias, COL_BIAS, args.col_bias, col);
+  x = activated(x, bound_of(args.low), bound_of(args.high));
 #if HAS_EXPRESSION
-  const long down = s.first_row + row, across = s.first_col + col;
+  const long down = args.first_row + row, across = args.first_col + col;
   const long i = SWAPPED ? across : down, j = SWAPPED ? down : across;
   return result_of(users_floating(x, i, j), users_whole(x, i, j));
-#elif IS_INTEGER(INPUT)
+#elif INPUT_IS_INTEGER
   return result_of(x, convert_int_sat_rte(x));
 #else
   return x;
@@ -180,7 +183,7 @@ INLINE floating users_floating(number value, long row, long col) {
 }
 
 INLINE int users_whole(number value, long row, long col) {
-#if !IS_INTEGER(INPUT) || defined(IS_TRIAL)
+#if !INPUT_IS_INTEGER || defined(IS_TRIAL)
   return 0;
 #else
   return convert_int_sat_rte(+(
@@ -191,7 +194,7 @@ INLINE int users_whole(number value, long row, long col) {
 }
 )CL"});
 
-/// A program of one copy alone, whose build log speaks of nothing else.
+/// A kernel with the expression alone, so that the build log shows only its errors.
 inline constexpr Source expression_trial({&epilogue_numbers},
                                          {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
 #define IS_TRIAL
@@ -204,16 +207,16 @@ inline constexpr Source gemm_result({&gemm_args, &triangle},
                                     {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
 #if !EPILOGUE
 #define EPILOGUE_PARAMETERS
-#define EPILOGUE_OF(member)
+#define EPILOGUE_OF(entry)
 #endif
 
-#define RESULT_PARAMETERS                                        \
-  global output* restrict c, GemmArgs size, value alpha, value beta \
+#define RESULT_PARAMETERS                                           \
+  global output* restrict c, GemmArgs args, value alpha, value beta \
   BATCH_PARAMETERS EPILOGUE_PARAMETERS
-#define RESULT_OF(member, slice)                                                \
-  {c + (START_OF(size.c, member) + (long)(slice) * (size.m * size.n)) * PARTS,  \
-   size.c.row_stride, size.c.col_stride, size.c.planes,                         \
-   FACTOR_OF(alpha, member), FACTOR_OF(beta, member), size.triangle, EPILOGUE_OF(member)}
+#define RESULT_OF(entry, split)                                               \
+  {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS, \
+   args.c.row_stride, args.c.col_stride, args.c.planes,                       \
+   SCALAR_OF(alpha, entry), SCALAR_OF(beta, entry), args.triangle, EPILOGUE_OF(entry)}
 
 // Whether a result is alpha * sum + beta * C and no more, which kernels have quicker ways to store.
 #define IS_PLAIN (!EPILOGUE && !LISTED)
@@ -242,12 +245,12 @@ INLINE global output* result_at(const Result* result, int row, int col) {
   return unpadded_at(result, row, col) + gap_in(result, row, col);
 }
 
-// Whether the runs of rows from `at`, which is at a multiple of `run` rows, are aligned and whole.
-INLINE bool has_aligned_runs(const Result* result, global const output* at, int run) {
+// Whether vectors of `width` rows are aligned and within one plane, from such a multiple at `at`.
+INLINE bool has_aligned_vectors(const Result* result, global const output* at, int width) {
   const PlaneGaps x = result->planes;
   const long planes = PLANES_C == DIMENSION_ROWS ? x.gap | x.height.count | x.first
                       : PLANES_C == DIMENSION_COLS ? x.gap : 0;
-  return ((size_t)at / sizeof(output) | result->col_stride | planes) % run == 0;
+  return ((size_t)at / sizeof(output) | result->col_stride | planes) % width == 0;
 }
 
 // Whether the block of that extent holds no stored element.
@@ -260,9 +263,9 @@ INLINE bool is_inside(const Result* result, int2 first, int2 extent) {
   return !MASKED || least_inset(triangle_from(result->triangle, first.x, first.y), extent) > 0;
 }
 
-// ---- The three steps from a sum to a result. Kernels may take each for many sums in turn. ----
+// ---- The three steps from accumulator to result. A kernel may take each for many in turn. ----
 
-// A member whose alpha is zero is multiplied all the same, and its inputs may hold NaN.
+// A batch entry whose alpha is zero is multiplied all the same, and its inputs may hold NaN.
 INLINE value scaled(const Result* result, value sum) {
   return LISTED && is_zero(result->alpha) ? (value)0 : times(result->alpha, sum);
 }

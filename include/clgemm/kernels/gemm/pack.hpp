@@ -18,75 +18,74 @@ CLGEMM_DETAIL_SHARED_STRUCT(PackArgs, (BatchOffsets, PlaneGaps, StoredTriangle),
 
 namespace kernels {
 
-/// The reshaped layout, shared by the kernel that writes it and the one that reads it. All places
-/// are in elements; p is A's row or B's column.
+/// The packed layout, shared by the kernel that writes it and the one that reads it. Offsets are in
+/// elements; p is A's row or B's column.
 inline constexpr Source packed_layout({}, {"kernels/gemm/pack.hpp", __LINE__, R"CL(
 // Constants only: blocks of `extent` x `depth`, `panels` of them side by side in a packed row.
 typedef struct {
   int extent, depth, panels;
   bool interleave, k_fast;
-} Layout;
+} PackedLayout;
 
-INLINE int line_length(Layout l) { return l.k_fast ? l.depth : l.extent; }
+INLINE int line_length(PackedLayout l) { return l.k_fast ? l.depth : l.extent; }
 
 // From a block to the one that continues it along k.
-INLINE int block_stride(Layout l) { return l.panels * l.extent * l.depth; }
+INLINE int block_stride(PackedLayout l) { return l.panels * l.extent * l.depth; }
 
 // The start of the block that holds (panel * extent, k), in packed rows `pitch` apart.
-INLINE long block_start(Layout l, int panel, int k, long pitch) {
+INLINE long block_start(PackedLayout l, int panel, int k, long pitch) {
   return panel / l.panels * pitch + (long)(k / l.depth) * block_stride(l) +
          panel % l.panels * (l.interleave ? line_length(l) : l.extent * l.depth);
 }
 
-INLINE int within_block(Layout l, int p, int k) {
+INLINE int within_block(PackedLayout l, int p, int k) {
   const int line_stride = line_length(l) * (l.interleave ? l.panels : 1);
   return l.k_fast ? p * line_stride + k : k * line_stride + p;
 }
 )CL"});
 
-/// The arguments of the kernels that copy an operand of `extent` along p and `depth` along k. With
-/// BATCHED, a launch's second dimension counts the members. With HAS_PLANES, its lines lie in
-/// planes.
+/// The parameters of those kernels. With BATCHED, a launch's second dimension counts the batch
+/// entries. With HAS_PLANES, the source's lines lie in planes.
 inline constexpr Source pack_args({&source_of<PackArgs>, &batch, &planes},
                                   {"kernels/gemm/pack.hpp", __LINE__, R"CL(
-#define PACKING_PARAMETERS(type)                                                \
-  global const input* restrict source, global type* restrict copy, PackArgs job, \
+#define PACKING_PARAMETERS(type)                                                  \
+  global const input* restrict source, global type* restrict copy, PackArgs args, \
   global const long* restrict table
 #define SOURCE_START \
-  (job.source_offset + (BATCHED ? member_offset(job.batch, table, get_group_id(1)) : 0))
-#define COPY_START (job.copy_offset + (BATCHED ? get_group_id(1) * job.copy_stride : 0))
+  (args.source_offset + (BATCHED ? batch_offset(args.batch, table, get_group_id(1)) : 0))
+#define COPY_START (args.copy_offset + (BATCHED ? get_group_id(1) * args.copy_stride : 0))
 )CL"});
 
-/// Packs one operand into the reshaped layout, as sums or in its own format. Needs the Layout
-/// (BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST), the source's K_FAST, COMPONENTS and
-/// GROUP_SIZE. An item packs PANELS_PER_ITEM x BLOCKS_PER_ITEM blocks. A MIRRORED source stores a
-/// triangle.
+/// Packs one operand, in the accumulator's format or its own. Needs the PackedLayout (BLOCK_P,
+/// BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST), the source's K_FAST, COMPONENTS and GROUP_SIZE. A
+/// work-item packs PANELS_PER_ITEM x BLOCKS_PER_ITEM blocks. A MIRRORED source stores a triangle.
 inline constexpr Source gemm_pack({&pack_args, &triangle, &vectors, &packed_layout},
                                   {"kernels/gemm/pack.hpp", __LINE__, R"CL(
 // Elements as they lie in memory, from some (p, k) on.
 typedef struct {
-  global const input* first;
+  Cursor first;
   long ld;
   bool k_fast;
   int sign;  // of the imaginary parts
   PlaneGaps planes;
   int p;
-} Source;
+} InputView;
 
-INLINE Source source_from(Source x, int p, int k) {
-  x.first += (x.k_fast ? p * x.ld + k : k * x.ld + p) * PARTS;
-  if (HAS_PLANES) x.first += (gap_before(x.planes, x.p + p) - gap_before(x.planes, x.p)) * PARTS;
+INLINE InputView view_from(InputView x, int p, int k) {
+  x.first = seek(x.first, (x.k_fast ? p * x.ld + k : k * x.ld + p) * PARTS);
+  if (HAS_PLANES)
+    x.first = seek(x.first, (gap_before(x.planes, x.p + p) - gap_before(x.planes, x.p)) * PARTS);
   x.p += p;
   return x;
 }
 
-INLINE output read_number(Source x, int p, int k, int part) {
-  const input stored = source_from(x, p, k).first[part];
-  const output number = IS_NARROW(OUTPUT) ? (output)stored : (output)widen(stored);
+INLINE output read_number(InputView x, int p, int k, int part) {
+  const raw stored = load_raw(view_from(x, p, k).first, part);
+  const output number = OUTPUT_IS_NARROW ? (output)stored : (output)widen(stored);
   return part == 1 && x.sign < 0 ? -number : number;
 }
 
-INLINE void pack_block(Layout layout, global output* to, Source x) {
+INLINE void pack_block(PackedLayout layout, global output* to, InputView x) {
   for (int k = 0; k < BLOCK_K; ++k) {
     output line[BLOCK_P][PARTS];
     UNROLLED(p, BLOCK_P) UNROLLED(part, PARTS) line[p][part] = read_number(x, p, k, part);
@@ -97,49 +96,49 @@ INLINE void pack_block(Layout layout, global output* to, Source x) {
 
 // Takes a cache line's worth from one line of the source after another. Visiting all the lines for
 // each k would evict them, where ld is a power of two.
-#define RUN 16
-#define TRANSPOSES_IN_RUNS (BLOCK_K == 1 && BLOCKS_PER_ITEM >= RUN)
+#define CHUNK 16
+#define TRANSPOSES_IN_CHUNKS (BLOCK_K == 1 && BLOCKS_PER_ITEM >= CHUNK)
 
-#if COMPONENTS >= 4 && PARTS == 1 && !PACKED_K_FAST && !IS_NARROW(OUTPUT)
-#define RUN_LINES COMPONENTS
+#if COMPONENTS >= 4 && PARTS == 1 && !PACKED_K_FAST && !OUTPUT_IS_NARROW
+#define CHUNK_LINES COMPONENTS
 
-INLINE void pack_lines(Layout layout, global output* to, Source x) {
-  UNROLLED(side, RUN / COMPONENTS) {
-    lanes square[COMPONENTS];
-    UNROLLED(p, COMPONENTS) square[p] = load_input_lanes(source_from(x, p, side * COMPONENTS).first);
+INLINE void pack_lines(PackedLayout layout, global output* to, InputView x) {
+  UNROLLED(side, CHUNK / COMPONENTS) {
+    realn square[COMPONENTS];
+    UNROLLED(p, COMPONENTS) square[p] = load_realn(view_from(x, p, side * COMPONENTS).first);
     transpose(square);
-    UNROLLED(k, COMPONENTS) STORE_LANES(to + (side * COMPONENTS + k) * block_stride(layout), square[k]);
+    UNROLLED(k, COMPONENTS) VSTORE(to + (side * COMPONENTS + k) * block_stride(layout), square[k]);
   }
 }
 #else
-#define RUN_LINES MIN(POWER_OF_TWO_IN(BLOCK_P), 4)
+#define CHUNK_LINES MIN(POWER_OF_TWO_IN(BLOCK_P), 4)
 
-INLINE void pack_lines(Layout layout, global output* to, Source x) {
-  UNROLLED(k, RUN) UNROLLED(p, RUN_LINES) UNROLLED(part, PARTS)
+INLINE void pack_lines(PackedLayout layout, global output* to, InputView x) {
+  UNROLLED(k, CHUNK) UNROLLED(p, CHUNK_LINES) UNROLLED(part, PARTS)
     to[(k * block_stride(layout) + within_block(layout, p, 0)) * PARTS + part] =
         read_number(x, p, k, part);
 }
 #endif
 
-INLINE void pack_run(Layout layout, global output* to, Source x) {
-  ROLLED for (int p = 0; p < BLOCK_P; p += RUN_LINES)
-    pack_lines(layout, to + within_block(layout, p, 0) * PARTS, source_from(x, p, 0));
+INLINE void pack_chunk(PackedLayout layout, global output* to, InputView x) {
+  ROLLED for (int p = 0; p < BLOCK_P; p += CHUNK_LINES)
+    pack_lines(layout, to + within_block(layout, p, 0) * PARTS, view_from(x, p, 0));
 }
 
 // Below, `to` and `x` are a panel's from k = 0, and a range of k starts with a block.
 #define BLOCK_AT(k) (to + (long)((k) / BLOCK_K) * block_stride(layout) * PARTS)
 
 // Packs the whole blocks of a whole panel, and returns the k that they reach.
-INLINE int pack_blocks(Layout layout, global output* to, Source x, int k, int end) {
-  if (x.k_fast && TRANSPOSES_IN_RUNS)
-    for (; k + RUN <= end; k += RUN) pack_run(layout, BLOCK_AT(k), source_from(x, 0, k));
-  for (; k + BLOCK_K <= end; k += BLOCK_K) pack_block(layout, BLOCK_AT(k), source_from(x, 0, k));
+INLINE int pack_blocks(PackedLayout layout, global output* to, InputView x, int k, int end) {
+  if (x.k_fast && TRANSPOSES_IN_CHUNKS)
+    for (; k + CHUNK <= end; k += CHUNK) pack_chunk(layout, BLOCK_AT(k), view_from(x, 0, k));
+  for (; k + BLOCK_K <= end; k += BLOCK_K) pack_block(layout, BLOCK_AT(k), view_from(x, 0, k));
   return k;
 }
 
 // For the operand's edges and its diagonal. Elements from p_left or `end` on become zero.
-INLINE void pack_singly(Layout layout, global output* to, Source x, StoredTriangle t, int p_left,
-                        int first, int end) {
+INLINE void pack_singly(PackedLayout layout, global output* to, InputView x, StoredTriangle t,
+                        int p_left, int first, int end) {
   ROLLED for (int k = first; k < CEIL_DIV(end, BLOCK_K) * BLOCK_K; ++k) {
     ROLLED for (int p = 0; p < BLOCK_P; ++p) UNROLLED(part, PARTS) {
       BLOCK_AT(k)[within_block(layout, p, k % BLOCK_K) * PARTS + part] =
@@ -150,14 +149,14 @@ INLINE void pack_singly(Layout layout, global output* to, Source x, StoredTriang
   }
 }
 
-INLINE void pack_panel(Layout layout, global output* to, Source x, StoredTriangle t, int p_left, int k,
-                       int end) {
+INLINE void pack_panel(PackedLayout layout, global output* to, InputView x, StoredTriangle t,
+                       int p_left, int k, int end) {
   if (MIRRORED && p_left >= BLOCK_P) {
     // The diagonal crosses the panel between these. One side is stored, and the other its image.
     const int whole_end = end / BLOCK_K * BLOCK_K;
     const int before = clamp(t.shift, k, whole_end) / BLOCK_K * BLOCK_K;
     const int after = CEIL_DIV(clamp(t.shift + BLOCK_P, k, whole_end), BLOCK_K) * BLOCK_K;
-    const Source image = {source_from(x, -t.shift, t.shift).first, x.ld, !x.k_fast, t.sign};
+    const InputView image = {view_from(x, -t.shift, t.shift).first, x.ld, !x.k_fast, t.sign};
     const bool is_lower = t.side > 0;
     pack_blocks(layout, to, x, is_lower ? k : after, is_lower ? before : whole_end);
     pack_blocks(layout, to, image, is_lower ? after : k, is_lower ? whole_end : before);
@@ -171,31 +170,33 @@ INLINE void pack_panel(Layout layout, global output* to, Source x, StoredTriangl
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void gemm_pack(PACKING_PARAMETERS(output)) {
-  const Layout layout = {BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST};
-  const Source whole = {source + SOURCE_START * PARTS, job.ld, K_FAST, job.sign, job.planes};
-  const int panels = CEIL_DIV(job.extent, BLOCK_P * PANELS) * PANELS;
+  const PackedLayout layout = {BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST};
+  const InputView whole = {seek(cursor_a(source), SOURCE_START * PARTS), args.ld, K_FAST, args.sign,
+                           args.planes};
+  const int panels = CEIL_DIV(args.extent, BLOCK_P * PANELS) * PANELS;
 
-  // Neighbouring items read neighbouring memory.
-  const int item = get_global_id(0);
-  const int items_p = CEIL_DIV(panels, PANELS_PER_ITEM);
-  const int items_k = CEIL_DIV(job.depth, BLOCKS_PER_ITEM * BLOCK_K);
-  if (item >= items_p * items_k) return;
-  const int first_panel = (K_FAST ? item / items_k : item % items_p) * PANELS_PER_ITEM;
-  const int first_k = (K_FAST ? item % items_k : item / items_p) * BLOCKS_PER_ITEM * BLOCK_K;
-  const int end_k = min(job.depth, first_k + BLOCKS_PER_ITEM * BLOCK_K);
+  // Neighbouring work-items read neighbouring memory.
+  const int work_item = get_global_id(0);
+  const int along_p = CEIL_DIV(panels, PANELS_PER_ITEM);
+  const int along_k = CEIL_DIV(args.depth, BLOCKS_PER_ITEM * BLOCK_K);
+  if (work_item >= along_p * along_k) return;
+  const int first_panel = (K_FAST ? work_item / along_k : work_item % along_p) * PANELS_PER_ITEM;
+  const int first_k =
+      (K_FAST ? work_item % along_k : work_item / along_p) * BLOCKS_PER_ITEM * BLOCK_K;
+  const int end_k = min(args.depth, first_k + BLOCKS_PER_ITEM * BLOCK_K);
 
   for (int panel = first_panel; panel < min(panels, first_panel + PANELS_PER_ITEM); ++panel) {
     const int p = panel * BLOCK_P;
-    const long start = COPY_START + block_start(layout, panel, 0, job.pitch);
-    pack_panel(layout, copy + start * PARTS, source_from(whole, p, 0),
-               triangle_from(job.triangle, p, 0), job.extent - p, first_k, end_k);
+    const long start = COPY_START + block_start(layout, panel, 0, args.pitch);
+    pack_panel(layout, copy + start * PARTS, view_from(whole, p, 0),
+               triangle_from(args.triangle, p, 0), args.extent - p, first_k, end_k);
   }
 }
 )CL"});
 
-/// Copies an operand into aligned lines that the matrix units' loaders can address. Needs
-/// GROUP_SIZE; ALIGNED, of the source; K_FAST, of the copy; TRANSPOSES, if the source's lines run
-/// across the copy's; and PIECES, which is 3 to split floats into that many layers of bfloat16.
+/// Copies an operand into aligned lines that `cp.async` and TMA can address. Needs GROUP_SIZE;
+/// ALIGNED, of the source; K_FAST, of the copy; TRANSPOSES, if the source's lines go across the
+/// copy's; and PIECES, which is 3 to split floats into that many matrices of bfloat16.
 inline constexpr Source gemm_repack({&pack_args, &vector_moves},
                                     {"kernels/gemm/pack.hpp", __LINE__, R"CL(
 #if PIECES > 1
@@ -204,29 +205,29 @@ typedef ushort packed;
 typedef input packed;
 #endif
 
-// An item writes 16 bytes, or a whole sector of 32 where its neighbours write other lines.
+// A work-item writes 16 bytes, or a whole sector of 32 where its neighbours write other lines.
 #define VECTORS (TRANSPOSES ? 2 : 1)
 #define PER_WORD (4 / (int)sizeof(packed))
-#define RUN (VECTORS * 4 * PER_WORD)
+#define CHUNK (VECTORS * 4 * PER_WORD)
 
-typedef uint Run[VECTORS * 4];
+typedef uint Words[VECTORS * 4];
 
-INLINE void put(uint* run, int i, uint bits) {
-  const uint earlier = i % PER_WORD > 0 ? run[i / PER_WORD] : 0;
-  run[i / PER_WORD] = earlier | bits << i % PER_WORD * 32 / PER_WORD;
+INLINE void put(uint* words, int i, uint bits) {
+  const uint earlier = i % PER_WORD > 0 ? words[i / PER_WORD] : 0;
+  words[i / PER_WORD] = earlier | bits << i % PER_WORD * 32 / PER_WORD;
 }
 
 #if PIECES > 1
 // The pieces add up to x exactly, unless their last bits fall below bfloat16's range. The first is
 // zero, infinite or NaN only if x is.
-INLINE void split(Run* runs, int i, float x) {
+INLINE void split_float(Words* words, int i, float x) {
   const ushort sign = as_uint(x) >> 16 & 0x8000;
-  ushort bits = brain16_bits(x);
+  ushort bits = bfloat16_bits(x);
   if (isfinite(x) && x != 0) bits = sign | clamp(bits & 0x7FFF, 1, 0x7F7F);
   UNROLLED(piece, PIECES) {
-    put(runs[piece], i, bits);
+    put(words[piece], i, bits);
     x -= as_float((uint)bits << 16);
-    bits = brain16_bits(x);
+    bits = bfloat16_bits(x);
   }
 }
 #endif
@@ -234,32 +235,32 @@ INLINE void split(Run* runs, int i, float x) {
 // The copy has `lines` lines of `length` elements.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void gemm_repack(PACKING_PARAMETERS(packed)) {
-  const int length = K_FAST ? job.depth : job.extent, lines = K_FAST ? job.extent : job.depth;
-  const long ld = job.ld, pitch = job.pitch;
-  const ulong item = get_global_id(0), per_line = CEIL_DIV(length, RUN);
-  if (item >= per_line * lines) return;
-  const long line = TRANSPOSES ? item % lines : item / per_line;
-  const long first = (TRANSPOSES ? item / lines : item % per_line) * RUN;
+  const int length = K_FAST ? args.depth : args.extent, lines = K_FAST ? args.extent : args.depth;
+  const long ld = args.ld, pitch = args.pitch;
+  const ulong work_item = get_global_id(0), per_line = CEIL_DIV(length, CHUNK);
+  if (work_item >= per_line * lines) return;
+  const long line = TRANSPOSES ? work_item % lines : work_item / per_line;
+  const long first = (TRANSPOSES ? work_item / lines : work_item % per_line) * CHUNK;
 
-  input held[RUN];
+  input held[CHUNK];
   source += SOURCE_START + (TRANSPOSES ? first * ld + line : line * ld + first) +
-            (HAS_PLANES ? gap_before(job.planes, line) : 0);
-  if (TRANSPOSES == 0 && first + RUN <= length)
-    read_input(held, source, RUN, ALIGNED ? 4 : 1);
+            (HAS_PLANES ? gap_before(args.planes, line) : 0);
+  if (TRANSPOSES == 0 && first + CHUNK <= length)
+    read_input(held, source, CHUNK, ALIGNED ? 4 : 1);
   else
-    UNROLLED(i, RUN) held[i] = i < (int)(length - first) ? source[TRANSPOSES ? i * ld : i] : 0;
+    UNROLLED(i, CHUNK) held[i] = i < (int)(length - first) ? source[TRANSPOSES ? i * ld : i] : 0;
 
-  Run runs[PIECES];
+  Words words[PIECES];
 #if PIECES > 1
-  UNROLLED(i, RUN) split(runs, i, held[i]);
+  UNROLLED(i, CHUNK) split_float(words, i, held[i]);
 #elif INPUT == STORAGE_BINARY32
-  UNROLLED(i, RUN) put(runs[0], i, as_uint(held[i]));
+  UNROLLED(i, CHUNK) put(words[0], i, as_uint(held[i]));
 #else
-  UNROLLED(i, RUN) put(runs[0], i, held[i] & (INPUT == STORAGE_INT8 ? 0xFF : 0xFFFF));
+  UNROLLED(i, CHUNK) put(words[0], i, held[i] & (INPUT == STORAGE_INT8 ? 0xFF : 0xFFFF));
 #endif
   UNROLLED(piece, PIECES) {
     global packed* to = copy + COPY_START + (piece * (long)lines + line) * pitch + first;
-    WRITE_RUN(global, uint, (global uint*)to, runs[piece], VECTORS * 4, 4)
+    WRITE_VECTORS(global, uint, (global uint*)to, words[piece], VECTORS * 4, 4)
   }
 }
 )CL"});

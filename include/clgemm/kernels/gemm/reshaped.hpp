@@ -13,11 +13,11 @@ inline constexpr Source gemm_panels({&triangle, &vectors, &packed_layout, &patch
                                     {"kernels/gemm/reshaped.hpp", __LINE__, R"CL(
 // A panel's constants are known only after inlining. Ruling out what neither operand needs before
 // that halves the time of a build.
-#define HAS_ACCESS(x, kind) ((FORM_A == kind || FORM_B == kind) && (x)->access == kind)
+#define HAS_FORM(x, kind) ((FORM_A == kind || FORM_B == kind) && (x)->form == kind)
 #define GATHERS (IS_GATHERED(FORM_A) || IS_GATHERED(FORM_B))
-#define HOLDS_PATCHES(x) (GATHERS && IS_GATHERED((x)->access))
+#define HOLDS_PATCHES(x) (GATHERS && IS_GATHERED((x)->form))
 
-// A lone item that blocks k is a CPU's thread, which has room to stage 32 KB of patches.
+// A lone work-item with cache blocking is a CPU's thread, which can stage 32 KB of patches.
 #define STAGES (GATHERS && CACHE_K && GROUP_M * GROUP_N == 1)
 #define STAGED_EXTENT (IS_GATHERED(FORM_A) ? BLOCK_M : BLOCK_N)
 #define STAGED_DEPTH \
@@ -25,8 +25,8 @@ inline constexpr Source gemm_panels({&triangle, &vectors, &packed_layout, &patch
 
 // One register tile's share of an operand, from some (p, k) on.
 typedef struct {
-  Layout layout;
-  int access;
+  PackedLayout layout;
+  int form;
   bool packed, k_fast, mirrored;
   global const uchar* first;  // for patches, the images
   long ld;                    // if packed, the pitch
@@ -36,22 +36,40 @@ typedef struct {
 #if FORM_A == FORM_IN_PLANES || FORM_B == FORM_IN_PLANES
   PlaneGaps planes;
 #endif
+#if !CURSOR_IS_POINTER
+  Cursor cursor;  // in place of `first`, unless it IS_WIDENED
+#endif
 #if GATHERS
   WindowArgs window;
   const real* staged;
 #endif
 } Panel;
 
-// What the call itself has packed is widened to sums.
-#define HOLDS_SUMS(x) (IS_NARROW(INPUT) && (x)->packed && !HAS_ACCESS(x, FORM_PACKED))
-#define NUMBER_BYTES(x) (HOLDS_SUMS(x) ? (int)sizeof(real) : (int)sizeof(input))
-#define SUMS_IN(x) ((global const real*)(x)->first)
-#define INPUTS_IN(x) ((global const input*)(x)->first)
+// What the call itself has packed is already in the accumulator's type.
+#define IS_PACKED_BY_CALL(x) ((x)->packed && !HAS_FORM(x, FORM_PACKED))
+#define WIDENED_IN(x) ((global const real*)(x)->first)
+#if CURSOR_IS_POINTER
+#define IS_WIDENED(x) (INPUT_IS_NARROW && IS_PACKED_BY_CALL(x))
+#define INPUTS_IN(x) ((Cursor)(x)->first)
+#else
+#define IS_WIDENED(x) IS_PACKED_BY_CALL(x)
+#define INPUTS_IN(x) (x)->cursor
+#endif
+#define NUMBER_BYTES(x) (IS_WIDENED(x) ? (int)sizeof(real) : (int)sizeof(input))
 
-INLINE void move_on(Panel* x, long elements) { x->first += elements * PARTS * NUMBER_BYTES(x); }
+INLINE void move_on(Panel* x, long elements) {
+  x->first += elements * PARTS * NUMBER_BYTES(x);
+#if !CURSOR_IS_POINTER
+  x->cursor = seek(x->cursor, elements * PARTS);
+#endif
+}
 
 // Completes a whole operand.
-INLINE void open_panel(Panel* x, long start, PlaneGaps planes, WindowArgs window, const real* staged) {
+INLINE void open_panel(Panel* x, Cursor buffer, long start, PlaneGaps planes, WindowArgs window,
+                       const real* staged) {
+#if !CURSOR_IS_POINTER
+  x->cursor = buffer;
+#endif
   move_on(x, start);
 #if FORM_A == FORM_IN_PLANES || FORM_B == FORM_IN_PLANES
   x->planes = planes;
@@ -94,12 +112,12 @@ INLINE void stage(real* to, const Panel* whole, int tile, int k, int depth) {
 #endif
 }
 
-// Number `index` along p. Past the edge it repeats the last element, whose sums are never stored.
+// Number `index` along p. Past the edge it repeats the last element, whose results are not stored.
 INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
   const int part = index % PARTS;
   if ((RESHAPE_A || RESHAPE_B) && x->packed) {
     const int at = within_block(x->layout, index / PARTS, k) * PARTS + part;
-    return HOLDS_SUMS(x) ? SUMS_IN(x)[at] : widen(INPUTS_IN(x)[at]);
+    return IS_WIDENED(x) ? WIDENED_IN(x)[at] : load_real(INPUTS_IN(x), at);
   }
   const int p = at_edge ? min(index / PARTS, x->p_left - 1) : index / PARTS;
 #if STAGES
@@ -107,33 +125,33 @@ INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
 #elif GATHERS
   if (HOLDS_PATCHES(x)) {
     const Spot window = window_of(x->window, x->p + p);
-    const Spot tap = tap_of(x->window, x->access, x->k + k);
+    const Spot tap = tap_of(x->window, x->form, x->k + k);
     if (!is_in_image(x->window, window, tap)) return 0;
-    return widen(INPUTS_IN(x)[offset_in_images(window, tap)]);
+    return load_real(INPUTS_IN(x), offset_in_images(window, tap));
   }
 #endif
   if ((MIRRORED_A || MIRRORED_B) && x->mirrored)
     return mirrored_number(INPUTS_IN(x), x->ld, x->k_fast, x->triangle, p, k, part);
   long at = x->k_fast ? p * x->ld + k : k * x->ld + p;
 #if FORM_A == FORM_IN_PLANES || FORM_B == FORM_IN_PLANES
-  if (x->access == FORM_IN_PLANES) at += gap_before(x->planes, x->p + p);
+  if (x->form == FORM_IN_PLANES) at += gap_before(x->planes, x->p + p);
 #endif
-  return widen(INPUTS_IN(x)[at * PARTS + part]);
+  return load_real(INPUTS_IN(x), at * PARTS + part);
 }
 
 // Only A is read in vectors.
-INLINE lanes read_lanes(const Panel* x, int index, int k, bool at_edge) {
+INLINE realn read_vector(const Panel* x, int index, int k, bool at_edge) {
 #if RESHAPE_A && TRANSPOSE_A
   const int at = within_block(x->layout, 0, k) * PARTS + index;
-  return HOLDS_SUMS(x) ? LOAD_LANES(SUMS_IN(x) + at) : load_input_lanes(INPUTS_IN(x) + at);
+  return IS_WIDENED(x) ? VLOAD(WIDENED_IN(x) + at) : load_realn(seek(INPUTS_IN(x), at));
 #elif STAGES && IS_GATHERED(FORM_A)
-  return LOAD_LANES(x->staged + k * BLOCK_M + index);
+  return VLOAD(x->staged + k * BLOCK_M + index);
 #else
   if (!RESHAPE_A && FORM_A == FORM_STORED && !K_FAST_A && !MIRRORED_A && !at_edge)
-    return load_input_lanes(INPUTS_IN(x) + k * x->ld * PARTS + index);
+    return load_realn(seek(seek(INPUTS_IN(x), k * x->ld * PARTS), index));
   real numbers[COMPONENTS];
-  UNROLLED(lane, COMPONENTS) numbers[lane] = read_number(x, index + lane, k, at_edge);
-  return LOAD_LANES(numbers);
+  UNROLLED(e, COMPONENTS) numbers[e] = read_number(x, index + e, k, at_edge);
+  return VLOAD(numbers);
 #endif
 }
 )CL"});
@@ -147,25 +165,25 @@ inline constexpr Source gemm_reshaped({&gemm_result, &gemm_panels},
 
 // A complex B has its real and imaginary parts summed apart, as if it had twice the columns. The
 // loop is then the real one, and conjugation is a matter of signs at the end.
-typedef lanes Sums[BLOCK_N * PARTS][VECTORS];
+typedef realn Accumulators[BLOCK_N * PARTS][VECTORS];
 
 #define PREFETCHES (CACHE_K && (RESHAPE_A || STAGES))
 #define CACHE_LINE 64
 #define LINES_OF(elements) CEIL_DIV((elements) * PARTS * (int)sizeof(real), CACHE_LINE)
 
-INLINE void multiply_step(Sums sums, const Panel* a, const Panel* b, int k, bool a_at_edge) {
-  lanes column[VECTORS];
-  UNROLLED(i, VECTORS) column[i] = read_lanes(a, i * COMPONENTS, k, a_at_edge);
+INLINE void multiply_step(Accumulators acc, const Panel* a, const Panel* b, int k, bool a_at_edge) {
+  realn column[VECTORS];
+  UNROLLED(i, VECTORS) column[i] = read_vector(a, i * COMPONENTS, k, a_at_edge);
   UNROLLED(j, BLOCK_N * PARTS) {
-    const lanes factor = read_number(b, j, k, true);
-    UNROLLED(i, VECTORS) sums[j][i] = MULTIPLY_ADD(column[i], factor, sums[j][i]);
+    const realn scalar = read_number(b, j, k, true);
+    UNROLLED(i, VECTORS) acc[j][i] = MULTIPLY_ADD(column[i], scalar, acc[j][i]);
   }
 }
 
-INLINE void multiply(Sums sums, Panel a, Panel b, int depth, bool a_at_edge) {
+INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth, bool a_at_edge) {
   UNROLL_BY(UNROLL_K)
   for (int block = 0; block < depth / BLOCK_K; ++block) {
-    UNROLLED(k, BLOCK_K) multiply_step(sums, &a, &b, k, a_at_edge);
+    UNROLLED(k, BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
     // The A that follows shortly, and the B of the next column of tiles.
     UNROLLED(line, LINES_OF(BLOCK_M * BLOCK_K))
       if (a.packed) PREFETCH(a.first, (32 + line) * CACHE_LINE, 3);
@@ -173,39 +191,39 @@ INLINE void multiply(Sums sums, Panel a, Panel b, int depth, bool a_at_edge) {
     next_block(&a);
     next_block(&b);
   }
-  for (int k = 0; k < depth % BLOCK_K; ++k) multiply_step(sums, &a, &b, k, a_at_edge);
+  for (int k = 0; k < depth % BLOCK_K; ++k) multiply_step(acc, &a, &b, k, a_at_edge);
 }
 
 // Vector i of the tile's column j. The signs are those of the operands' imaginary parts.
-INLINE lanes product(Sums sums, int i, int j, real a_sign, real b_sign) {
+INLINE realn product(Accumulators acc, int i, int j, real a_sign, real b_sign) {
 #if PARTS == 2
-  return complex_lanes(1, a_sign) * sums[2 * j][i] +
-         complex_lanes(-a_sign * b_sign, b_sign) * swap_parts(sums[2 * j + 1][i]);
+  return complex_vector(1, a_sign) * acc[2 * j][i] +
+         complex_vector(-a_sign * b_sign, b_sign) * swap_parts(acc[2 * j + 1][i]);
 #else
-  return sums[j][i];
+  return acc[j][i];
 #endif
 }
 
 // Stores all but the first `skipped` rows. `room` is the distance from (row, col) to C's edges.
-INLINE void store_tile(const Result* result, lanes tile[BLOCK_N][VECTORS], int row, int col,
+INLINE void store_tile(const Result* result, realn tile[BLOCK_N][VECTORS], int row, int col,
                        int skipped, int2 room) {
   const bool is_whole = skipped == 0 && room.x >= BLOCK_M && room.y >= BLOCK_N &&
                         result->row_stride == 1 &&
                         gap_in(result, row, col) == gap_in(result, row + BLOCK_M - 1, col) &&
                         is_inside(result, (int2)(row, col), (int2)(BLOCK_M, BLOCK_N));
-#if IS_PLAIN && !IS_NARROW(OUTPUT)
+#if IS_PLAIN && !OUTPUT_IS_NARROW
   if (is_whole) {
     UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) {
       global real* at = result_at(result, row, col + j) + i * COMPONENTS;
-      lanes x = scale_vector(result->alpha, tile[j][i]);
-      if (!is_zero(result->beta)) x += scale_vector(result->beta, LOAD_LANES(at));
-      STORE_LANES(at, x);
+      realn x = scale_vector(result->alpha, tile[j][i]);
+      if (!is_zero(result->beta)) x += scale_vector(result->beta, VLOAD(at));
+      VSTORE(at, x);
     }
     return;
   }
 #endif
   real numbers[BLOCK_N][BLOCK_M * PARTS];
-  UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) STORE_LANES(numbers[j] + i * COMPONENTS, tile[j][i]);
+  UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) VSTORE(numbers[j] + i * COMPONENTS, tile[j][i]);
 #if EPILOGUE
   // With its count known and its results adjacent, the compiler can take this loop in vectors.
   if (is_whole) {
@@ -221,54 +239,54 @@ INLINE void store_tile(const Result* result, lanes tile[BLOCK_N][VECTORS], int r
       finish(result, row + i, col + j, value_at(numbers[j] + i * PARTS));
 }
 
-// This item's even share of the tiles along one dimension, as (first, end).
+// This work-item's even share of the tiles along one dimension, as (first, end).
 INLINE int2 own_tiles(int dimension, int tiles, int most) {
-  const long items = get_global_size(dimension);
-  long item = get_global_id(dimension);
+  const long work_items = get_global_size(dimension);
+  long work_item = get_global_id(dimension);
   // A CPU's thread takes many work-groups in a row, so a triangle's long and short sides alternate.
   if (MASKED && dimension == 1 && GROUP_N == 1)
-    item = item % 2 == 0 ? item / 2 : items - 1 - item / 2;
-  if (most == 1) return (int2)((int)item, min((int)item + 1, tiles));
-  const int first = item * tiles / items, end = (item + 1) * tiles / items;
+    work_item = work_item % 2 == 0 ? work_item / 2 : work_items - 1 - work_item / 2;
+  if (most == 1) return (int2)((int)work_item, min((int)work_item + 1, tiles));
+  const int first = work_item * tiles / work_items, end = (work_item + 1) * tiles / work_items;
   return (int2)(first, min(end, first + most));  // which binds only in a part of the grid
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_M, GROUP_N, 1)))
 void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict b,
                    RESULT_PARAMETERS) {
-  const int m = size.m, n = size.n, k = size.k, split_depth = size.split_depth;
+  const int m = args.m, n = args.n, k = args.k, split_depth = args.split_depth;
 #if CACHE_K
-  local lanes all_kept[GROUP_N][GROUP_M][TILES_PER_ITEM_N * TILES_PER_ITEM_M * BLOCK_N * VECTORS];
+  local realn all_kept[GROUP_N][GROUP_M][TILES_PER_ITEM_N * TILES_PER_ITEM_M * BLOCK_N * VECTORS];
 #endif
   real staged[STAGES ? STAGED_DEPTH * STAGED_EXTENT : 1] __attribute__((aligned(64)));
   const int2 down = own_tiles(0, CEIL_DIV(m, BLOCK_M), TILES_PER_ITEM_M);
   const int2 across = own_tiles(1, CEIL_DIV(n, BLOCK_N), TILES_PER_ITEM_N);
-  const uint slices = BATCHED ? CEIL_DIV((uint)k, split_depth) : 1, layer = get_global_id(2);
-  const int member = BATCHED ? layer / slices : 0, slice = layer - member * slices;
-  const int first_k = slice * split_depth, last_k = first_k + min(split_depth, k - first_k);
+  const uint splits = BATCHED ? CEIL_DIV((uint)k, split_depth) : 1, z = get_global_id(2);
+  const int entry = BATCHED ? z / splits : 0, split = z - entry * splits;
+  const int first_k = split * split_depth, last_k = first_k + min(split_depth, k - first_k);
   const int stretch = STAGES    ? STAGED_DEPTH
                       : CACHE_K ? CEIL_DIV(CACHE_K, BLOCK_K) * BLOCK_K
                                 : split_depth;
 
-  const StoredTriangle t = size.triangle;
+  const StoredTriangle t = args.triangle;
   Panel whole_a = {{BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
-                   FORM_A, RESHAPE_A, K_FAST_A, MIRRORED_A, a, size.a.ld, m,
+                   FORM_A, RESHAPE_A, K_FAST_A, MIRRORED_A, a, args.a.ld, m,
                    {t.side, t.shift, t.sign}};
   Panel whole_b = {{BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
-                   FORM_B, RESHAPE_B, K_FAST_B, MIRRORED_B, b, size.b.ld, n,
+                   FORM_B, RESHAPE_B, K_FAST_B, MIRRORED_B, b, args.b.ld, n,
                    {-t.side, -t.shift, t.sign}};
-  open_panel(&whole_a, START_OF(size.a, member), size.a.planes, size.window, staged);
-  open_panel(&whole_b, START_OF(size.b, member), size.b.planes, size.window, staged);
-  const Result result = RESULT_OF(member, slice);
+  open_panel(&whole_a, cursor_a(a), START_OF(args.a, entry), args.a.planes, args.window, staged);
+  open_panel(&whole_b, cursor_b(b), START_OF(args.b, entry), args.b.planes, args.window, staged);
+  const Result result = RESULT_OF(entry, split);
 
-  // A stretch of one panel of B stays in the first cache, and of all the item's A in the second.
-  // Where A's panels are staged, the two change places.
+  // A stretch of one panel of B stays in L1, and of all the work-item's A in L2. Where A's panels
+  // are staged, the two change places.
   const bool stages_a = STAGES && IS_GATHERED(FORM_A);
   const int2 outer = stages_a ? down : across, inner = stages_a ? across : down;
   for (int from_k = first_k; from_k < last_k; from_k += stretch) {
     const int depth = min(stretch, last_k - from_k);
 #if CACHE_K
-    local lanes* kept = all_kept[get_local_id(1)][get_local_id(0)];
+    local realn* kept = all_kept[get_local_id(1)][get_local_id(0)];
 #endif
     for (int held = outer.x; held < outer.y; ++held) {
       if (STAGES) stage(staged, stages_a ? &whole_a : &whole_b, held, from_k, depth);
@@ -278,24 +296,24 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
         const bool is_padded = RESHAPE_A || stages_a;
         const int row = is_padded ? tile_m * BLOCK_M : clamp(m - BLOCK_M, 0, tile_m * BLOCK_M);
         if (is_outside(&result, (int2)(row, tile_n * BLOCK_N), (int2)(BLOCK_M, BLOCK_N))) continue;
-        const int2 terms = nonzero_terms(size, (int2)(tile_m * BLOCK_M, tile_n * BLOCK_N),
-                                         (int2)(from_k, from_k + depth));
+        const int2 terms = k_range_of(args, (int2)(tile_m * BLOCK_M, tile_n * BLOCK_N),
+                                      (int2)(from_k, from_k + depth));
         const Panel panel_a = panel_of(whole_a, row, terms.x);
         const Panel panel_b = panel_of(whole_b, tile_n * BLOCK_N, terms.x);
         if (from_k + depth == last_k) UNROLLED(j, BLOCK_N) UNROLLED(line, LINES_OF(BLOCK_M))
           PREFETCH(result_at(&result, row, tile_n * BLOCK_N + j), line * CACHE_LINE, 2);
-        Sums sums;
-        UNROLLED(j, BLOCK_N * PARTS) UNROLLED(i, VECTORS) sums[j][i] = 0;
+        Accumulators acc;
+        UNROLLED(j, BLOCK_N * PARTS) UNROLLED(i, VECTORS) acc[j][i] = 0;
         if (is_padded || panel_a.p_left >= BLOCK_M)
-          multiply(sums, panel_a, panel_b, terms.y - terms.x, false);
+          multiply(acc, panel_a, panel_b, terms.y - terms.x, false);
         else
-          multiply(sums, panel_a, panel_b, terms.y - terms.x, true);
+          multiply(acc, panel_a, panel_b, terms.y - terms.x, true);
 
-        lanes tile[BLOCK_N][VECTORS];
+        realn tile[BLOCK_N][VECTORS];
         UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS)
-          tile[j][i] = product(sums, i, j, size.a_sign, size.b_sign);
+          tile[j][i] = product(acc, i, j, args.a_sign, args.b_sign);
 #if CACHE_K
-        local lanes* const earlier = kept;
+        local realn* const earlier = kept;
         kept += BLOCK_N * VECTORS;
         if (from_k > first_k)
           UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) tile[j][i] += earlier[j * VECTORS + i];

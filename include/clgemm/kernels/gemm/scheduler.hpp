@@ -4,69 +4,70 @@
 
 namespace clgemm::detail::kernels {
 
-/// The order in which work-groups take C's tiles of TILE_M x TILE_N, and each one's range of k.
-/// They go in bands of tile rows, so that the tiles in flight share operands in the cache.
+/// The tile scheduler: the order in which work-groups take C's tiles of TILE_M x TILE_N, and each
+/// one's range of k. They go in bands of tile rows, so that those in flight share operands in L2.
 inline constexpr Source gemm_scheduler({&gemm_args}, {"kernels/gemm/scheduler.hpp", __LINE__, R"CL(
 #define BAND 8
 
 #if MASKED
-// The tiles of that row which hold a stored element. They run from one edge of C to the diagonal.
-INLINE int tiles_in_row(int row, GemmArgs size) {
-  const StoredTriangle t = size.triangle;
-  const int first = max(row * TILE_M + t.shift, 0), end = min((row + 1) * TILE_M, size.m) + t.shift;
-  if (t.side > 0) return CEIL_DIV(clamp(end, 0, size.n), TILE_N);
-  return first < size.n ? CEIL_DIV(size.n, TILE_N) - first / TILE_N : 0;
+// The tiles of that row which hold a stored element, from one edge of C to the diagonal.
+INLINE int tiles_in_row(int row, GemmArgs args) {
+  const StoredTriangle t = args.triangle;
+  const int first = max(row * TILE_M + t.shift, 0), end = min((row + 1) * TILE_M, args.m) + t.shift;
+  if (t.side > 0) return CEIL_DIV(clamp(end, 0, args.n), TILE_N);
+  return first < args.n ? CEIL_DIV(args.n, TILE_N) - first / TILE_N : 0;
 }
 
 // Only those tiles have numbers, so that work-groups which take several get equal shares. A band
 // starts with the columns that all its rows have, and ends with the rest of each row.
-INLINE int2 tile_origin(int tile, GemmArgs size) {
-  const int down = CEIL_DIV(size.m, TILE_M);
+INLINE int2 tile_origin(int tile, GemmArgs args) {
+  const int down = CEIL_DIV(args.m, TILE_M);
   int2 found = -1;
   for (int first = 0; found.x < 0 && first < down; first += BAND) {
     const int height = min(BAND, down - first);
-    const int shared = min(tiles_in_row(first, size), tiles_in_row(first + height - 1, size));
+    const int shared = min(tiles_in_row(first, args), tiles_in_row(first + height - 1, args));
     if (tile < height * shared) found = (int2)(first + tile % height, tile / height);
     tile -= height * shared;
     for (int row = first; found.x < 0 && row < first + height; ++row) {
-      const int rest = tiles_in_row(row, size) - shared;
+      const int rest = tiles_in_row(row, args) - shared;
       if (tile < rest) found = (int2)(row, shared + tile);
       tile -= rest;
     }
   }
-  if (size.triangle.side < 0) found.y = CEIL_DIV(size.n, TILE_N) - 1 - found.y;
+  if (args.triangle.side < 0) found.y = CEIL_DIV(args.n, TILE_N) - 1 - found.y;
   return found * (int2)(TILE_M, TILE_N);
 }
 #elif K_RANGE != DIMENSION_NONE
-// The longest sums come first, so that the last work-groups end together.
-INLINE int2 tile_origin(uint tile, GemmArgs size) {
-  const uint along = K_RANGE == DIMENSION_ROWS ? CEIL_DIV(size.m, TILE_M) : CEIL_DIV(size.n, TILE_N);
-  const uint across = size.tiles / along, rank = tile / across;
-  const int2 found = (int2)(size.k_range_step > 0 ? along - 1 - rank : rank, tile % across);
+// The longest ranges of k come first, so that the last work-groups end together.
+INLINE int2 tile_origin(uint tile, GemmArgs args) {
+  const uint along =
+      K_RANGE == DIMENSION_ROWS ? CEIL_DIV(args.m, TILE_M) : CEIL_DIV(args.n, TILE_N);
+  const uint across = args.tiles / along, rank = tile / across;
+  const int2 found = (int2)(args.k_range_step > 0 ? along - 1 - rank : rank, tile % across);
   return (K_RANGE == DIMENSION_ROWS ? found : found.yx) * (int2)(TILE_M, TILE_N);
 }
 #else
-INLINE int2 tile_origin(uint tile, GemmArgs size) {
-  const uint down = CEIL_DIV((uint)size.m, TILE_M);
-  const uint per_band = BAND * CEIL_DIV((uint)size.n, TILE_N);
+INLINE int2 tile_origin(uint tile, GemmArgs args) {
+  const uint down = CEIL_DIV((uint)args.m, TILE_M);
+  const uint per_band = BAND * CEIL_DIV((uint)args.n, TILE_N);
   const uint first = tile / per_band * BAND, rest = tile % per_band;
   const uint height = min((uint)BAND, down - first);
   return (int2)((first + rest % height) * TILE_M, rest / height * TILE_N);
 }
 #endif
 
-// One slice of k for one tile of one member of C.
+// One split of k, for one tile of one batch entry.
 typedef struct {
   int2 origin;
-  int member, slice, first_k, depth;
-} Job;
+  int entry, split, first_k, depth;
+} WorkTile;
 
-INLINE Job job_of(uint tile, int slice, GemmArgs size) {
-  const uint member = BATCHED ? tile / size.tiles : 0;
-  const int2 origin = tile_origin(tile - member * size.tiles, size);
-  const int2 k = nonzero_terms(size, origin, (int2)(slice * size.split_depth, size.k));
-  const Job job = {origin, member, slice, k.x, min(size.split_depth, k.y - k.x)};
-  return job;
+INLINE WorkTile work_tile_of(uint tile, int split, GemmArgs args) {
+  const uint entry = BATCHED ? tile / args.tiles : 0;
+  const int2 origin = tile_origin(tile - entry * args.tiles, args);
+  const int2 k = k_range_of(args, origin, (int2)(split * args.split_depth, args.k));
+  const WorkTile work = {origin, entry, split, k.x, min(args.split_depth, k.y - k.x)};
+  return work;
 }
 )CL"});
 

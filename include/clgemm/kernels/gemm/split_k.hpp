@@ -4,39 +4,39 @@
 
 namespace clgemm::detail::kernels {
 
-/// Ends a split product by adding its slices, always in the same order. With no slices it is
-/// C = beta * C. Needs SLICED_K, the items that share one result, and GROUP_SIZE, a multiple of it.
+/// Split-K's reduction: adds the partial sums, always in the same order. With none it is C = beta *
+/// C. Needs SLICED_K, the work-items that share one result, and GROUP_SIZE, a multiple of it.
 inline constexpr Source gemm_split_k_reduce({&gemm_result},
                                             {"kernels/gemm/split_k.hpp", __LINE__, R"CL(
 #define RESULTS (GROUP_SIZE / SLICED_K)
 
-// Each slice is a tight column-major m x n matrix, and k counts those of each member.
+// Each split is a tight column-major m x n matrix. `args.k` counts the splits of a batch entry.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void gemm_split_k_reduce(global const value* restrict sums, RESULT_PARAMETERS) {
-  const int m = size.m, n = size.n, slices = size.k;
-  const int layer = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
+void gemm_split_k_reduce(global const value* restrict partials, RESULT_PARAMETERS) {
+  const int m = args.m, n = args.n, splits = args.k;
+  const int slice = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
   const int index = get_group_id(0) * RESULTS + place, count = m * n;
-  const int member = BATCHED ? get_group_id(1) : 0;
-  const Result result = RESULT_OF(member, 0);
+  const int entry = BATCHED ? get_group_id(1) : 0;
+  const Result result = RESULT_OF(entry, 0);
   const bool is_wanted = index < count && !is_outside(&result, (int2)(index % m, index / m), 1);
 
   value sum = 0;
   if (is_wanted) {
     OVERLAP_LOADS(4)
-    for (int slice = layer; slice < slices; slice += SLICED_K)
-      sum += sums[(member * slices + slice) * count + index];
+    for (int split = slice; split < splits; split += SLICED_K)
+      sum += partials[(entry * splits + split) * count + index];
   }
 #if SLICED_K > 1
-  local value layers[SLICED_K][RESULTS];
-  layers[layer][place] = sum;
+  local value slices[SLICED_K][RESULTS];
+  slices[slice][place] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (layer == 0) UNROLLED(other, SLICED_K - 1) sum += layers[other + 1][place];
+  if (slice == 0) UNROLLED(other, SLICED_K - 1) sum += slices[other + 1][place];
 #endif
 
-  if (layer == 0 && is_wanted) {
+  if (slice == 0 && is_wanted) {
     const int row = index % m, col = index / m;
     global output* at = result_at(&result, row, col);
-    if (slices > 0) {
+    if (splits > 0) {
       finish(&result, row, col, sum);
     } else {
       if (!is_zero(result.beta)) sum = old_share(&result, row, col, at);

@@ -5,7 +5,7 @@
 
 namespace clgemm::detail {
 
-/// The vectors are swept, unless there are `totals` to merge.
+/// The operands are swept, unless there are `totals` to merge.
 CLGEMM_DETAIL_SHARED_STRUCT(ReduceArgs, (Sweep, Stride), {
   Sweep sweep;
   Stride result;
@@ -14,23 +14,23 @@ CLGEMM_DETAIL_SHARED_STRUCT(ReduceArgs, (Sweep, Stride), {
 
 namespace kernels {
 
-/// Sums that keep what rounding drops from them, so that their error does not grow with their
-/// length. To keep the cost low, up to FEW_RUNS runs are first added plainly.
+/// Compensated sums, whose error does not grow with their length. To keep the cost low, up to
+/// FEW_VECTORS vectors are first added plainly.
 inline constexpr Source compensated({&vector_io}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
 typedef struct {
-  lanes sum, rest;
-} LaneSums;
+  realn sum, rest;
+} VectorSum;
 typedef struct {
   real sum, rest;
 } Sum;
 
-#define NO_SUMS ((LaneSums){(lanes)0, (lanes)0})
-#define FEW_RUNS MIN(WORK_PER_ITEM, 4)
+#define ZERO_SUM ((VectorSum){(realn)0, (realn)0})
+#define FEW_VECTORS MIN(WORK_PER_ITEM, 4)
 
 // Kahan's step. An infinite sum has no rest, which would be NaN.
-INLINE LaneSums add_lanes(LaneSums a, lanes x) {
-  const lanes terms = x + a.rest, sum = a.sum + terms, rest = terms - (sum - a.sum);
-  return (LaneSums){sum, fabs(rest) < (real)INFINITY ? rest : (lanes)0};
+INLINE VectorSum add_vector(VectorSum a, realn x) {
+  const realn terms = x + a.rest, sum = a.sum + terms, rest = terms - (sum - a.sum);
+  return (VectorSum){sum, fabs(rest) < (real)INFINITY ? rest : (realn)0};
 }
 
 // Knuth's two-sum, as either may be the larger.
@@ -39,15 +39,15 @@ INLINE Sum add_sums(Sum a, Sum b) {
   return (Sum){sum, (a.sum - (sum - of_b)) + (b.sum - of_b) + (a.rest + b.rest)};
 }
 
-// Of every `step`th lane.
-INLINE Sum sum_across(LaneSums a, int first, int step) {
+// Of every `step`th component.
+INLINE Sum sum_across(VectorSum a, int first, int step) {
   real sums[COMPONENTS], rests[COMPONENTS];
-  STORE_LANES(sums, a.sum);
-  STORE_LANES(rests, a.rest);
+  VSTORE(sums, a.sum);
+  VSTORE(rests, a.rest);
   Sum total = {sums[first], rests[first]};
-  UNROLLED(lane, COMPONENTS) {
-    if (lane > first && lane % step == first)
-      total = add_sums(total, (Sum){sums[lane], rests[lane]});
+  UNROLLED(e, COMPONENTS) {
+    if (e > first && e % step == first)
+      total = add_sums(total, (Sum){sums[e], rests[e]});
   }
   return total;
 }
@@ -55,33 +55,34 @@ INLINE Sum sum_across(LaneSums a, int first, int step) {
 INLINE real rounded(Sum a) { return isfinite(a.rest) ? a.sum + a.rest : a.sum; }
 )CL"});
 
-// The kinds of reduction. An item absorbs runs into a `Running`, which it settles after every few.
-// Its `Total` is merged with those of the others. `conclude` writes the answer; it is given the
-// first element, or null.
+// The kinds of reduction. A work-item absorbs vectors into a `Running`, which it settles after
+// every few. Its `Total` is merged with those of the others. `conclude` writes the answer; it is
+// given the first element, or null.
 
-/// EXPRESSION adds the lanes x and y to `sum`. With REAL_ANSWER a complex total's parts are added.
+/// EXPRESSION adds the `realn`s x and y to `sum`. With REAL_ANSWER a complex total's parts are
+/// added.
 inline constexpr Source reduce_sum({&compensated}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
 #define SUMS (REAL_ANSWER ? 1 : PARTS)
 
 typedef struct {
-  LaneSums settled;
-  lanes recent;
+  VectorSum settled;
+  realn recent;
 } Running;
 typedef struct {
   Sum parts[SUMS];
 } Total;
 typedef output answer;
 
-INLINE Running nothing_yet(void) { return (Running){NO_SUMS, (lanes)0}; }
+INLINE Running nothing_yet(void) { return (Running){ZERO_SUM, (realn)0}; }
 
-INLINE Running absorb(Running sums, lanes x, lanes y, long start, Part part) {
-  const lanes sum = sums.recent;
+INLINE Running absorb(Running sums, realn x, realn y, long start, Part part) {
+  const realn sum = sums.recent;
   sums.recent = EXPRESSION;
   return sums;
 }
 
 INLINE Running settle(Running sums) {
-  return (Running){add_lanes(sums.settled, sums.recent), (lanes)0};
+  return (Running){add_vector(sums.settled, sums.recent), (realn)0};
 }
 
 INLINE Total total_of(Running sums) {
@@ -107,8 +108,8 @@ INLINE void conclude(global answer* result, Stride at, Total total, value base,
 }
 )CL"});
 
-/// The Euclidean norm of EXPRESSION. An item scales its numbers by a power of two, which starts so
-/// high that no square underflows, and falls in steps so that 2^46 of them do not overflow.
+/// The Euclidean norm of EXPRESSION. A work-item scales its numbers by a power of two, which starts
+/// so high that no square underflows, and falls in steps so that 2^46 of them do not overflow.
 inline constexpr Source reduce_norm({&compensated}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
 #if INPUT == STORAGE_BINARY64
 #define HIGHEST 0x1p600
@@ -122,10 +123,10 @@ inline constexpr Source reduce_norm({&compensated}, {"kernels/level1/reduce.hpp"
 #define LIMIT 0x1p80f
 #endif
 
-// The recent runs are held, in case they need a lower scale.
+// The recent vectors are held, in case they need a lower scale.
 typedef struct {
-  LaneSums squares;
-  lanes recent[FEW_RUNS];
+  VectorSum squares;
+  realn recent[FEW_VECTORS];
   real scale;
 } Running;
 typedef struct {
@@ -134,48 +135,48 @@ typedef struct {
 } Total;
 typedef real answer;
 
-INLINE Running holding_none(LaneSums squares, real scale) {
+INLINE Running holding_none(VectorSum squares, real scale) {
   Running norm;
   norm.squares = squares;
-  UNROLLED(i, FEW_RUNS) norm.recent[i] = 0;
+  UNROLLED(i, FEW_VECTORS) norm.recent[i] = 0;
   norm.scale = scale;
   return norm;
 }
 
-INLINE Running nothing_yet(void) { return holding_none(NO_SUMS, HIGHEST); }
+INLINE Running nothing_yet(void) { return holding_none(ZERO_SUM, HIGHEST); }
 
-INLINE Running absorb(Running norm, lanes x, lanes y, long start, Part part) {
-  UNROLLED(i, FEW_RUNS - 1) norm.recent[i] = norm.recent[i + 1];
-  norm.recent[FEW_RUNS - 1] = EXPRESSION;
+INLINE Running absorb(Running norm, realn x, realn y, long start, Part part) {
+  UNROLLED(i, FEW_VECTORS - 1) norm.recent[i] = norm.recent[i + 1];
+  norm.recent[FEW_VECTORS - 1] = EXPRESSION;
   return norm;
 }
 
-INLINE lanes recent_squares(Running norm) {
-  lanes sum = 0;
-  UNROLLED(i, FEW_RUNS) {
-    const lanes x = norm.recent[i] * norm.scale;
+INLINE realn recent_squares(Running norm) {
+  realn sum = 0;
+  UNROLLED(i, FEW_VECTORS) {
+    const realn x = norm.recent[i] * norm.scale;
     sum = MULTIPLY_ADD(x, x, sum);
   }
   return sum;
 }
 
 INLINE Running settle(Running norm) {
-  lanes terms = recent_squares(norm);
-  UNROLLED(step, 3) if (sum_of_parts(sum_of_lanes(terms)) > LIMIT && norm.scale > LOWEST) {
+  realn terms = recent_squares(norm);
+  UNROLLED(step, 3) if (sum_of_parts(sum_of_vector(terms)) > LIMIT && norm.scale > LOWEST) {
     norm.scale *= STEP;
     norm.squares.sum = norm.squares.sum * STEP * STEP;
     norm.squares.rest = norm.squares.rest * STEP * STEP;
     terms = recent_squares(norm);
   }
-  return holding_none(add_lanes(norm.squares, terms), norm.scale);
+  return holding_none(add_vector(norm.squares, terms), norm.scale);
 }
 
 INLINE Total total_of(Running norm) { return (Total){sum_across(norm.squares, 0, 1), norm.scale}; }
 
 // Two steps away, a total is too small to count.
 INLINE Sum at_scale(Total a, real scale) {
-  const real factor = a.scale == scale ? 1 : a.scale * STEP == scale ? STEP : 0;
-  return (Sum){a.squares.sum * factor * factor, a.squares.rest * factor * factor};
+  const real multiplier = a.scale == scale ? 1 : a.scale * STEP == scale ? STEP : 0;
+  return (Sum){a.squares.sum * multiplier * multiplier, a.squares.rest * multiplier * multiplier};
 }
 
 INLINE Total merge(Total a, Total b) {
@@ -189,7 +190,7 @@ INLINE void conclude(global answer* result, Stride at, Total total, value base,
 }
 )CL"});
 
-/// The first place where EXPRESSION, of the lanes x, is largest.
+/// The first index at which EXPRESSION, of the `realn` x, is largest.
 inline constexpr Source reduce_search({&vector_io}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
 typedef struct {
   long place;
@@ -199,19 +200,19 @@ typedef Total Running;
 typedef long answer;
 
 #if PARTS == 2
-INLINE lanes magnitude(lanes x) { return fabs(x) + swap_parts(fabs(x)); }
+INLINE realn magnitude(realn x) { return fabs(x) + swap_parts(fabs(x)); }
 #else
-INLINE lanes magnitude(lanes x) { return fabs(x); }
+INLINE realn magnitude(realn x) { return fabs(x); }
 #endif
 
 INLINE Running nothing_yet(void) { return (Running){0, -INFINITY}; }
 
-INLINE Running absorb(Running best, lanes x, lanes y, long start, Part part) {
+INLINE Running absorb(Running best, realn x, realn y, long start, Part part) {
 #if ON_CPU && COMPONENTS > 1
   if (!any(EXPRESSION > best.key)) return best;  // as it mostly is
 #endif
   real keys[COMPONENTS];
-  STORE_LANES(keys, EXPRESSION);
+  VSTORE(keys, EXPRESSION);
   int found = -1;
   UNROLLED(k, VECTOR_WIDTH) {
     const real key = keys[k * PARTS];
@@ -238,67 +239,69 @@ INLINE void conclude(global answer* result, Stride at, Total best, value base,
 }
 )CL"});
 
-/// Reduces one or two vectors, always in the same order. Several work-groups leave a total each,
-/// which a second launch of one work-group merges. Follows one of the kinds of reduction.
+/// Reduces one or two operands, always in the same order. Several work-groups leave a total each,
+/// which a second launch of one work-group merges. The recipe adds one of the kinds above.
 inline constexpr Source reduce({&sweep, &compensated, &source_of<ReduceArgs>},
                                {"kernels/level1/reduce.hpp", __LINE__, R"CL(
-INLINE Running absorb_runs(Running running, const lanes* runs, Sweep sweep, long start, Part part) {
-  lanes operands[2] = {(lanes)0, (lanes)0};
-  EACH_VECTOR(v, USED) operands[v] = signed_vector(runs[v], sweep.strides[v].sign);
+INLINE Running absorb_vectors(Running running, const realn* vectors, Sweep sweep, long start,
+                              Part part) {
+  realn operands[2] = {(realn)0, (realn)0};
+  EACH_OPERAND(v, USED) operands[v] = signed_vector(vectors[v], sweep.strides[v].sign);
   return absorb(running, operands[0], operands[1], start, part);
 }
 
 INLINE Total scan(global const input* x, global const input* y, Sweep sweep) {
-  global const input* const vectors[2] = {x, y};
+  global const input* const buffers[2] = {x, y};
   const Share share = share_of(sweep, get_group_id(0), get_local_id(0));
   Running running = nothing_yet();
   long i = share.first;
 
   ROLLED for (; i < share.rounds_end; i += ROUND) {
-    lanes runs[WORK_PER_ITEM][2];
+    realn vectors[WORK_PER_ITEM][2];
     UNROLLED(w, WORK_PER_ITEM) {
-      EACH_VECTOR(v, USED) runs[w][v] = stream_run(RUN_AT(vectors, sweep, v, i + w * STRIPE), true);
+      EACH_OPERAND(v, USED)
+        vectors[w][v] = stream_vector(VECTOR_AT(buffers, sweep, v, i + w * STRIPE), true);
     }
     UNROLLED(w, WORK_PER_ITEM) {
-      running = absorb_runs(running, &runs[w][0], sweep, i + w * STRIPE, WHOLE_RUN);
-      if ((w + 1) % FEW_RUNS == 0 || w == WORK_PER_ITEM - 1) running = settle(running);
+      running = absorb_vectors(running, &vectors[w][0], sweep, i + w * STRIPE, WHOLE_VECTOR);
+      if ((w + 1) % FEW_VECTORS == 0 || w == WORK_PER_ITEM - 1) running = settle(running);
     }
   }
 
   ROLLED for (uint w = 1; i < share.end; i += STRIPE, ++w) {
-    const Part part = PART_OF_RUN(i, i, share.end);
-    lanes runs[2];
-    EACH_VECTOR(v, USED) runs[v] = load_part(RUN_AT(vectors, sweep, v, i), part);
-    running = absorb_runs(running, runs, sweep, i, part);
-    if (w % FEW_RUNS == 0) running = settle(running);
+    const Part part = PART_OF_VECTOR(i, i, share.end);
+    realn vectors[2];
+    EACH_OPERAND(v, USED) vectors[v] = load_part(VECTOR_AT(buffers, sweep, v, i), part);
+    running = absorb_vectors(running, vectors, sweep, i, part);
+    if (w % FEW_VECTORS == 0) running = settle(running);
   }
   return total_of(settle(running));
 }
 
 GROUP_KERNEL void KERNEL(global const input* x, global const input* y, global Total* totals,
-                         global answer* result, ReduceArgs job, value base) {
-  const int item = get_local_id(0);
+                         global answer* result, ReduceArgs args, value base) {
+  const int local_id = get_local_id(0);
   Total total = total_of(nothing_yet());
-  if (job.totals == 0) total = scan(x, y, job.sweep);
+  if (args.totals == 0) total = scan(x, y, args.sweep);
   OVERLAP_LOADS(4)
-  for (int i = item; i < job.totals; i += GROUP_SIZE) total = merge(total, totals[i]);
+  for (int i = local_id; i < args.totals; i += GROUP_SIZE) total = merge(total, totals[i]);
 
 #if GROUP_SIZE > 1
   local Total shared[GROUP_SIZE];
-  shared[item] = total;
+  shared[local_id] = total;
   for (int rest = GROUP_SIZE; rest > 1;) {
     const int merged = rest / 2;
     rest -= merged;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < merged) shared[item] = total = merge(total, shared[item + rest]);
+    if (local_id < merged) shared[local_id] = total = merge(total, shared[local_id + rest]);
   }
 #endif
 
-  if (item == 0 && get_num_groups(0) > 1) {
+  if (local_id == 0 && get_num_groups(0) > 1) {
     totals[get_group_id(0)] = total;
-  } else if (item == 0) {
-    conclude(result, job.result, total, base,
-             job.sweep.count > 0 ? ELEMENT(x, job.sweep.strides[0], 0) : 0);
+  } else if (local_id == 0) {
+    conclude(result, args.result, total, base,
+             args.sweep.count > 0 ? ELEMENT(x, args.sweep.strides[0], 0) : 0);
   }
 }
 )CL"});

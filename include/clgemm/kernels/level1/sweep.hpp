@@ -4,7 +4,7 @@
 
 namespace clgemm::detail {
 
-/// Up to three vectors of `count` elements, of which each work-group takes `chunk`.
+/// Up to three operands of `count` elements, of which each work-group takes `chunk`.
 CLGEMM_DETAIL_SHARED_STRUCT(Sweep, (Stride), {
   Stride strides[3];  // NOLINT(modernize-avoid-c-arrays)
   cl_long count, chunk;
@@ -12,9 +12,9 @@ CLGEMM_DETAIL_SHARED_STRUCT(Sweep, (Stride), {
 
 namespace kernels {
 
-/// How the work-groups of level 1 pass over up to three vectors: each takes `chunk` elements, in
-/// whole rounds as far as it can. USED has a bit for each vector. Also needs WORK_PER_ITEM.
-/// For the short members of a batch, each SPAN items act as a group of their own.
+/// How the work-groups of level 1 pass over their operands: each takes `chunk` elements, in whole
+/// rounds as far as it can. USED has a bit for each operand. Also needs WORK_PER_ITEM. For the
+/// short entries of a batch, each SPAN work-items act as a group of their own.
 inline constexpr Source sweep({&vector_io, &source_of<Sweep>},
                               {"kernels/level1/sweep.hpp", __LINE__, R"CL(
 #ifndef SPAN
@@ -24,32 +24,33 @@ inline constexpr Source sweep({&vector_io, &source_of<Sweep>},
 #define ROUND (STRIPE * WORK_PER_ITEM)
 
 #define HAS(set, v) ((set) >> (v) & 1)
-#define EACH_VECTOR(v, set) UNROLLED(v, 3) if (HAS(set, v))
+#define EACH_OPERAND(v, set) UNROLLED(v, 3) if (HAS(set, v))
 
-// An item's first element, where its group's whole rounds end, and where the group's chunk ends.
+// A work-item's first element, where its group's whole rounds end, and where the group's chunk
+// ends.
 typedef struct {
   long first, rounds_end, end;
 } Share;
 
-INLINE Share share_of(Sweep sweep, size_t group, int item) {
-  bool in_runs = true;
-  EACH_VECTOR(v, USED) in_runs &= SPREAD > 1 || sweep.strides[v].step == 1;
+INLINE Share share_of(Sweep sweep, size_t group, int local_id) {
+  bool is_vectorised = true;
+  EACH_OPERAND(v, USED) is_vectorised &= SPREAD > 1 || sweep.strides[v].step == 1;
   const long start = group * sweep.chunk;
   const ulong length = MIN(sweep.chunk, sweep.count - start);
-  const long rounds = in_runs ? length / ROUND : 0;
-  return (Share){start + RUN_START(item), start + rounds * ROUND, start + length};
+  const long rounds = is_vectorised ? length / ROUND : 0;
+  return (Share){start + VECTOR_START(local_id), start + rounds * ROUND, start + length};
 }
 
 // A CPU's own prefetching stops at the end of each page.
-INLINE lanes stream_run(global const input* from, long step, bool wanted) {
+INLINE realn stream_vector(global const input* from, long step, bool wanted) {
   if (wanted) PREFETCH(from, 2048, 3);
-  return load_run(from, step, wanted);
+  return load_vector(from, step, wanted);
 }
 
-// The address and step of a run, for `load_run` and its kin.
+// The first two arguments of `load_vector` and the like.
 #define STEP_OF(sweep, v) (ALIGNED ? 1 : (sweep).strides[v].step)
-#define RUN_AT(vectors, sweep, v, i) \
-  (vectors)[v] + ((sweep).strides[v].first + (i) * STEP_OF(sweep, v)) * PARTS, STEP_OF(sweep, v)
+#define VECTOR_AT(buffers, sweep, v, i) \
+  (buffers)[v] + ((sweep).strides[v].first + (i) * STEP_OF(sweep, v)) * PARTS, STEP_OF(sweep, v)
 )CL"});
 
 }  // namespace kernels

@@ -26,9 +26,8 @@ CLGEMM_DETAIL_SHARED_STRUCT(GemvArgs, (Accessor, Stride, Diagonal), {
 
 namespace kernels {
 
-/// The element accessor of level 2, and the arguments of all its kernels. A matrix is stored by
-/// columns, whether dense, banded or PACKED. Needs WIDE_POSITIONS, unless rows and columns can be
-/// counted in an int.
+/// Finds the elements of a matrix that is stored by columns, whether dense, banded or PACKED. Needs
+/// WIDE_POSITIONS, unless rows and columns can be counted in an int.
 inline constexpr Source accessor({&vector_io, &source_of<GemvArgs>},
                                  {"kernels/level2/accessor.hpp", __LINE__, R"CL(
 #if WIDE_POSITIONS
@@ -70,35 +69,33 @@ INLINE Walk next_of(Walk walk) {
   return (Walk){walk.address + walk.step, walk.step + walk.bend, walk.bend};
 }
 
-INLINE value stored_element(global const input* matrix, Accessor a, position row, position col) {
-  return signed_value(load_input(matrix + address_of(a, row, col)), a.sign);
+INLINE value stored_element(Cursor matrix, Accessor a, position row, position col) {
+  return signed_value(load_input(seek(matrix, address_of(a, row, col))), a.sign);
 }
 
-#define PARAMETERS_WITH(job)                                                               \
-  global const input* matrix, global const input* x, global output* y, global value* sums, \
-      GemvArgs job, value alpha, value beta
-#define PRODUCT_PARAMETERS PARAMETERS_WITH(job)
-#define PRODUCT_ARGUMENTS matrix, x, y, sums, job, alpha, beta
+#define GEMV_PARAMETERS                                                             \
+  Cursor matrix, Cursor x, global output* y, global value* partials, GemvArgs args, \
+  value alpha, value beta
+#define GEMV_ARGUMENTS matrix, x, y, partials, args, alpha, beta
 
 // The sign with which the stored elements serve as the other triangle's.
-INLINE long mirror_sign(GemvArgs job) {
-  return job.diagonal == DIAGONAL_HERMITIAN ? -job.a.sign : job.a.sign;
+INLINE long mirror_sign(GemvArgs args) {
+  return args.diagonal == DIAGONAL_HERMITIAN ? -args.a.sign : args.a.sign;
 }
 )CL"});
 
-/// How a work-group walks through its tile of a stored matrix. SPAN items lie along a column and
-/// cover a stripe of rows. The group has several such layers side by side, and each takes
-/// WORK_PER_ITEM columns at a time. Needs HAS_REMAINDER, unless all columns have the same whole
-/// runs.
+/// How a work-group walks through its tile. A team of SPAN work-items lies along a column and
+/// covers a stripe of rows. The group has several teams side by side, and each takes WORK_PER_ITEM
+/// columns at a time. Needs HAS_REMAINDER, unless all columns have the same whole vectors.
 inline constexpr Source accessor_tiles({&accessor}, {"kernels/level2/accessor.hpp", __LINE__, R"CL(
-#define LAYERS (GROUP_SIZE / SPAN)
+#define TEAMS (GROUP_SIZE / SPAN)
 #define STRIPE (SPAN * VECTOR_WIDTH)
-#define BUNCH (LAYERS * WORK_PER_ITEM)
+#define BUNCH (TEAMS * WORK_PER_ITEM)
 
 // A tile is a narrower window. Its top is a multiple of VECTOR_WIDTH.
 typedef struct {
   Accessor a;
-  position index, slice;
+  position index, split;
 } Tile;
 
 // A CPU's threads take long stretches of work-groups, so they get a triangle's large and small
@@ -108,41 +105,41 @@ INLINE position in_fair_order(position turn, position tiles) {
   return turn % 2 == 0 ? turn / 2 : tiles - 1 - turn / 2;
 }
 
-// Cuts the range into equal slices, in multiples of `grain`, and keeps one.
-INLINE void keep_slice(long* begin, long* end, position slice, position slices, int grain) {
+// Cuts the range into equal splits, whose length `multiple` divides, and keeps one.
+INLINE void keep_split(long* begin, long* end, position split, position splits, int multiple) {
   const position length =
-      CEIL_DIV(CEIL_DIV((position)MAX(*end - *begin, 0), slices), grain) * grain;
-  *begin += slice * (long)length;
+      CEIL_DIV(CEIL_DIV((position)MAX(*end - *begin, 0), splits), multiple) * multiple;
+  *begin += split * (long)length;
   *end = MIN(*end, *begin + length);
 }
 
-// Some rows, and a slice of the columns that reach them.
-INLINE Tile tile_of_rows(GemvArgs job, position group) {
-  const position tiles = job.tiles;
-  Tile tile = {job.a, in_fair_order(group % tiles, tiles),
-               in_fair_order(group / tiles, job.splits)};
-  tile.a.top += tile.index * job.extent;
-  tile.a.bottom = MIN(tile.a.top + job.extent, job.a.bottom);
-  tile.a.left = first_col(job.a, tile.a.top);
-  tile.a.right = end_col(job.a, tile.a.bottom - 1);
-  keep_slice(&tile.a.left, &tile.a.right, tile.slice, job.splits, BUNCH);
+// Some rows, and a split of the columns that reach them.
+INLINE Tile tile_of_rows(GemvArgs args, position group) {
+  const position tiles = args.tiles;
+  Tile tile = {args.a, in_fair_order(group % tiles, tiles),
+               in_fair_order(group / tiles, args.splits)};
+  tile.a.top += tile.index * args.extent;
+  tile.a.bottom = MIN(tile.a.top + args.extent, args.a.bottom);
+  tile.a.left = first_col(args.a, tile.a.top);
+  tile.a.right = end_col(args.a, tile.a.bottom - 1);
+  keep_split(&tile.a.left, &tile.a.right, tile.split, args.splits, BUNCH);
   return tile;
 }
 
-// Some columns, and a slice of the rows that they reach.
-INLINE Tile tile_of_columns(GemvArgs job, position group) {
-  const position slices = job.splits;
-  Tile tile = {job.a, in_fair_order(group / slices, job.tiles), group % slices};
-  tile.a.left += tile.index * job.extent;
-  tile.a.right = MIN(tile.a.left + job.extent, job.a.right);
-  tile.a.top = first_row(job.a, tile.a.left) / VECTOR_WIDTH * VECTOR_WIDTH;
-  tile.a.bottom = end_row(job.a, tile.a.right - 1);
-  keep_slice(&tile.a.top, &tile.a.bottom, tile.slice, slices, STRIPE);
+// Some columns, and a split of the rows that they reach.
+INLINE Tile tile_of_columns(GemvArgs args, position group) {
+  const position splits = args.splits;
+  Tile tile = {args.a, in_fair_order(group / splits, args.tiles), group % splits};
+  tile.a.left += tile.index * args.extent;
+  tile.a.right = MIN(tile.a.left + args.extent, args.a.right);
+  tile.a.top = first_row(args.a, tile.a.left) / VECTOR_WIDTH * VECTOR_WIDTH;
+  tile.a.bottom = end_row(args.a, tile.a.right - 1);
+  keep_split(&tile.a.top, &tile.a.bottom, tile.split, splits, STRIPE);
   return tile;
 }
 
-// A layer's columns. They all have the rows of the `body`, which are moved in runs. The other rows
-// that any of them has are the fringe, and are taken one by one.
+// A team's columns. They all have the rows of the `body`, which are moved in vectors. The other
+// rows that any of them has are the remainder, and are taken one by one.
 typedef struct {
   position first;
   int count;
@@ -155,37 +152,39 @@ INLINE Columns columns_at(Accessor a, Accessor inner, position first) {
   const position last = first + c.count - 1;
   c.top = first_row(a, first);
   c.bottom = c.count > 0 ? max(end_row(a, last), c.top) : c.top;
-  const position grain = ALIGNED ? VECTOR_WIDTH : 1;  // an aligned run is moved whole or not at all
-  c.body_top = (first_row(inner, last) + grain - 1) & -grain;
-  c.body_bottom = end_row(inner, first) & -grain;
+  // An aligned vector is moved whole or not at all.
+  const position multiple = ALIGNED ? VECTOR_WIDTH : 1;
+  c.body_top = (first_row(inner, last) + multiple - 1) & -multiple;
+  c.body_bottom = end_row(inner, first) & -multiple;
   if (c.count == 0 || c.body_bottom <= c.body_top) c.body_top = c.body_bottom = c.top;
   return c;
 }
 
-// The runs of the item at `place` in its layer. The first stripe starts at `start`.
-#define EACH_RUN(row, columns, start, place)                                                    \
-  ROLLED for (position row = (start) + RUN_START(place); row < columns.body_bottom; row += STRIPE) \
+// The vectors of the work-item at `place` in its team. The first stripe starts at `start`.
+#define EACH_VECTOR(row, columns, start, place)                                        \
+  ROLLED for (position row = (start) + VECTOR_START(place); row < columns.body_bottom; \
+              row += STRIPE)                                                           \
     if (!ALIGNED || row >= columns.body_top)
 
-// Whether the runs are moved as vectors. Only a CPU's kernel decides that as it runs.
+// Whether a vector is loaded in one piece. Only a CPU's kernel decides that at run time.
 INLINE bool is_whole(Columns c, position row) {
   return ALIGNED || (SPREAD == 1 && row >= c.body_top && row + VECTOR_WIDTH <= c.body_bottom);
 }
 
 INLINE Part part_at(Columns c, position row, bool whole) {
-  return whole ? WHOLE_RUN : PART_OF_RUN(row, c.body_top, c.body_bottom);
+  return whole ? WHOLE_VECTOR : PART_OF_VECTOR(row, c.body_top, c.body_bottom);
 }
 
-INLINE int fringe_rows(Columns c) {
+INLINE int remainder_rows(Columns c) {
   return HAS_REMAINDER ? c.bottom - c.top - (c.body_bottom - c.body_top) : 0;
 }
 
-INLINE position fringe_row(Columns c, int index) {
+INLINE position remainder_row(Columns c, int index) {
   const position row = c.top + index;
   return row < c.body_top ? row : row + c.body_bottom - c.body_top;
 }
 
-// The places among the columns of those that have this row.
+// Which of the columns have this row.
 INLINE Part columns_with(Accessor a, Columns c, position row) {
   return (Part){MAX(first_col(a, row) - c.first, 0),
                 min(end_col(a, row) - c.first, (position)c.count)};
@@ -199,48 +198,48 @@ INLINE long bytes_ahead(Columns c, Walk walk) {
   return is_short ? BUNCH * walk.step * (long)sizeof(input) : 320;
 }
 
-// Columns that are lacking give zeros.
-INLINE void load_runs(lanes* runs, global const input* matrix, Accessor a, Columns c, position row,
-                      bool whole) {
+// Missing columns give zeros.
+INLINE void load_vectors(realn* vectors, Cursor matrix, Accessor a, Columns c, position row,
+                         bool whole) {
   Walk walk = walk_from(a, row, c.first, 1);
   const long ahead = bytes_ahead(c, walk);
   UNROLLED(w, WORK_PER_ITEM) {
-    global const input* from = matrix + walk.address;
+    const Cursor from = seek(matrix, walk.address);
+#if CURSOR_IS_POINTER
     PREFETCH(from, ahead, 3);
-    runs[w] = whole ? load_run(from, 1, w < c.count)
+#endif
+    vectors[w] = whole ? load_vector(from, 1, w < c.count)
                     : load_part(from, 1, w < c.count ? part_at(c, row, whole) : NO_PART);
     walk = next_of(walk);
   }
 }
 
-INLINE void load_fringe(value* elements, global const input* matrix, Accessor a, Columns c,
-                        position row) {
+INLINE void load_remainder(value* elements, Cursor matrix, Accessor a, Columns c, position row) {
   const Part part = columns_with(a, c, row);
   Walk walk = walk_from(a, row, c.first, 1);
   UNROLLED(w, WORK_PER_ITEM) {
-    elements[w] = load_input_if(part.begin <= w && w < part.end, matrix + walk.address);
+    elements[w] = load_input_if(part.begin <= w && w < part.end, seek(matrix, walk.address));
     walk = next_of(walk);
   }
 }
 
-// A vector's element for each column.
-INLINE void load_factors(value* factors, global const input* vector, Stride stride, Columns c) {
-  global const input* from = ELEMENT(vector, stride, c.first);
+// The element of x or y for each column.
+INLINE void load_scalars(value* scalars, Cursor operand, Stride stride, Columns c) {
+  Cursor from = SEEK_ELEMENT(operand, stride, c.first);
   UNROLLED(w, WORK_PER_ITEM) {
-    factors[w] = signed_value(load_input_if(w < c.count, from), stride.sign);
-    from += stride.step * PARTS;
+    scalars[w] = signed_value(load_input_if(w < c.count, from), stride.sign);
+    from = seek(from, stride.step * PARTS);
   }
 }
 
-// A vector's run, of any step and alignment.
-INLINE lanes run_of(global const input* vector, Stride stride, Columns c, position row,
-                    bool whole) {
-  global const input* from = ELEMENT(vector, stride, row);
+// VECTOR_WIDTH elements of x or y, of any step and alignment.
+INLINE realn vector_of(Cursor operand, Stride stride, Columns c, position row, bool whole) {
+  Cursor from = SEEK_ELEMENT(operand, stride, row);
   const Part part = part_at(c, row, whole);
   if (!ON_CPU || stride.step != 1) {
     return signed_vector(load_part(from, stride.step, part), stride.sign);
   }
-  return signed_vector(whole ? load_input_lanes(from) : load_part(from, 1, part), stride.sign);
+  return signed_vector(whole ? load_realn(from) : load_part(from, 1, part), stride.sign);
 }
 )CL"});
 

@@ -5,68 +5,73 @@
 
 namespace clgemm::detail::kernels {
 
-/// Where a product's sums go, and which member of a batch they belong to.
+/// What gemv's kernels share: their parameters, the batch entry, and where their sums go.
 inline constexpr Source gemv_result({&accessor, &vector_batch},
                                     {"kernels/level2/gemv.hpp", __LINE__, R"CL(
-#if BATCHED
-// An item changes a copy of the job: on PoCL, a group's items share a struct parameter.
-#define KERNEL_PARAMETERS PARAMETERS_WITH(shared_job) AND_BATCH
+#define PARAMETERS_WITH(args)                                                     \
+  global const input* a_buffer, global const input_b* x_buffer, global output* y, \
+      global value* partials, GemvArgs args, value alpha, value beta
+#define OPEN_INPUTS Cursor matrix = cursor_a(a_buffer), x = cursor_b(x_buffer)
 
-// Turns a kernel's parameters into those of one member, and `index` into a place within its share.
+#if BATCHED
+// A work-item changes a copy of `args`: on PoCL, a group's work-items share a struct parameter.
+#define KERNEL_PARAMETERS PARAMETERS_WITH(shared_args) AND_BATCH
+
+// Turns a kernel's parameters into those of one batch entry, and `index` into one within its share.
 // An alpha of zero leaves it no terms, so that it reads neither A nor x.
-#define ENTER_MEMBER(index, share, down)                 \
-  GemvArgs job = shared_job;                                  \
-  const uint z = MEMBER_WITH(index, (position)(share));  \
-  index -= z * (position)(share);                        \
-  matrix += OFFSET_OF(0, z) * PARTS;                     \
-  x += OFFSET_OF(1, z) * PARTS;                          \
-  y += OFFSET_OF(2, z) * PARTS;                          \
-  sums += z * job.to_scratch * job.splits * job.count;      \
-  alpha = member_scalar(alpha, table, batch.alphas, z);  \
-  beta = member_scalar(beta, table, batch.betas, z);     \
-  if (is_zero(alpha) && (down)) job.a.right = 0;         \
-  if (is_zero(alpha) && !(down)) job.a.bottom = 0
+#define SELECT_ENTRY(index, share, down)                          \
+  GemvArgs args = shared_args;                                    \
+  const uint entry = ENTRY_WITH(index, (position)(share));        \
+  index -= entry * (position)(share);                             \
+  matrix = seek(matrix, OFFSET_OF(0, entry) * PARTS);             \
+  x = seek(x, OFFSET_OF(1, entry) * PARTS);                       \
+  y += OFFSET_OF(2, entry) * PARTS;                               \
+  partials += entry * args.to_scratch * args.splits * args.count; \
+  alpha = batch_scalar(alpha, table, batch.alphas, entry);        \
+  beta = batch_scalar(beta, table, batch.betas, entry);           \
+  if (is_zero(alpha) && (down)) args.a.right = 0;                 \
+  if (is_zero(alpha) && !(down)) args.a.bottom = 0
 #else
-#define KERNEL_PARAMETERS PRODUCT_PARAMETERS
-#define ENTER_MEMBER(index, share, down)
+#define KERNEL_PARAMETERS PARAMETERS_WITH(args)
+#define SELECT_ENTRY(index, share, down)
 #endif
 
 // y = alpha * sum + beta * y. With a beta of zero, y is not read: it may hold NaN.
-INLINE void finish(PRODUCT_PARAMETERS, position i, value sum) {
+INLINE void finish(GEMV_PARAMETERS, position i, value sum) {
 #if BATCHED
   if (is_zero(alpha) && is_zero(beta - real_part((value)1))) return;
 #endif
-  if (job.diagonal != DIAGONAL_NONE) {
-    value term = element_of(x, job.x, i);
-    if (job.diagonal != DIAGONAL_UNIT) {
-      const value factor = stored_element(matrix, job.a, i, i);
-      term = times(job.diagonal == DIAGONAL_HERMITIAN ? real_part(factor) : factor, term);
+  if (args.diagonal != DIAGONAL_NONE) {
+    value term = element_of(x, args.x, i);
+    if (args.diagonal != DIAGONAL_UNIT) {
+      const value scalar = stored_element(matrix, args.a, i, i);
+      term = times(args.diagonal == DIAGONAL_HERMITIAN ? real_part(scalar) : scalar, term);
     }
     sum += term;
   }
-  global output* const at = ELEMENT(y, job.y, i);
+  global output* const at = ELEMENT(y, args.y, i);
   value result = times(alpha, sum);
-  if (!is_zero(beta)) result += times(beta, signed_value(load_output(at), job.y.sign));
-  store_output(at, signed_value(result, job.y.sign));
+  if (!is_zero(beta)) result += times(beta, signed_value(load_output(at), args.y.sign));
+  store_output(at, signed_value(result, args.y.sign));
 }
 
-INLINE void deliver(PRODUCT_PARAMETERS, position slice, position i, value sum) {
-  if (job.to_scratch)
-    sums[slice * job.count + (i - job.first)] = sum;
+INLINE void deliver(GEMV_PARAMETERS, position split, position i, value sum) {
+  if (args.to_scratch)
+    partials[split * args.count + (i - args.first)] = sum;
   else
-    finish(PRODUCT_ARGUMENTS, i, sum);
+    finish(GEMV_ARGUMENTS, i, sum);
 }
 
-// A symmetric product also leaves a sum for each tile that a column crosses, after the slices.
-INLINE position first_tile_crossed(GemvArgs job, position col) {
-  return (first_row(job.a, col) - (position)job.a.top) / (position)job.extent;
+// A symmetric product also leaves a sum for each tile that a column crosses, after the splits.
+INLINE position first_tile_crossed(GemvArgs args, position col) {
+  return (first_row(args.a, col) - (position)args.a.top) / (position)args.extent;
 }
 
-INLINE position tiles_crossed(GemvArgs job, position col) {
-  const position last = end_row(job.a, col) - 1;
-  const bool is_mirrored = job.diagonal == DIAGONAL_SYMMETRIC || job.diagonal == DIAGONAL_HERMITIAN;
-  if (!is_mirrored || last < first_row(job.a, col)) return 0;
-  return (last - (position)job.a.top) / (position)job.extent - first_tile_crossed(job, col) + 1;
+INLINE position tiles_crossed(GemvArgs args, position col) {
+  const position last = end_row(args.a, col) - 1;
+  const bool is_unmirrored = args.diagonal == DIAGONAL_NONE || args.diagonal == DIAGONAL_UNIT;
+  if (is_unmirrored || last < first_row(args.a, col)) return 0;
+  return (last - (position)args.a.top) / (position)args.extent - first_tile_crossed(args, col) + 1;
 }
 )CL"});
 
@@ -74,131 +79,133 @@ INLINE position tiles_crossed(GemvArgs job, position col) {
 /// a symmetric matrix both, from one load. Going DOWN, a tile has at most STRIPES stripes.
 inline constexpr Source gemv_tiles({&gemv_result, &accessor_tiles},
                                    {"kernels/level2/gemv.hpp", __LINE__, R"CL(
-// A column's running dot product. A GPU would spend a register on each lane, for no gain.
+// A column's running dot product. A GPU would spend a register on each component, for no gain.
 #if ON_CPU
-typedef lanes Dot;
-INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) { return add_product(sum, a, x); }
-INLINE value value_of_dot(Dot sum) { return sum_of_lanes(sum); }
+typedef realn Dot;
+INLINE Dot add_to_dot(Dot sum, realn a, realn x) { return add_product(sum, a, x); }
+INLINE value value_of_dot(Dot sum) { return sum_of_vector(sum); }
 #else
 typedef value Dot;
-INLINE Dot add_to_dot(Dot sum, lanes a, lanes x) {
-  return sum + sum_of_lanes(add_product(0, a, x));
+INLINE Dot add_to_dot(Dot sum, realn a, realn x) {
+  return sum + sum_of_vector(add_product(0, a, x));
 }
 INLINE value value_of_dot(Dot sum) { return sum; }
 #endif
 
-// Zeros outside the part. The zeros loaded there have met factors, which may be infinite.
-INLINE lanes only(Part part, lanes x) {
+// Zeros outside the part. The zeros loaded there were multiplied by x, which may be infinite.
+INLINE realn only(Part part, realn x) {
   real parts[COMPONENTS];
-  STORE_LANES(parts, x);
-  EACH_OF_RUN(k) {
+  VSTORE(parts, x);
+  EACH_IN_VECTOR(k) {
     UNROLLED(i, PARTS) parts[k * PARTS + i] = holds(part, k) ? parts[k * PARTS + i] : 0;
   }
-  return LOAD_LANES(parts);
+  return VLOAD(parts);
 }
 
-// Where the sum of a tile's row lies among those of a layer, which keep each run together.
+// Where a row's accumulator lies among those of a team, which keep each vector together.
 INLINE int slot_of(int row) {
   const int within = row % STRIPE;
   return SPREAD == 1 ? row : row - within + within % SPAN * VECTOR_WIDTH + within / SPAN;
 }
 
-// Multiplies a run of each column, adds to their dot products, and returns the terms of those rows.
-INLINE lanes multiply_runs(PRODUCT_PARAMETERS, Accessor a, Columns c, position row, bool whole,
-                           const value* factors, Dot* dots) {
-  lanes runs[WORK_PER_ITEM], terms = 0;
-  load_runs(runs, matrix, a, c, row, whole);
-  const lanes across = ACROSS ? run_of(x, job.x, c, row, whole) : (lanes)0;
+// Multiplies a vector of each column, adds to their dot products, and returns the terms of those
+// rows.
+INLINE realn multiply_vectors(GEMV_PARAMETERS, Accessor a, Columns c, position row, bool whole,
+                              const value* scalars, Dot* dots) {
+  realn vectors[WORK_PER_ITEM], terms = 0;
+  load_vectors(vectors, matrix, a, c, row, whole);
+  const realn across = ACROSS ? vector_of(x, args.x, c, row, whole) : (realn)0;
   UNROLLED(w, WORK_PER_ITEM) {
-    if (DOWN) terms = add_product(terms, signed_vector(runs[w], a.sign), repeated(factors[w]));
-    if (ACROSS) dots[w] = add_to_dot(dots[w], signed_vector(runs[w], mirror_sign(job)), across);
+    if (DOWN) terms = add_product(terms, signed_vector(vectors[w], a.sign), repeated(scalars[w]));
+    if (ACROSS) dots[w] = add_to_dot(dots[w], signed_vector(vectors[w], mirror_sign(args)), across);
   }
   return whole ? terms : only(part_at(c, row, whole), terms);
 }
 
-// An item adds to the sums of its own runs alone, and sets its share of each column's dot product.
-INLINE void multiply_body(PRODUCT_PARAMETERS, Accessor a, Columns c, int place, const value* factors,
-                          local lanes* row_sums, value* shares) {
+// A work-item adds only to its own rows' accumulators, and sets its share of each dot product.
+INLINE void multiply_body(GEMV_PARAMETERS, Accessor a, Columns c, int place, const value* scalars,
+                          local realn* row_acc, value* shares) {
   Dot dots[WORK_PER_ITEM];
   UNROLLED(w, WORK_PER_ITEM) dots[w] = 0;
   const position top = a.top;
   const position start =
       c.body_top - (DOWN && c.body_top < c.body_bottom ? (c.body_top - top) % STRIPE : 0);
-  EACH_RUN(row, c, start, place) {
-    const lanes terms = is_whole(c, row)
-                            ? multiply_runs(PRODUCT_ARGUMENTS, a, c, row, true, factors, dots)
-                            : multiply_runs(PRODUCT_ARGUMENTS, a, c, row, false, factors, dots);
-    if (DOWN) row_sums[(uint)(row - top) / STRIPE * SPAN + place] += terms;
+  EACH_VECTOR(row, c, start, place) {
+    const realn terms = is_whole(c, row)
+                            ? multiply_vectors(GEMV_ARGUMENTS, a, c, row, true, scalars, dots)
+                            : multiply_vectors(GEMV_ARGUMENTS, a, c, row, false, scalars, dots);
+    if (DOWN) row_acc[(uint)(row - top) / STRIPE * SPAN + place] += terms;
   }
   UNROLLED(w, WORK_PER_ITEM) shares[w] = value_of_dot(dots[w]);
 }
 
-// Here an item adds to sums that others own.
-INLINE void multiply_fringe(PRODUCT_PARAMETERS, Accessor a, Columns c, int place,
-                            const value* factors, local value* row_sums, value* dots) {
-  ROLLED for (int index = place; index < fringe_rows(c); index += SPAN) {
-    const position row = fringe_row(c, index);
+// Here a work-item adds to accumulators that others own.
+INLINE void multiply_remainder(GEMV_PARAMETERS, Accessor a, Columns c, int place,
+                               const value* scalars, local value* row_acc, value* dots) {
+  ROLLED for (int index = place; index < remainder_rows(c); index += SPAN) {
+    const position row = remainder_row(c, index);
     const Part part = columns_with(a, c, row);
     value elements[WORK_PER_ITEM], terms = 0;
-    load_fringe(elements, matrix, a, c, row);
-    const value across = ACROSS ? element_of(x, job.x, row) : (value)0;
+    load_remainder(elements, matrix, a, c, row);
+    const value across = ACROSS ? element_of(x, args.x, row) : (value)0;
     EACH_COLUMN_IN(w, part) {
-      if (DOWN) terms = add_term(terms, signed_value(elements[w], a.sign), factors[w]);
-      if (ACROSS) dots[w] = add_term(dots[w], signed_value(elements[w], mirror_sign(job)), across);
+      if (DOWN) terms = add_term(terms, signed_value(elements[w], a.sign), scalars[w]);
+      if (ACROSS) dots[w] = add_term(dots[w], signed_value(elements[w], mirror_sign(args)), across);
     }
-    if (DOWN) row_sums[slot_of(row - a.top)] += terms;
+    if (DOWN) row_acc[slot_of(row - a.top)] += terms;
   }
 }
 
-INLINE void deliver_dot(PRODUCT_PARAMETERS, Tile tile, position col, value sum) {
+INLINE void deliver_dot(GEMV_PARAMETERS, Tile tile, position col, value sum) {
   if (col >= (position)tile.a.right) return;
-  const position slice =
-      DOWN ? (position)job.splits + tile.index - first_tile_crossed(job, col) : tile.slice;
-  deliver(PRODUCT_ARGUMENTS, slice, col, sum);
+  const position split =
+      DOWN ? (position)args.splits + tile.index - first_tile_crossed(args, col) : tile.split;
+  deliver(GEMV_ARGUMENTS, split, col, sum);
 }
 
-// A layer's dots are added in up to two steps, the first of which leaves this many for a column.
+// A team's dots are added in up to two steps, the first of which leaves this many for a column.
 #define FOLDED MIN(SPAN, 16)
 
 GROUP_KERNEL void gemv_tiles(KERNEL_PARAMETERS) {
+  OPEN_INPUTS;
   position group = get_group_id(0);
-  ENTER_MEMBER(group, job.tiles * job.splits, DOWN);
-  const int item = get_local_id(0), place = item % SPAN, layer = item / SPAN;
-  const Tile tile = DOWN ? tile_of_rows(job, group) : tile_of_columns(job, group);
+  SELECT_ENTRY(group, args.tiles * args.splits, DOWN);
+  const int local_id = get_local_id(0), place = local_id % SPAN, team = local_id / SPAN;
+  const Tile tile = DOWN ? tile_of_rows(args, group) : tile_of_columns(args, group);
   const Accessor a = tile.a;
 #if ACROSS && SPAN > 1
   local value shared_dots[BUNCH][SPAN + 1];
 #endif
 #if DOWN
-  local lanes row_sums[LAYERS][STRIPES * SPAN];
-  local lanes* const own_sums = row_sums[layer];
+  local realn row_acc[TEAMS][STRIPES * SPAN];
+  local realn* const own_acc = row_acc[team];
   const int height = a.bottom - a.top;
-  for (int stripe = 0; stripe * STRIPE < height; ++stripe) own_sums[stripe * SPAN + place] = 0;
+  for (int stripe = 0; stripe * STRIPE < height; ++stripe) own_acc[stripe * SPAN + place] = 0;
 #else
-  local lanes* const own_sums = 0;
+  local realn* const own_acc = 0;
 #endif
 
   ROLLED for (position bunch = a.left; bunch < (position)a.right; bunch += BUNCH) {
-    const Columns c = columns_at(a, a, bunch + layer * WORK_PER_ITEM);
-    value factors[WORK_PER_ITEM], dots[WORK_PER_ITEM];
-    if (DOWN) load_factors(factors, x, job.x, c);
-    multiply_body(PRODUCT_ARGUMENTS, a, c, place, factors, own_sums, dots);
+    const Columns c = columns_at(a, a, bunch + team * WORK_PER_ITEM);
+    value scalars[WORK_PER_ITEM], dots[WORK_PER_ITEM];
+    if (DOWN) load_scalars(scalars, x, args.x, c);
+    multiply_body(GEMV_ARGUMENTS, a, c, place, scalars, own_acc, dots);
 #if SPAN > 1 && (ACROSS || HAS_REMAINDER)
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    multiply_fringe(PRODUCT_ARGUMENTS, a, c, place, factors, (local value*)own_sums, dots);
+    multiply_remainder(GEMV_ARGUMENTS, a, c, place, scalars, (local value*)own_acc, dots);
 
 #if SPAN == 1
     if (ACROSS) {
-      UNROLLED(w, WORK_PER_ITEM) deliver_dot(PRODUCT_ARGUMENTS, tile, c.first + w, dots[w]);
+      UNROLLED(w, WORK_PER_ITEM) deliver_dot(GEMV_ARGUMENTS, tile, c.first + w, dots[w]);
     }
 #elif !ACROSS && HAS_REMAINDER
     barrier(CLK_LOCAL_MEM_FENCE);
 #elif ACROSS
-    UNROLLED(w, WORK_PER_ITEM) shared_dots[layer * WORK_PER_ITEM + w][place] = dots[w];
+    UNROLLED(w, WORK_PER_ITEM) shared_dots[team * WORK_PER_ITEM + w][place] = dots[w];
     barrier(CLK_LOCAL_MEM_FENCE);
 #if SPAN > FOLDED
-    for (int task = item; task < BUNCH * FOLDED; task += GROUP_SIZE) {
+    for (int task = local_id; task < BUNCH * FOLDED; task += GROUP_SIZE) {
       local value* const own = &shared_dots[task / FOLDED][task % FOLDED];
       value sum = 0;
       UNROLLED(other, SPAN / FOLDED) sum += own[other * FOLDED];
@@ -206,33 +213,33 @@ GROUP_KERNEL void gemv_tiles(KERNEL_PARAMETERS) {
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    for (int column = item; column < BUNCH; column += GROUP_SIZE) {
+    for (int column = local_id; column < BUNCH; column += GROUP_SIZE) {
       value sum = 0;
       UNROLLED(other, FOLDED) sum += shared_dots[column][other];
-      deliver_dot(PRODUCT_ARGUMENTS, tile, bunch + column, sum);
+      deliver_dot(GEMV_ARGUMENTS, tile, bunch + column, sum);
     }
 #endif
   }
 
 #if DOWN
-  MEET(CLK_LOCAL_MEM_FENCE);
-  for (int row = item; row < height; row += GROUP_SIZE) {
+  GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
+  for (int row = local_id; row < height; row += GROUP_SIZE) {
     value sum = 0;
-    for (int other = 0; other < LAYERS; ++other) {
-      sum += ((local value*)row_sums[other])[slot_of(row)];
+    for (int other = 0; other < TEAMS; ++other) {
+      sum += ((local value*)row_acc[other])[slot_of(row)];
     }
-    deliver(PRODUCT_ARGUMENTS, tile.slice, a.top + row, sum);
+    deliver(GEMV_ARGUMENTS, tile.split, a.top + row, sum);
   }
 #endif
 }
 )CL"});
 
-/// The general product: an item computes one result from that row's own range of columns. Needs
+/// The general product: a work-item computes one result from that row's own range of columns. Needs
 /// DOWN and ACROSS, as the vectorised one does. With IN_PLACE, one work-group overwrites x with a
 /// triangle's product, in an order in which no later result needs what was overwritten.
 inline constexpr Source gemv_general({&gemv_result}, {"kernels/level2/gemv.hpp", __LINE__, R"CL(
-INLINE value sum_for(PRODUCT_PARAMETERS, position i) {
-  Accessor a = job.a;
+INLINE value sum_for(GEMV_PARAMETERS, position i) {
+  Accessor a = args.a;
   value sum = 0;
 #if DOWN
   // All rows of a band start at the same columns and wrap around, so that neighbours load together.
@@ -242,60 +249,63 @@ INLINE value sum_for(PRODUCT_PARAMETERS, position i) {
   if (col >= end) col = first;
   OVERLAP_LOADS(WORK_PER_ITEM)
   for (position term = first; term < end; ++term) {
-    sum = add_term(sum, stored_element(matrix, a, i, col), element_of(x, job.x, col));
+    sum = add_term(sum, stored_element(matrix, a, i, col), element_of(x, args.x, col));
     col = col + 1 < end ? col + 1 : first;
   }
 #endif
 #if ACROSS
-  a.sign = mirror_sign(job);
+  a.sign = mirror_sign(args);
   OVERLAP_LOADS(WORK_PER_ITEM)
   for (position row = first_row(a, i); row < end_row(a, i); ++row)
-    sum = add_term(sum, stored_element(matrix, a, row, i), element_of(x, job.x, row));
+    sum = add_term(sum, stored_element(matrix, a, row, i), element_of(x, args.x, row));
 #endif
   return sum;
 }
 
 GROUP_KERNEL void gemv_general(KERNEL_PARAMETERS) {
+  OPEN_INPUTS;
 #if IN_PLACE
-  const bool from_the_end = (DOWN ? job.a.below : job.a.above) > 0;
-  for (position done = 0; done < job.count; done += GROUP_SIZE) {
-    const position turn = done + get_local_id(0), i = from_the_end ? job.count - 1 - turn : turn;
-    const value sum = turn < job.count ? sum_for(PRODUCT_ARGUMENTS, i) : (value)0;
-    MEET(CLK_GLOBAL_MEM_FENCE);
-    if (turn < job.count) finish(PRODUCT_ARGUMENTS, i, sum);
+  const bool from_the_end = (DOWN ? args.a.below : args.a.above) > 0;
+  for (position done = 0; done < args.count; done += GROUP_SIZE) {
+    const position turn = done + get_local_id(0), i = from_the_end ? args.count - 1 - turn : turn;
+    const value sum = turn < args.count ? sum_for(GEMV_ARGUMENTS, i) : (value)0;
+    GROUP_BARRIER(CLK_GLOBAL_MEM_FENCE);
+    if (turn < args.count) finish(GEMV_ARGUMENTS, i, sum);
   }
 #else
   position index = get_global_id(0);
-  ENTER_MEMBER(index, job.count, DOWN);
-  const position i = job.first + index;
-  if (i < job.first + job.count) deliver(PRODUCT_ARGUMENTS, 0, i, sum_for(PRODUCT_ARGUMENTS, i));
+  SELECT_ENTRY(index, args.count, DOWN);
+  const position i = args.first + index;
+  if (i < args.first + args.count) deliver(GEMV_ARGUMENTS, 0, i, sum_for(GEMV_ARGUMENTS, i));
 #endif
 }
 )CL"});
 
-/// Ends a product by adding the sums that were gathered, always in the same order. With none it is
-/// y = beta * y. Needs SLICED_K, the items that share one result.
+/// Adds the partial sums in scratch, always in the same order. With none it is y = beta * y. Needs
+/// SLICED_K, the work-items that share one result.
 inline constexpr Source gemv_reduce({&gemv_result}, {"kernels/level2/gemv.hpp", __LINE__, R"CL(
 #define RESULTS (GROUP_SIZE / SLICED_K)
 
 GROUP_KERNEL void gemv_reduce(KERNEL_PARAMETERS) {
-  const int layer = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
+  OPEN_INPUTS;
+  const int slice = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
   position index = get_group_id(0) * RESULTS + place;
-  ENTER_MEMBER(index, job.count, true);
+  SELECT_ENTRY(index, args.count, true);
 
   value sum = 0;
-  if (index < job.count) {
-    const int slices = job.splits + tiles_crossed(job, job.first + index);
+  if (index < args.count) {
+    const int splits = args.splits + tiles_crossed(args, args.first + index);
     OVERLAP_LOADS(8)
-    for (int slice = layer; slice < slices; slice += SLICED_K) sum += sums[slice * job.count + index];
+    for (int split = slice; split < splits; split += SLICED_K)
+      sum += partials[split * args.count + index];
   }
 #if SLICED_K > 1
-  local value layers[SLICED_K][RESULTS];
-  layers[layer][place] = sum;
+  local value slices[SLICED_K][RESULTS];
+  slices[slice][place] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (layer == 0) UNROLLED(other, SLICED_K - 1) sum += layers[other + 1][place];
+  if (slice == 0) UNROLLED(other, SLICED_K - 1) sum += slices[other + 1][place];
 #endif
-  if (layer == 0 && index < job.count) finish(PRODUCT_ARGUMENTS, job.first + index, sum);
+  if (slice == 0 && index < args.count) finish(GEMV_ARGUMENTS, args.first + index, sum);
 }
 )CL"});
 

@@ -22,14 +22,15 @@ namespace kernels {
 inline constexpr Source matrix_copy({&vector_io, &triangle, &source_of<CopyArgs>,
                                      &source_of<Scales>},
                                     {"kernels/level3/copy.hpp", __LINE__, R"CL(
-// The items share `lines` lines of `length`, side by side along each. The tile is cut off after
-// `extent`, as (length, lines), unless it is `whole`: then a GPU's loads can all start at once.
-#define EACH_PLACE(i, line, length, lines, extent, whole)                                     \
-  const int along = MIN(GROUP_SIZE, length), across = GROUP_SIZE / along;                     \
+// The work-items share `lines` lines of `length`, side by side along each. The tile is cut off
+// after `extent`, as (length, lines), unless it is `whole`: then a GPU's loads can all start at
+// once.
+#define EACH_PLACE(i, line, length, lines, extent, whole)                                        \
+  const int along = MIN(GROUP_SIZE, length), across = GROUP_SIZE / along;                        \
   const int first_i = (uint)get_local_id(0) % along, first_line = (uint)get_local_id(0) / along; \
-  const int steps = whole ? (length) / along : CEIL_DIV(extent.x - first_i, along);           \
-  const int turns = whole ? (lines) / across : CEIL_DIV(extent.y - first_line, across);       \
-  EACH_TURN for (int turn = 0, line = first_line; turn < turns; ++turn, line += across)       \
+  const int steps = whole ? (length) / along : CEIL_DIV(extent.x - first_i, along);              \
+  const int turns = whole ? (lines) / across : CEIL_DIV(extent.y - first_line, across);          \
+  EACH_TURN for (int turn = 0, line = first_line; turn < turns; ++turn, line += across)          \
     for (int step = 0, i = first_i; step < steps; ++step, i += along)
 
 #if ON_CPU
@@ -39,8 +40,8 @@ inline constexpr Source matrix_copy({&vector_io, &triangle, &source_of<CopyArgs>
 #endif
 
 // Takes the elements that are stored, or else those of the mirror image.
-INLINE void fetch(local value* tile, global const input* from, long ld, StoredTriangle t, bool is_image,
-                  int2 room, bool whole) {
+INLINE void fetch(local value* tile, global const input* from, long ld, StoredTriangle t,
+                  bool is_image, int2 room, bool whole) {
   const bool by_rows = ROW_MAJOR != is_image;
   const int2 extent = by_rows ? room.yx : room;
   EACH_PLACE(i, line, by_rows ? TILE_N : TILE_M, by_rows ? TILE_M : TILE_N, extent, whole) {
@@ -53,47 +54,48 @@ INLINE void fetch(local value* tile, global const input* from, long ld, StoredTr
   }
 }
 
-INLINE void fetch_tile(local value* tile, global const input* a, CopyArgs job, long2 origin, int2 room,
-                       bool whole) {
-  const long2 stride = ROW_MAJOR ? (long2)(job.lda, 1) : (long2)(1, job.lda);
-  const StoredTriangle t = MIRRORED ? triangle_from(job.triangle, origin.x, origin.y) : job.triangle;
-  a += (job.a_offset + origin.x * stride.x + origin.y * stride.y) * PARTS;
-  if (!MIRRORED || greatest_inset(t, room) >= 0) fetch(tile, a, job.lda, t, false, room, whole);
+INLINE void fetch_tile(local value* tile, global const input* a, CopyArgs args, long2 origin,
+                       int2 room, bool whole) {
+  const long2 stride = ROW_MAJOR ? (long2)(args.lda, 1) : (long2)(1, args.lda);
+  const StoredTriangle t =
+      MIRRORED ? triangle_from(args.triangle, origin.x, origin.y) : args.triangle;
+  a += (args.a_offset + origin.x * stride.x + origin.y * stride.y) * PARTS;
+  if (!MIRRORED || greatest_inset(t, room) >= 0) fetch(tile, a, args.lda, t, false, room, whole);
   if (MIRRORED && least_inset(t, room) < 0)
-    fetch(tile, a + t.shift * (stride.y - stride.x) * PARTS, job.lda, t, true, room, whole);
+    fetch(tile, a + t.shift * (stride.y - stride.x) * PARTS, args.lda, t, true, room, whole);
 }
 
-INLINE void store_tile(local const value* tile, global output* b, global const input* x, CopyArgs job,
-                       value alpha, long2 origin, int2 room, bool whole) {
-  b += (job.b_offset + origin.x + origin.y * job.ldb) * PARTS;
+INLINE void store_tile(local const value* tile, global output* b, global const input* x,
+                       CopyArgs args, value alpha, long2 origin, int2 room, bool whole) {
+  b += (args.b_offset + origin.x + origin.y * args.ldb) * PARTS;
   EACH_PLACE(row, col, TILE_M, TILE_N, room, whole) {
-    const value factor = SCALES == SCALES_NOTHING
-        ? alpha : element_of(x, job.x, SCALES == SCALES_ROWS ? origin.x + row : origin.y + col);
-    const value element = times(factor, signed_value(tile[col * PITCH + row], job.sign));
-    store_output(b + (col * job.ldb + row) * PARTS, element);
+    const value scalar = SCALES == SCALES_NOTHING
+        ? alpha : element_of(x, args.x, SCALES == SCALES_ROWS ? origin.x + row : origin.y + col);
+    const value element = times(scalar, signed_value(tile[col * PITCH + row], args.sign));
+    store_output(b + (col * args.ldb + row) * PARTS, element);
   }
 }
 
 // A tile is read before any of it is written, so B may be A.
 GROUP_KERNEL void matrix_copy(global const input* a, global output* b, global const input* x,
-                              CopyArgs job, value alpha) {
+                              CopyArgs args, value alpha) {
   local value tile[TILE_N * PITCH];
-  const ulong down = CEIL_DIV(job.m, TILE_M), group = job.first_tile + get_group_id(0);
+  const ulong down = CEIL_DIV(args.m, TILE_M), group = args.first_tile + get_group_id(0);
   const long2 origin = (long2)(group % down * TILE_M, group / down * TILE_N);
-  const int2 room = convert_int2(min((long2)(job.m, job.n) - origin, (long2)(TILE_M, TILE_N)));
+  const int2 room = convert_int2(min((long2)(args.m, args.n) - origin, (long2)(TILE_M, TILE_N)));
   const bool is_whole = !ON_CPU && room.x == TILE_M && room.y == TILE_N;
 
   if (is_zero(alpha))
     for (int i = get_local_id(0); i < TILE_N * PITCH; i += GROUP_SIZE) tile[i] = 0;
   else if (is_whole)
-    fetch_tile(tile, a, job, origin, room, true);
+    fetch_tile(tile, a, args, origin, room, true);
   else
-    fetch_tile(tile, a, job, origin, room, false);
-  MEET(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    fetch_tile(tile, a, args, origin, room, false);
+  GROUP_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (is_whole)
-    store_tile(tile, b, x, job, alpha, origin, room, true);
+    store_tile(tile, b, x, args, alpha, origin, room, true);
   else
-    store_tile(tile, b, x, job, alpha, origin, room, false);
+    store_tile(tile, b, x, args, alpha, origin, room, false);
 }
 )CL"});
 

@@ -6,8 +6,8 @@
 
 namespace clgemm::detail::kernels {
 
-/// The `mma.sync` loop's tiles: copied to local memory as they lie, without passing through
-/// registers, and read from there as the instruction's fragments.
+/// The `mma.sync` loop's tiles: `cp.async` copies them to shared memory, and `ldmatrix` reads
+/// fragments from there.
 inline constexpr Source mma_tiles({&ptx, &gemm_tiles},
                                   {"kernels/gemm/nvidia/mma.hpp", __LINE__, R"CL(
 #if INPUT == STORAGE_BINARY64
@@ -18,14 +18,14 @@ typedef uint word;
 #define WORDS 4
 #endif
 
-// An item's share of 16 along p by STEP_K along k.
+// A work-item's share of 16 along p by STEP_K along k.
 typedef struct {
   word parts[PARTS][WORDS];
 } Block;
 
-// Each line is read in granules, several lines at a time. Permuting the granules of each 128 bytes
-// spreads those lines over the banks, at no cost in space.
-INLINE uint swizzled(Tiling t, uint line, uint element) {
+// Several lines are read at a time, in granules. Swizzling the granules of each 128 bytes avoids
+// bank conflicts without padding.
+INLINE uint swizzled(TileLayout t, uint line, uint element) {
   const uint granule = t.k_fast ? MAX(16, 4 * INPUT_BYTES) : MIN(8 * INPUT_BYTES, 32);
   const uint line_bytes = t.pitch * INPUT_BYTES, span = MIN(line_bytes, 128);
   const uint turn = line / (128 / span) % (span / granule) * granule;
@@ -34,30 +34,30 @@ INLINE uint swizzled(Tiling t, uint line, uint element) {
 }
 
 // Copies `size` bytes, and fills the rest of `bytes` with zeros.
-#define COPY(level, bytes, to, from, size)                                                   \
-  ASM("cp.async." level ".shared.global.L2::128B [%0], [%1], " #bytes ", %2;"                \
+#define CP_ASYNC(level, bytes, to, from, size)                                \
+  ASM("cp.async." level ".shared.global.L2::128B [%0], [%1], " #bytes ", %2;" \
       :: "r"(to), "l"((ulong)(from)), "r"(size) : "memory")
 
-INLINE void copy(uint to, global const input* from, int bytes, int size) {
-  if (bytes == 16) COPY("cg", 16, to, from, size);
-  if (bytes == 8) COPY("ca", 8, to, from, size);
-  if (bytes == 4) COPY("ca", 4, to, from, size);
+INLINE void cp_async(uint to, global const input* from, int bytes, int size) {
+  if (bytes == 16) CP_ASYNC("cg", 16, to, from, size);
+  if (bytes == 8) CP_ASYNC("ca", 8, to, from, size);
+  if (bytes == 4) CP_ASYNC("ca", 4, to, from, size);
 }
 
-INLINE void end_copy_group(void) { ASM("cp.async.commit_group;" ::: "memory"); }
+INLINE void cp_async_commit(void) { ASM("cp.async.commit_group;" ::: "memory"); }
 
-// Patches go in runs of channels if they are aligned, and else element by element. Those of fewer
-// than 4 bytes must pass through registers, four to a round. A bunch of rounds at a time overlaps
-// their loads, and keeps the other rounds' addresses out of the registers.
+// Patches go in vectors of channels if they are aligned, and else element by element. Those of
+// fewer than 4 bytes must pass through registers, four to a round. A bunch of rounds at a time
+// overlaps their loads, and keeps the other rounds' addresses out of the registers.
 #define BUNCH 4
 typedef JOIN(INPUT_TYPE, 4) four_inputs;
 
-INLINE input gathered(Tiling t, const Stream* stream, int2 step, int k_left, int place) {
+INLINE input gathered(TileLayout t, const Stream* stream, int2 step, int k_left, int place) {
   global const input* from;
   return find_in_images(t, stream, step + (int2)(place, 0), k_left, &from) ? *from : 0;
 }
 
-INLINE void request_patches(Tiling t, local uchar* tile, const Stream* stream, int k_left,
+INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* stream, int k_left,
                             int share, int shares) {
   const bool is_direct = t.aligned || INPUT_BYTES >= 4;
   const int end = CEIL_DIV((share + 1) * rounds(t), shares);
@@ -73,7 +73,7 @@ INLINE void request_patches(Tiling t, local uchar* tile, const Stream* stream, i
         global const input* from;
         const bool exists = find_in_images(t, stream, step, k_left, &from);
         const int bytes = t.vector * INPUT_BYTES;
-        copy(address_of(to), exists ? from : stream->next, bytes, exists * bytes);
+        cp_async(shared_address(to), exists ? from : stream->next, bytes, exists * bytes);
       } else {
         *(local four_inputs*)to = (four_inputs)(held[i][0], held[i][1], held[i][2], held[i][3]);
       }
@@ -83,29 +83,29 @@ INLINE void request_patches(Tiling t, local uchar* tile, const Stream* stream, i
 
 // Starts one of `shares` shares of the next tile's copies. If checked, what lies beyond the operand
 // becomes zero.
-INLINE void request(Tiling t, local uchar* tile, Stream* stream, int k_left, bool checked,
+INLINE void request(TileLayout t, local uchar* tile, Stream* stream, int k_left, bool checked,
                     int share, int shares) {
   const int2 own = own_place(t), room = edge_of(t, stream, k_left) - own;
-  if (IS_GATHERED(t.access)) request_patches(t, tile, stream, k_left, share, shares);
+  if (IS_GATHERED(t.form)) request_patches(t, tile, stream, k_left, share, shares);
   else UNROLLED(round, rounds(t)) {
     const int2 step = round_place(t, round);
     if (round * shares / rounds(t) != share || !in_tile(t, own + step)) continue;
     const int inside = step.y < room.y ? clamp(room.x - step.x, 0, t.vector) : 0;
-    copy(address_of(tile) + swizzled(t, own.y + step.y, own.x + step.x),
-         element_at(t, stream, step), t.vector * INPUT_BYTES,
-         (checked ? inside : t.vector) * INPUT_BYTES);
+    cp_async(shared_address(tile) + swizzled(t, own.y + step.y, own.x + step.x),
+             element_at(t, stream, step), t.vector * INPUT_BYTES,
+             (checked ? inside : t.vector) * INPUT_BYTES);
   }
   if (share == shares - 1) advance(t, stream);
 }
 
-INLINE uint place_in(Tiling t, uint p, uint k) {
+INLINE uint place_in(TileLayout t, uint p, uint k) {
   return t.k_fast ? swizzled(t, p, k) : swizzled(t, k, p);
 }
 
 #if INPUT == STORAGE_BINARY64
 
-INLINE void read_block(Block* to, Tiling t, local const uchar* tile, uint p, uint k, bool p_first,
-                       int sign) {
+INLINE void read_block(Block* to, TileLayout t, local const uchar* tile, uint p, uint k,
+                       bool p_first, int sign) {
   word* words = to->parts[0];
   UNROLLED(w, WORDS) {
     const uint place = place_in(t, p + 8 * w + lane() / 4, k + lane() % 4);
@@ -121,23 +121,23 @@ INLINE void read_block(Block* to, Tiling t, local const uchar* tile, uint p, uin
 
 #else
 
-#define READ_QUARTERS(options, to, from)                                              \
-  ASM("ldmatrix.sync.aligned.m8n8.x4" options ".shared.b16 {%0, %1, %2, %3}, [%4];"   \
-      : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(address_of(from)) : "memory")
+#define LDMATRIX(options, to, from)                                                 \
+  ASM("ldmatrix.sync.aligned.m8n8.x4" options ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+      : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(shared_address(from)) : "memory")
 
 // Where word w of a block starts, as (p, k). The instruction's two operands differ in this order.
 INLINE uint2 quarter(uint w, bool p_first) {
   return (p_first ? (uint2)(w % 2, w / 2) : (uint2)(w / 2, w % 2)) * (uint2)(8, STEP_K / 2);
 }
 
-INLINE void read_block(Block* to, Tiling t, local const uchar* tile, uint p, uint k, bool p_first,
-                       int sign) {
+INLINE void read_block(Block* to, TileLayout t, local const uchar* tile, uint p, uint k,
+                       bool p_first, int sign) {
   word* words = to->parts[0];
   const uint2 own = (uint2)(p, k) + quarter(lane() / 8, p_first);
   if (t.k_fast) {
-    READ_QUARTERS("", words, tile + place_in(t, own.x + lane() % 8, own.y));
+    LDMATRIX("", words, tile + place_in(t, own.x + lane() % 8, own.y));
   } else if (INPUT_BYTES == 2) {
-    READ_QUARTERS(".trans", words, tile + place_in(t, own.x, own.y + lane() % 8));
+    LDMATRIX(".trans", words, tile + place_in(t, own.x, own.y + lane() % 8));
   } else UNROLLED(w, WORDS) {
     const uint2 at = (uint2)(p + lane() / 4, k + lane() % 4) + quarter(w, p_first);
     words[w] = *(local const uint*)(tile + place_in(t, at.x, at.y));
@@ -151,31 +151,31 @@ INLINE void read_block(Block* to, Tiling t, local const uchar* tile, uint p, uin
 )CL"});
 
 /// The main loop on `mma.sync`. Needs GemmMatrixUnits' fields, GROUP_SIZE, LOCAL_BYTES, CAPABILITY,
-/// and for each operand K_FAST, ALIGNED, VECTOR and ACROSS (see Tiling).
+/// and for each operand K_FAST, ALIGNED, VECTOR and ACROSS (see TileLayout).
 inline constexpr Source gemm_mma({&mma_accumulators, &gemm_scheduler, &mma_tiles},
                                  {"kernels/gemm/nvidia/mma.hpp", __LINE__, R"CL(
 #define STEPS (TILE_K / STEP_K / WARPS_K)
 #define BYTES_A (TILE_M * TILE_K * INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * TILE_K * INPUT_BYTES)
-#define TILING(extent, k_fast, across, vector, aligned, access)                     \
+#define TILE_LAYOUT(extent, k_fast, across, vector, aligned, form)                  \
   {TILE_LINES(extent, k_fast), TILE_LENGTH(extent, k_fast), across, vector, across, \
-   TILE_LENGTH(extent, k_fast), k_fast, aligned, access}
+   TILE_LENGTH(extent, k_fast), k_fast, aligned, form}
 
-// sum += b * a, for 16 columns of B and 8 rows of A.
-INLINE void multiply_add(real* sum, const word* b, const word* a) {
+// acc += b * a, for 16 columns of B and 8 rows of A.
+INLINE void mma_sync(real* acc, const word* b, const word* a) {
 #if INPUT != STORAGE_BINARY64
-  ASM("mma.sync.aligned.m16n8" PTX_DEPTH ".row.col" PTX_SUM PTX_INPUTS PTX_SUM
+  ASM("mma.sync.aligned.m16n8" PTX_DEPTH ".row.col" PTX_ACC PTX_INPUTS PTX_ACC
       " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : SUM_REGISTER(sum[0]), SUM_REGISTER(sum[1]), SUM_REGISTER(sum[2]), SUM_REGISTER(sum[3])
+      : ACC_REGISTER(acc[0]), ACC_REGISTER(acc[1]), ACC_REGISTER(acc[2]), ACC_REGISTER(acc[3])
       : "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "r"(a[0]), "r"(a[1]));
 #elif CAPABILITY >= 90
   ASM("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
       " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-      : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3]) : "d"(b[0]), "d"(b[1]), "d"(a[0]));
+      : "+d"(acc[0]), "+d"(acc[1]), "+d"(acc[2]), "+d"(acc[3]) : "d"(b[0]), "d"(b[1]), "d"(a[0]));
 #else
   UNROLLED(w, 2)
     ASM("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-        : "+d"(sum[2 * w]), "+d"(sum[2 * w + 1]) : "d"(b[w]), "d"(a[0]));
+        : "+d"(acc[2 * w]), "+d"(acc[2 * w + 1]) : "d"(b[w]), "d"(a[0]));
 #endif
 }
 
@@ -183,14 +183,14 @@ typedef struct {
   Block a[BLOCKS_M / 2], b[BLOCKS_N];
 } Fragment;
 
-INLINE void multiply(Sums sums, const Fragment* x) {
+INLINE void multiply(Accumulators acc, const Fragment* x) {
   UNROLLED(part_a, PARTS) UNROLLED(part_b, PARTS) UNROLLED(j, BLOCKS_N) {
     word b[WORDS];
     UNROLLED(w, WORDS) b[w] = x->b[j].parts[part_b][w];
     if (part_a && part_b) UNROLLED(w, WORDS) b[w] = -b[w];
     UNROLLED(i, BLOCKS_M)
-      multiply_add(sums[part_a ^ part_b][j] + 4 * i, b,
-                   x->a[i / 2].parts[part_a] + i % 2 * WORDS / 2);
+      mma_sync(acc[part_a ^ part_b][j] + 4 * i, b,
+               x->a[i / 2].parts[part_a] + i % 2 * WORDS / 2);
   }
 }
 
@@ -202,26 +202,26 @@ typedef struct {
   Fragment next;
 } Pipeline;
 
-// Constant throughout.
+// What stays the same from tile to tile.
 typedef struct {
-  Tiling tiling_a, tiling_b;
+  TileLayout layout_a, layout_b;
   local uchar* memory;
   uint3 own;  // the warp's first row, column and k within a tile
   int a_sign, b_sign;
-} Setting;
+} Constants;
 
-INLINE void request_share(const Setting* s, Pipeline* p, bool checked, int share, int shares) {
+INLINE void request_share(const Constants* s, Pipeline* p, bool checked, int share, int shares) {
   local uchar* const stage = s->memory + p->free;
-  request(s->tiling_a, stage, &p->a, p->k_left, checked, share, shares);
-  request(s->tiling_b, stage + BYTES_A, &p->b, p->k_left, checked, share, shares);
+  request(s->layout_a, stage, &p->a, p->k_left, checked, share, shares);
+  request(s->layout_b, stage + BYTES_A, &p->b, p->k_left, checked, share, shares);
   if (share < shares - 1) return;
-  end_copy_group();
+  cp_async_commit();
   p->k_left -= TILE_K;
 }
 
 // Multiplies one tile, while the copies of a later one take over the stage before it. Each fragment
 // is read a step ahead, so the products left over from the last tile hide the wait for the first.
-INLINE void take_tile(const Setting* s, Pipeline* p, Sums sums, bool checked) {
+INLINE void take_tile(const Constants* s, Pipeline* p, Accumulators acc, bool checked) {
   ASM("cp.async.wait_group %0;" :: "n"(STAGES - 2) : "memory");
   barrier(CLK_LOCAL_MEM_FENCE);
   local const uchar* stage = s->memory + p->reading;
@@ -229,27 +229,27 @@ INLINE void take_tile(const Setting* s, Pipeline* p, Sums sums, bool checked) {
     const Fragment fragment = p->next;
     const uint k = s->own.z + step * STEP_K;
     UNROLLED(i, BLOCKS_M / 2)
-      read_block(p->next.a + i, s->tiling_a, stage, s->own.x + 16 * i, k, false, s->a_sign);
+      read_block(p->next.a + i, s->layout_a, stage, s->own.x + 16 * i, k, false, s->a_sign);
     UNROLLED(j, BLOCKS_N)
-      read_block(p->next.b + j, s->tiling_b, stage + BYTES_A, s->own.y + 16 * j, k, true,
+      read_block(p->next.b + j, s->layout_b, stage + BYTES_A, s->own.y + 16 * j, k, true,
                  s->b_sign);
     request_share(s, p, checked, step, STEPS);
-    multiply(sums, &fragment);
+    multiply(acc, &fragment);
   }
   p->free = p->reading;
   p->reading = p->reading == (STAGES - 1) * STAGE_BYTES ? 0 : p->reading + STAGE_BYTES;
 }
 
-// The layers' sums meet in local memory. Returns whether this warp has the total.
-INLINE bool add_layers(Sums sums, local real* memory, uint layer) {
-  const int layer_items = GROUP_SIZE / WARPS_K, layer_size = TILE_M * TILE_N * PARTS;
-  memory += get_local_id(0) % layer_items;
-#define HELD(from) memory[(from) * layer_size + ((part * COLUMNS + j) * ROWS + i) * layer_items]
+// Sliced-K: the slices meet in shared memory. Returns whether this warp has the total.
+INLINE bool reduce_sliced_k(Accumulators acc, local real* memory, uint slice) {
+  const int per_slice = GROUP_SIZE / WARPS_K, slice_size = TILE_M * TILE_N * PARTS;
+  memory += get_local_id(0) % per_slice;
+#define HELD(from) memory[(from) * slice_size + ((part * COLUMNS + j) * ROWS + i) * per_slice]
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (layer > 0) UNROLLED(part, PARTS) EACH_SUM(i, j) HELD(layer - 1) = SUM(part, i, j);
+  if (slice > 0) UNROLLED(part, PARTS) EACH_ACC(i, j) HELD(slice - 1) = ACC(part, i, j);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (layer > 0) return false;
-  UNROLLED(other, WARPS_K - 1) UNROLLED(part, PARTS) EACH_SUM(i, j) SUM(part, i, j) += HELD(other);
+  if (slice > 0) return false;
+  UNROLLED(other, WARPS_K - 1) UNROLLED(part, PARTS) EACH_ACC(i, j) ACC(part, i, j) += HELD(other);
   return true;
 }
 
@@ -257,38 +257,38 @@ KERNEL_OF(GROUP_SIZE)
 void gemm_mma(global const input* restrict a, global const input* restrict b, RESULT_PARAMETERS) {
   local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
   const uint number = (uint)get_local_id(0) / 32 % (GROUP_SIZE / 32);
-  const uint layer = number / (WARPS_M * WARPS_N);
-  const Setting s = {TILING(TILE_M, K_FAST_A, ACROSS_A, VECTOR_A, ALIGNED_A, FORM_A),
-                     TILING(TILE_N, K_FAST_B, ACROSS_B, VECTOR_B, ALIGNED_B, FORM_B), memory,
-                     (uint3)(number % WARPS_M * (TILE_M / WARPS_M),
-                             number / WARPS_M % WARPS_N * (TILE_N / WARPS_N),
-                             layer * (TILE_K / WARPS_K)),
-                     size.a_sign, size.b_sign};
-  const Job job = job_of(get_group_id(0), get_group_id(1), size);
+  const uint slice = number / (WARPS_M * WARPS_N);
+  const Constants s = {TILE_LAYOUT(TILE_M, K_FAST_A, ACROSS_A, VECTOR_A, ALIGNED_A, FORM_A),
+                       TILE_LAYOUT(TILE_N, K_FAST_B, ACROSS_B, VECTOR_B, ALIGNED_B, FORM_B), memory,
+                       (uint3)(number % WARPS_M * (TILE_M / WARPS_M),
+                               number / WARPS_M % WARPS_N * (TILE_N / WARPS_N),
+                               slice * (TILE_K / WARPS_K)),
+                       args.a_sign, args.b_sign};
+  const WorkTile work = work_tile_of(get_group_id(0), get_group_id(1), args);
 
-  Pipeline p = {STREAM_OF(s.tiling_a, a, size.m, job.origin.x, job),
-                STREAM_OF(s.tiling_b, b, size.n, job.origin.y, job), job.depth};
+  Pipeline p = {STREAM_OF(s.layout_a, a, args.m, work.origin.x, work),
+                STREAM_OF(s.layout_b, b, args.n, work.origin.y, work), work.depth};
   UNROLL_BY(1)
   for (; p.free < (STAGES - 1) * STAGE_BYTES; p.free += STAGE_BYTES)
     request_share(&s, &p, true, 0, 1);
 
-  Sums sums;
-  clear(sums);
+  Accumulators acc;
+  clear(acc);
   if (p.a.p_left >= TILE_M && p.b.p_left >= TILE_N) {
     UNROLL_BY(1)
-    while (p.k_left >= TILE_K) take_tile(&s, &p, sums, false);
+    while (p.k_left >= TILE_K) take_tile(&s, &p, acc, false);
   }
   UNROLL_BY(1)
-  while (p.k_left > -(STAGES - 1) * TILE_K) take_tile(&s, &p, sums, true);
-  multiply(sums, &p.next);
+  while (p.k_left > -(STAGES - 1) * TILE_K) take_tile(&s, &p, acc, true);
+  multiply(acc, &p.next);
   ASM("cp.async.wait_group 0;" ::: "memory");
 
-  if (WARPS_K > 1 && !add_layers(sums, (local real*)memory, layer)) return;
-  const Result result = RESULT_OF(job.member, job.slice);
-  const int2 own = job.origin + as_int2(s.own.xy) + lane_origin();
-  const int2 room = (int2)(size.m, size.n) - own;
-  finish_sums(&result, sums, own, room);
-  store_from_registers(&result, sums, own, room);
+  if (WARPS_K > 1 && !reduce_sliced_k(acc, (local real*)memory, slice)) return;
+  const Result result = RESULT_OF(work.entry, work.split);
+  const int2 own = work.origin + as_int2(s.own.xy) + lane_origin();
+  const int2 room = (int2)(args.m, args.n) - own;
+  finish_acc(&result, acc, own, room);
+  store_from_registers(&result, acc, own, room);
 }
 )CL"});
 
