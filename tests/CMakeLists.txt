@@ -9,10 +9,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 
 # The time goes into compiling, not into running host code. Only the reference needs to be fast.
 add_compile_options(-O0)
-set_source_files_properties(support/product.cpp support/blas/element.cpp support/blas/host.cpp
-  support/blas/operands.cpp support/blas/reference.cpp support/blas/trial.cpp support/level3/trial.cpp
-  support/level3/operands.cpp support/networks/reference.cpp support/networks/trial.cpp
-  support/networks/view.cpp
+set_source_files_properties(support/element.cpp support/host_matrix.cpp support/operand.cpp
+  support/reference.cpp support/test_call.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 # Catch2 of either version, with its main.
@@ -39,11 +37,13 @@ add_library(opencl_ledger SHARED support/ledger.cpp)
 target_link_libraries(opencl_ledger PRIVATE clgemm::clgemm ${CMAKE_DL_LIBS})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
-file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/blas/*.cpp support/level3/*.cpp
-  support/networks/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 # Apart from the executable, so that they compile without waiting for the programs that it runs.
 add_library(test_cases OBJECT ${sources}
-  support/device.cpp support/exercises.cpp support/made_up.cpp support/product.cpp support/spy.cpp)
+  support/device.cpp support/exercises.cpp support/made_up.cpp support/spy.cpp
+  support/check.cpp support/element.cpp support/host_matrix.cpp support/network_rows.cpp
+  support/networks.cpp support/operand.cpp support/problem.cpp support/reference.cpp
+  support/routine.cpp support/table.cpp support/test_call.cpp)
 target_link_libraries(test_cases PUBLIC
   opencl_ledger clgemm::clgemm clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
 target_precompile_headers(test_cases PRIVATE support/device.hpp support/catch.hpp)
@@ -55,7 +55,6 @@ option(CLGEMM_UNITY_TESTS "Compile each folder of tests as one file" ON)
 set_target_properties(test_cases PROPERTIES UNITY_BUILD ${CLGEMM_UNITY_TESTS} UNITY_BUILD_MODE GROUP
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 file(GLOB joined RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
-list(FILTER joined EXCLUDE REGEX "^networks/(patches|vector_batch)_")  # their harnesses share names
 foreach(source IN LISTS joined)
   cmake_path(GET source PARENT_PATH folder)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})

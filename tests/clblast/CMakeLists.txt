@@ -2,7 +2,7 @@
 find_library(CLGEMM_CLBLAST_LIBRARY libclblast.so.1 DOC "CLBlast itself, for the tests to compare with")
 
 add_executable(clgemm_clblast_tests arguments.cpp known_answers.cpp side_by_side.cpp
-  ../support/blas/element.cpp ../support/device.cpp)
+  ../support/element.cpp ../support/device.cpp)
 target_compile_definitions(clgemm_clblast_tests PRIVATE
   CL_TARGET_OPENCL_VERSION=120 OUR_LIBRARY="$<TARGET_FILE:clgemm_clblast>" THEIR_LIBRARY="${CLGEMM_CLBLAST_LIBRARY}")
 target_link_libraries(clgemm_clblast_tests PRIVATE clgemm::compat test_harness ${CMAKE_DL_LIBS})

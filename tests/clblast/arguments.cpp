@@ -9,15 +9,15 @@ bool ends_with(const std::string& name, const std::string& end) {
   return name.size() >= end.size() && name.compare(name.size() - end.size(), end.size(), end) == 0;
 }
 
-blas::Bytes encoded(const blas::Values& values, const blas::Element& type) {
-  blas::Bytes bytes(values.size() * type.bytes);
+Bytes encoded(const Values& values, const Element& type) {
+  Bytes bytes(values.size() * type.bytes);
   for (std::size_t i = 0; i < values.size(); ++i) type.store(values[i], &bytes[i * type.bytes]);
   return bytes;
 }
 
 }  // namespace
 
-Arguments::Arguments(const blas::Element& of, Random& random) : type(&of) {
+Arguments::Arguments(const Element& of, Random& random) : type(&of) {
   const auto draw = [&](std::initializer_list<std::string> names, int least, int most) {
     for (const std::string& name : names)
       numbers[name] = static_cast<std::size_t>(random.between(least, most));
@@ -40,8 +40,8 @@ Arguments::Arguments(const blas::Element& of, Random& random) : type(&of) {
 
   // No zeros, so that any triangle can be solved for.
   const auto drawn = [&](std::size_t count) {
-    blas::Values all(count);
-    for (blas::Value& value : all) {
+    Values all(count);
+    for (Value& value : all) {
       value.real(random.one_of({-2, -1, 1, 2}));
       value.imag(random.between(-1, 1));
     }
@@ -71,9 +71,9 @@ const void* Arguments::scalars(const std::string& name) {
   return (scalars_[name] = encoded(values.at(name), *type)).data();
 }
 
-blas::Values Arguments::results(bool result_is_place) const {
+Values Arguments::results(bool result_is_place) const {
   if (done_() != nullptr) done_.wait();
-  blas::Values all;
+  Values all;
   for (const auto& [name, buffer] : buffers_) {
     if (result_is_place && name == "result") {
       all.emplace_back(download<cl_uint>(buffer).at(numbers.at("result_offset")));

@@ -6,15 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "../support/blas/element.hpp"
-#include "../support/product.hpp"
+#include "../support/element.hpp"
+#include "../support/random.hpp"
 
 namespace test::c_interface {
 
 class Arguments {
  public:
   /// They are valid, and their numbers are small and whole.
-  Arguments(const blas::Element& of, Random& random);
+  Arguments(const Element& of, Random& random);
 
   /// Makes an argument too small, too large or null.
   void spoil(const std::string& name);
@@ -44,14 +44,14 @@ class Arguments {
   }
 
   /// Waits for the call's event, and gives the buffers that it took, one after another.
-  blas::Values results(bool result_is_place) const;
+  Values results(bool result_is_place) const;
 
   std::string description() const;
 
   std::map<std::string, std::size_t> numbers;
-  std::map<std::string, blas::Values> values;  // of the buffers and the scalars
-  std::vector<std::string> taken;              // the numbers and buffers that `get` was asked for
-  const blas::Element* type;
+  std::map<std::string, Values> values;  // of the buffers and the scalars
+  std::vector<std::string> taken;        // the numbers and buffers that `get` was asked for
+  const Element* type;
 
  private:
   cl_mem buffer(const std::string& name);
@@ -61,7 +61,7 @@ class Arguments {
   cl::Event done_;
   std::vector<std::size_t> offsets_ = {100, 0, 203};
   std::map<std::string, cl::Buffer> buffers_;
-  std::map<std::string, blas::Bytes> scalars_;
+  std::map<std::string, Bytes> scalars_;
 };
 
 }  // namespace test::c_interface

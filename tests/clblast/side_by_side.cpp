@@ -8,9 +8,9 @@
 // After the bindings, which choose the OpenCL version.
 #include <clblast_c.h>
 
+using test::Element;
 using test::Random;
-using test::blas::Element;
-using test::blas::Values;
+using test::Values;
 using test::c_interface::Arguments;
 
 namespace {
@@ -26,11 +26,11 @@ struct Function {
   }
 };
 
-const Element* element_of(float) { return &test::blas::element<float>(); }
-const Element* element_of(double) { return &test::blas::element<double>(); }
-const Element* element_of(cl_float2) { return &test::blas::element<test::ComplexFloat>(); }
-const Element* element_of(cl_double2) { return &test::blas::element<test::ComplexDouble>(); }
-const Element* element_of(cl_half) { return &test::blas::element<clgemm::half>(); }
+const Element* element_of(float) { return &test::element<float>(); }
+const Element* element_of(double) { return &test::element<double>(); }
+const Element* element_of(cl_float2) { return &test::element<test::ComplexFloat>(); }
+const Element* element_of(cl_double2) { return &test::element<test::ComplexDouble>(); }
+const Element* element_of(cl_half) { return &test::element<clgemm::half>(); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types
 #define ARGUMENT(type, name) arguments.get<type>(#name)

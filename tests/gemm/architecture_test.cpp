@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "../support/networks/sweeps.hpp"
+#include "../support/networks.hpp"
 
 namespace detail = clgemm::detail;
 namespace params = clgemm::params;
@@ -132,23 +132,22 @@ TEST_CASE("a preset that does not fit gives way to one that does", "[architectur
   }
 }
 
-TEST_CASE("Auto is right as if on a mobile GPU, with packed operands too", "[architecture]") {
-  namespace networks = test::networks;
+TEST_CASE("Auto is right as if on a mobile GPU, with packed operands too", "[architecture][long]") {
   for (const char* name : {"Mali", "Adreno"}) {
     INFO(name);
     test::Spy spy;
     spy.disguise_as(made_up_devices().at(name));
     const clgemm::Gemm<float> gemm(test::queue());
-    CHECK(test::fault_in<float>(gemm, test::laid_out("TN", 133, 5, 1100)) == "none");
+    check(test::the("gemm"), test::laid_out("TN", 133, 5, 1100));
     CHECK(gemm.pack_a(test::filled(9, 9, 1.F)).layout() ==
           detail::layout_of_a(*presets_by_device<float>().at(name).reshaped()));
-    const auto layer = networks::layer_of("NNN", 77, 19, 523);
-    CHECK(fault_in(networks::gemm<float>(), with_packed(layer, "AB")) == "none");
+    const auto layer = test::layer_of("NNN", 77, 19, 523);
+    check(test::extended_gemm<float>(), with_packed(layer, "AB"));
 
     // Weights that were packed elsewhere dictate another block_k than the preset's.
-    const auto saved = with_packed(networks::layer_of("NTT", 77, 19, 523), "A",
+    const auto saved = with_packed(test::layer_of("NTT", 77, 19, 523), "A",
                                    detail::layout_of_a(params::GemmMobile()));
-    CHECK(fault_in(networks::gemm<float>(), saved) == "none");
+    check(test::extended_gemm<float>(), saved);
   }
 }
 

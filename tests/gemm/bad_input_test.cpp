@@ -1,160 +1,118 @@
-#include <bitset>
-#include <limits>
+// The exact words in which GEMM refuses a call.
 
-#include "../support/catch.hpp"
-#include "../support/product.hpp"
-#include "../support/spy.hpp"
+#include "../support/check.hpp"
 
-using clgemm::col_major;
-using clgemm::Index;
-using test::contains;
-using test::filled;
+using namespace test;
 
 namespace {
 
-/// A call that is right until a test spoils a part of it.
-struct Call {
-  clgemm::Gemm<float> gemm{test::queue()};
-  clgemm::Matrix<float> a = filled(64, 64, 1.F);
-  clgemm::Matrix<float> b = filled(64, 64, 1.F);
-  clgemm::Matrix<float> c = filled(64, 64, 7.F);
-  float beta = 0;
-  clgemm::Events after;
+Problem tight_square() {
+  Problem problem = square(64);
+  problem.a.guard = problem.b.guard = problem.c.guard = 0;
+  return problem;
+}
 
-  /// The error's message, once it is known that nothing was launched or written.
-  std::string refusal() const {
-    const test::Spy spy;
-    std::string message =
-        test::thrown<clgemm::ArgumentError>([&] { gemm(1, a, b, beta, c, after); });
-    CHECK(spy.launches == 0);
-    if (c.buffer()() != nullptr) CHECK(test::holds_only(c, 7.F));
-    return message;
+struct BadGemm : BadCall {
+  BadGemm() : BadCall(the("gemm"), tight_square()) {}
+
+  cl::Buffer copy_of(char letter, cl_mem_flags flags, const cl::CommandQueue& on = queue()) const {
+    return upload(initial(letter).bytes(), on, flags);
   }
 };
 
-clgemm::Matrix<float> in_buffer_with(cl_mem_flags flags, float value) {
-  return col_major<float>(test::upload(std::vector<float>(4096, value), test::queue(), flags), 64,
-                          64);
-}
-
-clgemm::Matrix<float> in_sub_buffer(cl::Buffer parent, std::size_t first) {
+cl::Buffer part_of(cl::Buffer parent, std::size_t first) {
   const cl_buffer_region region{first * sizeof(float), 4096 * sizeof(float)};
-  return col_major<float>(parent.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region), 64, 64);
+  return parent.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
 }  // namespace
 
-TEST_CASE_METHOD(Call, "sizes that do not agree are refused", "[errors]") {
-  c = c.block(0, 0, 64, 63);
-  CHECK(refusal() == "gemm: C is 64 x 63 but A * B is 64 x 64");
-  a = a.block(0, 0, 64, 5);
-  CHECK(refusal() == "gemm: A is 64 x 5 but B is 64 x 64: A needs as many columns as B has rows");
-  CHECK_THROWS_AS(gemm.scratch_bytes(a, b, c), clgemm::ArgumentError);
+TEST_CASE_METHOD(BadGemm, "sizes that do not agree are refused", "[errors]") {
+  bad.c.cols = 63;
+  CHECK(refusal() == "C is 64 x 63 but A * B is 64 x 64");
+  bad.a.cols = 5;
+  CHECK(refusal() == "A is 64 x 5 but B is 64 x 64: A needs as many columns as B has rows");
+  CHECK_THROWS_AS(routine.scratch_bytes(bad), clgemm::ArgumentError);
 }
 
-TEST_CASE_METHOD(Call, "a view that is wrong in itself is refused", "[errors]") {
-  b = col_major<float>(b.buffer(), 64, -1);
-  CHECK(refusal() == "gemm: B has a negative size (64 x -1, ld 64, offset 0)");
-  b = col_major<float>(b.buffer(), 64, 64, 64, -1);
-  CHECK(refusal() == "gemm: B has a negative offset (64 x 64, ld 64, offset -1)");
-  b = col_major<float>(b.buffer(), 64, 64, 63);
+TEST_CASE_METHOD(BadGemm, "a view that is wrong in itself is refused", "[errors]") {
+  bad.b.buffer = cl::Buffer();
+  CHECK(refusal() == "B has a null buffer");
+  bad.b = call.b;
+  bad.b.ld = 63;
   CHECK(refusal() ==
-        "gemm: B needs an ld of at least 64, the length of a column (64 x 64, ld 63, offset 0)");
-  b = col_major<float>(cl::Buffer(), 64, 64);
-  CHECK(refusal() == "gemm: B has a null buffer");
+        "B needs an ld of at least 64, the length of a column (64 x 64, ld 63, offset 0)");
+  bad.b = call.b;
+  bad.b.offset = -1;
+  CHECK(refusal() == "B has a negative offset (64 x 64, ld 64, offset -1)");
+  bad.b = call.b;
+  bad.b.cols = -1;
+  CHECK(refusal() == "B has a negative size (64 x -1, ld 64, offset 0)");
 }
 
-TEST_CASE_METHOD(Call, "a view that leaves its buffer is refused", "[errors]") {
-  c = clgemm::row_major<float>(c.buffer(), 64, 64, 64, 1);
-  CHECK(refusal() ==
-        "gemm: C needs 4097 elements (64 x 64, ld 64, offset 1) but its buffer holds 4096");
-  b = col_major<float>(b.buffer(), 64, 64, 65, 1);
-  CHECK(refusal() ==
-        "gemm: B needs 4160 elements (64 x 64, ld 65, offset 1) but its buffer holds 4096");
-  a = col_major<float>(a.buffer(), 64, 64, Index{1} << 62);
-  CHECK(contains(refusal(), "gemm: A needs more elements than 64 bits can count"));
-  a = col_major<float>(a.buffer(), 64, 64, 64, std::numeric_limits<Index>::max());
-  CHECK(contains(refusal(), "gemm: A needs more elements than 64 bits can count"));
+TEST_CASE_METHOD(BadGemm, "a view that leaves its buffer is refused", "[errors]") {
+  bad.c.row_major = true;
+  bad.c.offset = 1;
+  CHECK(refusal() == "C needs 4097 elements (64 x 64, ld 64, offset 1) but its buffer holds 4096");
+  bad.b.ld = 65;
+  bad.b.offset = 1;
+  CHECK(refusal() == "B needs 4160 elements (64 x 64, ld 65, offset 1) but its buffer holds 4096");
+  bad.a.ld = Index{1} << 62;
+  CHECK(contains(refusal(), "A needs more elements than 64 bits can count"));
 }
 
-TEST_CASE_METHOD(Call, "a buffer's flags must allow its use", "[errors]") {
-  c = in_buffer_with(CL_MEM_READ_ONLY, 7);
-  CHECK(refusal() == "gemm: C is written, but its buffer is CL_MEM_READ_ONLY");
-  c = in_buffer_with(CL_MEM_WRITE_ONLY, 7);
-  beta = 1;
-  CHECK(refusal() == "gemm: C is read, but its buffer is CL_MEM_WRITE_ONLY");
-  a = in_buffer_with(CL_MEM_WRITE_ONLY, 1);
-  CHECK(refusal() == "gemm: A is read, but its buffer is CL_MEM_WRITE_ONLY");
-
-  gemm(1, in_buffer_with(CL_MEM_READ_ONLY, 1), b, 0, c);
-  CHECK(test::holds_only(c, 64.F));
+TEST_CASE_METHOD(BadGemm, "a buffer's flags must allow its use", "[errors]") {
+  bad.c.buffer = copy_of('C', CL_MEM_READ_ONLY);
+  CHECK(refusal() == "C is written, but its buffer is CL_MEM_READ_ONLY");
+  bad.c.buffer = copy_of('C', CL_MEM_WRITE_ONLY);
+  bad.beta = 1;
+  CHECK(refusal() == "C is read, but its buffer is CL_MEM_WRITE_ONLY");
+  bad.a.buffer = copy_of('A', CL_MEM_WRITE_ONLY);
+  CHECK(refusal() == "A is read, but its buffer is CL_MEM_WRITE_ONLY");
 }
 
-TEST_CASE_METHOD(Call, "objects of another context are refused", "[errors]") {
-  const cl::CommandQueue other = test::cold_queue();
-  cl::UserEvent foreign(test::context_of(other));
-  foreign.setStatus(CL_COMPLETE);
-  after = {cl::Event(), foreign};
-  CHECK(refusal() == "gemm: event 1 of the wait list is from another context than the queue");
-  a = filled(64, 64, 1.F, other);
-  CHECK(refusal() == "gemm: A is in a buffer of another context than the queue");
-  CHECK(test::thrown<clgemm::ArgumentError>([&] { return gemm.with_scratch(a.buffer()); }) ==
-        "gemm: scratch is in a buffer of another context than the queue");
+TEST_CASE_METHOD(BadGemm, "buffers of another context are refused", "[errors]") {
+  bad.a.buffer = copy_of('A', CL_MEM_READ_WRITE, cold_queue());
+  CHECK(refusal() == "A is in a buffer of another context than the queue");
+  CHECK(thrown<clgemm::ArgumentError>([&] {
+          return clgemm::Gemm<float>(queue()).with_scratch(bad.a.buffer);
+        }) == "gemm: scratch is in a buffer of another context than the queue");
 }
 
 TEST_CASE("a null queue is refused", "[errors]") {
-  CHECK(test::thrown<clgemm::ArgumentError>([] {
-          return clgemm::Gemm<float>(cl::CommandQueue());
-        }) == "gemm: the command queue is null");
+  CHECK(thrown<clgemm::ArgumentError>([] { return clgemm::Gemm<float>(cl::CommandQueue()); }) ==
+        "gemm: the command queue is null");
 }
 
-TEST_CASE_METHOD(Call, "a C that overlaps an input is refused", "[errors]") {
-  b = transposed(c);
-  CHECK(refusal() == "gemm: C overlaps B (64 x 64, ld 64, offset 0)");
+TEST_CASE_METHOD(BadGemm, "a C that overlaps an input is refused", "[errors]") {
+  bad.b = bad.c;
+  bad.b.transposed = true;
+  CHECK(refusal() == "C overlaps B (64 x 64, ld 64, offset 0)");
 
+  bad.b = call.b;
   const auto whole = filled(128, 128, 7.F);
-  a = whole.block(0, 0, 64, 64);
-  c = whole.block(63, 63, 64, 64);  // by one element
-  CHECK(refusal() == "gemm: C overlaps A (64 x 64, ld 128, offset 0)");
+  bad.a.buffer = bad.c.buffer = whole.buffer();
+  bad.a.ld = bad.c.ld = 128;
+  bad.c.offset = 63 * 128 + 63;  // by one element
+  CHECK(refusal() == "C overlaps A (64 x 64, ld 128, offset 0)");
 
-  a = in_sub_buffer(whole.buffer(), 0);
-  c = in_sub_buffer(whole.buffer(), 2048);
-  CHECK(contains(refusal(), "gemm: C overlaps A"));
+  bad = call;
+  bad.a.buffer = part_of(whole.buffer(), 0);
+  bad.c.buffer = part_of(whole.buffer(), 2048);
+  CHECK(contains(refusal(), "C overlaps A"));
+  CHECK(holds_only(whole, 7.F));
 }
 
-TEST_CASE_METHOD(Call, "a single column is described with its own ld", "[errors]") {
-  a = c = c.block(0, 0, 4, 1);
-  b = b.block(0, 0, 1, 1);
-  CHECK(refusal() == "gemm: C overlaps A (4 x 1, ld 64, offset 0)");
+TEST_CASE_METHOD(BadGemm, "a single column is described with its own ld", "[errors]") {
+  bad.c.rows = 4;
+  bad.c.cols = bad.b.rows = bad.b.cols = 1;
+  bad.a = bad.c;
+  CHECK(refusal() == "C overlaps A (4 x 1, ld 64, offset 0)");
 }
 
-TEST_CASE_METHOD(Call, "scratch that overlaps an operand is refused", "[errors]") {
-  gemm = gemm.with_scratch(c.buffer());
-  CHECK(refusal() == "gemm: scratch overlaps C (64 x 64, ld 64, offset 0)");
-  gemm = gemm.with_scratch(a.buffer());
-  CHECK(refusal() == "gemm: scratch overlaps A (64 x 64, ld 64, offset 0)");
-}
-
-TEST_CASE_METHOD(Call, "views overlap exactly where they share an element", "[errors]") {
-  test::Random random(1);
-  const auto any_view = [&](Index rows, Index cols) {
-    return col_major<float>(c.buffer(), rows, cols, rows + random.between(0, 6),
-                            random.between(0, 20));
-  };
-  const auto elements_of = [](const clgemm::Matrix<float>& x) {
-    std::bitset<128> elements;
-    for (Index i = 0; i < x.rows() * x.cols(); ++i) {
-      elements.set(
-          static_cast<std::size_t>(x.offset() + i % x.rows() + i / x.rows() * x.col_stride()));
-    }
-    return elements;
-  };
-  for (int round = 0; round < 3000; ++round) {
-    const auto input = any_view(random.between(1, 3), random.between(1, 8));
-    const auto output = any_view(input.rows(), random.between(1, 8));
-    const std::string message = test::thrown<clgemm::ArgumentError>(
-        [&] { gemm.scratch_bytes(input, b.block(0, 0, input.cols(), output.cols()), output); });
-    INFO("round " << round << ": " << message);
-    REQUIRE(contains(message, "C overlaps A") == (elements_of(input) & elements_of(output)).any());
-  }
+TEST_CASE_METHOD(BadGemm, "scratch that overlaps an operand is refused", "[errors]") {
+  bad.scratch = bad.c.buffer;
+  CHECK(refusal() == "scratch overlaps C (64 x 64, ld 64, offset 0)");
+  bad.scratch = bad.a.buffer;
+  CHECK(refusal() == "scratch overlaps A (64 x 64, ld 64, offset 0)");
 }

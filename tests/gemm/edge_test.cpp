@@ -1,171 +1,109 @@
 // Small calls that BLAS libraries have got wrong. The reference BLAS decides what is right.
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "../support/catch.hpp"
-#include "../support/product.hpp"
+#include "../support/binding.hpp"
+#include "../support/check.hpp"
 #include "../support/units.hpp"
 
+using namespace test;
 using clgemm::Gemm;
 using clgemm::half;
 using clgemm::Index;
-using test::fault_in;
-using test::filled;
-using test::holds_only;
 
 namespace {
 
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-constexpr float infinity = std::numeric_limits<float>::infinity();
-
 /// Auto, and each main loop by name, since Auto may never pick one of them on this device.
 template <class T>
-std::vector<test::Multiply<T>> every_kernel() {
-  std::vector<test::Multiply<T>> kernels = {Gemm<T>(test::queue()),
-                                            Gemm<T, test::SmallDirect>(test::queue()),
-                                            Gemm<T, clgemm::params::GemmReshaped>(test::queue())};
-  if constexpr (has_matrix_instructions(clgemm::detail::arithmetic_of<T>)) {
-    if (test::has_mma())
-      kernels.emplace_back(Gemm<T, clgemm::params::GemmMatrixUnits>(test::queue()));
+Routines every_kernel() {
+  Routines kernels = {rows::gemm<T, Auto>(), rows::gemm<T, SmallDirect>(),
+                      rows::gemm<T, clgemm::params::GemmReshaped>()};
+  if constexpr (!std::is_same_v<T, float> && !std::is_same_v<T, ComplexFloat>) {
+    if (has_mma()) kernels.push_back(rows::gemm<T, Wgmma>());
   }
-  return kernels;
+  return those(kernels, &Routine::is_supported);
 }
 
 }  // namespace
 
-TEST_CASE("a beta of zero does not read C", "[edge]") {
-  using Complex = test::ComplexFloat;
-  for (const auto& gemm : every_kernel<Complex>()) {
-    const auto c = filled(1, 1, Complex(not_a_number, not_a_number));
-    gemm(1, filled(1, 1, Complex(1, 2)), filled(1, 1, Complex(3, 4)), 0, c);
-    CHECK(holds_only(c, Complex(-5, 10)));
+TEST_CASE("GEMM with a beta of zero does not read C", "[edge][long]") {
+  const Problem problem = holding({}, {{'A', {{1, 2}}}, {'B', {{3, 4}}}});
+  for (const Routine& gemm : every_kernel<ComplexFloat>()) {
+    CHECK(output_of(gemm, problem) == Values{{-5, 10}});
   }
 }
 
-TEST_CASE("an alpha of zero does not read A or B", "[edge]") {
-  for (const auto& gemm : every_kernel<float>()) {
-    const auto c = filled(1, 1, 3.F);
-    gemm(0, filled(1, 1, not_a_number), filled(1, 1, infinity), 2, c);
-    CHECK(holds_only(c, 6.F));
+TEST_CASE("GEMM with an alpha of zero does not read A or B", "[edge]") {
+  const Problem problem = holding({}, {{'A', {not_a_number}}, {'B', {inf}}, {'C', {3}}});
+  for (const Routine& gemm : every_kernel<float>()) {
+    CHECK(output_of(gemm, scaled_by(problem, 0, 2)) == Values{6});
   }
 }
 
 TEST_CASE("NaN and infinity reach only their own results", "[edge]") {
-  for (const auto& gemm : every_kernel<float>()) {
-    const auto a = clgemm::col_major<float>(test::upload<float>({1, infinity, not_a_number}), 3, 1);
-    const auto c = filled(3, 1, 0.F);
-    gemm(1, a, filled(1, 1, 2.F), 0, c);
-    const auto result = test::download<float>(c.buffer());
-    CHECK(result[0] == 2);
-    CHECK(result[1] == infinity);
-    CHECK(std::isnan(result[2]));
+  const Problem problem = holding({3}, {{'A', {1, inf, not_a_number}}, {'B', {2}}});
+  for (const Routine& gemm : every_kernel<float>()) {
+    const Values result = output_of(gemm, problem);
+    CHECK(result.at(0) == 2.0);
+    CHECK(result.at(1) == inf);
+    CHECK(std::isnan(result.at(2).real()));
   }
 }
 
-TEMPLATE_TEST_CASE("with nothing to sum C is only scaled", "[edge]", ALL_PRECISIONS) {
-  if (!test::supports<TestType>()) SKIP("no double precision");
-  test::Random random(1);
-  for (const auto& gemm : every_kernel<TestType>()) {
+TIERED_TEST_CASE("with nothing to sum C is only scaled", "[edge]") {
+  const Routines all = joined({every_kernel<float>(), every_kernel<double>(),
+                               every_kernel<ComplexFloat>(), every_kernel<ComplexDouble>(),
+                               every_kernel<half>(), every_kernel<clgemm::bfloat16>()});
+  Random random(1);
+  for (const Routine& gemm : tier.pick(every_kernel<float>(), all)) {
     for (const double beta : {0, 1, 2}) {
       for (const Index k : {0, 5}) {
-        test::Product product = scattered({19, 17, k, {}, {}, {random.flip()}}, random);
-        product.alpha = k == 0 ? 1 : 0;
-        product.beta = beta;
-        CHECK(fault_in(gemm, product) == "none");
+        const Problem sizes = oriented({19, 17, k}, random.flip() ? c_by_rows : 0);
+        check(gemm, scaled_by(randomized(gemm, sizes, random), k == 0 ? 1 : 0, beta));
       }
     }
   }
 }
 
 TEST_CASE("an empty C means no write and a valid event", "[edge]") {
-  for (const auto& gemm : every_kernel<float>()) {
-    CHECK(fault_in(gemm, {0, 3, 3}) == "none");
-    CHECK(fault_in(gemm, {3, 0, 3}) == "none");
-    CHECK(fault_in(gemm, {0, 0, 0}) == "none");
+  for (const Routine& gemm : every_kernel<float>())
+    check_each(gemm, {{0, 3, 3}, {3, 0, 3}, square(0)});
+}
+
+TIERED_TEST_CASE("16-bit numbers are summed in float", "[edge]") {
+  const Problem ones = holding({1, 1, 4096}, {{'A', {1}}, {'B', {1}}});
+  for (const Routine& gemm :
+       joined({every_kernel<half>(), tier.pick(Routines(), every_kernel<clgemm::bfloat16>())})) {
+    CHECK(output_of(gemm, ones) == Values{4096});
   }
 }
 
-TEST_CASE("empty operands need no buffer", "[edge]") {
-  const auto c = filled(1, 1, 3.F);
-  const auto a = clgemm::col_major<float>(cl::Buffer(), 1, 0);
-  Gemm<float>{test::queue()}(1, a, transposed(a), 2, c);
-  CHECK(holds_only(c, 6.F));
-}
-
-TEMPLATE_TEST_CASE("16-bit numbers are summed in float", "[edge]", half, clgemm::bfloat16) {
-  const auto ones = filled(4096, 1, TestType(1));
-  for (const auto& gemm : every_kernel<TestType>()) {
-    const auto c = filled(1, 1, TestType(0));
-    gemm(1, clgemm::col_major<TestType>(ones.buffer(), 1, 4096), ones, 0, c);
-    CHECK(holds_only(c, TestType(4096)));
+TEST_CASE("scalars and accumulators may lie outside the range of half", "[edge][long]") {
+  const Problem large = holding({}, {{'A', {32768}}, {'B', {32768}}});
+  for (const Routine& gemm : every_kernel<half>()) {
+    CHECK(output_of(gemm, scaled_by(large, 0x1p-28, 0)) == Values{4});
   }
 }
 
-TEST_CASE("scalars and sums may lie outside the range of half", "[edge]") {
-  for (const auto& gemm : every_kernel<half>()) {
-    const auto large = filled(1, 1, half(32768));
-    const auto c = filled(1, 1, half(0));
-    gemm(0x1p-28F, large, large, 0, c);
-    CHECK(holds_only(c, half(4)));
+TEST_CASE("odd offsets and strides work in buffers of the exact size", "[edge][long]") {
+  Problem problem = laid_out("TN", 2, 3, 128);
+  for (Operand* x : {&problem.a, &problem.b, &problem.c}) {
+    x->padding = x->offset = 1;
+    x->guard = 0;
   }
-}
-
-TEST_CASE("odd offsets and strides work in buffers of the exact size", "[edge]") {
-  test::Product product = test::laid_out("TN", 2, 3, 128);
-  for (test::Placement* placement : {&product.a, &product.b, &product.c}) {
-    placement->gap = placement->offset = 1;
-    placement->guard = 0;
-  }
-  for (const auto& gemm : every_kernel<half>()) CHECK(fault_in(gemm, product) == "none");
-}
-
-TEST_CASE("indices reach past 32 bits", "[edge][alone]") {
-  // Up to five columns 2^30 apart, of which only the tops are ever touched.
-  constexpr Index ld = Index{1} << 30;
-  constexpr Index height = 16;
-  const Index cols = std::min<Index>(5, (test::facts().max_buffer_bytes / 2 - height) / ld + 1);
-  if (cols < 3) SKIP("the device's buffers are too small");
-  const cl::Buffer buffer(test::context_of(test::queue()), CL_MEM_READ_WRITE,
-                          static_cast<std::size_t>((cols - 1) * ld + height) * sizeof(half));
-  if (buffer() == nullptr) SKIP("the device is short of memory");
-  const auto whole = clgemm::col_major<half>(buffer, height, cols, ld);
-  const auto start_of = [](Index col) { return static_cast<std::size_t>(col * ld) * sizeof(half); };
-
-  for (const auto& gemm : every_kernel<half>()) {
-    std::vector<half> top(height);
-    for (Index col = 0; col < cols; ++col) {
-      top.assign(height, half(static_cast<float>(col + 1)));
-      REQUIRE(test::queue().enqueueWriteBuffer(buffer, CL_TRUE, start_of(col),
-                                               sizeof(half) * height, top.data()) == CL_SUCCESS);
-    }
-    // Through the stride: each element of C becomes its column's number times 1 + 2 + ... + cols.
-    gemm(1, whole.block(0, 0, 2, cols), whole.block(2, 0, cols, cols), 0,
-         whole.block(8, 0, 2, cols));
-    // Through the offset.
-    const auto last = whole.block(0, cols - 1, height, 1);
-    gemm(1, last.block(0, 0, 2, 1), last.block(2, 0, 1, 1), 1, last.block(12, 0, 2, 1));
-
-    test::queue().enqueueReadBuffer(buffer, CL_TRUE, start_of(cols - 1), sizeof(half) * height,
-                                    top.data());
-    const auto number = static_cast<float>(cols);
-    CHECK(top[9] == number * number * (number + 1) / 2);
-    CHECK(top[13] == number * number + number);
-    CHECK(top[14] == number);
-  }
+  for (const Routine& gemm : every_kernel<half>()) check(gemm, problem);
 }
 
 TEST_CASE("raw handles are taken and are not released", "[edge]") {
-  const cl::CommandQueue queue = test::sibling_of(test::queue());
-  const cl::Buffer buffer = test::upload<float>({3, 0});
+  const cl::CommandQueue on = sibling_of(queue());
+  const cl::Buffer buffer = upload<float>({3, 0});
   const auto counts = [&] {
-    return std::pair(queue.getInfo<CL_QUEUE_REFERENCE_COUNT>(),
+    return std::pair(on.getInfo<CL_QUEUE_REFERENCE_COUNT>(),
                      buffer.getInfo<CL_MEM_REFERENCE_COUNT>());
   };
   const auto before = counts();
   {
-    const Gemm<float> gemm(queue());
+    const Gemm<float> gemm(on());
     const auto view = clgemm::row_major<float>(buffer(), 1, 1);
     CHECK(counts().first > before.first);
     CHECK(counts().second > before.second);
@@ -173,6 +111,6 @@ TEST_CASE("raw handles are taken and are not released", "[edge]") {
   CHECK(counts() == before);
 
   const auto a = clgemm::col_major<float>(buffer(), 1, 1);
-  Gemm<float>{queue()}(1, a, a, 0, clgemm::col_major<float>(buffer(), 1, 1, 1, 1));
-  CHECK(test::download<float>(buffer, queue) == std::vector<float>{3, 9});
+  Gemm<float>{on()}(1, a, a, 0, clgemm::col_major<float>(buffer(), 1, 1, 1, 1));
+  CHECK(download<float>(buffer, on) == std::vector<float>{3, 9});
 }

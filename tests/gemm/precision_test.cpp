@@ -3,33 +3,33 @@
 #include <cstdint>
 #include <limits>
 
-#include "../support/catch.hpp"
-#include "../support/product.hpp"
+#include "../support/check.hpp"
 
+using namespace test;
 using clgemm::Gemm;
-using test::fault_in;
-using test::filled;
-using test::holds_only;
 
-TEMPLATE_TEST_CASE("Auto is right in a mixed precision", "[precision]", MIXED_PRECISIONS) {
-  const Gemm<TestType> gemm(test::queue());
-  test::Random random(1);
-  for (const test::Product& product :
-       {test::laid_out("NN", 261, 270, 150), test::laid_out("TN", 300, 3, 2100),
-        test::laid_out("NT", 9, 7, 0)}) {
-    CHECK(fault_in<TestType>(gemm, scattered(product, random)) == "none");
+TIERED_TEST_CASE("Auto is right in a mixed precision", "[precision]") {
+  Random random(1);
+  for (const Routine& gemm : named("gemm", "mixed tf32 split-float")) {
+    if (!tier.is_long && !gemm.input->is_integer()) continue;
+    for (const Problem& sizes :
+         {laid_out("NN", 261, 270, 150), laid_out("TN", 300, 3, 2100), laid_out("NT", 9, 7, 0)}) {
+      check(gemm, randomized(gemm, sizes, random));
+      if (!tier.is_long) break;
+    }
   }
 }
 
-TEST_CASE("a float output keeps what 16 bits would round away", "[precision]") {
+TEST_CASE("a float output keeps what 16 bits would round away", "[precision][long]") {
   const auto ones = filled(1, 4097, clgemm::half(1));
   const auto c = filled(1, 1, 0.25F);
-  Gemm<test::HalfToFloat>{test::queue()}(100, ones, transposed(ones), 1, c);
+  Gemm<HalfToFloat>{queue()}(100, ones, transposed(ones), 1, c);
   CHECK(holds_only(c, 409700.25F));
 }
 
-TEST_CASE("products of int8 are exact beyond float's 24 bits, and wrap beyond 32", "[precision]") {
-  const Gemm<test::Int8ToInt32> gemm(test::queue());
+TEST_CASE("products of int8 are exact beyond float's 24 bits, and wrap beyond 32",
+          "[precision][long]") {
+  const Gemm<Int8ToInt32> gemm(queue());
   const auto a = filled<std::int8_t>(64, 4112, -127);
   const auto b = filled<std::int8_t>(4112, 64, 127);
   const auto c = filled<std::int32_t>(64, 64, 16777217);
@@ -46,7 +46,7 @@ TEST_CASE("plain float keeps all 24 bits on any device", "[precision]") {
   const auto c = filled(512, 512, 0.F);
   std::vector<float> identity(std::size_t{512} * 512);
   for (std::size_t i = 0; i < 512; ++i) identity[i * 513] = 1;
-  Gemm<float>{test::queue()}(1, filled(512, 512, odd),
-                             clgemm::col_major<float>(test::upload(identity), 512, 512), 0, c);
+  Gemm<float>{queue()}(1, filled(512, 512, odd),
+                       clgemm::col_major<float>(upload(identity), 512, 512), 0, c);
   CHECK(holds_only(c, odd));
 }

@@ -1,37 +1,37 @@
 // Shipped and custom parameters, all on the device under test, whichever device they are meant for.
 
-#include "../support/catch.hpp"
+#include "../support/check.hpp"
 #include "../support/made_up.hpp"
+#include "../support/white_box.hpp"
+
+using namespace test;
 
 namespace params = clgemm::params;
 using clgemm::Gemm;
-using test::contains;
-using test::fault_in;
 
 namespace {
 
 /// Shapes with whole tiles and ragged edges, and smaller than any tile. They share one program.
 template <class T>
-void check_choice(const clgemm::detail::GemmChoice& choice, std::size_t turn) {
+void check_choice(const GemmChoice& choice, std::size_t turn) {
   INFO(choice.description());
-  const auto multiply = test::with_choice<T>(choice);
-  const char* layout = test::every_layout[turn % 4];
-  for (test::Product product :
-       {test::laid_out(layout, 139, 131, 301), test::laid_out(layout, 3, 2, 5)}) {
+  const Routine gemm = gemm_with<T>(choice);
+  const char* layout = every_layout[turn % 4];
+  for (Problem problem : {laid_out(layout, 139, 131, 301), laid_out(layout, 3, 2, 5)}) {
     if (turn % 3 > 0) {  // lines that allow vector loads
-      product.a.gap = 8 - (product.a.row_major ? product.k : product.m) % 8;
-      product.b.gap = 8 - (product.b.row_major ? product.n : product.k) % 8;
+      problem.a.padding = 8 - (problem.a.row_major ? problem.k : problem.m) % 8;
+      problem.b.padding = 8 - (problem.b.row_major ? problem.n : problem.k) % 8;
     } else {
-      product.a.offset = product.b.offset = 1;
+      problem.a.offset = problem.b.offset = 1;
     }
-    product.alpha = {2, 1};
-    product.beta = -1;
-    CHECK(fault_in(multiply, product) == "none");
+    problem.alpha = {2, 1};
+    problem.beta = -1;
+    check(gemm, problem);
   }
 }
 
 template <class T>
-std::vector<clgemm::detail::GemmChoice> presets() {
+std::vector<GemmChoice> presets() {
   return {{params::GemmCpu128<T>()},     {params::GemmCpu256<T>()},    {params::GemmCpu512<T>()},
           {params::GemmGpuLarge<T>()},   {params::GemmGpuMedium<T>()}, {params::GemmGpuSkinny<T>()},
           {params::GemmMobile()},        {params::GemmMinimal()},      {params::GemmDirect()},
@@ -42,10 +42,10 @@ std::vector<clgemm::detail::GemmChoice> presets() {
 
 /// Runs every `step`th choice from `first`, and names those that the device is too small for.
 template <class T>
-void check_each(const std::vector<clgemm::detail::GemmChoice>& choices, std::size_t first = 0,
-                std::size_t step = 1) {
+void check_choices(const std::vector<GemmChoice>& choices, std::size_t first = 0,
+                   std::size_t step = 1) {
   for (std::size_t turn = first; turn < choices.size(); turn += step) {
-    if (choices[turn].fits(test::facts(), clgemm::detail::arithmetic_of<T>)) {
+    if (choices[turn].fits(facts(), clgemm::detail::arithmetic_of<T>)) {
       check_choice<T>(choices[turn], turn);
     } else {
       WARN("too large for this device: " << choices[turn].description());
@@ -62,8 +62,8 @@ constexpr std::size_t sample_start() {
 }
 
 template <class T>
-std::vector<clgemm::detail::GemmChoice> tall_tiles() {
-  std::vector<clgemm::detail::GemmChoice> choices;
+std::vector<GemmChoice> tall_tiles() {
+  std::vector<GemmChoice> choices;
   for (const auto& tile : gpu_tiles_for(clgemm::detail::format_of<T>())) choices.emplace_back(tile);
   return choices;
 }
@@ -87,62 +87,63 @@ struct Derived : params::GemmCpu256<float> {
 
 }  // namespace
 
-TEST_CASE("every preset is right in float", "[preset]") { check_each<float>(presets<float>()); }
-
-TEST_CASE("every GPU tile is right in float", "[preset]") {
-  check_each<float>(tall_tiles<float>());
+TEST_CASE("every preset is right in float", "[preset][long]") {
+  check_choices<float>(presets<float>());
 }
 
-TEST_CASE("every mirrored GPU tile is right in float", "[preset]") {
-  std::vector<clgemm::detail::GemmChoice> choices;
+TEST_CASE("every GPU tile is right in float", "[preset][long]") {
+  check_choices<float>(tall_tiles<float>());
+}
+
+TEST_CASE("every GPU tile for a wide C is right in float", "[preset][long]") {
+  std::vector<GemmChoice> choices;
   for (const auto& tall : clgemm::detail::gpu_tiles<float>) {
     const auto wide = clgemm::detail::for_wide_c(tall);
     if (wide.tile_m != tall.tile_m) choices.emplace_back(wide);
   }
   REQUIRE(!choices.empty());
-  check_each<float>(choices);
+  check_choices<float>(choices);
 }
 
-TEST_CASE("Hopper's own float tiles are right", "[preset]") {
+TEST_CASE("Hopper's own float tiles are right", "[preset][long]") {
   constexpr clgemm::detail::HopperDeepTile deep;
   constexpr clgemm::detail::HopperJoinedTile joined;
-  const std::vector<clgemm::detail::GemmChoice> choices = {
-      {joined}, {deep, 3}, {joined}, {for_wide_c(deep)}};
+  const std::vector<GemmChoice> choices = {{joined}, {deep, 3}, {joined}, {for_wide_c(deep)}};
   for (const auto& choice : choices)
-    CHECK(test::broken_rule(choice, clgemm::detail::arithmetic_of<float>) == "none");
-  check_each<float>(choices);
+    CHECK(broken_rule(choice, clgemm::detail::arithmetic_of<float>) == "none");
+  check_choices<float>(choices);
 }
 
-TEMPLATE_TEST_CASE("a sample of presets and GPU tiles is right", "[preset]", double,
-                   test::ComplexFloat, test::ComplexDouble, clgemm::half, clgemm::bfloat16) {
-  if (!test::supports<TestType>()) SKIP("no double precision");
-  check_each<TestType>(presets<TestType>(), sample_start<TestType>(), 5);
-  check_each<TestType>(tall_tiles<TestType>(), sample_start<TestType>() + 1, 5);
+TEMPLATE_TEST_CASE("a sample of presets and GPU tiles is right", "[preset][long]", double,
+                   ComplexFloat, ComplexDouble, clgemm::half, clgemm::bfloat16) {
+  if (!supports<TestType>()) SKIP("no double precision");
+  check_choices<TestType>(presets<TestType>(), sample_start<TestType>(), 5);
+  check_choices<TestType>(tall_tiles<TestType>(), sample_start<TestType>() + 1, 5);
 }
 
 TEMPLATE_TEST_CASE("every preset keeps its struct's rules", "[preset]", ALL_PRECISIONS) {
   for (const auto& choice : presets<TestType>())
-    CHECK(test::broken_rule(choice, clgemm::detail::arithmetic_of<TestType>) == "none");
+    CHECK(broken_rule(choice, clgemm::detail::arithmetic_of<TestType>) == "none");
 }
 
 TEST_CASE("tiles of 32 x 64 and 64 x 32 give the exact product", "[preset]") {
-  CHECK(fault_in<float>(Gemm<float, Tile<32, 64>>(test::queue()), {65, 129, 33}) == "none");
-  CHECK(fault_in<float>(Gemm<float, Tile<64, 32>>(test::queue()), {65, 129, 33}) == "none");
+  check(rows::gemm<float, Tile<32, 64>>(), {65, 129, 33});
+  check(rows::gemm<float, Tile<64, 32>>(), {65, 129, 33});
 }
 
 TEST_CASE("the source starts with a custom struct's values", "[preset]") {
-  const std::string wide = Gemm<float, Wide>(test::queue()).source();
+  const std::string wide = Gemm<float, Wide>(queue()).source();
   CHECK(wide.rfind("#define ", 0) == 0);
   CHECK(contains(wide, "#define TILE_N 128\n"));
   CHECK(contains(wide, "#define PAD_A 1\n"));
   CHECK(contains(wide, "gemm_direct("));
 
-  const std::string derived = Gemm<float, Derived>(test::queue()).source();
+  const std::string derived = Gemm<float, Derived>(queue()).source();
   CHECK(contains(derived, "#define BLOCK_N 3\n"));
   CHECK(contains(derived, "#define BLOCK_M " + std::to_string(Derived().block_m) + "\n"));
 }
 
 TEST_CASE("the source builds as it stands", "[preset]") {
-  const cl::Program program(test::context_of(test::queue()), Gemm<float>(test::queue()).source());
+  const cl::Program program(context_of(queue()), Gemm<float>(queue()).source());
   CHECK(program.build("-w") == CL_SUCCESS);
 }

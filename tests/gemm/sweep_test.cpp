@@ -1,7 +1,7 @@
 // Seeded sweeps over legal parameter values. CLGEMM_TEST_SEED and CLGEMM_TEST_ROUNDS widen them.
 
-#include "../support/catch.hpp"
-#include "../support/draw.hpp"
+#include "../support/check.hpp"
+#include "../support/white_box.hpp"
 
 using namespace test;
 
@@ -15,33 +15,39 @@ void sweep(GemmChoice (*draw)(Random&), int rounds) {
   Random random(
       static_cast<unsigned>(seed * 100 + static_cast<int>(format.storage) * 2 + format.parts));
   for (int round = setting("CLGEMM_TEST_ROUNDS", rounds); round > 0; --round) {
-    GemmChoice choice = draw(random);
-    while (!choice.fits(test::facts(), arithmetic)) choice = draw(random);
-    test::Product product;
-    product.a.row_major = random.flip();
-    product.b.row_major = random.flip();
-    product.c.row_major = random.flip();
+    GemmChoice choice = draw_fitting(draw, arithmetic, random);
+    Problem problem;
+    problem.a.row_major = random.flip();
+    problem.b.row_major = random.flip();
+    problem.c.row_major = random.flip();
     for (int shape = 0; shape < 6; ++shape) {
-      product.m = random.between(1, random.flip() ? 150 : 12);
-      product.n = random.between(1, random.flip() ? 100 : 12);
-      product.k = random.between(1, random.flip() ? 100 : 12);
+      problem.m = random.between(1, random.flip() ? 150 : 12);
+      problem.n = random.between(1, random.flip() ? 100 : 12);
+      problem.k = random.between(1, random.flip() ? 100 : 12);
       choice.slices = random.one_of({1, 1, 3});
-      INFO("seed " << seed << ": " << choice.description() << ", slices " << choice.slices
+      INFO("seed " << seed << ": " << choice.description() << ", split-K " << choice.slices
                    << ", transposed " << choice.transposed);
-      CHECK(test::fault_in(test::with_choice<T>(choice), scattered(product, random)) == "none");
+      const Routine gemm = gemm_with<T>(choice);
+      check(gemm, randomized(gemm, problem, random));
     }
   }
 }
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("the direct kernel is right with any legal parameters", "[sweep]",
+TEST_CASE("both portable kernels are right with some legal parameters", "[sweep]") {
+  sweep<float>(draw_direct, 1);
+  sweep<float>(draw_reshaped, 1);
+}
+
+TEMPLATE_TEST_CASE("the direct kernel is right with any legal parameters", "[sweep][long]",
                    ALL_PRECISIONS) {
-  if (!test::supports<TestType>()) SKIP("no double precision");
+  if (!supports<TestType>()) SKIP("no double precision");
   sweep<TestType>(draw_direct, 3);
 }
 
-TEST_CASE("a group of 8 x 3 x 4 items, which PoCL 5 can compile wrongly, is right", "[sweep]") {
+TEST_CASE("a group of 8 x 3 x 4 work-items, which PoCL 5 can compile wrongly, is right",
+          "[sweep]") {
   GemmDirect p;
   p.tile_m = 8;
   p.tile_n = 6;
@@ -54,25 +60,25 @@ TEST_CASE("a group of 8 x 3 x 4 items, which PoCL 5 can compile wrongly, is righ
   p.vector_b = 2;
   const GemmChoice choice{p};
   if (!choice.fits(facts(), clgemm::detail::arithmetic_of<float>)) SKIP("the group is too large");
-  Product product{13, 29, 11};
-  product.b.row_major = true;
-  CHECK(fault_in(with_choice<float>(choice), product) == "none");
+  Problem problem{13, 29, 11};
+  problem.b.row_major = true;
+  check(gemm_with<float>(choice), problem);
 }
 
-TEMPLATE_TEST_CASE("the reshaped kernel is right with any legal parameters", "[sweep]",
+TEMPLATE_TEST_CASE("the reshaped kernel is right with any legal parameters", "[sweep][long]",
                    ALL_PRECISIONS) {
-  if (!test::supports<TestType>()) SKIP("no double precision");
+  if (!supports<TestType>()) SKIP("no double precision");
   sweep<TestType>(draw_reshaped, 5);
 }
 
-TEMPLATE_TEST_CASE("both portable kernels are right in a mixed precision", "[sweep]",
-                   test::HalfToFloat, test::BfloatToFloat, test::Int8ToInt32) {
+TEMPLATE_TEST_CASE("both portable kernels are right in a mixed precision", "[sweep][long]",
+                   HalfToFloat, BfloatToFloat, Int8ToInt32) {
   sweep<TestType>(draw_direct, 2);
   sweep<TestType>(draw_reshaped, 3);
 }
 
 TEMPLATE_TEST_CASE("the matrix units are right with any legal parameters", "[sweep][units]",
                    UNITS_PRECISIONS) {
-  if (!test::has_wgmma()) SKIP("it needs a Hopper GPU");
+  if (!has_wgmma()) SKIP("it needs a Hopper GPU");
   sweep<TestType>(draw_units<TestType>, 6);
 }

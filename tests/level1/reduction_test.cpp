@@ -1,10 +1,8 @@
 // Ties, NaN, range and width in the reductions.
 
-#include "../support/blas/trial.hpp"
-#include "../support/catch.hpp"
+#include "../support/check.hpp"
 
-using namespace test::blas;
-using test::Index;
+using namespace test;
 
 namespace {
 
@@ -12,8 +10,8 @@ namespace {
 constexpr Index many = 300'001;
 
 double reduced(const Routine& routine, const Values& x, Index size = 0) {
-  const Problem problem(size > 0 ? size : static_cast<Index>(x.size()));
-  return outcome(routine, holding(problem, {{'x', x}, {'y', x}})).at(0).real();
+  const Problem problem = square(size > 0 ? size : static_cast<Index>(x.size()));
+  return output_of(routine, holding(problem, {{'x', x}, {'y', x}})).at(0).real();
 }
 
 Values among(Value background, const std::map<std::size_t, Value>& exceptions) {
@@ -22,7 +20,7 @@ Values among(Value background, const std::map<std::size_t, Value>& exceptions) {
   return x;
 }
 
-bool seeks_largest(const Routine& search) { return test::contains(search.name, "max"); }
+bool seeks_largest(const Routine& search) { return contains(search.name, "max"); }
 
 void check_norm(const Routine& nrm2, const Values& x, double right) {
   INFO(nrm2.title() << " should be " << right);
@@ -32,42 +30,43 @@ void check_norm(const Routine& nrm2, const Values& x, double right) {
 
 }  // namespace
 
-TEST_CASE("a search takes the first of equals", "[level1][edge]") {
-  for (const Routine& search : named("iamax imax")) CHECK(reduced(search, {0, 5, 5, 0}) == 1);
-  for (const Routine& search : named("iamax iamin imax imin")) {
+TIERED_TEST_CASE("a search takes the first of equals", "[level1][edge]") {
+  for (const Routine& search : tier.named("iamax imax")) CHECK(reduced(search, {0, 5, 5, 0}) == 1);
+  for (const Routine& search : tier.named("search")) {
     INFO(search.title());
     const double best = seeks_largest(search) ? 5 : 1;
     CHECK(reduced(search, {3}, many) == 0);
     CHECK(reduced(search, {-0.0, 0.0}, 100) == 0);
     CHECK(reduced(search, among(3, {{many - 1, best}})) == many - 1);
-    // The later ones are in lower lanes, items or work-groups' first runs.
+    // The later ones are in lower lanes, work-items or work-groups' first runs.
     CHECK(reduced(search, among(3, {{70'015, best}, {70'016, best}, {262'144, best}})) == 70'015);
   }
 }
 
-TEST_CASE("magnitudes ignore signs, add both parts and keep their range", "[level1][edge]") {
-  for (const Routine& routine : named("iamax")) CHECK(reduced(routine, {2, -3, 1}) == 1);
-  for (const Routine& routine : named("iamin")) CHECK(reduced(routine, {2, -3, -1}) == 2);
-  for (const Routine& routine : named("imax")) CHECK(reduced(routine, {-2, -3, -1}) == 2);
-  for (const Routine& routine : named("imin")) CHECK(reduced(routine, {2, -3, 1}) == 1);
-  for (const char* precision : {"complex-float", "complex-double"}) {
-    for (const Routine& iamax : named("iamax", precision)) {
-      CHECK(reduced(iamax, {2, {1, 5}}) == 1);
-      CHECK(reduced(iamax, {5, {3, -3}}) == 1);  // whose modulus is the smaller
-      CHECK(reduced(the("iamin", precision), {{3, -3}, 5}) == 1);
-      CHECK(reduced(the("asum", precision), {{3, -4}}) == 7);
-    }
+TIERED_TEST_CASE("magnitudes ignore signs, add both parts and keep their range", "[level1][edge]") {
+  for (const Routine& routine : tier.named("iamax")) CHECK(reduced(routine, {2, -3, 1}) == 1);
+  for (const Routine& routine : tier.named("iamin")) CHECK(reduced(routine, {2, -3, -1}) == 2);
+  for (const Routine& routine : tier.named("imax")) CHECK(reduced(routine, {-2, -3, -1}) == 2);
+  for (const Routine& routine : tier.named("imin")) CHECK(reduced(routine, {2, -3, 1}) == 1);
+  for (const Routine& iamax : tier.named("iamax", "complex-float complex-double")) {
+    CHECK(reduced(iamax, {2, {1, 5}}) == 1);
+    CHECK(reduced(iamax, {5, {3, -3}}) == 1);  // whose modulus is the smaller
+    if (!tier.is_long) continue;
+    CHECK(reduced(the("iamin", iamax.precision), {{3, -3}, 5}) == 1);
+    CHECK(reduced(the("asum", iamax.precision), {{3, -4}}) == 7);
   }
-  for (const Routine& search : named("iamin imin", "double complex-double")) {
+  if (!tier.is_long) return;
+  for (const Routine& search : tier.named("iamin imin", "double complex-double")) {
     CHECK(reduced(search, {3e40, 1e40}) == 1);
     CHECK(reduced(search, {3e-60, 1e-60}) == 1);
     CHECK(reduced(search, {1 + 0x1p-50, 1}) == 1);
   }
-  for (const Routine& imax : named("imax", "double")) CHECK(reduced(imax, {-3e40, -1e40}) == 1);
+  for (const Routine& imax : tier.named("imax", "double"))
+    CHECK(reduced(imax, {-3e40, -1e40}) == 1);
 }
 
-TEST_CASE("a search passes over NaN, unless it comes first", "[level1][edge]") {
-  for (const Routine& search : named("iamax iamin imax imin")) {
+TIERED_TEST_CASE("a search passes over NaN, unless it comes first", "[level1][edge]") {
+  for (const Routine& search : tier.named("search")) {
     INFO(search.title());
     const double best = seeks_largest(search) ? 5 : 1;
     CHECK(reduced(search, {3, not_a_number, best, not_a_number}) == 2);
@@ -79,8 +78,8 @@ TEST_CASE("a search passes over NaN, unless it comes first", "[level1][edge]") {
   }
 }
 
-TEST_CASE("a search among infinities finds a place", "[level1][edge]") {
-  for (const Routine& search : named("iamax iamin imax imin")) {
+TIERED_TEST_CASE("a search among infinities finds a place", "[level1][edge]") {
+  for (const Routine& search : tier.named("search")) {
     INFO(search.title());
     CHECK(reduced(search, {inf}, many) == 0);
     CHECK(reduced(search, {-inf}, many) == 0);
@@ -88,44 +87,46 @@ TEST_CASE("a search among infinities finds a place", "[level1][edge]") {
   }
 }
 
-TEST_CASE("a place past 2^24 is exact", "[level1][edge]") {
+TEST_CASE("a place past 2^24 is exact", "[level1][edge][long]") {
   constexpr Index size = (1 << 24) + 4;
   std::vector<clgemm::half> x(size, clgemm::half(1));
   x[size - 3] = clgemm::half(2);
-  const clgemm::Vector<clgemm::half> view(test::upload(std::move(x)), size);
-  CHECK(clgemm::Iamax<clgemm::half>{test::queue()}.blocking(view) == size - 3);
+  const clgemm::Vector<clgemm::half> view(upload(std::move(x)), size);
+  CHECK(clgemm::Iamax<clgemm::half>{queue()}.blocking(view) == size - 3);
 }
 
-TEST_CASE("an empty vector reduces to zero, its base, or the place -1", "[level1][edge]") {
-  for (const Routine& routine : in_family(Family::reduction)) {
+TIERED_TEST_CASE("an empty vector reduces to zero, its base, or the place -1", "[level1][edge]") {
+  for (const Routine& routine : tier.named("reduction")) {
     INFO(routine.title());
     const double nothing = routine.name == "sdsdot" ? 7 : 0;
-    CHECK(outcome(routine, scaled_by(Problem(0), 7, 0)) ==
-          Values{routine.is_search() ? -1 : nothing});
+    CHECK(output_of(routine, scaled_by(square(0), 7, 0)) ==
+          Values{routine.is("search") ? -1 : nothing});
   }
 }
 
-TEST_CASE("a reduction takes a backward vector in its own order", "[level1][edge]") {
-  Problem problem = holding(Problem(5), {{'x', {1, -5, 3, 3, -5}}});
-  problem.spacing['x'].increment = GENERATE(-1, -2);
-  for (const Routine& search : named("iamax imin")) CHECK(outcome(search, problem) == Values{1});
-  for (const Routine& iamin : named("iamin")) CHECK(outcome(iamin, problem) == Values{0});
-  for (const Routine& imax : named("imax")) CHECK(outcome(imax, problem) == Values{2});
-  for (const Routine& asum : named("asum")) CHECK(outcome(asum, problem) == Values{17});
+TIERED_TEST_CASE("a reduction takes a backward vector in its own order", "[level1][edge]") {
+  Problem problem = holding(square(5), {{'x', {1, -5, 3, 3, -5}}});
+  problem.x.increment = GENERATE(-1, -2);
+  for (const Routine& search : tier.named("iamax imin"))
+    CHECK(output_of(search, problem) == Values{1});
+  for (const Routine& iamin : tier.named("iamin")) CHECK(output_of(iamin, problem) == Values{0});
+  for (const Routine& imax : tier.named("imax")) CHECK(output_of(imax, problem) == Values{2});
+  for (const Routine& asum : tier.named("asum")) CHECK(output_of(asum, problem) == Values{17});
 }
 
-TEST_CASE("a reduction repeats the element of a vector with no increment", "[level1][edge]") {
-  Problem problem = holding(Problem(4), {{'x', {2}}});
-  problem.spacing['x'].increment = 0;
-  for (const Routine& search : named("iamax iamin imax imin")) {
-    CHECK(outcome(search, problem) == Values{0});
+TIERED_TEST_CASE("a reduction repeats the element of a vector with no increment",
+                 "[level1][edge]") {
+  Problem problem = holding(square(4), {{'x', {2}}});
+  problem.x.increment = 0;
+  for (const Routine& search : tier.named("search")) {
+    CHECK(output_of(search, problem) == Values{0});
   }
-  for (const Routine& sum : named("sum asum")) CHECK(outcome(sum, problem) == Values{8});
-  for (const Routine& nrm2 : named("nrm2")) CHECK(outcome(nrm2, problem) == Values{4});
+  for (const Routine& sum : tier.named("sum asum")) CHECK(output_of(sum, problem) == Values{8});
+  for (const Routine& nrm2 : tier.named("nrm2")) CHECK(output_of(nrm2, problem) == Values{4});
 }
 
-TEST_CASE("a norm neither overflows nor underflows", "[level1][edge]") {
-  for (const Routine& nrm2 : named("nrm2")) {
+TIERED_TEST_CASE("a norm neither overflows nor underflows", "[level1][edge]") {
+  for (const Routine& nrm2 : tier.named("nrm2")) {
     std::vector<double> scales = {1e20, 1e-30, 6e37, 1e-37};
     if (nrm2.input->is_double()) scales = {1e200, 1e-200, 3e307, 1e-307};
     if (nrm2.input == &element<clgemm::half>()) scales = {16000, 0x1p-24};
@@ -140,11 +141,11 @@ TEST_CASE("a norm neither overflows nor underflows", "[level1][edge]") {
   }
 }
 
-TEST_CASE("a norm is right at every scale", "[level1][edge]") {
+TIERED_TEST_CASE("a norm is right at every scale", "[level1][edge]") {
   // Wherever the limits of its ranges are, some pair lies on both sides of each.
-  for (const Routine& nrm2 : named("nrm2", "float complex-float double bfloat16")) {
+  for (const Routine& nrm2 : tier.named("nrm2", "float complex-float double bfloat16")) {
     const bool is_double = nrm2.input->is_double();
-    const int lowest = is_double ? -1070 : (test::has_float_denormals() ? -130 : -124);
+    const int lowest = is_double ? -1070 : (has_float_denormals() ? -130 : -124);
     for (int exponent = lowest; exponent <= (is_double ? 1020 : 124); ++exponent) {
       const double scale = std::ldexp(1, exponent);
       check_norm(nrm2, {5 * scale, 12 * scale}, 13 * scale);
@@ -152,8 +153,8 @@ TEST_CASE("a norm is right at every scale", "[level1][edge]") {
   }
 }
 
-TEST_CASE("a norm passes on infinity and NaN", "[level1][edge]") {
-  for (const Routine& nrm2 : named("nrm2")) {
+TIERED_TEST_CASE("a norm passes on infinity and NaN", "[level1][edge]") {
+  for (const Routine& nrm2 : tier.named("nrm2")) {
     INFO(nrm2.title());
     CHECK(reduced(nrm2, {1, -inf, inf}) == inf);
     CHECK(reduced(nrm2, among(1, {{200'000, inf}})) == inf);
@@ -164,23 +165,25 @@ TEST_CASE("a norm passes on infinity and NaN", "[level1][edge]") {
   }
 }
 
-TEST_CASE("16-bit vectors are summed in float", "[level1][edge]") {
-  for (const Routine& routine : named("dot dotu dotc sum asum", "half bfloat16")) {
+TIERED_TEST_CASE("16-bit vectors are summed in float", "[level1][edge]") {
+  for (const Routine& routine : tier.named("dot dotu dotc sum asum", "half bfloat16")) {
     INFO(routine.title());
     CHECK(reduced(routine, {1}, 4096) == 4096);
     CHECK(reduced(routine, {1}, many) == many);
   }
-  for (const Routine& nrm2 : named("nrm2", "half bfloat16")) CHECK(reduced(nrm2, {1}, 4096) == 64);
+  if (!tier.is_long) return;
+  for (const Routine& nrm2 : tier.named("nrm2", "half bfloat16"))
+    CHECK(reduced(nrm2, {1}, 4096) == 64);
   CHECK(reduced(the("dot", "half"), {2047}) == 2047 * 2047);
 }
 
 TEST_CASE("dsdot and sdsdot multiply and add in double", "[level1][edge]") {
-  if (!test::facts().has_double) SKIP("no double precision");
-  const Problem square = holding(Problem(1), {{'x', {4097}}, {'y', {4097}}});
-  CHECK(outcome(the("dsdot"), square) == Values{16'785'409});
-  CHECK(outcome(the("sdsdot"), scaled_by(square, -0x1p24, 0)) == Values{8193});
+  if (!facts().has_double) SKIP("no double precision");
+  const Problem squared = holding(square(1), {{'x', {4097}}, {'y', {4097}}});
+  CHECK(output_of(the("dsdot"), squared) == Values{16'785'409});
+  CHECK(output_of(the("sdsdot"), scaled_by(squared, -0x1p24, 0)) == Values{8193});
 
-  const Problem cancelling = holding(Problem(300'000), {{'x', {0x1p27, 1, -0x1p27}}, {'y', {1}}});
-  CHECK(outcome(the("dsdot"), cancelling) == Values{100'000});
-  CHECK(outcome(the("sdsdot"), scaled_by(cancelling, 0.5, 0)) == Values{100'000.5});
+  const Problem cancelling = holding(square(300'000), {{'x', {0x1p27, 1, -0x1p27}}, {'y', {1}}});
+  CHECK(output_of(the("dsdot"), cancelling) == Values{100'000});
+  CHECK(output_of(the("sdsdot"), scaled_by(cancelling, 0.5, 0)) == Values{100'000.5});
 }

@@ -133,7 +133,7 @@ TEMPLATE_TEST_CASE("rotg's c and s are accurate at both ends of the range", "[ro
 TEMPLATE_TEST_CASE("rotg takes any pair to r and zero", "[rotation]", float, double, ComplexFloat,
                    ComplexDouble) {
   Numbers<TestType> number(GENERATE(2, Limits<TestType>::max_exponent - 2));
-  for (int trial = 0; trial < 2000; ++trial) {
+  for (int round = 0; round < 2000; ++round) {
     const TestType a = number();
     const TestType b = number();
     CAPTURE(a, b);
@@ -190,7 +190,7 @@ TEMPLATE_TEST_CASE("rotmg's H does not depend on the scale of x1 and y1", "[rota
 TEMPLATE_TEST_CASE("rotmg zeroes y1 and keeps weighted lengths", "[rotation]", float, double) {
   using T = TestType;
   Numbers<T> number(GENERATE(2, Limits<T>::max_exponent / 4));
-  for (int trial = 0; trial < 2000; ++trial) {
+  for (int round = 0; round < 2000; ++round) {
     const T d1 = std::abs(number());
     const T d2 = std::abs(number());
     const T x = number();
@@ -223,12 +223,12 @@ TEMPLATE_TEST_CASE("rotmg ends with a legal flag on any input", "[rotation]", fl
   CHECK(std::isnan(Rotmg<TestType>{}(1, 1, L::quiet_NaN(), 1).x1));
 }
 
-TEMPLATE_TEST_CASE("rot zeroes the pair that rotg was given", "[rotation]", ALL_PRECISIONS) {
-  using T = TestType;
+template <class T>
+static void check_rot_after_rotg() {
   if (!test::supports<T>()) SKIP("the device has no double");
   const clgemm::Rot<T> rot{test::queue()};
   Numbers<T> number(3);
-  for (int trial = 0; trial < 20; ++trial) {
+  for (int round = 0; round < 20; ++round) {
     const T a(number());
     const T b(number());
     const auto made = Rotg<T>{}(a, b);
@@ -237,9 +237,17 @@ TEMPLATE_TEST_CASE("rot zeroes the pair that rotg was given", "[rotation]", ALL_
   }
 }
 
-TEMPLATE_TEST_CASE("rotm zeroes the pair that rotmg was given", "[rotation]", float, double,
-                   clgemm::half, clgemm::bfloat16) {
-  using T = TestType;
+TEMPLATE_TEST_CASE("rot zeroes the pair that rotg was given", "[rotation]", float) {
+  check_rot_after_rotg<TestType>();
+}
+
+TEMPLATE_TEST_CASE("rot zeroes the pair that rotg was given (long)", "[rotation][long]", double,
+                   ComplexFloat, ComplexDouble, clgemm::half, clgemm::bfloat16) {
+  check_rot_after_rotg<TestType>();
+}
+
+template <class T>
+static void check_rotm_after_rotmg() {
   if (!test::supports<T>()) SKIP("the device has no double");
   const clgemm::Rotm<T> rotm{test::queue()};
   const auto check_flag = [&](float flag, float d1, float d2, float x1, float y1) {
@@ -253,4 +261,13 @@ TEMPLATE_TEST_CASE("rotm zeroes the pair that rotmg was given", "[rotation]", fl
   check_flag(0, 2, 3, 7, -5);
   check_flag(1, 2, 3, -5, 7);
   check_flag(-1, 1e8F, 3, 7, 5);
+}
+
+TEMPLATE_TEST_CASE("rotm zeroes the pair that rotmg was given", "[rotation]", float) {
+  check_rotm_after_rotmg<TestType>();
+}
+
+TEMPLATE_TEST_CASE("rotm zeroes the pair that rotmg was given (long)", "[rotation][long]", double,
+                   clgemm::half, clgemm::bfloat16) {
+  check_rotm_after_rotmg<TestType>();
 }

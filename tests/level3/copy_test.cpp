@@ -2,13 +2,11 @@
 
 #include <cfloat>
 
-#include "../support/catch.hpp"
-#include "../support/level3/trial.hpp"
+#include "../support/check.hpp"
 
-using namespace test::level3;
+using namespace test;
 using clgemm::bfloat16;
 using clgemm::half;
-using test::Index;
 
 namespace {
 
@@ -18,13 +16,13 @@ std::vector<To> converted(std::vector<From> values, bool transposes, clgemm::Sca
   const std::size_t count = values.size();
   const auto rows = static_cast<Index>(count + 4) / 5;
   values.resize(static_cast<std::size_t>(5 * rows));
-  const auto a = clgemm::col_major<From>(test::upload(values), rows, 5);
-  const cl::Buffer buffer = test::upload(std::vector<To>(values.size()));
+  const auto a = clgemm::col_major<From>(upload(values), rows, 5);
+  const cl::Buffer buffer = upload(std::vector<To>(values.size()));
   const auto b =
       transposes ? clgemm::row_major<To>(buffer, rows, 5) : clgemm::col_major<To>(buffer, rows, 5);
-  clgemm::Omatcopy<To>{test::queue()}(alpha, a, b);
+  clgemm::Omatcopy<To>{queue()}(alpha, a, b);
 
-  const std::vector<To> stored = test::download<To>(buffer);
+  const std::vector<To> stored = download<To>(buffer);
   std::vector<To> result;
   for (Index i = 0; result.size() < count; ++i) {
     result.push_back(
@@ -44,7 +42,7 @@ double value_of(unsigned bits) {
 /// The first that counts: a bfloat16 below the normal range is a float below it too.
 template <class Narrow>
 unsigned least_bits() {
-  return std::is_same_v<Narrow, half> || test::has_float_denormals() ? 0 : 0x80;
+  return std::is_same_v<Narrow, half> || has_float_denormals() ? 0 : 0x80;
 }
 
 /// Every finite value of either sign, every point half-way to the next, and that point's nearest
@@ -105,40 +103,44 @@ void check_every_value_of() {
 
 }  // namespace
 
-TEST_CASE("Omatcopy converts between any two types", "[level3][copy]") {
-  test::Random random(1);
-  for (const Routine& routine : conversions()) {
-    // The harness bounds errors by the finer type, so fractions are left to the tests below.
-    for (const int way : {0, 2}) {
-      Problem problem = scattered(oriented({77, 45}, way), random);
+TEST_CASE("Omatcopy converts between any two types", "[level3][copy][long]") {
+  Random random(1);
+  for (const Routine& routine : named("omatcopy", "conversion")) {
+    // Rounding is left to the tests below.
+    for (const int orientation : {0, 2}) {
+      Problem problem = randomized(routine, oriented({77, 45}, orientation), random);
       problem.integers = true;
       problem.alpha = {-2, 3};
-      CHECK(fault_in(routine, problem) == "none");
+      check(routine, problem);
     }
   }
 }
 
-TEMPLATE_TEST_CASE("Omatcopy rounds floats to nearest, ties to even", "[level3][copy]", half,
+TEMPLATE_TEST_CASE("Omatcopy rounds floats to nearest, ties to even", "[level3][copy]", half) {
+  check_rounding_at_every_tie<TestType, float>();
+}
+
+TEMPLATE_TEST_CASE("Omatcopy rounds floats to nearest, ties to even (long)", "[level3][copy][long]",
                    bfloat16) {
   check_rounding_at_every_tie<TestType, float>();
 }
 
-TEMPLATE_TEST_CASE("Omatcopy rounds doubles once", "[level3][copy]", half, bfloat16) {
-  if (!test::supports<double>()) SKIP("no double precision");
+TEMPLATE_TEST_CASE("Omatcopy rounds doubles once", "[level3][copy][long]", half, bfloat16) {
+  if (!supports<double>()) SKIP("no double precision");
   check_rounding_at_every_tie<TestType, double>();
 }
 
-TEST_CASE("Omatcopy reads every 16-bit value exactly", "[level3][copy]") {
+TEST_CASE("Omatcopy reads every 16-bit value exactly", "[level3][copy][long]") {
   check_every_value_of<float, half>();
   check_every_value_of<float, bfloat16>();
   check_every_value_of<half, bfloat16>();
   check_every_value_of<bfloat16, half>();
 }
 
-TEST_CASE("Omatcopy multiplies in the wider type", "[level3][copy]") {
+TEST_CASE("Omatcopy multiplies in the wider type", "[level3][copy][long]") {
   CHECK(converted<half, float>({1e10F}, false, 1e-10F)[0] == 1);
   CHECK(converted<float, half>({half(60000)}, false, 1000)[0] == 6e7F);
-  if (!test::supports<double>()) SKIP("no double precision");
+  if (!supports<double>()) SKIP("no double precision");
   CHECK(converted<float, double>({0x1p150}, false, 0x1p-100F)[0] == 0x1p50F);
   CHECK(converted<double, float>({FLT_MAX}, false, 0.1)[0] == double{FLT_MAX} * 0.1);
   const std::vector<double> near_ties = {1 + 0x1p-24, 1 + 0x1p-24 + 0x1p-52, 1 + 0x3p-24};
@@ -146,36 +148,34 @@ TEST_CASE("Omatcopy multiplies in the wider type", "[level3][copy]") {
 }
 
 TEST_CASE("a transposing copy keeps its conjugation", "[level3][copy][edge]") {
-  const auto a = test::filled(64, 64, test::ComplexFloat(1, 2));
-  const auto b = test::filled(64, 64, test::ComplexFloat(0));
-  clgemm::Omatcopy<test::ComplexFloat>{test::queue()}(1, adjoint(a), b);
-  CHECK(test::holds_only(b, test::ComplexFloat(1, -2)));
+  const auto a = filled(64, 64, ComplexFloat(1, 2));
+  const auto b = filled(64, 64, ComplexFloat(0));
+  clgemm::Omatcopy<ComplexFloat>{queue()}(1, adjoint(a), b);
+  CHECK(holds_only(b, ComplexFloat(1, -2)));
 }
 
-TEST_CASE("a copy's output may be the very same elements as A", "[level3][copy]") {
-  for (const Routine& routine : named("omatcopy dgmm", "float complex-float half")) {
-    for (const int way : {0, 14}) {
-      Problem problem = oriented(scaled_by({77, 45}, {-2, 1}, 0), way);
+TIERED_TEST_CASE("a copy's output may be the very same elements as A", "[level3][copy]") {
+  for (const Routine& routine : tier.named("omatcopy dgmm", "float complex-float half")) {
+    for (const int orientation : {0, 14}) {
+      Problem problem = oriented(scaled_by({77, 45}, {-2, 1}, 0), orientation);
       problem.shared_ld = 80;
       problem.x.offset = 80 * problem.shared_ld;
-      CHECK(fault_in(routine, problem) == "none");
+      check(routine, problem);
     }
   }
 }
 
 TEST_CASE("a copy cannot transpose or convert in place", "[level3][copy][errors]") {
-  const auto a = test::filled(8, 8, 1.F);
-  const auto x = test::filled(8, 1, 2.F).col(0);
-  const auto refusal = [](auto work) { return test::thrown<clgemm::ArgumentError>(work); };
-  const cl::CommandQueue& queue = test::queue();
-  CHECK(test::contains(refusal([&] { clgemm::Omatcopy<float>{queue}(2, transposed(a), a); }),
-                       "omatcopy: B overlaps A"));
+  const auto a = filled(8, 8, 1.F);
+  const auto x = filled(8, 1, 2.F).col(0);
+  CHECK(contains(argument_error_of([&] { clgemm::Omatcopy<float>{queue()}(2, transposed(a), a); }),
+                 "omatcopy: B overlaps A"));
   const auto halves = clgemm::col_major<half>(a.buffer(), 8, 8);
-  CHECK(test::contains(refusal([&] { clgemm::Omatcopy<half>{queue}(2, a, halves); }),
-                       "omatcopy: B overlaps A"));
-  CHECK(test::contains(refusal([&] { clgemm::Dgmm<float>{queue}(x, transposed(a), a); }),
-                       "dgmm: C overlaps A"));
-  CHECK(test::contains(refusal([&] { clgemm::Dgmm<float>{queue}(a.diagonal(), a, a); }),
-                       "dgmm: C overlaps x"));
-  CHECK(test::holds_only(a, 1.F));
+  CHECK(contains(argument_error_of([&] { clgemm::Omatcopy<half>{queue()}(2, a, halves); }),
+                 "omatcopy: B overlaps A"));
+  CHECK(contains(argument_error_of([&] { clgemm::Dgmm<float>{queue()}(x, transposed(a), a); }),
+                 "dgmm: C overlaps A"));
+  CHECK(contains(argument_error_of([&] { clgemm::Dgmm<float>{queue()}(a.diagonal(), a, a); }),
+                 "dgmm: C overlaps x"));
+  CHECK(holds_only(a, 1.F));
 }

@@ -71,7 +71,7 @@ void check_far_terms_cancel() {
 
 }  // namespace
 
-TEST_CASE("Syr2k in half cancels products that each overflow", "[level3][rounding]") {
+TEST_CASE("Syr2k in half cancels products that each overflow", "[level3][rounding][long]") {
   using clgemm::half;
   const auto a =
       clgemm::row_major<half>(test::upload<half>({half(300), half(0), half(0), half(300)}), 2, 2);
@@ -82,7 +82,7 @@ TEST_CASE("Syr2k in half cancels products that each overflow", "[level3][roundin
   CHECK(test::holds_only(c, half(0)));
 }
 
-TEMPLATE_TEST_CASE("Syr2k rounds a 16-bit C once", "[level3][rounding]", clgemm::half,
+TEMPLATE_TEST_CASE("Syr2k rounds a 16-bit C once", "[level3][rounding][long]", clgemm::half,
                    clgemm::bfloat16) {
   constexpr test::Index order = 300;
   const WithAnyScratch<clgemm::Syr2k<TestType>> device;
@@ -106,12 +106,12 @@ TEMPLATE_TEST_CASE("Syr2k rounds a 16-bit C once", "[level3][rounding]", clgemm:
   }
 }
 
-TEMPLATE_TEST_CASE("Trmm rounds a 16-bit B once", "[level3][rounding]", clgemm::half,
+TEMPLATE_TEST_CASE("Trmm rounds a 16-bit B once", "[level3][rounding][long]", clgemm::half,
                    clgemm::bfloat16) {
   check_far_terms_cancel<clgemm::Trmm<TestType>, TestType>();
 }
 
-TEMPLATE_TEST_CASE("Trsm keeps the right sides of a 16-bit B in float", "[level3][rounding]",
+TEMPLATE_TEST_CASE("Trsm keeps the right sides of a 16-bit B in float", "[level3][rounding][long]",
                    clgemm::half, clgemm::bfloat16) {
   check_far_terms_cancel<clgemm::Trsm<TestType>, TestType>();
 }

@@ -1,10 +1,10 @@
-// The search for overlapping members, against a count of the owners of each byte.
+// The search for overlapping batch entries, against a count of the owners of each byte.
 
 #include <clgemm/runtime/batch_overlap.hpp>
 #include <set>
 
 #include "../support/catch.hpp"
-#include "../support/product.hpp"
+#include "../support/random.hpp"
 
 namespace detail = clgemm::detail;
 using clgemm::Index;
@@ -81,7 +81,8 @@ std::set<std::string> true_messages(const Drawn& output, const Drawn& other) {
 
 }  // namespace
 
-TEST_CASE("members are found to overlap exactly when they share a byte", "[networks][batch]") {
+TEST_CASE("batch entries are found to overlap exactly when they share a byte",
+          "[networks][batch]") {
   const bool has_input = GENERATE(false, true);
   constexpr int rounds = 3000;
   test::Random random(1);

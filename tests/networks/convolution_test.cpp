@@ -1,7 +1,6 @@
-#include "../support/networks/sweeps.hpp"
+#include "../support/networks.hpp"
 
-using namespace test::networks;
-using test::Index;
+using namespace test;
 
 namespace {
 
@@ -9,26 +8,26 @@ constexpr bool nchw = false;
 constexpr bool nhwc = true;
 
 /// 3 images of 9 x 7 under 13 filters of 3 x 3.
-Layer small_images(bool channels_last, Index channels) {
+Problem small_images(bool channels_last, Index channels) {
   return with_alignment(convolving({channels_last, 3, channels, {9, 7}, 13, 3, {1, 1}}),
-                        channels % 16 == 0 ? Aligned::all : Aligned::none);
+                        channels % 16 == 0 ? Alignment::all : Alignment::odd);
 }
 
 }  // namespace
 
-TEST_CASE("a convolution of known numbers is right", "[networks][convolution]") {
-  if (!test::supports<double>()) SKIP("the device has no double precision");
+TEST_CASE("a convolution of known numbers is right", "[networks][convolution][long]") {
+  if (!supports<double>()) SKIP("the device has no double precision");
   using Numbers = std::vector<double>;
-  const auto input = clgemm::nchw<double>(test::upload(Numbers{1, 2, 3, 4, 5, 6}), 1, 1, 2, 3);
-  const auto filter = clgemm::nchw<double>(test::upload(Numbers{1, 10, 100, 1000}), 1, 1, 2, 2);
-  const auto output = clgemm::nchw<double>(test::upload(Numbers(2)), 1, 1, 1, 2);
-  const clgemm::Convolution<double, GemmMinimal> convolve(test::queue());
+  const auto input = clgemm::nchw<double>(upload(Numbers{1, 2, 3, 4, 5, 6}), 1, 1, 2, 3);
+  const auto filter = clgemm::nchw<double>(upload(Numbers{1, 10, 100, 1000}), 1, 1, 2, 2);
+  const auto output = clgemm::nchw<double>(upload(Numbers(2)), 1, 1, 1, 2);
+  const clgemm::Convolution<double, GemmMinimal> convolve(queue());
   clgemm::Sliding sliding;
   convolve(1, input, filter, sliding, 0, output);
-  CHECK(test::download<double>(output.buffer()) == Numbers{5421, 6532});
+  CHECK(download<double>(output.buffer()) == Numbers{5421, 6532});
   sliding.flipped = true;
   convolve(1, input, filter, sliding, 0, output);
-  CHECK(test::download<double>(output.buffer()) == Numbers{1245, 2356});
+  CHECK(download<double>(output.buffer()) == Numbers{1245, 2356});
 }
 
 TEST_CASE("the output's size follows the formula", "[networks][convolution]") {
@@ -37,66 +36,67 @@ TEST_CASE("the output's size follows the formula", "[networks][convolution]") {
   CHECK(size.width == 5);
 }
 
-TEST_CASE("convolutions are right in the reshaped kernel", "[networks][convolution]") {
-  const Routine routine = GENERATE(convolution<float>(), convolution<float, GemmMobile>());
+TIERED_TEST_CASE("convolutions are right in the reshaped kernel", "[networks][convolution]") {
+  const Routine routine = tier.pick(convolution<float>(), convolution<float, GemmMobile>());
   for (const bool order : {nchw, nhwc}) {
-    CHECK(fault_in_any(routine, slidings_of(small_images(order, 5))) == "none");
-    CHECK(fault_in_any(routine, slidings_of(small_images(order, 16))) == "none");
+    check_each(routine, slidings_of(small_images(order, 5)));
+    check_each(routine, slidings_of(small_images(order, 16)));
   }
-  CHECK(fault_in_any(routine, without_products(small_images(nchw, 5))) == "none");
+  check_each(routine, without_products(small_images(nchw, 5)));
 }
 
 TEST_CASE("convolutions are right in the direct kernel", "[networks][convolution]") {
-  for (const Layer& layer : {small_images(nchw, 5), small_images(nhwc, 5), small_images(nhwc, 16)})
-    CHECK(fault_in_any(convolution<float, LayeredDirect>(), slidings_of(layer)) == "none");
+  for (const Problem& layer :
+       {small_images(nchw, 5), small_images(nhwc, 5), small_images(nhwc, 16)})
+    check_each(convolution<float, SlicedDirect>(), slidings_of(layer));
 }
 
-TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][convolution]") {
+TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][convolution][long]") {
   const Routine routine = convolution<float>();
 
   // Few results of many terms each, so that k is split.
-  const Trial deep(routine, with_every_step(convolving({nchw, 2, 400, {4, 3}, 9, 3, {1, 1}})));
+  const TestCall deep(routine,
+                      with_full_epilogue(convolving({nchw, 2, 400, {4, 3}, 9, 3, {1, 1}})));
   CHECK(routine.scratch_bytes(deep.call) > 0);
-  CHECK(deep.run() == "none");
+  CHECK(deep.run());
 }
 
-TEST_CASE("a convolution's epilogue sees filters as rows", "[networks][convolution][epilogue]") {
-  CHECK(fault_in(convolution<clgemm::half, GemmMinimal>(),
-                 with_every_step(small_images(nhwc, 5))) == "none");
+TEST_CASE("a convolution's epilogue sees filters as rows",
+          "[networks][convolution][epilogue][long]") {
+  check(convolution<clgemm::half, GemmMinimal>(), with_full_epilogue(small_images(nhwc, 5)));
 
-  Steps steps{Along::rows, Curve::relu};
-  steps.scale = Along::rows;
-  Layer quantised = with_steps(small_images(nchw, 5), steps);
-  quantised.beta = {0};
-  CHECK(fault_in(convolution<test::Int8ToInt32, GemmMinimal, std::int8_t>(), quantised) == "none");
+  EpilogueSpec epilogue{Along::rows, Activation::relu};
+  epilogue.scale = Along::rows;
+  Problem quantised = with_epilogue(small_images(nchw, 5), epilogue);
+  quantised.beta = 0;
+  check(convolution<Int8ToInt32, GemmMinimal, std::int8_t>(), quantised);
 }
 
 TEST_CASE("a convolution of no images or filters writes nothing", "[networks][convolution]") {
-  CHECK(fault_in(convolution<float>(), convolving({nchw, 0, 5, {9, 7}, 13, 3})) == "none");
-  CHECK(fault_in(convolution<float>(), convolving({nhwc, 3, 5, {9, 7}, 0, 3})) == "none");
+  check(convolution<float>(), convolving({nchw, 0, 5, {9, 7}, 13, 3}));
+  check(convolution<float>(), convolving({nhwc, 3, 5, {9, 7}, 0, 3}));
 }
 
 TEST_CASE("a convolution of no channels scales its output by beta", "[networks][convolution]") {
   constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-  const auto output = test::filled(4, 1, nan);
+  const auto output = filled(4, 1, nan);
   const auto convolve = [&](float beta) {
-    clgemm::Convolution<float>{test::queue()}(nan, clgemm::nchw<float>(cl::Buffer(), 1, 0, 4, 4),
-                                              clgemm::nchw<float>(cl::Buffer(), 1, 0, 3, 3), {},
-                                              beta,
-                                              clgemm::nchw<float>(output.buffer(), 1, 1, 2, 2));
+    clgemm::Convolution<float>{queue()}(nan, clgemm::nchw<float>(cl::Buffer(), 1, 0, 4, 4),
+                                        clgemm::nchw<float>(cl::Buffer(), 1, 0, 3, 3), {}, beta,
+                                        clgemm::nchw<float>(output.buffer(), 1, 1, 2, 2));
   };
   convolve(0);
-  CHECK(test::holds_only(output, 0.F));
-  clgemm::Fill<float>{test::queue()}(3, output.col(0));
+  CHECK(holds_only(output, 0.F));
+  clgemm::Fill<float>{queue()}(3, output.col(0));
   convolve(2);
-  CHECK(test::holds_only(output, 6.F));
+  CHECK(holds_only(output, 6.F));
 }
 
-TEST_CASE("a convolution needs no room for its patches", "[networks][convolution][scratch]") {
-  const Layer layer = convolving({GENERATE(nchw, nhwc), 3, 21, {31, 33}, 13, 5, {1, 2}});
+TEST_CASE("a convolution needs no room for its patches", "[networks][convolution][scratch][long]") {
+  const Problem layer = convolving({GENERATE(nchw, nhwc), 3, 21, {31, 33}, 13, 5, {1, 2}});
   constexpr std::size_t patch_bytes = sizeof(float) * 21 * 5 * 5 * 3 * 31 * 33;
-  CHECK(fault_in(convolution<float>(), with_scratch_share(layer, 0)) == "none");
-  Trial in_passes(convolution<float, GemmMobile>(), layer);
-  in_passes.call.scratch = test::dirty_scratch(patch_bytes / 20);
-  CHECK(in_passes.run() == "none");
+  check(convolution<float>(), with_scratch_share(layer, 0));
+  TestCall in_passes(convolution<float, GemmMobile>(), layer);
+  in_passes.call.scratch = dirty_scratch(patch_bytes / 20);
+  CHECK(in_passes.run());
 }

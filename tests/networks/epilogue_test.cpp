@@ -2,200 +2,207 @@
 #include <limits>
 #include <vector>
 
-#include "../support/networks/sweeps.hpp"
+#include "../support/networks.hpp"
 
-using namespace test::networks;
+using namespace test;
 using clgemm::half;
-using test::contains;
-using test::Index;
-using test::Int8ToInt32;
 
 namespace {
 
 /// Small steps around 0, where the activations bend, and the ends of the range.
-Layer activated_by(Curve curve, double low = -2.5) {
-  Steps steps{Along::rows, curve, low};
-  steps.has_extreme_bias = true;
-  Layer layer = with_steps(ragged, steps);
-  layer.alpha = {0.0625};
+Problem activated_by(Activation activation, double low = -2.5) {
+  EpilogueSpec epilogue{Along::rows, activation, low};
+  epilogue.has_extreme_bias = true;
+  Problem layer = with_epilogue(ragged, epilogue);
+  layer.alpha = 0.0625;
   return layer;
 }
 
 /// By default its vectors run backwards.
-Layer batch_with_every_step(Index m, Index n, Index k, Index increment = -2) {
-  return with_lists(batched(with_every_step(layer_of("NNT", m, n, k), increment), 5));
+Problem fused_batch(Index m, Index n, Index k, Index increment = -2) {
+  return with_lists(batched(with_full_epilogue(layer_of("NNT", m, n, k), increment), 5));
 }
 
-Steps quantising(Along scale, bool has_float_bias, Curve curve) {
-  Steps steps{Along::both, curve};
-  steps.scale = scale;
-  steps.has_wide_bias = has_float_bias;
-  return steps;
+EpilogueSpec quantising(Along scale, bool has_float_bias, Activation activation) {
+  EpilogueSpec epilogue{Along::both, activation};
+  epilogue.scale = scale;
+  epilogue.has_wide_bias = has_float_bias;
+  return epilogue;
 }
 
-Layer overwriting(const Steps& steps) {
-  Layer layer = with_steps(ragged, steps);
-  layer.beta = {0};
+Problem overwriting(const EpilogueSpec& epilogue) {
+  Problem layer = with_epilogue(ragged, epilogue);
+  layer.beta = 0;
   return layer;
 }
 
 }  // namespace
 
-TEST_CASE("each activation is right, up to its limits", "[networks][epilogue]") {
-  for (const Curve curve : {Curve::relu, Curve::clamp, Curve::leaky_relu, Curve::gelu,
-                            Curve::logistic, Curve::tanh, Curve::hard_swish}) {
-    CHECK(fault_in(gemm<float, GemmMinimal>(), activated_by(curve)) == "none");
+TIERED_TEST_CASE("each activation is right, up to its limits", "[networks][epilogue]") {
+  for (const Activation activation :
+       {Activation::relu, Activation::clamp, Activation::leaky_relu, Activation::gelu,
+        Activation::logistic, Activation::tanh, Activation::hard_swish}) {
+    if (!tier.is_long && activation != Activation::gelu) continue;
+    check(extended_gemm<float, GemmMinimal>(), activated_by(activation));
   }
+  if (!tier.is_long) return;
   // Here the bias has 16 bits too.
-  CHECK(fault_in(gemm<half, GemmMinimal>(), activated_by(Curve::silu)) == "none");
+  check(extended_gemm<half, GemmMinimal>(), activated_by(Activation::silu));
 }
 
 TEST_CASE("calls of one size keep their own epilogues", "[networks][epilogue]") {
-  for (const Layer& layer :
-       {with_steps(ragged, {Along::both}), ragged, with_steps(ragged, {Along::both})})
-    CHECK(fault_in(gemm<float>(), layer) == "none");
+  for (const Problem& layer :
+       {with_epilogue(ragged, {Along::both}), ragged, with_epilogue(ragged, {Along::both})})
+    check(extended_gemm<float>(), layer);
 }
 
 TEST_CASE("an activation's numbers are not compiled in", "[networks][epilogue]") {
-  test::Spy spy;
-  for (const Curve curve : {Curve::clamp, Curve::leaky_relu}) {
-    CHECK(fault_in(gemm<float, GemmMinimal>(), activated_by(curve)) == "none");
+  Spy spy;
+  for (const Activation activation : {Activation::clamp, Activation::leaky_relu}) {
+    check(extended_gemm<float, GemmMinimal>(), activated_by(activation));
     spy.builds = 0;
     for (const double low : {0.0, 0.125, 6.5})
-      CHECK(fault_in(gemm<float, GemmMinimal>(), activated_by(curve, low)) == "none");
+      check(extended_gemm<float, GemmMinimal>(), activated_by(activation, low));
     CHECK(spy.builds == 0);
   }
 }
 
-TEST_CASE("an activation in double is as accurate as double", "[networks][epilogue]") {
-  if (!test::supports<double>()) SKIP("the device has no double precision");
+TEST_CASE("an activation in double is as accurate as double", "[networks][epilogue][long]") {
+  if (!supports<double>()) SKIP("the device has no double precision");
 
-  CHECK(fault_in(gemm<double, GemmMinimal>(), activated_by(Curve::gelu)) == "none");
+  check(extended_gemm<double, GemmMinimal>(), activated_by(Activation::gelu));
 }
 
 TEST_CASE("the steps run in order, on an output that is only written", "[networks][epilogue]") {
-  Trial trial(gemm<float>(), with_every_step(layer_of("NNT", 37, 19, 23)));
-  cl::Buffer& output = trial.call.c.buffer;
-  output = test::upload(test::download<float>(output), test::queue(), CL_MEM_WRITE_ONLY);
-  CHECK(trial.run() == "none");
+  TestCall tested(extended_gemm<float>(), with_full_epilogue(layer_of("NNT", 37, 19, 23)));
+  cl::Buffer& output = tested.call.c.buffer;
+  output = upload(download<float>(output), queue(), CL_MEM_WRITE_ONLY);
+  CHECK(tested.run());
 }
 
-TEST_CASE("a batch's members share the steps, even without products", "[networks][epilogue]") {
-  const Routine routine = GENERATE(gemm<float, GemmMobile>(), gemm<float, LayeredDirect>());
-  CHECK(fault_in_any(routine, batches_of(batch_with_every_step(37, 19, 23))) == "none");
-  CHECK(fault_in_any(routine, sizes_of(batch_with_every_step(37, 19, 23, 3))) == "none");
-  CHECK(fault_in_any(routine, without_products(batch_with_every_step(37, 19, 23))) == "none");
-  CHECK(fault_in(routine, batch_with_every_step(37, 19, 23, 0)) == "none");
+TIERED_TEST_CASE("a batch's entries share the steps, even without products",
+                 "[networks][epilogue]") {
+  const Routine routine =
+      tier.pick(extended_gemm<float, SlicedDirect>(), extended_gemm<float, GemmMobile>());
+  check_each(routine, batches_of(fused_batch(37, 19, 23)));
+  check_each(routine, sizes_of(fused_batch(37, 19, 23, 3)));
+  check_each(routine, without_products(fused_batch(37, 19, 23)));
+  check(routine, fused_batch(37, 19, 23, 0));
 }
 
-TEST_CASE("the addend may be the output, or lie in planes", "[networks][epilogue]") {
-  Steps steps;
-  steps.adds_its_output = true;
-  const Layer in_place = with_lists(batched(with_steps(ragged, steps), 5, Spread::listed));
-  CHECK(fault_in(gemm<float, LayeredDirect>(), in_place) == "none");
+TEST_CASE("the addend may be the output, or lie in planes", "[networks][epilogue][long]") {
+  EpilogueSpec epilogue;
+  epilogue.addend = Addend::output;
+  const Problem in_place =
+      with_lists(batched(with_epilogue(ragged, epilogue), 5, Batching::listed));
+  check(extended_gemm<float, SlicedDirect>(), in_place);
 
-  steps = {};
-  steps.addend = Kept{true, Spread::no_batch, false, Planes{5, 4, 2}};
-  CHECK(fault_in(gemm<float, GemmMinimal>(), with_steps(ragged, steps)) == "none");
+  epilogue.addend = Addend::separate;
+  Problem in_planes = with_epilogue(ragged, epilogue);
+  in_planes.addend.row_major = true;
+  in_planes.addend.planes = {5, 4, 2};
+  check(extended_gemm<float, GemmMinimal>(), in_planes);
 }
 
-TEST_CASE("the steps run once, after all passes", "[networks][epilogue][scratch]") {
-  for (const Layer& layer :
-       {batch_with_every_step(37, 19, 1201), batch_with_every_step(531, 523, 9)})
-    CHECK(fault_in(gemm<float, GemmMobile>(), with_scratch_share(layer, 0.08)) == "none");
+TEST_CASE("the steps run once, after all passes", "[networks][epilogue][scratch][long]") {
+  for (const Problem& layer : {fused_batch(37, 19, 1201), fused_batch(531, 523, 9)})
+    check(extended_gemm<float, GemmMobile>(), with_scratch_share(layer, 0.08));
 }
 
-TEST_CASE_METHOD(AsGpu, "the steps run once, after a split k", "[networks][epilogue]") {
+TEST_CASE_METHOD(AsGpu, "the steps run once, after a split k", "[networks][epilogue][long]") {
   // bfloat16 cannot hold these sums, so a second rounding would show.
-  Steps steps{Along::both, Curve::relu};
-  steps.has_wide_bias = true;
-  steps.addend = Kept();
-  const Trial trial(gemm<clgemm::bfloat16>(), with_steps(layer_of("NNT", 13, 9, 6001), steps));
-  CHECK(trial.routine.scratch_bytes(trial.call) > 0);
-  CHECK(trial.run() == "none");
+  EpilogueSpec epilogue{Along::both, Activation::relu};
+  epilogue.has_wide_bias = true;
+  epilogue.addend = Addend::separate;
+  const TestCall tested(extended_gemm<clgemm::bfloat16>(),
+                        with_epilogue(layer_of("NNT", 13, 9, 6001), epilogue));
+  CHECK(tested.routine.scratch_bytes(tested.call) > 0);
+  CHECK(tested.run());
 }
 
 TEST_CASE("int8 stays exact without a scale", "[networks][epilogue][int8]") {
-  Steps steps = quantising(Along::neither, false, Curve::clamp);
-  steps.low = -2;
-  steps.high = 6;
-  CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal>(), overwriting(steps)) == "none");
-  steps.low = -1e30;
-  steps.high = 1e30;
-  Layer large = with_steps(ragged, steps);
-  large.alpha = {1000003};  // which leaves the range where floats hold every integer
-  CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal>(), large) == "none");
+  EpilogueSpec epilogue = quantising(Along::neither, false, Activation::clamp);
+  epilogue.low = -2;
+  epilogue.high = 6;
+  check(extended_gemm<Int8ToInt32, GemmMinimal>(), overwriting(epilogue));
+  epilogue.low = -1e30;
+  epilogue.high = 1e30;
+  Problem large = with_epilogue(ragged, epilogue);
+  large.alpha = 1000003;  // which leaves the range where floats hold every integer
+  check(extended_gemm<Int8ToInt32, GemmMinimal>(), large);
 }
 
-TEST_CASE("whole outputs round to even and saturate", "[networks][epilogue][int8]") {
-  Steps steps = quantising(Along::both, false, Curve::none);
-  steps.addend = Kept{true};
-  CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal, std::int8_t>(), with_steps(ragged, steps)) ==
-        "none");
+TEST_CASE("whole outputs round to even and saturate", "[networks][epilogue][int8][long]") {
+  EpilogueSpec epilogue = quantising(Along::both, false, Activation::none);
+  epilogue.addend = Addend::separate;
+  Problem added = with_epilogue(ragged, epilogue);
+  added.addend.row_major = true;
+  check(extended_gemm<Int8ToInt32, GemmMinimal, std::int8_t>(), added);
 
-  steps = quantising(Along::rows, true, Curve::none);
-  steps.bias = Along::rows;
-  steps.has_extreme_bias = true;
-  CHECK(fault_in(gemm<Int8ToInt32, LayeredDirect, std::int8_t>(), overwriting(steps)) == "none");
-  CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal>(), overwriting(steps)) == "none");
+  epilogue = quantising(Along::rows, true, Activation::none);
+  epilogue.bias = Along::rows;
+  epilogue.has_extreme_bias = true;
+  check(extended_gemm<Int8ToInt32, SlicedDirect, std::int8_t>(), overwriting(epilogue));
+  check(extended_gemm<Int8ToInt32, GemmMinimal>(), overwriting(epilogue));
 }
 
-TEST_CASE("int8 may go into floating point", "[networks][epilogue][int8]") {
-  CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal, float>(),
-                 overwriting(quantising(Along::cols, true, Curve::gelu))) == "none");
-  CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal, half>(),
-                 overwriting(quantising(Along::rows, false, Curve::clamp))) == "none");
-  CHECK(fault_in(gemm<Int8ToInt32, GemmMinimal, clgemm::bfloat16>(),
-                 overwriting(quantising(Along::neither, false, Curve::relu))) == "none");
+TEST_CASE("int8 may go into floating point", "[networks][epilogue][int8][long]") {
+  check(extended_gemm<Int8ToInt32, GemmMinimal, float>(),
+        overwriting(quantising(Along::cols, true, Activation::gelu)));
+  check(extended_gemm<Int8ToInt32, GemmMinimal, half>(),
+        overwriting(quantising(Along::rows, false, Activation::clamp)));
+  check(extended_gemm<Int8ToInt32, GemmMinimal, clgemm::bfloat16>(),
+        overwriting(quantising(Along::neither, false, Activation::relu)));
 }
 
-TEST_CASE("an int32 is rounded once on its way to bfloat16", "[networks][epilogue][int8]") {
-  const auto one = test::filled<std::int8_t>(1, 1, 1);
-  const auto c = test::filled(1, 1, clgemm::bfloat16(0));
+TEST_CASE("an int32 is rounded once on its way to bfloat16", "[networks][epilogue][int8][long]") {
+  const auto one = filled<std::int8_t>(1, 1, 1);
+  const auto c = filled(1, 1, clgemm::bfloat16(0));
   constexpr int tie = (1 << 30) + (1 << 22);
   for (const int sum : {tie - 1, tie, tie + 1, 1 - tie, -tie, -1 - tie, 257, 259}) {
-    const clgemm::Gemm<Int8ToInt32, GemmMinimal> multiply{test::queue()};
+    const clgemm::Gemm<Int8ToInt32, GemmMinimal> multiply{queue()};
     multiply(sum, one, one, 0, c);
-    CHECK(test::holds_only(c, clgemm::bfloat16(sum)));
+    CHECK(holds_only(c, clgemm::bfloat16(sum)));
     multiply(sum, one, one, 0, c, clgemm::Epilogue<Int8ToInt32>().expression("-value"));
-    CHECK(test::holds_only(c, clgemm::bfloat16(-sum)));
+    CHECK(holds_only(c, clgemm::bfloat16(-sum)));
   }
 }
 
-TEMPLATE_TEST_CASE("a NaN becomes 0 in an integer output", "[networks][epilogue][int8]",
+TEMPLATE_TEST_CASE("a NaN becomes 0 in an integer output", "[networks][epilogue][int8][long]",
                    std::int8_t, std::int32_t) {
   using Limits = std::numeric_limits<TestType>;
   using Results = std::vector<TestType>;
   const auto results_of = [](const std::vector<std::int8_t>& a,
                              const clgemm::Epilogue<Int8ToInt32>& epilogue) {
-    const cl::Buffer c = test::upload(Results(4, 9));
-    clgemm::Gemm<Int8ToInt32, GemmMinimal>{test::queue()}(
-        1, clgemm::col_major<std::int8_t>(test::upload(a), 4, 1),
-        test::filled<std::int8_t>(1, 1, 1), 0, clgemm::col_major<TestType>(c, 4, 1), epilogue);
-    return test::download<TestType>(c);
+    const cl::Buffer c = upload(Results(4, 9));
+    clgemm::Gemm<Int8ToInt32, GemmMinimal>{queue()}(
+        1, clgemm::col_major<std::int8_t>(upload(a), 4, 1), filled<std::int8_t>(1, 1, 1), 0,
+        clgemm::col_major<TestType>(c, 4, 1), epilogue);
+    return download<TestType>(c);
   };
   const Results right{0, Limits::max(), Limits::min(), 2};
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  const clgemm::Vector<float> scales(
-      test::upload(std::vector<float>{infinity, infinity, infinity, 0.5F}), 4);
+  const clgemm::Vector<float> scales(upload(std::vector<float>{infinity, infinity, infinity, 0.5F}),
+                                     4);
   CHECK(results_of({0, 1, -1, 5}, clgemm::Epilogue<Int8ToInt32>().scale_by_row(scales)) == right);
   CHECK(results_of({0, 1, -1, 5}, clgemm::Epilogue<Int8ToInt32>().expression(
                                       "value * (row < 3 ? INFINITY : 0.5f)")) == right);
 }
 
 TEST_CASE("an expression is compiled once, and a broken one is quoted", "[networks][epilogue]") {
-  test::Spy spy;
-  const Layer layer = batch_with_every_step(37, 19, 23);
-  CHECK(fault_in(gemm<float, LayeredDirect>(), layer) == "none");
+  Spy spy;
+  const Problem layer = fused_batch(37, 19, 23);
+  check(extended_gemm<float, SlicedDirect>(), layer);
   spy.builds = 0;
-  CHECK(fault_in(gemm<float, LayeredDirect>(), layer) == "none");
+  check(extended_gemm<float, SlicedDirect>(), layer);
   CHECK(spy.builds == 0);
 
-  Steps steps;
-  steps.expression = {"value + no_such_name", {}};
-  const Trial broken(GENERATE(gemm<float>(), gemm<float, GemmMobile>()), with_steps(ragged, steps));
+  EpilogueSpec epilogue;
+  epilogue.expression = {"value + no_such_name", {}};
+  const TestCall broken(GENERATE(extended_gemm<float>(), extended_gemm<float, GemmMobile>()),
+                        with_epilogue(ragged, epilogue));
   spy.launches = 0;
-  const std::string message = test::thrown<clgemm::BuildError>([&] { broken.start(); });
+  const std::string message = thrown<clgemm::BuildError>([&] { broken.start(); });
   INFO(message);
   CHECK(contains(message, "value + no_such_name"));
   CHECK(message.rfind("no_such_name") > message.find("no_such_name"));  // in the compiler's log
@@ -203,13 +210,13 @@ TEST_CASE("an expression is compiled once, and a broken one is quoted", "[networ
   CHECK(broken.is_untouched());
 }
 
-TEST_CASE("an addend is the output however its offsets are spelt", "[networks][epilogue]") {
-  const cl::Buffer memory = test::upload(std::vector<float>{9, 1, 2});
-  const auto members = [&](Index offset, const std::vector<Index>& offsets) {
+TEST_CASE("an addend is the output however its offsets are spelt", "[networks][epilogue][long]") {
+  const cl::Buffer memory = upload(std::vector<float>{9, 1, 2});
+  const auto entries = [&](Index offset, const std::vector<Index>& offsets) {
     return batch(clgemm::col_major<float>(memory, 1, 1, 1, offset), offsets);
   };
-  const auto two = test::filled(1, 1, 2.F);
-  clgemm::Gemm<float>{test::queue()}(1, two, two, 10, members(0, {1, 2}),
-                                     clgemm::Epilogue<float>().addend(members(1, {0, 1})));
-  CHECK(test::download<float>(memory) == std::vector<float>{9, 14, 24});
+  const auto two = filled(1, 1, 2.F);
+  clgemm::Gemm<float>{queue()}(1, two, two, 10, entries(0, {1, 2}),
+                               clgemm::Epilogue<float>().addend(entries(1, {0, 1})));
+  CHECK(download<float>(memory) == std::vector<float>{9, 14, 24});
 }

@@ -1,11 +1,11 @@
 // Packed weights: their layout, which is a promise, and the products that take them.
 
+#include "../support/binding.hpp"
 #include "../support/concurrency.hpp"
-#include "../support/networks/sweeps.hpp"
+#include "../support/networks.hpp"
 
-using namespace test::networks;
+using namespace test;
 using clgemm::Gemm;
-using test::Index;
 
 namespace {
 
@@ -24,151 +24,144 @@ struct TwoByTwo : GemmMinimal {
 /// Element (p, k) is 10 p + k.
 template <bool Interleave, bool Transpose>
 Numbers packed_example() {
-  const auto a =
-      clgemm::col_major<float>(test::upload(Numbers{0, 10, 20, 30, 1, 11, 21, 31}), 4, 2);
-  const auto packed = Gemm<float, TwoByTwo<Interleave, Transpose>>(test::queue()).pack_a(a);
+  const auto a = clgemm::col_major<float>(upload(Numbers{0, 10, 20, 30, 1, 11, 21, 31}), 4, 2);
+  const auto packed = Gemm<float, TwoByTwo<Interleave, Transpose>>(queue()).pack_a(a);
   CHECK(packed.layout() == PackedLayout{2, 2, 2, Interleave, !Transpose});
-  return test::download<float>(packed.buffer());
+  return download<float>(packed.buffer());
 }
 
 /// Packs a ragged operand, and compares the whole buffer with the formula's.
-template <class T, class Routine>
-PackedLayout check_formula(const Routine& routine, bool is_a, bool row_major) {
-  constexpr Index extent = 21;
-  constexpr Index depth = 19;
-  View view =
-      matrix_view(is_a ? extent : depth, is_a ? depth : extent, {row_major}, 1, Aligned::none);
-  test::blas::Memory source(element<T>(), view.place(0, view.rows - 1, view.cols - 1) + 9, false);
-  view.type = &element<T>();
-  view.for_each([&](Index, Index i, Index j) {
-    source.set(view.place(0, i, j), static_cast<double>(1 + (i * 23 + j) % 97));
-  });
-  const cl::Buffer buffer = test::upload(source.bytes());
-  const auto matrix =
-      row_major ? clgemm::row_major<T>(buffer, view.rows, view.cols, view.ld, view.offset)
-                : clgemm::col_major<T>(buffer, view.rows, view.cols, view.ld, view.offset);
+template <class T, class Packer>
+PackedLayout check_formula(const Packer& routine, bool is_a, bool row_major) {
+  Problem problem = layer_of(row_major ? "TTN" : "NNN", 21, 21, 19);
+  for (int i = 1; i <= 97; ++i) problem.given[is_a ? 'A' : 'B'].emplace_back(i);
+  using Precision = std::conditional_t<std::is_integral_v<T>, Int8ToInt32, T>;
+  const TestCall source(described<Precision>("gemm", "gemm"), problem);
+  const Operand& view = is_a ? source.call.a : source.call.b;
+  const auto matrix = matrix_of<T>(view);
 
   const clgemm::Packed<T> packed = is_a ? routine.pack_a(matrix) : routine.pack_b(matrix);
   CHECK(packed.rows() == view.rows);
   CHECK(packed.cols() == view.cols);
-  const bool follows_formula = test::download<unsigned char>(packed.buffer()) ==
-                               packed_by_host(view, source, packed.layout(), is_a).bytes();
+  const bool follows_formula =
+      download<unsigned char>(packed.buffer()) ==
+      packed_by_host(view, source.initial(is_a ? 'A' : 'B'), packed.layout(), is_a);
   CHECK(follows_formula);
   return packed.layout();
 }
 
 }  // namespace
 
-TEST_CASE("a 4 x 2 A packs as documented", "[networks][packing]") {
+TEST_CASE("a 4 x 2 A packs as documented", "[networks][packing][long]") {
   CHECK(packed_example<false, false>() == Numbers{0, 1, 10, 11, 20, 21, 30, 31});
   CHECK(packed_example<true, false>() == Numbers{0, 1, 20, 21, 10, 11, 30, 31});
   CHECK(packed_example<false, true>() == Numbers{0, 10, 1, 11, 20, 30, 21, 31});
   CHECK(packed_example<true, true>() == Numbers{0, 10, 20, 30, 1, 11, 21, 31});
 }
 
-TEST_CASE("ragged operands pack by the formula, in their own type", "[networks][packing]") {
-  const cl::CommandQueue& queue = test::queue();
-  const Gemm<float, GemmMobile> mobile(queue);
+TEST_CASE("ragged operands pack by the formula, in their own type", "[networks][packing][long]") {
+  const Gemm<float, GemmMobile> mobile(queue());
   CHECK(check_formula<float>(mobile, true, false) == PackedLayout{4, 4, 4, true, true});
   CHECK(check_formula<float>(mobile, false, false) == PackedLayout{4, 4, 4, true, true});
-  CHECK(check_formula<clgemm::half>(Gemm<clgemm::half, OddReshaped>(queue), false, false) ==
+  CHECK(check_formula<clgemm::half>(Gemm<clgemm::half, OddReshaped>(queue()), false, false) ==
         PackedLayout{3, 3, 2, false, false});
-  CHECK(check_formula<float>(Gemm<float, OddReshaped>(queue), true, false) == PackedLayout{});
-  CHECK(check_formula<std::int8_t>(Gemm<test::Int8ToInt32, LayeredDirect>(queue), false, false) ==
+  CHECK(check_formula<float>(Gemm<float, OddReshaped>(queue()), true, false) == PackedLayout{});
+  CHECK(check_formula<std::int8_t>(Gemm<Int8ToInt32, SlicedDirect>(queue()), false, false) ==
         PackedLayout{1, 16, 1, false, true});
-  check_formula<float>(Gemm<float>(queue), false, true);
+  check_formula<float>(Gemm<float>(queue()), false, true);
 }
 
 TEST_CASE("packed operands are right in each portable loop", "[networks][packing]") {
-  CHECK(fault_in_any(gemm<float, GemmMobile>(), {with_packed(ragged, "A"), with_packed(ragged, "B"),
-                                                 with_packed(ragged, "AB")}) == "none");
-  CHECK(fault_in(gemm<float, LayeredDirect>(), with_packed(layer_of("NTT", 37, 19, 23), "AB")) ==
-        "none");
+  check_each(extended_gemm<float, GemmMobile>(),
+             {with_packed(ragged, "A"), with_packed(ragged, "B"), with_packed(ragged, "AB")});
+  check(extended_gemm<float, SlicedDirect>(), with_packed(layer_of("NTT", 37, 19, 23), "AB"));
 }
 
 TEST_CASE("packed operands may have any size, and need no scratch", "[networks][packing]") {
-  const Trial trial(gemm<float, GemmMobile>(), with_packed(ragged, "AB"));
-  CHECK(trial.routine.scratch_bytes(trial.call) == 0);
-  CHECK(fault_in_any(trial.routine, sizes_of(with_scratch_share(trial.call.layer, 0))) == "none");
-  CHECK(fault_in_any(trial.routine, without_products(trial.call.layer)) == "none");
+  const Problem packed = with_packed(ragged, "AB");
+  const TestCall tested(extended_gemm<float, GemmMobile>(), packed);
+  CHECK(tested.routine.scratch_bytes(tested.call) == 0);
+  check_each(tested.routine, sizes_of(with_scratch(packed, 0)));
+  check_each(tested.routine, without_products(packed));
 }
 
-TEST_CASE("Auto packs for itself, whatever C's layout", "[networks][packing]") {
-  CHECK(fault_in(gemm<float>(), with_packed(ragged, "A")) == "none");
-  CHECK(fault_in(gemm<float>(), with_packed(layer_of("NTT", 37, 19, 23), "AB")) == "none");
+TEST_CASE("Auto packs for itself, whatever C's layout", "[networks][packing][long]") {
+  check(extended_gemm<float>(), with_packed(ragged, "A"));
+  check(extended_gemm<float>(), with_packed(layer_of("NTT", 37, 19, 23), "AB"));
 }
 
-TEST_CASE("a packed operand keeps its own fields under a row-major C", "[networks][packing]") {
-  CHECK(fault_in(gemm<clgemm::half, OddReshaped>(),
-                 with_packed(layer_of("NNT", 37, 19, 23), "B")) == "none");
+TEST_CASE("a packed operand keeps its own fields under a row-major C",
+          "[networks][packing][long]") {
+  check(extended_gemm<clgemm::half, OddReshaped>(), with_packed(layer_of("NNT", 37, 19, 23), "B"));
 }
 
-TEST_CASE("a packed operand keeps its conjugation, and serves a batch", "[networks][packing]") {
-  Layer layer = with_packed(ragged, "B");
+TEST_CASE("a packed operand keeps its conjugation, and serves a batch",
+          "[networks][packing][long]") {
+  Problem layer = with_packed(ragged, "B");
   layer.b.conjugated = true;
-  CHECK(fault_in_any(gemm<test::ComplexFloat, OddReshaped>(), batches_of(layer)) == "none");
+  check_each(extended_gemm<ComplexFloat, OddReshaped>(), batches_of(layer));
 }
 
 TEST_CASE("passes step through a packed operand", "[networks][packing][scratch]") {
   for (const char* operand : {"A", "B"}) {
-    const Layer layer = with_packed(layer_of("NNN", 301, 283, 527), operand);
-    CHECK(fault_in(gemm<float, GemmMobile>(), with_scratch_share(layer, 0.3)) == "none");
+    const Problem layer = with_packed(layer_of("NNN", 301, 283, 527), operand);
+    check(extended_gemm<float, GemmMobile>(), with_scratch_share(layer, 0.3));
   }
 }
 
 TEST_CASE("Auto takes any layout", "[networks][packing]") {
-  Layer both = with_packed(ragged, "AB", PackedLayout{5, 3, 2, true, false});
-  both.b.layout = PackedLayout{2, 3, 3, true, true};
-  CHECK(fault_in(gemm<float>(), both) == "none");
+  Problem packed = with_packed(ragged, "AB", PackedLayout{5, 3, 2, true, false});
+  packed.b.packed_layout = PackedLayout{2, 3, 3, true, true};
+  check(extended_gemm<float>(), packed);
 }
 
-TEST_CASE_METHOD(AsGpu, "Auto takes any layout as if on a GPU", "[networks][packing]") {
-  Layer both = with_packed(ragged, "AB", PackedLayout{});
-  both.a.layout = PackedLayout{5, 3, 2, true, false};
-  CHECK(fault_in(gemm<float>(), both) == "none");
+TEST_CASE_METHOD(AsGpu, "Auto takes any layout as if on a GPU", "[networks][packing][long]") {
+  Problem packed = with_packed(ragged, "AB", PackedLayout{});
+  packed.a.packed_layout = PackedLayout{5, 3, 2, true, false};
+  check(extended_gemm<float>(), packed);
 }
 
 TEST_CASE("weights that were saved are taken back", "[networks][packing]") {
   // [[1, 2, 3], [4, 5, 6], [-1, -2, -3]]. These bytes must stay valid in every version.
   const std::vector<std::int8_t> saved = {1, 4, -1, 0, 2, 5, -2, 0, 3, 6, -3, 0, 0, 0, 0, 0};
   const PackedLayout layout{2, 2, 2, true, false};
-  const auto x = clgemm::col_major<std::int8_t>(test::upload<std::int8_t>({1, 10, 100}), 3, 1);
-  const auto y = test::filled(3, 1, 0);
-  const Gemm<test::Int8ToInt32> multiply(test::queue());
+  const auto x = clgemm::col_major<std::int8_t>(upload<std::int8_t>({1, 10, 100}), 3, 1);
+  const auto y = filled(3, 1, 0);
+  const Gemm<Int8ToInt32> multiply(queue());
 
-  const auto a = clgemm::packed_a<std::int8_t>(test::upload(saved), 3, 3, layout);
+  const auto a = clgemm::packed_a<std::int8_t>(upload(saved), 3, 3, layout);
   CHECK(a.layout() == layout);
   multiply(1, a, x, 0, y);
-  CHECK(test::download<int>(y.buffer()) == std::vector{321, 654, -321});
+  CHECK(download<int>(y.buffer()) == std::vector{321, 654, -321});
 
   // As B, the same bytes stand for the transpose.
   multiply(2, transposed(x), clgemm::packed_b<std::int8_t>(a.buffer(), 3, 3, layout), 0,
            transposed(y));
-  CHECK(test::download<int>(y.buffer()) == std::vector{642, 1308, -642});
+  CHECK(download<int>(y.buffer()) == std::vector{642, 1308, -642});
 }
 
 TEST_CASE("a call waits for the packing, and then needs no source", "[networks][packing]") {
-  const cl::CommandQueue queue = test::queue_of_each_kind();
-  if (queue() == nullptr) SKIP("the device has no out-of-order queues");
-  const Gemm<float, GemmMobile> multiply(queue);
-  const auto b = test::filled(24, 20, 3.F);
-  const auto c = test::filled(16, 20, 0.F);
-  const cl::CommandQueue supplier = test::sibling_of(queue);
-  test::Gate gate;
-  cl::Buffer source = test::filled(16, 24, 2.F).buffer();
+  const cl::CommandQueue on = queue_of_each_kind();
+  if (on() == nullptr) SKIP("the device has no out-of-order queues");
+  const Gemm<float, GemmMobile> multiply(on);
+  const auto b = filled(24, 20, 3.F);
+  const auto c = filled(16, 20, 0.F);
+  const cl::CommandQueue supplier = sibling_of(on);
+  Gate gate;
+  cl::Buffer source = filled(16, 24, 2.F).buffer();
   const cl::Event arrived = gate.delay(source, supplier);
 
   const auto a = multiply.pack_a(clgemm::col_major<float>(source, 16, 24), {arrived});
   const cl::Event done = multiply(1, a, b, 0, c);
-  queue.flush();
-  CHECK(test::is_pending(a.ready()));
-  CHECK(test::is_pending(done));
+  on.flush();
+  CHECK(is_pending(a.ready()));
+  CHECK(is_pending(done));
   gate.open();
   REQUIRE(done.wait() == CL_SUCCESS);
-  CHECK(test::holds_only(c, 144.F));
+  CHECK(holds_only(c, 144.F));
 
   supplier.enqueueFillBuffer(source, 0.F, 0, sizeof(float) * 16 * 24);
   supplier.finish();
   REQUIRE(multiply(1, a, b, 1, c).wait() == CL_SUCCESS);
-  CHECK(test::holds_only(c, 288.F));
+  CHECK(holds_only(c, 288.F));
 }

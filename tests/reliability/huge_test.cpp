@@ -1,6 +1,6 @@
 // Each engine on an operand of more than 2^31 elements and 4 GB, all of them in use.
 
-#include "../support/blas/huge.hpp"
+#include "../support/huge.hpp"
 
 #include "../support/catch.hpp"
 #include "../support/made_up.hpp"
@@ -27,7 +27,7 @@ Vector<half> elements_of(const Matrix<half>& a) { return {a.buffer(), a.rows() *
 
 /// A tight matrix of those entries, and otherwise of the background.
 Matrix<half> matrix(Index rows, Index cols, const Entries& entries, float background = 0) {
-  auto a = col_major<half>(test::blas::halves(rows * cols), rows, cols);
+  auto a = col_major<half>(test::halves(rows * cols), rows, cols);
   const Fill<half> fill(queue());
   fill(background, elements_of(a));
   for (const auto& [row, col, value] : entries) fill(value, a.block(row, col, 1, 1).col(0));
@@ -42,8 +42,7 @@ bool holds(const Matrix<half>& a, const Entries& entries) {
   for (const auto& [row, col, value] : entries) {
     half found(0);
     const Index place = row * a.row_stride() + col * a.col_stride();
-    queue().enqueueReadBuffer(a.buffer(), CL_TRUE, test::blas::bytes_of(place), sizeof found,
-                              &found);
+    queue().enqueueReadBuffer(a.buffer(), CL_TRUE, test::bytes_of(place), sizeof found, &found);
     if (found != value) return false;
     total += std::abs(value);
   }
@@ -135,15 +134,15 @@ TEST_CASE_METHOD(Huge, "batches and images take a huge operand", "[.thorough][hu
   SKIP_IF_SHORT_OF_MEMORY();
   constexpr Index side = 232;
   constexpr Index channels = order / side;
-  // Each column is a member of side x channels, or an image of side x 1 pixels.
+  // Each column is a batch entry of side x channels, or an image of side x 1 pixels.
   const auto a = matrix(order, order, {{0, 5, 1}, {last, last, 2}});
-  const auto members = batch(col_major<half>(a.buffer(), side, channels), order, order);
+  const auto matrices = batch(col_major<half>(a.buffer(), side, channels), order, order);
   const auto weights = matrix(channels, 1, {{0, 0, 3}, {channels - 1, 0, 4}});
   const auto c = unset(side, order);
 
-  Gemm<half>{queue()}(1, members, weights, 0, batch(c.block(0, 0, side, 1), order, side));
+  Gemm<half>{queue()}(1, matrices, weights, 0, batch(c.block(0, 0, side, 1), order, side));
   CHECK(holds(c, {{0, 5, 3}, {side - 1, last, 8}}));
-  Gemv<half>{queue()}(2, members, weights.col(0), 0, batch(c.col(0), order, side));
+  Gemv<half>{queue()}(2, matrices, weights.col(0), 0, batch(c.col(0), order, side));
   CHECK(holds(c, {{0, 5, 6}, {side - 1, last, 16}}));
   const auto images = nchw<half>(a.buffer(), order, channels, side, 1);
   Convolution<half>{queue()}(3, images, nchw<half>(weights.buffer(), 1, channels, 1, 1), {}, 0,

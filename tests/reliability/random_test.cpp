@@ -5,136 +5,95 @@
 #include <clgemm/tuning/space.hpp>
 #include <iostream>
 
-#include "../networks/patches_trial.hpp"
-#include "../networks/vector_batch_trial.hpp"
-#include "../support/blas/trial.hpp"
-#include "../support/catch.hpp"
-#include "../support/draw.hpp"
-#include "../support/level3/catalogue.hpp"
-#include "../support/level3/trial.hpp"
-#include "../support/networks/sweeps.hpp"
+#include "../support/networks.hpp"
+#include "../support/white_box.hpp"
 
-namespace detail = clgemm::detail;
-using detail::Tunable;
-using test::Random;
-using test::blas::Routine;
-
+namespace test {
 namespace {
+
+using detail::Tunable;
 
 constexpr int cases_in_a_round = 250;
 
-template <class List>
-const auto& any_of(const List& list, Random& random) {
-  return list[static_cast<std::size_t>(random.between(0, static_cast<int>(list.size()) - 1))];
-}
-
-test::GemmChoice drawn_choice(const detail::Arithmetic& precision, Random& random) {
-  for (;;) {
-    const auto choice = random.flip() ? test::draw_direct(random) : test::draw_reshaped(random);
-    if (choice.fits(test::facts(), precision)) return choice;
-  }
+GemmChoice any_choice(const detail::Arithmetic& precision, Random& random) {
+  return draw_fitting(random.flip() ? draw_direct : draw_reshaped, precision, random);
 }
 
 template <class T>
-std::string fault_in_gemm(Random& random) {
-  if (!test::supports<T>()) return "none";
-  test::Multiply<T> multiply = clgemm::Gemm<T>{test::queue()};
-  if (random.flip())
-    multiply = test::with_choice<T>(drawn_choice(detail::arithmetic_of<T>, random));
-  // Each layout is another program.
-  test::Product product = test::laid_out(any_of(test::every_layout, random), 1, 1, 1);
-  product.c.row_major = random.flip();
-  std::string fault = "none";
-  for (int i = 0; i < cases_in_a_round && fault == "none"; ++i) {
-    for (clgemm::Index* size : {&product.m, &product.n, &product.k})
-      *size = random.between(0, random.flip() ? 90 : 9);
-    fault = test::fault_in(multiply, scattered(product, random));
+void check_random_gemm(Random& random) {
+  if (!supports<T>()) return;
+  const Routine gemm = random.flip() ? gemm_with<T>(any_choice(detail::arithmetic_of<T>, random))
+                                     : rows::gemm<T, Auto>();
+  const int orientation = random.between(0, orientations - 1);  // each is another program
+  const auto size = [&] { return random.between(0, random.flip() ? 90 : 9); };
+  for (int i = 0; i < cases_in_a_round; ++i) {
+    check_orientations(gemm, {size(), size(), size()}, {orientation}, random);
   }
-  return fault;
 }
 
-namespace networks = test::networks;
-
-networks::Windows drawn_windows(bool channels_last, Random& random) {
-  const auto drawn = test::patches::draw_case({channels_last, false}, random);
-  return {channels_last, drawn.count,  random.one_of({1, 3, 16}), drawn.size, random.between(1, 20),
-          drawn.filter,  drawn.sliding};
-}
-
-std::string fault_in_layers(Random& random) {
-  using namespace networks;
+void check_random_layers(Random& random) {
   const bool convolves = random.flip();
-  const networks::Routine routine =
-      convolves
-          ? any_of(Routines{convolution<float>(), convolution<clgemm::half>(),
-                            convolution<float, GemmMobile>(), convolution<float, LayeredDirect>()},
-                   random)
-          : any_of(Routines{gemm<float>(), gemm<float, GemmMobile>(), gemm<float, LayeredDirect>()},
-                   random);
+  const Routine routine = random.pick(
+      convolves ? Routines{convolution<float>(), convolution<clgemm::half>(),
+                           convolution<float, GemmMobile>(), convolution<float, SlicedDirect>()}
+                : Routines{extended_gemm<float>(), extended_gemm<float, GemmMobile>(),
+                           extended_gemm<float, SlicedDirect>()});
   // Each of these is another program.
-  Layer layer = layer_of(any_of(std::array{"NNN", "NTN", "TNT", "TTT", "TNN"}, random), 1, 1, 1);
-  if (random.flip()) layer = with_every_step(layer, random.one_of({1, -2}));
+  Problem layer = layer_of(random.pick(std::array{"NNN", "NTN", "TNT", "TTT", "TNN"}), 1, 1, 1);
+  if (random.flip()) layer = with_full_epilogue(layer, random.one_of({1, -2}));
   if (!convolves && random.flip()) layer = with_lists(batched(layer, 1));
   if (!convolves && layer.a.row_major && random.flip()) layer = with_planes(layer, "A");
   const bool channels_last = random.flip();
 
-  std::string fault = "none";
-  for (int i = 0; i < cases_in_a_round && fault == "none"; ++i) {
-    for (clgemm::Index* size : {&layer.m, &layer.n, &layer.k}) *size = random.between(1, 40);
-    if (convolves) layer.windows = drawn_windows(channels_last, random);
-    if (layer.c.spread != Spread::no_batch) {
-      const auto spreads = {Spread::strided, Spread::listed, Spread::interleaved};
-      layer = batched(layer, random.between(0, 5), any_of(std::vector(spreads), random));
+  for (int i = 0; i < cases_in_a_round; ++i) {
+    for (Index* size : {&layer.m, &layer.n, &layer.k}) *size = random.between(1, 40);
+    layer.convolution = any_convolution(channels_last, random);
+    layer.convolution.channels = random.one_of({1, 3, 16});
+    if (layer.c.is_batch()) {
+      const int count = random.between(0, 5);
+      layer = batched(
+          layer, count,
+          random.pick(std::array{Batching::strided, Batching::listed, Batching::interleaved}));
     }
-    fault = fault_in(routine, layer);
+    check(routine, layer);
   }
-  return fault;
 }
 
 template <class T>
-std::string fault_in_vector_batches(Random& random) {
-  using namespace test::vector_batch;
-  const bool is_axpy = random.flip();
-  const bool row_major = random.flip();
-  std::string fault = "none";
-  for (int i = 0; i < cases_in_a_round && fault == "none"; ++i) {
-    const Case c = draw_case({random.between(1, 6), random.between(1, 50),
-                              is_axpy ? 0 : random.between(1, 50), row_major, random.flip()},
-                             random);
-    fault = is_axpy ? fault_in_axpy<T>(clgemm::Axpy<T>{test::queue()}, c, random)
-                    : fault_in_gemv<T>(clgemm::Gemv<T>{test::queue()}, c, random);
-  }
-  return fault;
-}
-
-template <class T>
-std::string fault_in_networks(Random& random) {
+void check_random_networks(Random& random) {
   const int draw = random.between(0, 3);
-  if (draw < 2) return fault_in_layers(random);
-  if (draw == 2) return fault_in_vector_batches<T>(random);
-  const auto orders = any_of(test::patches::all_orders, random);
-  for (int i = 0; i < cases_in_a_round; i += 2)
-    test::patches::check_both_ways<T>(draw_case(orders, random), random);
-  return "none";  // those checks report for themselves
+  if (draw < 2) return check_random_layers(random);
+  const Routine routine =
+      random.pick(draw == 2 ? Routines{rows::batched_axpy<T>(), rows::batched_gemv<T>()}
+                            : rows::im2col_and_col2im<T>());
+  const bool by_rows = random.flip();
+  const bool channels_last = random.flip();
+  for (int i = 0; i < cases_in_a_round; ++i) {
+    const VectorBatch shape{random.between(1, 6), random.between(1, 50), random.between(1, 50),
+                            by_rows, random.flip()};
+    check(routine, draw == 2
+                       ? any_vector_batch(shape, random)
+                       : any_patches(any_convolution(channels_last, random), by_rows, random));
+  }
 }
 
 template <class... Precisions>
-std::string fault_in_any_gemm(Random& random) {
-  return any_of(std::array{fault_in_gemm<Precisions>...}, random)(random);
+void check_any_gemm(Random& random) {
+  random.pick(std::array{check_random_gemm<Precisions>...})(random);
 }
 
 detail::Setting drawn(const detail::CallKind& kind, Random& random) {
   if (kind.routine == Tunable::gemm) {
-    test::GemmChoice choice = drawn_choice(kind.precision, random);
+    GemmChoice choice = any_choice(kind.precision, random);
     choice.slices = random.one_of({1, 1, 3});
     return setting_of(choice);
   }
   const detail::Subject subject{{kind, {}}, {}};
-  const detail::Space space(test::facts(), subject, false);
+  const detail::Space space(facts(), subject, false);
   detail::Setting setting = space.fitted(usual_setting(facts_of(kind.routine).first_family));
   const auto moves = moves_of(setting.family);
   for (int step = 0; step < 12; ++step)
-    setting = space.after(setting, any_of(moves, random)).value_or(setting);
+    setting = space.after(setting, random.pick(moves)).value_or(setting);
   return setting;
 }
 
@@ -142,14 +101,17 @@ detail::Setting drawn(const detail::CallKind& kind, Random& random) {
 class RandomParameters {
  public:
   RandomParameters(const Routine& routine, Random& random) {
-    constexpr std::array by_family = {Tunable::axpy, Tunable::dot, Tunable::gemv,
-                                      Tunable::gemv, Tunable::ger, Tunable::gemm};
-    const Tunable tunable = test::level3::is_copy(routine)
-                                ? Tunable::omatcopy
-                                : by_family.at(static_cast<std::size_t>(routine.family()));
+    Tunable tunable = Tunable::gemm;
+    for (const auto& [groups, its_own] : {std::pair{"map", Tunable::axpy},
+                                          {"reduction", Tunable::dot},
+                                          {"matvec vector-solve", Tunable::gemv},
+                                          {"rank-update", Tunable::ger},
+                                          {"matrix-copy", Tunable::omatcopy}}) {
+      if (routine.is(groups)) tunable = its_own;
+    }
     const std::size_t letters = facts_of(tunable).letters;
     detail::CallKind kind{tunable,
-                          detail::arithmetic_of<test::Int8ToInt32>,
+                          detail::arithmetic_of<Int8ToInt32>,
                           {letters > 0 && random.flip(), letters > 1 && random.flip()}};
     for (const detail::Arithmetic& precision : detail::all_precisions) {
       if (precision.name() == std::string(routine.input->name)) kind.precision = precision;
@@ -162,25 +124,24 @@ class RandomParameters {
   ~RandomParameters() { target_.state().tune_to(nullptr); }
 
  private:
-  detail::Target target_{test::queue()};
+  detail::Target target_{queue()};
 };
 
-std::string fault_in_round(int seed) {
-  static const auto level3 =
-      test::level3::joined({test::level3::named(""), test::level3::in_mixed_precisions()});
+void check_round(int seed) {
+  static const Routines level3 =
+      named("level3", "float double complex-float complex-double half bfloat16 mixed");
+  static const Routines levels_1_and_2 = named("level1 level2");
   Random random(static_cast<unsigned>(seed));
   const int draw = random.between(0, 9);
-  if (draw == 0) return fault_in_any_gemm<ALL_PRECISIONS, MIXED_PRECISIONS>(random);
+  if (draw == 0) return check_any_gemm<ALL_PRECISIONS, MIXED_PRECISIONS>(random);
   if (draw == 3) {
-    return any_of(std::array{fault_in_networks<float>, fault_in_networks<clgemm::half>,
-                             fault_in_networks<test::ComplexFloat>},
-                  random)(random);
+    return random.pick(std::array{check_random_networks<float>, check_random_networks<clgemm::half>,
+                                  check_random_networks<ComplexFloat>})(random);
   }
-  const Routine& routine = any_of(draw <= 2 ? level3 : test::blas::catalogue(), random);
+  const Routine routine = random.pick(draw <= 2 ? level3 : levels_1_and_2);
   std::optional<RandomParameters> parameters;
   if (random.between(0, 3) == 0) parameters.emplace(routine, random);
-  return draw <= 2 ? test::level3::fault_in_any(routine, cases_in_a_round, 70, random)
-                   : test::blas::fault_in_any(routine, cases_in_a_round, 200, random);
+  check_any_sizes(routine, cases_in_a_round, draw <= 2 ? 70 : 200, random);
 }
 
 /// PoCL keeps a whole work-group's variables on a thread's stack. It must not have started yet.
@@ -196,11 +157,13 @@ void enlarge_new_stacks() {
 
 TEST_CASE("100,000 random calls match the reference", "[.random]") {
   enlarge_new_stacks();
-  const int first = test::setting("CLGEMM_TEST_SEED", 1);
-  for (int seed = first; seed < first + test::setting("CLGEMM_TEST_ROUNDS", 400); ++seed) {
+  const int first = setting("CLGEMM_TEST_SEED", 1);
+  for (int seed = first; seed < first + setting("CLGEMM_TEST_ROUNDS", 400); ++seed) {
     // Printed first, so that it is there after a crash too.
     std::cout << "CLGEMM_TEST_SEED=" << seed << " CLGEMM_TEST_ROUNDS=1 clgemm_tests '[random]'"
               << std::endl;
-    CHECK(fault_in_round(seed) == "none");
+    check_round(seed);
   }
 }
+
+}  // namespace test

@@ -5,8 +5,8 @@
 
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
+#include "../support/custom_params.hpp"
 #include "../support/process.hpp"
-#include "../support/product.hpp"
 #include "../support/spy.hpp"
 
 using clgemm::Gemm;

@@ -1,6 +1,7 @@
+#include "../support/binding.hpp"
 #include "../support/catch.hpp"
+#include "../support/check.hpp"
 #include "../support/concurrency.hpp"
-#include "../support/product.hpp"
 #include "../support/spy.hpp"
 
 using clgemm::Index;
@@ -21,16 +22,14 @@ TEST_CASE("the returned event covers all of a call", "[events]") {
   const cl::CommandQueue queue = queue_of_each_kind();
   if (queue() == nullptr) SKIP("no out-of-order queues");
   // Each is read through another queue, once its event alone is complete.
-  const auto ones = filled(order, order, 1.F);
-  const PackingGemm packing(queue);
-  for (const test::Multiply<float>& gemm :
-       {test::Multiply<float>(clgemm::Gemm<float>(queue)), test::Multiply<float>(packing)}) {
-    const auto c = filled(order, order, 0.F);
-    REQUIRE(gemm(1, ones, ones, 0, c).wait() == CL_SUCCESS);
-    CHECK(holds_only<float>(c, order));
+  const test::Routine packing = test::rows::gemm<float, clgemm::params::GemmReshaped>();
+  for (test::TestCall tested :
+       {test::TestCall(test::the("gemm"), test::square(order)),
+        test::TestCall(packing, test::square(order)),
+        test::TestCall(packing, test::with_scratch({301, 299, 297}, 400'000))}) {
+    tested.call.queue = queue;
+    CHECK(tested.run());
   }
-  const auto in_passes = packing.with_scratch(test::dirty_scratch(400'000));
-  CHECK(test::fault_in<float>(in_passes, {301, 299, 297}) == "none");
 }
 
 TEST_CASE("a call returns at once and waits for an unset user event", "[events]") {

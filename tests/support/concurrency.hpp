@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "catch.hpp"
-#include "product.hpp"
+#include "device.hpp"
 
 namespace test {
 
@@ -47,36 +47,6 @@ inline cl::CommandQueue queue_of_each_kind() {
 
 inline bool is_pending(const cl::Event& event) {
   return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE;
-}
-
-/// The operands arrive only once a gate is open, so a kernel that starts early reads NaN.
-template <class Trial>
-void check_waits_for_its_events(Trial trial, const cl::CommandQueue& queue,
-                                const cl::CommandQueue& supplier) {
-  Gate gate;
-  trial.call.queue = queue;
-  trial.call.after = {cl::Event(), gate.event()};
-  for (const char letter : trial.routine.operands()) {
-    trial.call.after.push_back(gate.delay(trial.call.buffer(letter), supplier));
-  }
-  const cl::Event done = trial.start();
-  queue.flush();
-  CHECK(is_pending(done));
-  gate.open();
-  REQUIRE(done.wait() == CL_SUCCESS);
-  CHECK(trial.fault() == "none");  // which reads through a third queue
-}
-
-/// Starts them all before it waits for any.
-template <class Trial>
-void check_in_flight_together(std::vector<Trial> trials, const cl::CommandQueue& queue) {
-  clgemm::Events done;
-  for (Trial& trial : trials) {
-    trial.call.queue = queue;
-    done.push_back(trial.start());
-  }
-  REQUIRE(cl::WaitForEvents(done) == CL_SUCCESS);
-  for (const Trial& trial : trials) CHECK(trial.fault() == "none");
 }
 
 /// How many of eight threads, which start together, return true.

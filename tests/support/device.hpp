@@ -57,6 +57,11 @@ std::vector<T> download(const cl::Buffer& buffer, const cl::CommandQueue& on = q
   return values;
 }
 
+/// Scratch memory that holds NaN.
+inline cl::Buffer dirty_scratch(std::size_t bytes) {
+  return upload(std::vector<unsigned char>(bytes, 0xFF));
+}
+
 /// A tight column-major matrix with every element the same.
 template <class T>
 clgemm::Matrix<T> filled(Index rows, Index cols, T value, const cl::CommandQueue& on = queue()) {

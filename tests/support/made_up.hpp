@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "product.hpp"
+#include "problem.hpp"
 
 namespace test {
 
@@ -16,10 +16,10 @@ std::string broken_rule(const clgemm::detail::GemmChoice& choice,
 
 /// The product on operands without buffers, which is enough to choose and plan for it.
 template <class T>
-clgemm::detail::GemmProblem problem_of(const Product& p) {
+clgemm::detail::GemmProblem problem_of(const Problem& p) {
   constexpr auto x = clgemm::detail::arithmetic_of<T>;
-  const auto operand = [](Index rows, Index cols, const Placement& place, const auto& format) {
-    const Index ld = (place.row_major ? cols : rows) + place.gap;
+  const auto operand = [](Index rows, Index cols, const Operand& place, const auto& format) {
+    const Index ld = (place.row_major ? cols : rows) + place.padding;
     return clgemm::detail::Operand{
         {rows, cols, ld, place.offset, place.row_major}, nullptr, format, {}};
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../support/check.hpp"
 #include "../support/concurrency.hpp"
 #include "../support/environment.hpp"
 #include "../support/folder.hpp"
@@ -46,9 +47,7 @@ struct Plain : clgemm::params::GemmMinimal {
   }
 };
 
-void check_gemm(const test::Product& product) {
-  CHECK(test::fault_in<float>(clgemm::Gemm<float>{queue()}, product) == "none");
-}
+void check_gemm(const test::Problem& product) { check(test::the("gemm"), product); }
 
 std::ptrdiff_t count_skips(const std::string& warnings) {
   std::ptrdiff_t count = 0;
@@ -72,16 +71,16 @@ TEST_CASE("a tuning entry means what the same struct does", "[tuning]") {
 
 TEST_CASE("GEMM follows the tuning entry for its folded call", "[tuning]") {
   const Tuned tuned("gemm float NN m=21 n=17 k=70: " + plain + " slices=2 transposed=1\n");
-  test::Product product = test::laid_out("NN", 21, 17, 70);
+  test::Problem product = test::laid_out("NN", 21, 17, 70);
   product.beta = 2;
   CHECK(tuned.is_used(3, [&] { check_gemm(product); }));
   CHECK(tuned.is_used(3, [&] { check_gemm(product); }));  // now from the remembered plan
 
-  test::Product row_major = test::laid_out("TT", 17, 21, 70);
+  test::Problem row_major = test::laid_out("TT", 17, 21, 70);
   row_major.c.row_major = true;
   CHECK(tuned.is_used(3, [&] { check_gemm(row_major); }));
   CHECK_FALSE(tuned.is_used(3, [&] { check_gemm(test::laid_out("NN", 21, 17, 71)); }));
-  CHECK(test::fault_in<float>(clgemm::Gemm<float>{queue()}.without_scratch(), product) == "none");
+  check_gemm(with_scratch(product, 0));
 }
 
 TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tuning]") {

@@ -7,7 +7,7 @@
 #include "../support/catch.hpp"
 #include "../support/environment.hpp"
 #include "../support/folder.hpp"
-#include "../support/product.hpp"
+#include "../support/random.hpp"
 
 namespace detail = clgemm::detail;
 using clgemm::Index;

@@ -6,14 +6,14 @@
 namespace {
 
 template <class T>
-std::string loop_for(const char* device, const test::Product& product, bool with_scratch = true) {
+std::string loop_for(const char* device, const test::Problem& product, bool with_scratch = true) {
   const auto choice =
       choose_gemm(test::made_up_devices().at(device), test::problem_of<T>(product), with_scratch);
   if (choice.units() == nullptr) return "portable";
   return choice.units()->wgmma ? "wgmma" : "mma.sync";
 }
 
-const test::Product large{4096, 4096, 4096};
+const test::Problem large{4096, 4096, 4096};
 
 }  // namespace
 

@@ -1,113 +1,106 @@
 // Level 3 on a GPU that has matrix units.
 
-#include "../support/catch.hpp"
-#include "../support/level3/chosen.hpp"
-#include "../support/level3/trial.hpp"
+#include "../support/check.hpp"
 #include "../support/made_up.hpp"
 #include "../support/spy.hpp"
-#include "../support/units.hpp"
+#include "../support/white_box.hpp"
 
-using namespace test::level3;
+using namespace test;
 
 namespace {
 
 Routines on_units(const std::string& names) {
-  Routines routines = joined({named("", "double complex-double half bfloat16"),
-                              in_mixed_precisions(), in_tf32(), in_split_float()});
-  return only(names, routines);
+  return named(names, "double complex-double half bfloat16 mixed tf32 split-float");
 }
 
 void check_auto_on_units(const std::string& names) {
-  if (!test::has_mma()) SKIP("it needs matrix units");
-  test::Random random(1);
+  if (!has_mma()) SKIP("it needs matrix units");
+  Random random(1);
   for (const Routine& routine : on_units(names)) {
     // Sizes that are multiples of 16 with no gaps, which need no repacking, and then ragged ones.
-    CHECK(fault_in(routine, oriented(scaled_by({528, 144}, -2, 1), random.between(0, ways - 1))) ==
-          "none");
-    CHECK(fault_in_ways(routine, {531, 93}, {random.between(0, ways - 1)}, random) == "none");
+    check(routine, oriented(scaled_by({528, 144}, -2, 1), random.between(0, orientations - 1)));
+    check_orientations(routine, {531, 93}, {random.between(0, orientations - 1)}, random);
   }
 }
 
 }  // namespace
 
 TEMPLATE_TEST_CASE("each tile on matrix units writes one triangle", "[units][level3]", double,
-                   test::ComplexDouble, clgemm::half, test::Int8ToInt32, clgemm::SplitFloat) {
-  if (!test::has_mma()) SKIP("it needs matrix units");
+                   ComplexDouble, clgemm::half, Int8ToInt32, clgemm::SplitFloat) {
+  if (!has_mma()) SKIP("it needs matrix units");
   constexpr auto arithmetic = detail::arithmetic_of<TestType>;
-  test::Random random(1);
+  Random random(1);
   for (const char* name : {"Hopper", "A100"}) {
-    const auto& device = test::made_up_devices().at(name);
-    if (device.matrix_units > test::facts().matrix_units) continue;
+    const auto& device = made_up_devices().at(name);
+    if (device.matrix_units > facts().matrix_units) continue;
     for (const auto& tile : units_tiles(device, arithmetic, random.flip())) {
       const detail::GemmChoice choice{tile, random.one_of({1, 1, 3})};
-      INFO(choice.description() << ", slices " << choice.slices);
-      const Problem sizes(2 * std::max(tile.tile_m, tile.tile_n) + random.one_of({16, 23}),
-                          tile.tile_k * (tile.stages + 2) + 5);
+      INFO(choice.description() << ", split-K " << choice.slices);
+      const Problem sizes{2 * std::max(tile.tile_m, tile.tile_n) + random.one_of({16, 23}),
+                          tile.tile_k * (tile.stages + 2) + 5};
       const int layout = random.one_of({0, 2});
-      CHECK(fault_in_ways(update_with<TestType>(choice), sizes, {layout, layout + 1}, random) ==
-            "none");
+      check_orientations(syrk_with<TestType>(choice), sizes, {layout, layout + 1}, random);
     }
   }
 }
 
 TEST_CASE("level 3 takes a struct for matrix units", "[units][level3]") {
-  if (!test::has_mma()) SKIP("it needs matrix units");
-  test::Random random(1);
+  if (!has_mma()) SKIP("it needs matrix units");
+  Random random(1);
   for (const Routine& routine :
-       multiplying_routines<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
-    CHECK(fault_in_ways(routine, {531, 77}, {0, 15}, random) == "none");
+       rows::built_on_gemm<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
+    check_orientations(routine, {531, 77}, {0, 15}, random);
   }
 }
 
-TEST_CASE("without matrix units, level 3 refuses their struct but shows its source",
-          "[units][level3]") {
-  test::Spy spy;
-  spy.disguise_as(test::made_up_devices().at("AMD"));
+TIERED_TEST_CASE("without matrix units, level 3 refuses their struct but shows its source",
+                 "[units][level3]") {
+  Spy spy;
+  spy.disguise_as(made_up_devices().at("AMD"));
   for (const Routine& routine :
-       multiplying_routines<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
-    const Trial trial(routine, {531, 77});
+       rows::built_on_gemm<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
+    if (!tier.is_long && routine.is("in-place")) continue;  // which build other kernels first
     INFO(routine.title());
-    CHECK(
-        test::contains(test::thrown<clgemm::DeviceError>([&] { trial.start(); }), "matrix units"));
-    CHECK(test::contains(routine.source(Call()), "void gemm_wgmma("));
+    CHECK(contains(device_error_of(routine, {531, 77}), "matrix units"));
+    CHECK(contains(routine.source(Call()), "void gemm_wgmma("));
   }
   CHECK(spy.launches == 0);
 }
 
 TEST_CASE("Auto gives level 3 to Hopper's matrix units", "[units][level3]") {
-  test::Spy spy;
+  Spy spy;
   spy.disguise_as_hopper();
-  for (const Routine& routine : those(on_units(""), std::not_fn(&Routine::needs_double))) {
-    if (is_copy(routine)) continue;
+  for (const Routine& routine : those(on_units("level3"), std::not_fn(&Routine::needs_double))) {
+    if (routine.is("matrix-copy")) continue;
     const std::string source = routine.source(Call());
     INFO(routine.title());
-    CHECK(test::contains(source, "void gemm_wgmma("));
-    CHECK(test::contains(source, "#define MASKED 1") == is_update(routine));
+    CHECK(contains(source, "void gemm_wgmma("));
+    CHECK(contains(source, "#define MASKED 1") == routine.is("triangle-update"));
   }
 }
 
 TEST_CASE("a symmetric product on matrix units shares scarce scratch with its panel",
           "[units][level3]") {
-  test::Spy spy;
+  Spy spy;
   spy.disguise_as_hopper();
-  const detail::Target target(test::queue());
+  const detail::Target target(queue());
   const detail::GemmChoice choice{clgemm::params::GemmMatrixUnits()};
-  auto problem = test::problem_of<clgemm::half>({4096, 4096, 4096});
+  auto problem = problem_of<clgemm::half>({4096, 4096, 4096});
   problem.a.triangle = {1};
-  for (const test::Index limit : {1 << 20, 4 << 20, 8 << 20}) {
+  for (const Index limit : {1 << 20, 4 << 20, 8 << 20}) {
     detail::Planning planning(target, detail::Planning::Purpose::scratch);
     planning.scratch_limit = limit;
-    const test::Index bytes = detail::MirroredPlan(planning, problem, &choice).scratch_bytes();
+    const Index bytes = detail::MirroredPlan(planning, problem, &choice).scratch_bytes();
     CHECK(bytes >= limit / 4);
     CHECK(bytes <= limit);
   }
 }
 
 TEST_CASE("on matrix units Trmm skips the blocks of zeros on either side", "[units][level3]") {
-  if (!test::has_mma()) SKIP("it needs matrix units");
-  test::Random random(1);
+  if (!has_mma()) SKIP("it needs matrix units");
+  Random random(1);
   const Routine& routine = the("trmm", GENERATE("half", "double"));
-  CHECK(fault_in_ways(routine, {784, 528}, {0, 1, 2, 3}, random) == "none");
+  check_orientations(routine, {784, 528}, {0, 1, 2, 3}, random);
 }
 
 TEST_CASE("Auto is right in symm and hemm at sizes for matrix units", "[units][level3]") {
@@ -131,18 +124,18 @@ TEST_CASE("Auto is right in trmm and trsm at sizes for matrix units", "[units][l
 }
 
 TEST_CASE("on matrix units an update of a small triangle splits a long k", "[units][level3]") {
-  if (!test::has_mma()) SKIP("it needs matrix units");
-  test::Random random(2);
+  if (!has_mma()) SKIP("it needs matrix units");
+  Random random(2);
   for (const Routine& routine : named("syrk herk", "half complex-double")) {
-    CHECK(fault_in_ways(routine, {72, 20000}, {0, 3}, random) == "none");
+    check_orientations(routine, {72, 20000}, {0, 3}, random);
   }
 }
 
 TEST_CASE("on matrix units a triangle of many tiles is right", "[units][level3]") {
-  if (!test::has_mma()) SKIP("it needs matrix units");
+  if (!has_mma()) SKIP("it needs matrix units");
   for (const Routine& routine : named("syrk", "half double")) {
-    for (const int way : {0, 1}) {
-      CHECK(fault_in(routine, oriented(scaled_by({2568, 72}, 1, 1), way)) == "none");
+    for (const int orientation : {0, 1}) {
+      check(routine, oriented(scaled_by({2568, 72}, 1, 1), orientation));
     }
   }
 }

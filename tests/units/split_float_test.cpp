@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "../support/catch.hpp"
-#include "../support/product.hpp"
+#include "../support/random.hpp"
 #include "../support/units.hpp"
 
 using clgemm::Index;

@@ -2,7 +2,6 @@
 
 #include "../support/catch.hpp"
 #include "../support/process.hpp"
-#include "../support/product.hpp"
 #include "../support/spy.hpp"
 #include "../support/units.hpp"
 
@@ -104,13 +103,13 @@ TEST_CASE("Auto steps down past loops that fail to build, once, and logs why", "
   CHECK(contains(log, "NN: GemmDirect"));
 }
 
-TEST_CASE("Auto steps down past failed retargeting and a wrong trial", "[units]") {
+TEST_CASE("Auto steps down past failed retargeting and a failed self-test", "[units]") {
   const std::string log = log_of("on", "[units-wrong]");
   CHECK(contains(log, "gemm goes on without wgmma: could not retarget gemm_wgmma"));
   CHECK(contains(log, "gemm goes on without matrix units: a trial product came out wrong"));
 }
 
-TEST_CASE("Auto takes mma.sync where wgmma's trial is wrong", "[units]") {
+TEST_CASE("Auto takes mma.sync where wgmma fails its self-test", "[units]") {
   if (!test::has_wgmma()) SKIP("it needs a Hopper GPU");
   const std::string log = log_of("on", "[units-wgmma-wrong]");
   CHECK(contains(log, "gemm goes on without wgmma: a trial product came out wrong"));

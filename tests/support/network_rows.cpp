@@ -1,0 +1,232 @@
+// Gemm with batches, packed operands, planes and epilogues, and Convolution.
+
+#include <stdexcept>
+
+#include "binding.hpp"
+#include "networks.hpp"
+
+namespace test {
+namespace {
+
+using clgemm::bfloat16;
+using clgemm::half;
+using clgemm::SplitFloat;
+using clgemm::Tf32;
+using std::int8_t;
+
+/// Each mix of views is a function for the C++ compiler, so a routine takes only those it needs.
+enum Views { matrices = 0, batches = 1, planes = 2, packed = 4 };
+
+template <class Precision, class Params>
+constexpr int views_for() {
+  constexpr int all = batches | planes | packed;
+  constexpr bool is_int8 = std::is_same_v<Precision, Int8ToInt32>;
+  if (std::is_same_v<Precision, float>) return all;
+  if (std::is_base_of_v<Wgmma, Params>) {
+    if (std::is_same_v<Precision, HalfToFloat>) return planes;
+    if (is_int8) return packed;
+    return std::is_same_v<Precision, half> ? batches : all;
+  }
+  if (std::is_same_v<Params, GemmMinimal>) return is_int8 ? batches | planes : batches;
+  return batches | packed;
+}
+
+/// Calls `use(view, is_batch)` with the typed view.
+template <class T, int Taken, class Use>
+void with_view(const Operand& x, const Use& use) {
+  const auto batched = [&](const auto& one) {
+    if constexpr ((Taken & batches) != 0) {
+      if (x.is_batch()) return use(batch_of(one, x), std::true_type());
+    }
+    if (x.is_batch()) throw std::logic_error("views_for gives this routine no batches");
+    use(one, std::false_type());
+  };
+  if constexpr ((Taken & planes) != 0) {
+    if (const auto& p = x.planes)
+      return batched(in_planes(matrix_of<T>(x), p->height, p->depth, p->pad));
+  }
+  if (x.planes || x.prepacked) throw std::logic_error("views_for gives this routine no such view");
+  batched(matrix_of<T>(x));
+}
+
+template <class T, int Taken, class Gemm, class Use>
+void with_input(const Gemm& gemm, const Call& call, char letter, const Use& use) {
+  const Operand& x = call[letter];
+  if constexpr ((Taken & packed) != 0) {
+    if (const auto& layout = x.packed_layout) {
+      return use(letter == 'A' ? clgemm::packed_a<T>(x.buffer, x.rows, x.cols, *layout)
+                               : clgemm::packed_b<T>(x.buffer, x.rows, x.cols, *layout));
+    }
+    if (x.prepacked) {
+      return use(letter == 'A' ? gemm.pack_a(matrix_of<T>(x), call.after)
+                               : gemm.pack_b(matrix_of<T>(x), call.after));
+    }
+  }
+  with_view<T, Taken>(x, [&](const auto& view, auto) { use(view); });
+}
+
+clgemm::Activation activation_of(const EpilogueSpec& e) {
+  using Public = clgemm::Activation;
+  if (e.activation == Activation::clamp) return Public::clamp(e.low, e.high);
+  if (e.activation == Activation::leaky_relu) return Public::leaky_relu(e.low);
+  return std::map<Activation, Public>{
+      {Activation::relu, Public::relu()}, {Activation::gelu, Public::gelu()},
+      {Activation::silu, Public::silu()}, {Activation::logistic, Public::logistic()},
+      {Activation::tanh, Public::tanh()}, {Activation::hard_swish, Public::hard_swish()}}
+      .at(e.activation);
+}
+
+/// Names the steps backwards, which must not change their order.
+template <class Precision>
+clgemm::Epilogue<Precision> epilogue_of(const Call& call) {
+  using Out = OutputOf<Precision>;
+  const EpilogueSpec e = call.epilogue.value_or(EpilogueSpec());
+  clgemm::Epilogue<Precision> x;
+  if (e.expression) x = x.expression(e.expression->text);
+  if (e.activation != Activation::none) x = x.activation(activation_of(e));
+  const auto add_biases = [&](auto type) {
+    using T = decltype(type);
+    if (call.col_bias.exists()) x = x.bias_by_col(vector_of<T>(call.col_bias));
+    if (call.row_bias.exists()) x = x.bias_by_row(vector_of<T>(call.row_bias));
+  };
+  if (e.has_wide_bias) add_biases(clgemm::Real<Precision>());
+  if (!e.has_wide_bias) add_biases(Out());
+  if constexpr (std::is_integral_v<Out>) {
+    if (call.col_scale.exists()) x = x.scale_by_col(vector_of<float>(call.col_scale));
+    if (call.row_scale.exists()) x = x.scale_by_row(vector_of<float>(call.row_scale));
+  }
+  if (call.addend.form == Form::images) return x.addend(images_of<Out>(call.addend));
+  if (call.addend.exists()) {
+    with_view<Out, batches | planes>(call.addend, [&](const auto& c, auto) { x = x.addend(c); });
+  }
+  return x;
+}
+
+/// Calls the routine, or with `bytes` only asks for its scratch. Complex types take no epilogue.
+template <class Precision, class Params, class Output, int Taken, class... Epilogue>
+cl::Event multiply(const Call& call, std::size_t* bytes, const Epilogue&... epilogue) {
+  using In = InputOf<Precision>;
+  const auto gemm = object_for<clgemm::Gemm<Precision, Params>>(call);
+  const auto alpha = arg::Alphas<Precision>::from(call);
+  const auto beta = arg::Betas<Precision>::from(call);
+  cl::Event done;
+  const auto use = [&](const auto& a, const auto& b, const auto& c) {
+    if (bytes != nullptr) *bytes = gemm.scratch_bytes(a, b, c, epilogue...);
+    if (bytes == nullptr) done = gemm(alpha, a, b, beta, c, epilogue..., call.after);
+  };
+  with_view<Output, Taken & ~packed>(call.c, [&](const auto& c, auto is_batch) {
+    constexpr int inputs = decltype(is_batch)::value ? Taken : Taken & ~batches;
+    with_input<In, inputs>(gemm, call, 'A', [&](const auto& a) {
+      with_input<In, inputs & ~planes>(gemm, call, 'B', [&](const auto& b) { use(a, b, c); });
+    });
+  });
+  return done;
+}
+
+template <class Precision, class Params, class Output>
+cl::Event call_gemm(const Call& call, std::size_t* bytes) {
+  constexpr int views =
+      std::is_same_v<Output, OutputOf<Precision>> ? views_for<Precision, Params>() : matrices;
+  if constexpr (is_complex<Output>) {
+    return multiply<Precision, Params, Output, views>(call, bytes);
+  } else {
+    return multiply<Precision, Params, Output, views>(call, bytes, epilogue_of<Precision>(call));
+  }
+}
+
+template <class Precision, class Params, class Output>
+cl::Event call_convolution(const Call& call, std::size_t* bytes) {
+  const auto convolve = object_for<clgemm::Convolution<Precision, Params>>(call);
+  const auto input = images_of<InputOf<Precision>>(call.b);
+  const auto filters = images_of<InputOf<Precision>>(call.a);
+  const auto output = images_of<Output>(call.c);
+  const clgemm::Sliding& sliding = call.convolution.sliding;
+  const auto epilogue = epilogue_of<Precision>(call);
+  if (bytes != nullptr) {
+    *bytes = convolve.scratch_bytes(input, filters, sliding, output, epilogue);
+    return {};
+  }
+  return convolve(arg::Alpha<Precision>::from(call), input, filters, sliding,
+                  arg::Beta<Precision>::from(call), output, epilogue, call.after);
+}
+
+template <class Precision, class Output, cl::Event (*Function)(const Call&, std::size_t*)>
+Routine row_of(const char* name) {
+  Routine routine = described<Precision>(name, name);
+  routine.output = &element<Output>();
+  routine.run = +[](const Call& call) { return Function(call, nullptr); };
+  routine.scratch_bytes = [](const Call& call) {
+    std::size_t bytes = 0;
+    Function(call, &bytes);
+    return bytes;
+  };
+  return routine;
+}
+
+}  // namespace
+
+template <class Precision, class Params, class Output>
+Routine extended_gemm() {
+  return row_of<Precision, Output, call_gemm<Precision, Params, Output>>("gemm");
+}
+
+template <class Precision, class Params, class Output>
+Routine convolution() {
+  return row_of<Precision, Output, call_convolution<Precision, Params, Output>>("convolution");
+}
+
+template Routine extended_gemm<float>();
+template Routine extended_gemm<half>();
+template Routine extended_gemm<bfloat16>();
+
+template Routine extended_gemm<float, GemmMobile>();
+template Routine extended_gemm<half, OddReshaped>();
+template Routine extended_gemm<ComplexFloat, OddReshaped>();
+
+template Routine extended_gemm<float, GemmMinimal>();
+template Routine extended_gemm<double, GemmMinimal>();
+template Routine extended_gemm<ComplexDouble, GemmMinimal>();
+template Routine extended_gemm<half, GemmMinimal>();
+template Routine extended_gemm<bfloat16, GemmMinimal>();
+template Routine extended_gemm<HalfToFloat, GemmMinimal>();
+template Routine extended_gemm<BfloatToFloat, GemmMinimal>();
+template Routine extended_gemm<Tf32, GemmMinimal>();
+template Routine extended_gemm<SplitFloat, GemmMinimal>();
+template Routine extended_gemm<Int8ToInt32, GemmMinimal>();
+template Routine extended_gemm<Int8ToInt32, GemmMinimal, int8_t>();
+template Routine extended_gemm<Int8ToInt32, GemmMinimal, float>();
+template Routine extended_gemm<Int8ToInt32, GemmMinimal, half>();
+template Routine extended_gemm<Int8ToInt32, GemmMinimal, bfloat16>();
+
+template Routine extended_gemm<float, SlicedDirect>();
+template Routine extended_gemm<ComplexFloat, SlicedDirect>();
+template Routine extended_gemm<Int8ToInt32, SlicedDirect, int8_t>();
+
+template Routine extended_gemm<half, Wgmma>();
+template Routine extended_gemm<bfloat16, Wgmma>();
+template Routine extended_gemm<HalfToFloat, Wgmma>();
+template Routine extended_gemm<Int8ToInt32, Wgmma>();
+template Routine extended_gemm<Int8ToInt32, Wgmma, int8_t>();
+template Routine extended_gemm<Tf32, Wgmma>();
+template Routine extended_gemm<SplitFloat, Wgmma>();
+
+template Routine extended_gemm<half, Mma>();
+template Routine extended_gemm<HalfToFloat, Mma>();
+template Routine extended_gemm<Int8ToInt32, Mma>();
+template Routine extended_gemm<Int8ToInt32, Mma, int8_t>();
+template Routine extended_gemm<Tf32, Mma>();
+template Routine extended_gemm<double, Mma>();
+
+template Routine convolution<float>();
+template Routine convolution<half>();
+template Routine convolution<float, GemmMobile>();
+template Routine convolution<Int8ToInt32, GemmMinimal, int8_t>();
+template Routine convolution<float, SlicedDirect>();
+template Routine convolution<half, GemmMinimal>();
+template Routine convolution<half, Wgmma>();
+template Routine convolution<SplitFloat, Wgmma>();
+template Routine convolution<Tf32, Mma>();
+template Routine convolution<double, Mma>();
+template Routine convolution<Int8ToInt32, Mma, int8_t>();
+
+}  // namespace test
