@@ -73,7 +73,8 @@ TEST_CASE("an empty C means no write and a valid event", "[edge]") {
 TIERED_TEST_CASE("16-bit numbers are summed in float", "[edge]") {
   const Problem ones = holding({1, 1, 4096}, {{'A', {1}}, {'B', {1}}});
   for (const Routine& gemm :
-       joined({every_kernel<half>(), tier.pick(Routines(), every_kernel<clgemm::bfloat16>())})) {
+       tier.pick(named("gemm", "half"),
+                 joined({every_kernel<half>(), every_kernel<clgemm::bfloat16>()}))) {
     CHECK(output_of(gemm, ones) == Values{4096});
   }
 }

@@ -70,12 +70,12 @@ static void check_passes() {
   }
 }
 
-TEMPLATE_TEST_CASE("small scratch is made up for by passes", "[scratch]", clgemm::half) {
+TEMPLATE_TEST_CASE("small scratch is made up for by passes", "[scratch]", float) {
   check_passes<TestType>();
 }
 
-TEMPLATE_TEST_CASE("small scratch is made up for by passes (long)", "[scratch][long]", float,
-                   ComplexFloat) {
+TEMPLATE_TEST_CASE("small scratch is made up for by passes (long)", "[scratch][long]", ComplexFloat,
+                   clgemm::half) {
   check_passes<TestType>();
 }
 

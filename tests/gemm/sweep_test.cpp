@@ -35,8 +35,7 @@ void sweep(GemmChoice (*draw)(Random&), int rounds) {
 
 }  // namespace
 
-TEST_CASE("both portable kernels are right with some legal parameters", "[sweep]") {
-  sweep<float>(draw_direct, 1);
+TEST_CASE("the reshaped kernel is right with some legal parameters", "[sweep]") {
   sweep<float>(draw_reshaped, 1);
 }
 

@@ -116,11 +116,11 @@ TEST_CASE("Omatcopy converts between any two types", "[level3][copy][long]") {
   }
 }
 
-TEMPLATE_TEST_CASE("Omatcopy rounds floats to nearest, ties to even", "[level3][copy]", half) {
-  check_rounding_at_every_tie<TestType, float>();
+TEST_CASE("Omatcopy narrows floats to halves", "[level3][copy]") {
+  CHECK(converted<half, float>({1 + 0x3p-11F}, false)[0] == 1 + 0x1p-9F);
 }
 
-TEMPLATE_TEST_CASE("Omatcopy rounds floats to nearest, ties to even (long)", "[level3][copy][long]",
+TEMPLATE_TEST_CASE("Omatcopy rounds floats to nearest, ties to even", "[level3][copy][long]", half,
                    bfloat16) {
   check_rounding_at_every_tie<TestType, float>();
 }

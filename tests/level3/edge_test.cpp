@@ -64,7 +64,8 @@ TIERED_TEST_CASE("Trsm's residual is small on an ill-conditioned triangle", "[le
 
 TIERED_TEST_CASE("in level 3 infinity and NaN reach only what depends on them", "[level3][edge]") {
   for (const Routine& routine :
-       joined({tier.named("level3", "float"), tier.named("trmm trsm", "complex-float")})) {
+       joined({tier.named("level3", "float"),
+               tier.pick(Routines(), named("trmm trsm", "complex-float"))})) {
     check_spread_of_infinity_and_nan(routine, 77);
     if (routine.is("in-place")) check_spread_of_infinity_and_nan(routine, 290);
   }

@@ -45,9 +45,10 @@ TIERED_TEST_CASE("convolutions are right in the reshaped kernel", "[networks][co
   check_each(routine, without_products(small_images(nchw, 5)));
 }
 
-TEST_CASE("convolutions are right in the direct kernel", "[networks][convolution]") {
+TIERED_TEST_CASE("convolutions are right in the direct kernel", "[networks][convolution]") {
   for (const Problem& layer :
-       {small_images(nchw, 5), small_images(nhwc, 5), small_images(nhwc, 16)})
+       tier.pick<Problems>({small_images(nhwc, 5)},
+                           {small_images(nchw, 5), small_images(nhwc, 5), small_images(nhwc, 16)}))
     check_each(convolution<float, SlicedDirect>(), slidings_of(layer));
 }
 

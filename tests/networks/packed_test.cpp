@@ -109,7 +109,7 @@ TEST_CASE("passes step through a packed operand", "[networks][packing][scratch]"
   }
 }
 
-TEST_CASE("Auto takes any layout", "[networks][packing]") {
+TEST_CASE("Auto takes any layout", "[networks][packing][long]") {
   Problem packed = with_packed(ragged, "AB", PackedLayout{5, 3, 2, true, false});
   packed.b.packed_layout = PackedLayout{2, 3, 3, true, true};
   check(extended_gemm<float>(), packed);

@@ -51,7 +51,7 @@ TEST_CASE_METHOD(AsGpu, "rows in planes are right as if on a GPU", "[networks][p
   check_each(split.routine, planes_of(layer));
 }
 
-TEST_CASE("the padding between planes may hold another operand", "[networks][planes]") {
+TEST_CASE("the padding between planes may hold another operand", "[networks][planes][long]") {
   // Planes of two rows. Each of A's is followed by one of C's, and the first two by a row of B.
   const cl::Buffer buffer = upload<float>({1, 2, 3,  4,  0, 0, 0, 0, 1,   10,    //
                                            5, 6, 7,  8,  0, 0, 0, 0, 100, 1000,  //

@@ -22,8 +22,9 @@ void convert_scalar(Value& scalar, std::optional<Values>& list, const Element& t
 
 /// Makes the problem's numbers those that the routine will see.
 void adapt(const Routine& routine, Call& call) {
-  const bool rounds_a_solve = routine.precision == "tf32" && routine.is("solve");
-  if (!call.integers && (routine.input->is_integer() || routine.is("search") || rounds_a_solve)) {
+  // Only GEMM has an error bound for inputs that get rounded.
+  const bool rounds_inputs = routine.precision == "tf32" && routine.is("level3");
+  if (!call.integers && (routine.input->is_integer() || routine.is("search") || rounds_inputs)) {
     call.integers = true;
     call.alpha = std::round(call.alpha.real());
     call.beta = std::round(call.beta.real());

@@ -150,40 +150,26 @@ TEMPLATE_TEST_CASE("every kernel on matrix units has its source", "[units]", UNI
   }
 }
 
-template <class T>
-static void check_hoppers_kernels() {
+TEST_CASE("the default kernel of each loop assembles", "[assembly]") {
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
+  check_hooks_assemble(test::problem_of<clgemm::half>({1024, 1024, 1024}));
+}
+
+TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly][long]", UNITS_PRECISIONS) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   const auto& device = test::made_up_devices().at("Hopper");
-  for (const auto& loop : loops_for<T>(device, sample_step<T>))
+  for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
     check_assembles(loop, device, {"sm_90a"});
 }
 
-TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly]", clgemm::half) {
-  check_hoppers_kernels<TestType>();
-}
-
-TEMPLATE_TEST_CASE("Hopper's kernels assemble (long)", "[assembly][long]", double,
-                   test::ComplexDouble, clgemm::bfloat16, MIXED_PRECISIONS) {
-  check_hoppers_kernels<TestType>();
-}
-
-template <class T>
-static void check_mma_kernels() {
+TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly][long]", double,
+                   test::ComplexDouble, clgemm::half, test::BfloatToFloat, test::Int8ToInt32,
+                   clgemm::Tf32) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   const auto& device = test::made_up_devices().at("A100");
   // For these targets the assembler itself refuses more than 48 KB.
-  for (const auto& loop : loops_for<T>(device, sample_step<T>))
+  for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
     check_assembles(loop, device, {"sm_80", "sm_86", "sm_89"});
-}
-
-TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly]", clgemm::half) {
-  check_mma_kernels<TestType>();
-}
-
-TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards (long)", "[assembly][long]",
-                   double, test::ComplexDouble, test::BfloatToFloat, test::Int8ToInt32,
-                   clgemm::Tf32) {
-  check_mma_kernels<TestType>();
 }
 
 TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][level3][long]",
@@ -235,23 +221,15 @@ TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][netwo
   check_hooks_assemble(nchw);
 }
 
-template <class T>
-static void check_repacking_kernel() {
+TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly][long]", clgemm::half,
+                   test::Int8ToInt32, clgemm::Tf32, clgemm::SplitFloat) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
-  const auto loop = detail::UnitsLoop::of({}, test::problem_of<T>({1001, 1001, 1001}), false);
+  const auto loop =
+      detail::UnitsLoop::of({}, test::problem_of<TestType>({1001, 1001, 1001}), false);
   const Assembler assembler;
   for (const detail::Repacker& repacker : {loop.a, loop.b}) {
     REQUIRE(repacker.is_needed());
     const std::string ptx = assembler.compile(repacker.recipe(), detail::Repacker::group_items());
     CHECK(contains(assembler.assemble(ptx, "sm_80"), " 0 bytes stack frame"));
   }
-}
-
-TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly]", clgemm::half) {
-  check_repacking_kernel<TestType>();
-}
-
-TEMPLATE_TEST_CASE("the repacking kernel assembles (long)", "[assembly][long]", test::Int8ToInt32,
-                   clgemm::Tf32, clgemm::SplitFloat) {
-  check_repacking_kernel<TestType>();
 }

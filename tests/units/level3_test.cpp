@@ -10,7 +10,7 @@ using namespace test;
 namespace {
 
 Routines on_units(const std::string& names) {
-  return named(names, "double complex-double half bfloat16 mixed tf32 split-float");
+  return only(names, named("level3", "double complex-double half bfloat16 mixed tf32 split-float"));
 }
 
 void check_auto_on_units(const std::string& names) {
@@ -59,7 +59,7 @@ TIERED_TEST_CASE("without matrix units, level 3 refuses their struct but shows i
   spy.disguise_as(made_up_devices().at("AMD"));
   for (const Routine& routine :
        rows::built_on_gemm<clgemm::half, clgemm::params::GemmMatrixUnits>()) {
-    if (!tier.is_long && routine.is("in-place")) continue;  // which build other kernels first
+    if (!tier.is_long && !routine.is("triangle-update")) continue;  // the rest build other kernels
     INFO(routine.title());
     CHECK(contains(device_error_of(routine, {531, 77}), "matrix units"));
     CHECK(contains(routine.source(Call()), "void gemm_wgmma("));
