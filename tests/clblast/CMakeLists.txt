@@ -8,7 +8,7 @@ target_link_libraries(clblast_harness PUBLIC clgemm::compat)
 add_executable(clgemm_clblast_tests known_answers.cpp)
 target_link_libraries(clgemm_clblast_tests PRIVATE clblast_harness test_harness)
 
-add_executable(clgemm_clblast_comparison arguments.cpp side_by_side.cpp ../support/blas/element.cpp)
+add_executable(clgemm_clblast_comparison arguments.cpp side_by_side.cpp ../support/element.cpp)
 target_compile_definitions(clgemm_clblast_comparison PRIVATE
   OUR_LIBRARY="$<TARGET_FILE:clgemm_clblast>" THEIR_LIBRARY="${CLGEMM_CLBLAST_LIBRARY}")
 target_link_libraries(clgemm_clblast_comparison PRIVATE clblast_harness test_harness ${CMAKE_DL_LIBS})

@@ -5,9 +5,9 @@
 
 #include "../support/catch.hpp"
 #include "../support/concurrency.hpp"
+#include "../support/custom_params.hpp"
 #include "../support/mock_driver.hpp"
 #include "../support/process.hpp"
-#include "../support/product.hpp"
 
 using clgemm::Gemm;
 using test::contains;

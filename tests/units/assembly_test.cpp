@@ -150,14 +150,19 @@ TEMPLATE_TEST_CASE("every kernel on matrix units has its source", "[units]", UNI
   }
 }
 
-TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly]", UNITS_PRECISIONS) {
+TEST_CASE("the default kernel of each loop assembles", "[assembly]") {
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
+  check_hooks_assemble(test::problem_of<clgemm::half>({1024, 1024, 1024}));
+}
+
+TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly][long]", UNITS_PRECISIONS) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   const auto& device = test::made_up_devices().at("Hopper");
   for (const auto& loop : loops_for<TestType>(device, sample_step<TestType>))
     check_assembles(loop, device, {"sm_90a"});
 }
 
-TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly]", double,
+TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly][long]", double,
                    test::ComplexDouble, clgemm::half, test::BfloatToFloat, test::Int8ToInt32,
                    clgemm::Tf32) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
@@ -167,7 +172,7 @@ TEMPLATE_TEST_CASE("the mma.sync loop assembles for earlier cards", "[assembly]"
     check_assembles(loop, device, {"sm_80", "sm_86", "sm_89"});
 }
 
-TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][level3]",
+TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][level3][long]",
                    UNITS_PRECISIONS) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   for (const auto& [name, target] : {std::pair{"Hopper", "sm_90a"}, std::pair{"A100", "sm_80"}}) {
@@ -180,7 +185,7 @@ TEMPLATE_TEST_CASE("the kernels that write one triangle assemble", "[assembly][l
 }
 
 TEMPLATE_TEST_CASE("the kernels with batches, planes and epilogues assemble",
-                   "[assembly][networks]", double, clgemm::half, test::Int8ToInt32) {
+                   "[assembly][networks][long]", double, clgemm::half, test::Int8ToInt32) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   detail::GemmProblem problem = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
   const bool is_int8 = problem.format().is_integer();
@@ -202,8 +207,8 @@ TEMPLATE_TEST_CASE("the kernels with batches, planes and epilogues assemble",
   check_hooks_assemble(problem);
 }
 
-TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][networks]", clgemm::half,
-                   test::Int8ToInt32, clgemm::Tf32) {
+TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][networks][long]",
+                   clgemm::half, test::Int8ToInt32, clgemm::Tf32) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   auto nhwc = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
   nhwc.b.form = detail::Form::nhwc_patches;
@@ -216,8 +221,8 @@ TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][netwo
   check_hooks_assemble(nchw);
 }
 
-TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly]", clgemm::half, test::Int8ToInt32,
-                   clgemm::Tf32, clgemm::SplitFloat) {
+TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly][long]", clgemm::half,
+                   test::Int8ToInt32, clgemm::Tf32, clgemm::SplitFloat) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   const auto loop =
       detail::UnitsLoop::of({}, test::problem_of<TestType>({1001, 1001, 1001}), false);

@@ -21,7 +21,7 @@ class ChildProcessRunner : public clgemm::detail::BenchmarkRunner {
   std::string title() const override { return title_; }
   clgemm::detail::DeviceInfo device() const override { return device_; }
   clgemm::detail::ParamValues built_in_choice(const clgemm::detail::CallShape& call,
-                                          double deadline) override;
+                                              double deadline) override;
   clgemm::detail::AbTiming run(const AbTest& test, double deadline) override;
 
  private:
