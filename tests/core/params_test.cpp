@@ -15,7 +15,7 @@ template <class Params>
 std::string rule_against(int Params::*field, int value) {
   Params p;
   p.*field = value;
-  const char* rule = Schema<Params>::broken_rule(p);
+  const char* rule = Schema<Params>::broken_rule(p, {});
   return rule != nullptr ? rule : "none";
 }
 
@@ -27,7 +27,7 @@ struct Shadowing : GemmDirect {
 }  // namespace
 
 TEST_CASE("a field is honoured whether it is assigned or shadowed", "[core]") {
-  constexpr auto p = clgemm::detail::values_of<GemmDirect, Shadowing>();
+  constexpr auto p = clgemm::detail::sliced<GemmDirect, Shadowing>();
   CHECK(p.tile_n == 128);
   CHECK(p.pad_a == 1);
   CHECK(p.tile_m == GemmDirect().tile_m);
@@ -53,7 +53,7 @@ TEMPLATE_TEST_CASE("a struct's visitor names every field once", "[core]", GemmDi
   CHECK(names.size() == visits);
   CHECK(fields.size() == visits);
   CHECK(sizeof defaults - bytes < alignof(TestType));  // only padding is left over
-  CHECK(Schema<TestType>::broken_rule(defaults) == nullptr);
+  CHECK(Schema<TestType>::broken_rule(defaults, {}) == nullptr);
 }
 
 TEST_CASE("illegal values for the direct kernel name the rule", "[core]") {
@@ -75,7 +75,7 @@ TEST_CASE("illegal values for the direct kernel name the rule", "[core]") {
 
   P lone_item;
   lone_item.group_m = lone_item.group_n = 1;
-  CHECK(test::contains(Schema<P>::broken_rule(lone_item), "an item's results"));
+  CHECK(test::contains(Schema<P>::broken_rule(lone_item, {}), "a work-item's results"));
 }
 
 TEST_CASE("illegal values for the reshaped kernel name the rule", "[core]") {

@@ -10,12 +10,11 @@ namespace {
 /// An entry must read back as it is written, and a device must be able to judge it.
 void try_entry(const TuningEntry& entry) {
   require(words_of(EntryReader::read(words_of(entry))) == words_of(entry));
-  if (entry.setting.family > Family::units) return;
-  DeviceInfo device;
-  device.matrix_units = MatrixUnits::wgmma;
+  if (!entry.values.is_gemm()) return;
   const Arithmetic& precision = entry.coverage.kind.precision;
-  const auto choice = choice_of(entry.setting, device, precision, 1024);
-  require(choice && choice->local_bytes(precision) >= 0);
+  const auto config = config_for(gemm_families_for(precision), entry.values,
+                                 GemmShape::of(precision), all_capabilities);
+  require(config && config->tile.local_bytes >= 0);
 }
 
 /// Throws if the whole file is refused.

@@ -1,14 +1,15 @@
-// Recognising a GPU's maker, and what Auto then does with that architecture's preset.
+// Recognising a GPU's vendor, and what Auto then does with that architecture's preset.
 
 #include <type_traits>
 
 #include "../support/networks.hpp"
+#include "../support/planning.hpp"
 
 namespace detail = clgemm::detail;
 namespace params = clgemm::params;
 using clgemm::Index;
-using detail::GemmChoice;
 using detail::Vendor;
+using test::GemmValues;
 using test::made_up_devices;
 
 namespace {
@@ -16,45 +17,41 @@ namespace {
 static_assert(std::is_trivially_copyable_v<detail::DeviceInfo>);
 
 template <class T>
-std::map<std::string, GemmChoice> presets_by_device() {
+std::map<std::string, GemmValues> presets_by_device() {
   return {{"AMD", {params::GemmAmd<T>()}},     {"Intel", {params::GemmIntel<T>()}},
           {"Apple", {params::GemmApple<T>()}}, {"Turing", {params::GemmNvidiaSmall<T>()}},
           {"Mali", {params::GemmMali<T>()}},   {"Adreno", {params::GemmAdreno<T>()}}};
 }
 
-GemmChoice choice_on(const detail::DeviceInfo& device, Index m, Index n, Index k) {
-  return choose_gemm(device, test::problem_of<float>({m, n, k}), true);
+detail::GemmConfig choice_on(const detail::DeviceInfo& device, Index m, Index n, Index k) {
+  return test::auto_config(device, test::shape_of<float>({m, n, k}), true);
 }
 
 /// The rows and columns of C that one work-group computes.
-std::pair<int, int> extents_of(const GemmChoice& choice) {
-  if (const auto* p = choice.direct()) return {p->tile_m, p->tile_n};
-  const params::GemmReshaped& p = *choice.reshaped();
-  return {p.group_m * p.block_m, p.group_n * p.block_n};
-}
+std::pair<Index, Index> extents_of(const detail::GemmConfig& x) { return {x.tile.m, x.tile.n}; }
 
 }  // namespace
 
-TEST_CASE("a GPU's maker is known by its vendor or its name", "[architecture]") {
-  const auto maker = [](const char* vendor, const char* name) {
-    return detail::gpu_vendor(CL_DEVICE_TYPE_GPU, vendor, name);
+TEST_CASE("a GPU's vendor is known by its vendor or its name", "[architecture]") {
+  const auto vendor = [](const char* given, const char* name) {
+    return detail::gpu_vendor(CL_DEVICE_TYPE_GPU, given, name);
   };
-  CHECK(maker("Advanced Micro Devices, Inc.", "gfx1030") == Vendor::amd);
-  CHECK(maker("AMD", "AMD Radeon Graphics (radeonsi, raphael_mendocino)") == Vendor::amd);
-  CHECK(maker("Intel(R) Corporation", "Intel(R) Iris(R) Xe Graphics") == Vendor::intel);
-  CHECK(maker("Intel", "Iris") == Vendor::intel);  // on Apple's platform
-  CHECK(maker("Apple", "Apple M1") == Vendor::apple);
-  CHECK(maker("ARM", "Mali-G610 MC6 r0p0") == Vendor::arm);
-  CHECK(maker("Panfrost", "Mali-G52 (Panfrost)") == Vendor::arm);
-  CHECK(maker("QUALCOMM", "QUALCOMM Adreno(TM) 750") == Vendor::qualcomm);
-  CHECK(maker("Qualcomm", "FD630") == Vendor::qualcomm);  // under Rusticl
-  CHECK(maker("Microsoft", "Adreno (TM) 680") == Vendor::qualcomm);
-  CHECK(maker("NVIDIA Corporation", "Tesla T4") == Vendor::nvidia);
-  CHECK(maker("Imagination Technologies", "PowerVR Rogue GE8320") == Vendor::other);
-  CHECK(maker("", "Am") == Vendor::other);
+  CHECK(vendor("Advanced Micro Devices, Inc.", "gfx1030") == Vendor::amd);
+  CHECK(vendor("AMD", "AMD Radeon Graphics (radeonsi, raphael_mendocino)") == Vendor::amd);
+  CHECK(vendor("Intel(R) Corporation", "Intel(R) Iris(R) Xe Graphics") == Vendor::intel);
+  CHECK(vendor("Intel", "Iris") == Vendor::intel);  // on Apple's platform
+  CHECK(vendor("Apple", "Apple M1") == Vendor::apple);
+  CHECK(vendor("ARM", "Mali-G610 MC6 r0p0") == Vendor::arm);
+  CHECK(vendor("Panfrost", "Mali-G52 (Panfrost)") == Vendor::arm);
+  CHECK(vendor("QUALCOMM", "QUALCOMM Adreno(TM) 750") == Vendor::qualcomm);
+  CHECK(vendor("Qualcomm", "FD630") == Vendor::qualcomm);  // under Rusticl
+  CHECK(vendor("Microsoft", "Adreno (TM) 680") == Vendor::qualcomm);
+  CHECK(vendor("NVIDIA Corporation", "Tesla T4") == Vendor::nvidia);
+  CHECK(vendor("Imagination Technologies", "PowerVR Rogue GE8320") == Vendor::other);
+  CHECK(vendor("", "Am") == Vendor::other);
 }
 
-TEST_CASE("only a GPU has a GPU's maker", "[architecture]") {
+TEST_CASE("only a GPU has a GPU's vendor", "[architecture]") {
   for (const cl_device_type type :
        {cl_device_type{CL_DEVICE_TYPE_CPU}, cl_device_type{CL_DEVICE_TYPE_ACCELERATOR},
         cl_device_type{CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU}})
@@ -83,13 +80,11 @@ TEMPLATE_TEST_CASE("Auto takes the architecture's preset for large products", "[
     INFO(name);
     const detail::DeviceInfo& device = made_up_devices().at(name);
     CHECK(preset.fits(device, arithmetic));
-    CHECK(architecture_preset(device, arithmetic.input).value_or(GemmChoice()).description() ==
-          preset.description());
     for (int round = 0; round < 20; ++round) {
       const auto size = [&] { return random.between(2048, 8192); };
       const auto problem =
-          test::problem_of<TestType>({size(), size(), size(), {random.flip()}, {random.flip()}});
-      CHECK(choose_gemm(device, problem, true).description() == preset.description());
+          test::shape_of<TestType>({size(), size(), size(), {random.flip()}, {random.flip()}});
+      CHECK(test::auto_config(device, problem, true).values.description() == preset.description());
     }
   }
 }
@@ -97,10 +92,12 @@ TEMPLATE_TEST_CASE("Auto takes the architecture's preset for large products", "[
 TEST_CASE("other devices have no preset for their architecture", "[architecture]") {
   constexpr auto format = detail::format_of<float>();
   for (const char* name : {"Hopper", "A100", "Ada", "other mobile", "16 KB local", "256-bit CPU"})
-    CHECK(!architecture_preset(made_up_devices().at(name), format));
+    CHECK(!direct_preset(made_up_devices().at(name), format));
+  CHECK(detail::values_of(mobile_preset(made_up_devices().at("other mobile"), format))
+            .description() == GemmValues(params::GemmMobile()).description());
   detail::DeviceInfo part_of_hopper = made_up_devices().at("Hopper");
   part_of_hopper.compute_units = 16;
-  CHECK(!architecture_preset(part_of_hopper, format));
+  CHECK(!direct_preset(part_of_hopper, format));
 }
 
 TEST_CASE("a preset gives way where C is narrow or small", "[architecture]") {
@@ -109,14 +106,14 @@ TEST_CASE("a preset gives way where C is narrow or small", "[architecture]") {
     const detail::DeviceInfo& device = made_up_devices().at(name);
     CHECK(extents_of(choice_on(device, 50000, 8, 1024)).second <= 16);
     CHECK(extents_of(choice_on(device, 8, 50000, 1024)).first <= 16);
-    const auto long_sum = test::problem_of<float>({16, 16, 500000});
-    CHECK(choose_gemm(device, long_sum, true).slices > 1);
-    CHECK(choose_gemm(device, long_sum, false).slices == 1);
+    const auto long_sum = test::shape_of<float>({16, 16, 500000});
+    CHECK(test::auto_config(device, long_sum, true).split_k() > 1);
+    CHECK(test::auto_config(device, long_sum, false).split_k() == 1);
 
-    auto batch = test::problem_of<float>({32, 32, 32});
-    batch.c.members.count = 10000;
-    const auto [height, width] = extents_of(choose_gemm(device, batch, true));
-    CHECK(height * width <= (preset.direct() != nullptr ? 32 * 32 : 64 * 64));
+    auto batch = test::shape_of<float>({32, 32, 32});
+    batch.count = 10000;
+    const auto [height, width] = extents_of(test::auto_config(device, batch, true));
+    CHECK(height * width <= (preset.is<params::GemmDirect>() ? 32 * 32 : 64 * 64));
   }
 }
 
@@ -125,10 +122,10 @@ TEST_CASE("a preset that does not fit gives way to one that does", "[architectur
     INFO(name);
     detail::DeviceInfo device = made_up_devices().at(name);
     device.max_group_size = 64;
-    CHECK(choice_on(device, 4096, 4096, 4096).group_items() == 64);
+    CHECK(choice_on(device, 4096, 4096, 4096).tile.group_size == 64);
     device.max_group_size = 1;
-    CHECK(choice_on(device, 4096, 4096, 4096).description() ==
-          GemmChoice(params::GemmMinimal()).description());
+    CHECK(choice_on(device, 4096, 4096, 4096).values.description() ==
+          GemmValues(params::GemmMinimal()).description());
   }
 }
 
@@ -140,21 +137,22 @@ TEST_CASE("Auto is right as if on a mobile GPU, with packed operands too", "[arc
     const clgemm::Gemm<float> gemm(test::queue());
     check(test::the("gemm"), test::laid_out("TN", 133, 5, 1100));
     CHECK(gemm.pack_a(test::filled(9, 9, 1.F)).layout() ==
-          detail::layout_of_a(*presets_by_device<float>().at(name).reshaped()));
+          packed_layout(presets_by_device<float>().at(name).as<params::GemmReshaped>(),
+                        detail::Role::a));
     const auto layer = test::layer_of("NNN", 77, 19, 523);
     check(test::extended_gemm<float>(), with_packed(layer, "AB"));
 
     // Weights that were packed elsewhere dictate another block_k than the preset's.
     const auto saved = with_packed(test::layer_of("NTT", 77, 19, 523), "A",
-                                   detail::layout_of_a(params::GemmMobile()));
+                                   packed_layout(params::GemmMobile(), detail::Role::a));
     check(test::extended_gemm<float>(), saved);
   }
 }
 
 TEST_CASE("Hopper joins two large tiles only where that gains", "[architecture]") {
   const auto rows_of = [](const char* device, const char* layout, Index side, Index k) {
-    const auto problem = test::problem_of<float>(test::laid_out(layout, side, side, k));
-    return extents_of(choose_gemm(made_up_devices().at(device), problem, true)).first;
+    const auto problem = test::shape_of<float>(test::laid_out(layout, side, side, k));
+    return extents_of(test::auto_config(made_up_devices().at(device), problem, true)).first;
   };
   CHECK(rows_of("Hopper", "NN", 4096, 4096) == 256);
   CHECK(rows_of("Hopper", "NT", 2048, 2048) == 256);
@@ -166,8 +164,8 @@ TEST_CASE("Hopper joins two large tiles only where that gains", "[architecture]"
 
 TEST_CASE("Hopper takes longer steps where it streams an operand along k", "[architecture]") {
   const auto depth_of = [](const char* layout, Index m, Index n) {
-    const auto problem = test::problem_of<float>(test::laid_out(layout, m, n, 8192));
-    return choose_gemm(made_up_devices().at("Hopper"), problem, true).depth();
+    const auto problem = test::shape_of<float>(test::laid_out(layout, m, n, 8192));
+    return test::auto_config(made_up_devices().at("Hopper"), problem, true).tile.k;
   };
   CHECK(depth_of("TN", 8192, 16) == 32);
   CHECK(depth_of("NN", 8192, 16) == 16);

@@ -13,11 +13,12 @@ using clgemm::Index;
 namespace {
 
 /// All that tells one route from another, or only the outline, to keep down the count of programs.
-std::string route_of(const clgemm::detail::GemmChoice& choice, bool in_full) {
-  std::string route = choice.slices > 1 ? "split " : "";
-  if (in_full) return route + choice.description() + (choice.transposed ? " transposed" : "");
-  if (const auto* p = choice.reshaped()) {
-    route = std::string(p->reshape_a ? "A" : "") + (p->reshape_b ? "B" : "");
+std::string route_of(const GemmValues& choice, bool in_full) {
+  std::string route = choice.split_k() > 1 ? "split " : "";
+  if (in_full) return route + choice.description() + (choice.transposed() ? " transposed" : "");
+  if (choice.is<GemmReshaped>()) {
+    const auto p = choice.as<GemmReshaped>();
+    route = std::string(p.reshape_a ? "A" : "") + (p.reshape_b ? "B" : "");
   }
   return route + choice.description().substr(0, choice.description().find(' '));
 }
@@ -33,8 +34,8 @@ std::map<std::string, Problem> products_by_route(bool in_full) {
   for (const auto& [m, n, k] : shapes) {
     for (const char* layout : every_layout) {
       const Problem problem = laid_out(layout, m, n, k);
-      const auto choice = choose_gemm(facts(), problem_of<T>(problem), true);
-      products.emplace(route_of(choice, in_full), problem);
+      const auto choice = auto_config(facts(), shape_of<T>(problem), true);
+      products.emplace(route_of(choice.values, in_full), problem);
     }
   }
   return products;

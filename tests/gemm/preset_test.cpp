@@ -13,7 +13,7 @@ namespace {
 
 /// Shapes with whole tiles and ragged edges, and smaller than any tile. They share one program.
 template <class T>
-void check_choice(const GemmChoice& choice, std::size_t turn) {
+void check_choice(const GemmValues& choice, std::size_t turn) {
   INFO(choice.description());
   const Routine gemm = gemm_with<T>(choice);
   const char* layout = every_layout[turn % 4];
@@ -31,7 +31,7 @@ void check_choice(const GemmChoice& choice, std::size_t turn) {
 }
 
 template <class T>
-std::vector<GemmChoice> presets() {
+std::vector<GemmValues> presets() {
   return {{params::GemmCpu128<T>()},     {params::GemmCpu256<T>()},    {params::GemmCpu512<T>()},
           {params::GemmGpuLarge<T>()},   {params::GemmGpuMedium<T>()}, {params::GemmGpuSkinny<T>()},
           {params::GemmMobile()},        {params::GemmMinimal()},      {params::GemmDirect()},
@@ -42,7 +42,7 @@ std::vector<GemmChoice> presets() {
 
 /// Runs every `step`th choice from `first`, and names those that the device is too small for.
 template <class T>
-void check_choices(const std::vector<GemmChoice>& choices, std::size_t first = 0,
+void check_choices(const std::vector<GemmValues>& choices, std::size_t first = 0,
                    std::size_t step = 1) {
   for (std::size_t turn = first; turn < choices.size(); turn += step) {
     if (choices[turn].fits(facts(), clgemm::detail::arithmetic_of<T>)) {
@@ -62,8 +62,8 @@ constexpr std::size_t sample_start() {
 }
 
 template <class T>
-std::vector<GemmChoice> tall_tiles() {
-  std::vector<GemmChoice> choices;
+std::vector<GemmValues> tall_tiles() {
+  std::vector<GemmValues> choices;
   for (const auto& tile : gpu_tiles_for(clgemm::detail::format_of<T>())) choices.emplace_back(tile);
   return choices;
 }
@@ -96,7 +96,7 @@ TEST_CASE("every GPU tile is right in float", "[preset][long]") {
 }
 
 TEST_CASE("every GPU tile for a wide C is right in float", "[preset][long]") {
-  std::vector<GemmChoice> choices;
+  std::vector<GemmValues> choices;
   for (const auto& tall : clgemm::detail::gpu_tiles<float>) {
     const auto wide = clgemm::detail::for_wide_c(tall);
     if (wide.tile_m != tall.tile_m) choices.emplace_back(wide);
@@ -108,7 +108,7 @@ TEST_CASE("every GPU tile for a wide C is right in float", "[preset][long]") {
 TEST_CASE("Hopper's own float tiles are right", "[preset][long]") {
   constexpr clgemm::detail::HopperDeepTile deep;
   constexpr clgemm::detail::HopperJoinedTile joined;
-  const std::vector<GemmChoice> choices = {{joined}, {deep, 3}, {joined}, {for_wide_c(deep)}};
+  const std::vector<GemmValues> choices = {{joined}, {deep, 3}, {joined}, {for_wide_c(deep)}};
   for (const auto& choice : choices)
     CHECK(broken_rule(choice, clgemm::detail::arithmetic_of<float>) == "none");
   check_choices<float>(choices);

@@ -4,6 +4,7 @@
 #include "../support/check.hpp"
 #include "../support/made_up.hpp"
 #include "../support/mock_driver.hpp"
+#include "../support/planning.hpp"
 #include "../support/process.hpp"
 #include "../support/white_box.hpp"
 
@@ -37,12 +38,9 @@ TEST_CASE("custom parameters that get no scratch are an error", "[scratch]") {
 
 TEST_CASE("a sum too long for one pass into half needs scratch", "[scratch]") {
   const auto problem = problem_of<clgemm::half>({1, 1, (Index{1} << 30) + 1});
-  const auto plan_within = [&](Index limit) {
-    return clgemm::detail::GemmPlanner{facts(), {}, limit}.plan(problem);
-  };
-  CHECK(contains(thrown<clgemm::DeviceError>([&] { plan_within(0); }),
+  CHECK(contains(thrown<clgemm::DeviceError>([&] { planned_scratch(problem, 0); }),
                  "so long a sum needs at least"));
-  CHECK(plan_within(4096).gathers_sums());
+  CHECK(auto_passes(facts(), GemmShape::of(problem), 4096).accumulates_in_scratch());
 }
 
 TEST_CASE("the pool's largest buffer grows in few steps", "[scratch]") {

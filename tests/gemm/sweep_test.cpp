@@ -8,14 +8,14 @@ using namespace test;
 namespace {
 
 template <class T>
-void sweep(GemmChoice (*draw)(Random&), int rounds) {
+void sweep(GemmValues (*draw)(Random&), int rounds) {
   constexpr auto arithmetic = clgemm::detail::arithmetic_of<T>;
   constexpr auto format = arithmetic.input;
   const int seed = setting("CLGEMM_TEST_SEED", 1);
   Random random(
       static_cast<unsigned>(seed * 100 + static_cast<int>(format.storage) * 2 + format.parts));
   for (int round = setting("CLGEMM_TEST_ROUNDS", rounds); round > 0; --round) {
-    GemmChoice choice = draw_fitting(draw, arithmetic, random);
+    GemmValues choice = draw_fitting(draw, arithmetic, random);
     Problem problem;
     problem.a.row_major = random.flip();
     problem.b.row_major = random.flip();
@@ -24,9 +24,9 @@ void sweep(GemmChoice (*draw)(Random&), int rounds) {
       problem.m = random.between(1, random.flip() ? 150 : 12);
       problem.n = random.between(1, random.flip() ? 100 : 12);
       problem.k = random.between(1, random.flip() ? 100 : 12);
-      choice.slices = random.one_of({1, 1, 3});
-      INFO("seed " << seed << ": " << choice.description() << ", split-K " << choice.slices
-                   << ", transposed " << choice.transposed);
+      choice.split_k() = random.one_of({1, 1, 3});
+      INFO("seed " << seed << ": " << choice.description() << ", split-K " << choice.split_k()
+                   << ", transposed " << choice.transposed());
       const Routine gemm = gemm_with<T>(choice);
       check(gemm, randomized(gemm, problem, random));
     }
@@ -57,7 +57,7 @@ TEST_CASE("a group of 8 x 3 x 4 work-items, which PoCL 5 can compile wrongly, is
   p.unroll_k = 2;
   p.vector_a = 1;
   p.vector_b = 2;
-  const GemmChoice choice{p};
+  const GemmValues choice{p};
   if (!choice.fits(facts(), clgemm::detail::arithmetic_of<float>)) SKIP("the group is too large");
   Problem problem{13, 29, 11};
   problem.b.row_major = true;

@@ -51,7 +51,7 @@ TEST_CASE("custom parameters of level 1 that do not fit are an error", "[level1]
   mock.disguise_as(made_up_devices().at("groups of 1"));
   for (const Routine& routine : one_of_each_kind<float, Level1Of<7, 3, 2>>()) {
     CHECK(contains(device_error_of(routine, {100}),
-                   routine.name + ": these parameters need a work-group of 7 items"));
+                   routine.name + ": these parameters need a work-group of 7 work-items"));
   }
   CHECK(mock.launches == 0);
 }

@@ -44,22 +44,22 @@ void check_shapes(const Routine& routine, Random& random) {
 }
 
 /// A compiler can take most of a minute to unroll a deep block that masks or mirrors.
-GemmChoice draw_shallow_reshaped(Random& random) {
+GemmValues draw_shallow_reshaped(Random& random) {
   for (;;) {
-    const GemmChoice choice = draw_reshaped(random);
-    const auto& p = *choice.reshaped();
+    const GemmValues choice = draw_reshaped(random);
+    const auto p = choice.as<GemmReshaped>();
     if ((p.block_m + p.block_n) * p.block_k * p.unroll_k <= 64) return choice;
   }
 }
 
 template <class T>
-void sweep(GemmChoice (*draw)(Random&), int rounds) {
+void sweep(GemmValues (*draw)(Random&), int rounds) {
   Random random = seeded<T>();
   for (int round = setting("CLGEMM_TEST_ROUNDS", rounds); round > 0; --round) {
-    GemmChoice choice = draw_fitting(draw, detail::arithmetic_of<T>, random);
-    choice.slices = random.one_of({1, 1, 3});
-    INFO(choice.description() << ", split-K " << choice.slices << ", transposed "
-                              << choice.transposed);
+    GemmValues choice = draw_fitting(draw, detail::arithmetic_of<T>, random);
+    choice.split_k() = random.one_of({1, 1, 3});
+    INFO(choice.description() << ", split-K " << choice.split_k() << ", transposed "
+                              << choice.transposed());
     check_shapes(syrk_with<T>(choice), random);
     check_shapes(symm_with<T>(choice).at(static_cast<std::size_t>(round % 2)), random);
   }
@@ -110,8 +110,8 @@ TEMPLATE_TEST_CASE("the copies are right with any legal parameters", "[level3][s
     MatrixCopy p;
     do {
       p = {1 << random.between(0, 8), 1 << random.between(0, 8), 1 << random.between(0, 8)};
-    } while (detail::Schema<MatrixCopy>::broken_rule(p) != nullptr || p.tile_m * p.tile_n > 1024 ||
-             p.group_size > facts().max_group_size);
+    } while (detail::Schema<MatrixCopy>::broken_rule(p, {}) != nullptr ||
+             p.tile_m * p.tile_n > 1024 || p.group_size > facts().max_group_size);
     INFO(p.tile_m << " x " << p.tile_n << " in groups of " << p.group_size);
     check_shapes(copies_with<TestType>(p).at(static_cast<std::size_t>(round % 3)), random);
   }

@@ -31,8 +31,8 @@ void move_into_output(const Call& call, Operand& view) {
 
 TEST_CASE("a batch's numbers are checked", "[networks][bad-input]") {
   const BadLayer strided(with_lists(with_alignment(batched(small, 3), Alignment::all)));
-  strided.check_refused("A has 2 members but C has 3", [](Call& x) { x.a.batch.count = 2; });
-  strided.check_refused("B has 1 members but C has 3", [](Call& x) { x.b.batch.count = 1; });
+  strided.check_refused("A has 2 entries but C has 3", [](Call& x) { x.a.batch.count = 2; });
+  strided.check_refused("B has 1 entries but C has 3", [](Call& x) { x.b.batch.count = 1; });
   strided.check_refused("C is a batch with a negative count (-1)",
                         [](Call& x) { x.c.batch.count = -1; });
   strided.check_refused("A is a batch with a negative stride (-1)",
@@ -41,9 +41,9 @@ TEST_CASE("a batch's numbers are checked", "[networks][bad-input]") {
     x.b.batching = Batching::periodic;
     x.b.period = 0;
   });
-  strided.check_refused("alpha has 2 values but the batch has 3 members",
+  strided.check_refused("alpha has 2 values but the batch has 3 entries",
                         [](Call& x) { x.alphas->pop_back(); });
-  strided.check_refused("beta has 0 values but the batch has 3 members",
+  strided.check_refused("beta has 0 values but the batch has 3 entries",
                         [](Call& x) { x.betas->clear(); });
   strided.check_refused("A needs 390 elements", [](Call& x) { ++x.a.offset; });
   strided.check_refused("B needs more elements than 64 bits can count",
@@ -51,7 +51,7 @@ TEST_CASE("a batch's numbers are checked", "[networks][bad-input]") {
   strided.check_refused("A is 8 x 4", [](Call& x) { x.a.cols = 4; });
 
   const BadLayer by_list(batched(small, 3, Batching::listed));
-  by_list.check_refused("B has a negative offset (-4) for member 1",
+  by_list.check_refused("B has a negative offset (-4) for entry 1",
                         [](Call& x) { x.b.batch.offsets.at(1) = -4; });
   by_list.check_refused("C needs 1058 elements", [](Call& x) { x.c.batch.offsets.at(0) = 1000; });
 
@@ -64,23 +64,22 @@ TEST_CASE("a batch's numbers are checked", "[networks][bad-input]") {
 TEST_CASE("no batch entry of the output may overlap another, or an input",
           "[networks][bad-input]") {
   const BadLayer strided(batched(small, 3));
-  strided.check_refused("member 0 of C overlaps member 1 of C",
+  strided.check_refused("entry 0 of C overlaps entry 1 of C",
                         [](Call& x) { x.c.batch.stride = 0; });
-  strided.check_refused("member 0 of C overlaps member 2 of C",
+  strided.check_refused("entry 0 of C overlaps entry 2 of C",
                         [](Call& x) { x.c.batching = Batching::periodic; });
-  strided.check_refused("member 0 of C overlaps member 1 of C",
+  strided.check_refused("entry 0 of C overlaps entry 1 of C",
                         [](Call& x) { x.c.batch.stride = 54; });
-  strided.check_refused("member 2 of C overlaps B", [](Call& x) {
+  strided.check_refused("entry 2 of C overlaps B", [](Call& x) {
     x.b.batching = Batching::none;
     move_into_output(x, x.b);
   });
-  strided.check_refused("overlaps member", [](Call& x) { x.scratch = x.a.buffer; });
+  strided.check_refused("overlaps entry", [](Call& x) { x.scratch = x.a.buffer; });
 
   const BadLayer heads(batched(small, 2, Batching::interleaved));
-  heads.check_refused("member 0 of C overlaps member 1 of C",
-                      [](Call& x) { x.c.batch.stride = 5; });
+  heads.check_refused("entry 0 of C overlaps entry 1 of C", [](Call& x) { x.c.batch.stride = 5; });
   const BadLayer by_list(batched(small, 3, Batching::listed));
-  by_list.check_refused("member 0 of C overlaps member 2 of C", [](Call& x) {
+  by_list.check_refused("entry 0 of C overlaps entry 2 of C", [](Call& x) {
     x.c.batch.offsets = {1, 100, 0};
   });
 }
@@ -150,7 +149,7 @@ TEST_CASE("an epilogue's operands are checked", "[networks][bad-input]") {
   fused.check_refused("overlaps the bias by column",
                       [](Call& x) { move_into_output(x, x.col_bias); });
   fused.check_refused("the addend is 8 x 5 but C is 8 x 6", [](Call& x) { x.addend.cols = 5; });
-  fused.check_refused("the addend has 1 members but C has 2",
+  fused.check_refused("the addend has 1 entries but C has 2",
                       [](Call& x) { x.addend.batch.count = 1; });
   fused.check_refused("the addend needs", [](Call& x) { x.addend.offset += 9; });
   fused.check_refused("of the addend", [](Call& x) {

@@ -21,10 +21,10 @@ class Drawn {
     const Index pitch = random.between(0, 3) > 0 ? usual_pitch : random.between(3, 24);
     const Index length = random.between(1, 3);
     Index first = random.between(0, 30);
-    occupancy_ = {name, {}, {}, bytes};
+    ranges_ = {name, {}, {}, bytes};
     for (int planes = random.one_of({1, 1, 2, 3}); planes > 0; --planes) {
       const Index lines = random.between(1, 4);
-      occupancy_.pieces.push_back(
+      ranges_.ranges.push_back(
           {nullptr, first * bytes, length * bytes, (lines == 1 ? length : pitch) * bytes, lines});
       first += (lines + random.between(0, 2)) * pitch;
     }
@@ -38,21 +38,21 @@ class Drawn {
       spacing_.stride = random.between(0, random.flip() ? 6 : 80);
       if (random.between(0, 3) == 0) spacing_.period = random.between(1, 6);
     }
-    occupancy_.members = detail::BatchLayout::of(spacing_);
-    occupancy_.members.check(name);
+    ranges_.batch = detail::BatchLayout::of(spacing_);
+    ranges_.batch.check(name);
   }
 
-  const detail::BatchRanges& occupancy() const { return occupancy_; }
+  const detail::BatchRanges& ranges() const { return ranges_; }
   Index count() const { return spacing_.count; }
 
-  Places bytes_of(Index member) const {
-    const Index offset = spacing_.offsets ? spacing_.offsets->at(static_cast<std::size_t>(member))
-                                          : member % spacing_.period * spacing_.stride;
+  Places bytes_of(Index entry) const {
+    const Index offset = spacing_.offsets ? spacing_.offsets->at(static_cast<std::size_t>(entry))
+                                          : entry % spacing_.period * spacing_.stride;
     Places places;
-    for (const detail::MemoryRange& piece : occupancy_.pieces) {
-      for (Index i = 0; i < piece.count * piece.length; ++i) {
-        places.insert(offset * occupancy_.element_bytes + piece.first +
-                      i / piece.length * piece.pitch + i % piece.length);
+    for (const detail::MemoryRange& range : ranges_.ranges) {
+      for (Index i = 0; i < range.count * range.length; ++i) {
+        places.insert(offset * ranges_.element_bytes + range.first +
+                      i / range.length * range.pitch + i % range.length);
       }
     }
     return places;
@@ -60,7 +60,7 @@ class Drawn {
 
  private:
   detail::Spacing spacing_;
-  detail::BatchRanges occupancy_{};
+  detail::BatchRanges ranges_{};
 };
 
 /// Every message that would be true of the two, or of the output alone if they are the same.
@@ -72,8 +72,8 @@ std::set<std::string> true_messages(const Drawn& output, const Drawn& other) {
       Places shared = other.bytes_of(j);
       both.merge(shared);  // which leaves behind what it has already
       if (shared.empty()) continue;
-      messages.insert("member " + std::to_string(i) + " of C overlaps member " + std::to_string(j) +
-                      " of " + other.occupancy().name);
+      messages.insert("entry " + std::to_string(i) + " of C overlaps entry " + std::to_string(j) +
+                      " of " + other.ranges().name);
     }
   }
   return messages;
@@ -92,8 +92,8 @@ TEST_CASE("batch entries are found to overlap exactly when they share a byte",
     const Drawn output("C", random, pitch);
     const Drawn input("A", random, pitch);
     const std::string message = test::thrown<clgemm::ArgumentError>([&] {
-      has_input ? check_apart(output.occupancy(), input.occupancy())
-                : check_entries_apart(output.occupancy());
+      has_input ? check_apart(output.ranges(), input.ranges())
+                : check_entries_apart(output.ranges());
     });
     const auto right = true_messages(output, has_input ? input : output);
     INFO("round " << round << ": " << message);

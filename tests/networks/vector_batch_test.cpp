@@ -190,31 +190,31 @@ TEST_CASE("bad batches of vectors are refused", "[networks]") {
   const auto ys = batch(y, 3, 2);
 
   CHECK(argument_error_of([&] { gemv(1, batch(a, 2, 4), x, 0, ys); }) ==
-        "gemv: A has 2 members but y has 3");
+        "gemv: A has 2 entries but y has 3");
   CHECK(argument_error_of([&] { axpy(1, batch(x, 2, 2), ys); }) ==
-        "axpy: x has 2 members but y has 3");
+        "axpy: x has 2 entries but y has 3");
   CHECK(argument_error_of([&] {
           gemv(1, a, x, Floats{1, 2}, ys);
-        }) == "gemv: beta has 2 values but the batch has 3 members");
+        }) == "gemv: beta has 2 values but the batch has 3 entries");
   CHECK(argument_error_of([&] { axpy(Floats{}, x, ys); }) ==
-        "axpy: alpha has 0 values but the batch has 3 members");
+        "axpy: alpha has 0 values but the batch has 3 entries");
   CHECK(argument_error_of([&] { axpy(1, x, batch(y, -1, 2)); }) ==
         "axpy: y is a batch with a negative count (-1)");
   CHECK(argument_error_of([&] {
           axpy(1, x, batch(y, Offsets{0, -2}));
-        }) == "axpy: y has a negative offset (-2) for member 1");
+        }) == "axpy: y has a negative offset (-2) for entry 1");
   CHECK(argument_error_of([&] { axpy(1, Vector(x.buffer(), 3), ys); }) ==
         "axpy: x has 3 elements but y has 2");
   CHECK(argument_error_of([&] { gemv(1, a, Vector(x.buffer(), 3), 0, ys); }) ==
         "gemv: x has 3 elements but A is 2 x 2: it needs 2");
 
   CHECK(argument_error_of([&] { gemv(1, batch(a, 3, 5), x, 0, ys); }) ==
-        "gemv: A needs 14 elements (2 x 2, ld 2, offset 0, 3 members, stride 5) but its buffer "
+        "gemv: A needs 14 elements (2 x 2, ld 2, offset 0, 3 entries, stride 5) but its buffer "
         "holds 12");
   CHECK(contains(argument_error_of([&] {
                    axpy(1, batch(x, Offsets{0, 5, 1}), ys);
                  }),
-                 "the farthest member of x needs 7 elements"));
+                 "the farthest entry of x needs 7 elements"));
   CHECK(contains(argument_error_of([&] { axpy(1, x, batch(y, 3, Index{1} << 62)); }),
                  "more elements than 64 bits can count"));
   const Vector write_only(upload(Floats(6), queue(), CL_MEM_WRITE_ONLY), 2);
@@ -223,19 +223,19 @@ TEST_CASE("bad batches of vectors are refused", "[networks]") {
         }) == "gemv: y is read, but its buffer is CL_MEM_WRITE_ONLY");
 
   CHECK(argument_error_of([&] { gemv(1, a, x, 0, batch(y, 2, 0)); }) ==
-        "gemv: member 0 of y overlaps member 1 of y");
+        "gemv: entry 0 of y overlaps entry 1 of y");
   CHECK(argument_error_of([&] {
           axpy(1, x, batch(y, Offsets{0, 4, 1}));
-        }) == "axpy: member 0 of y overlaps member 2 of y");
+        }) == "axpy: entry 0 of y overlaps entry 2 of y");
   CHECK(argument_error_of([&] {
           axpy(1, batch(y, Offsets{6, 6, 0}), ys);
-        }) == "axpy: member 0 of y overlaps member 2 of x");
-  CHECK(argument_error_of([&] { axpy(1, y, ys); }) == "axpy: member 0 of y overlaps x");
+        }) == "axpy: entry 0 of y overlaps entry 2 of x");
+  CHECK(argument_error_of([&] { axpy(1, y, ys); }) == "axpy: entry 0 of y overlaps x");
   CHECK(argument_error_of([&] { gemv(1, a, ys, 0, ys); }) ==
-        "gemv: member 0 of y overlaps member 0 of x");
+        "gemv: entry 0 of y overlaps entry 0 of x");
   CHECK(argument_error_of([&] {
           gemv(1, a, x, 0, batch(Vector(a.buffer(), 2), Offsets{8, 3}));
-        }) == "gemv: member 1 of y overlaps A");
+        }) == "gemv: entry 1 of y overlaps A");
   CHECK(contains(argument_error_of([&] { gemv.with_scratch(a.buffer())(1, a, x, 0, ys); }),
                  "scratch overlaps A"));
   CHECK(mock.launches == 0);

@@ -1,6 +1,8 @@
 // What users stored with the first release must still open.
 
 #include <chrono>
+#include <clgemm/runtime/cache_folder.hpp>
+#include <clgemm/runtime/handle.hpp>
 #include <filesystem>
 
 #include "../support/catch.hpp"

@@ -1,9 +1,15 @@
 // What some drivers do not grant.
 
+#include <clgemm/engines/conv/im2col.hpp>
+#include <clgemm/engines/level1/map.hpp>
+#include <clgemm/engines/level2/gemv.hpp>
+#include <clgemm/engines/level3/copy.hpp>
+
 #include "../support/catch.hpp"
 #include "../support/exercises.hpp"
 #include "../support/made_up.hpp"
 #include "../support/mock_driver.hpp"
+#include "../support/planning.hpp"
 
 namespace detail = clgemm::detail;
 using clgemm::Index;
@@ -11,18 +17,16 @@ using clgemm::Index;
 namespace {
 
 /// The most work-items that a launch of this call has, if a device allows it so many.
-template <class Plan>
-std::size_t largest_grid_within(Index most_items, typename Plan::Problem problem) {
+template <class Problem>
+std::size_t largest_grid_within(Index most_items, Problem problem) {
   test::MockDriver mock;
   mock.disguise_as(test::made_up_devices().at("AMD"));
-  const detail::Handle target(test::queue());
-  problem.check(target);
-  detail::Planning planning(target, detail::Planning::Purpose::run);
-  planning.device.max_grid_items = most_items;
-  planning.scratch_limit = 0;
-  detail::Chain chain = target.chain({});
-  Plan(planning, problem, nullptr).launch(chain, nullptr);
-  chain.finish().wait();
+  detail::Handle handle(test::queue());
+  // No driver reports this limit. The mock drops the state that holds it.
+  const_cast<detail::DeviceInfo&>(handle.device_info()).max_grid_items = most_items;
+  handle.use_scratch({});
+  check(handle, problem);
+  detail::launch_checked({"", handle}, problem).wait();
   return mock.largest_grid;
 }
 
@@ -36,14 +40,14 @@ TEMPLATE_TEST_CASE("Auto leaves room for the local memory that NVIDIA's driver a
   test::Random random(1);
   for (int round = 0; round < 600; ++round) {
     const auto size = [&] { return 1 << random.between(2, 13); };
-    const auto problem = test::problem_of<TestType>({size(), size(), size()});
-    const detail::GemmChoice choice = choose_gemm(device, problem, true);
-    INFO(choice.description());
-    REQUIRE(choice.local_bytes(problem.arithmetic()) + 128 <= 49152);
-    REQUIRE(choice.reshaped() == nullptr);
+    const auto shape = test::shape_of<TestType>({size(), size(), size()});
+    const detail::GemmConfig config = test::auto_config(device, shape);
+    INFO(config.values.description());
+    REQUIRE(config.tile.local_bytes + 128 <= 49152);
+    REQUIRE(config.family != &detail::reshaped_family);
   }
-  const auto large = test::problem_of<clgemm::half>({4096, 4096, 4096});
-  CHECK(choose_gemm(device, large, true).units() != nullptr);
+  const auto large = test::shape_of<clgemm::half>({4096, 4096, 4096});
+  CHECK(test::auto_config(device, large).family == &detail::mma_family);
 }
 
 TEST_CASE("only NVIDIA's own driver gets its options and Hopper's local memory", "[drivers]") {
@@ -100,14 +104,15 @@ TEST_CASE("no launch of a product has 2^31 work-items", "[drivers]") {
   for (const auto& [name, device] : test::made_up_devices()) {
     for (const Index side : {1, 2, 8, 33}) {
       INFO(name << ", side " << side);
-      auto problem = test::problem_of<float>({side, side, side});
-      problem.c.members = {true, detail::most_entries, side * side, detail::most_entries};
-      const detail::GemmPlan plan = detail::GemmPlanner{device, {}, 1 << 26}.plan(problem);
-      const auto pass = plan.problem.members(0, plan.pass_count);
+      auto shape = test::shape_of<float>({side, side, side});
+      shape.count = shape.c.matrices = detail::most_entries;
+      const detail::Passes passes = test::auto_passes(device, shape, 1 << 26);
+      const detail::GemmConfig& config = passes.config;
+      const Index tiles = shape.tiles(config.tile.m, config.tile.n);
       const detail::Grid grid =
-          main_grid(plan.choice, device, pass, main_tiles(plan.choice, pass), plan.slices());
+          config.family->grid(config, device, {side, side, tiles, passes.entries, passes.splits()});
       CHECK(grid.items() < Index{1} << 31);
-      CHECK(plan.pass_count * 256 < Index{1} << 31);  // a work-group that scales or packs each
+      CHECK(passes.entries * 256 < Index{1} << 31);  // a work-group that scales or packs each
     }
   }
 }
@@ -119,36 +124,35 @@ TEST_CASE("other routines keep within a device's limit on work-items too", "[dri
   const auto out = test::filled(length, 3, 0.F);
   const auto all = [](const auto& x) { return clgemm::Vector<float>(x.buffer(), 3 * length); };
 
-  CHECK(largest_grid_within<detail::CopyPlan>(
-            limit, {2, detail::operand_of(ones), detail::operand_of(out)}) <= limit);
+  CHECK(largest_grid_within(limit, detail::CopyProblem{2, detail::operand_of(ones),
+                                                       detail::operand_of(out)}) <= limit);
   CHECK(test::holds_only(out, 2.F));
 
   detail::MapProblem axpy{detail::axpy_operation,
                           {detail::operand_of(all(ones)), detail::operand_of(all(out))}};
-  CHECK(largest_grid_within<detail::MapPlan>(limit, axpy.with(1)) <= limit);
+  CHECK(largest_grid_within(limit, axpy.with(1)) <= limit);
   CHECK(test::holds_only(out, 3.F));
 
   const auto y = test::filled(length, 1, 0.F);
-  CHECK(largest_grid_within<detail::GemvPlan>(
-            limit, {1, detail::structured_operand_of(out), detail::operand_of(ones.row(0)), 0,
-                    detail::operand_of(y.col(0))}) <= limit);
+  CHECK(largest_grid_within(limit, detail::GemvProblem{1, detail::structured_operand_of(out),
+                                                       detail::operand_of(ones.row(0)), 0,
+                                                       detail::operand_of(y.col(0))}) <= limit);
   CHECK(test::holds_only(y, 9.F));
 
   const auto band = symmetric(clgemm::col_major_band<float>(ones.buffer(), length, length, 1, 0),
                               clgemm::Uplo::lower);
-  CHECK(largest_grid_within<detail::GemvPlan>(
-            limit, {1, detail::structured_operand_of(band), detail::operand_of(ones.col(0)), 0,
-                    detail::operand_of(y.col(0))}) <= limit);
+  CHECK(largest_grid_within(limit, detail::GemvProblem{1, detail::structured_operand_of(band),
+                                                       detail::operand_of(ones.col(0)), 0,
+                                                       detail::operand_of(y.col(0))}) <= limit);
   std::vector<float> right(length, 3);
   right.front() = right.back() = 2;
   CHECK(test::download<float>(y.buffer()) == right);
 
   const auto images = clgemm::nchw<float>(ones.buffer(), 1, 3, 200, 200);
-  CHECK(largest_grid_within<detail::Im2colPlan>(limit, {detail::Im2colProblem::Writes::patches,
-                                                       detail::operand_of(images),
-                                                       1,
-                                                       {},
-                                                       detail::operand_of(transposed(out))}) <=
+  CHECK(largest_grid_within(
+            limit,
+            detail::Im2colProblem{
+                false, detail::operand_of(images), 1, {}, detail::operand_of(transposed(out))}) <=
         limit);
   CHECK(test::holds_only(out, 1.F));
 }

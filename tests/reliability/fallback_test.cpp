@@ -74,11 +74,11 @@ TEST_CASE("Auto goes on without the other kernels too", "[fallback][long][ci]") 
   check_right_without("gemv_tiles", "trsv");
 }
 
-TEST_CASE("Auto gets down to work-groups of one item", "[fallback]") {
+TEST_CASE("Auto gets down to work-groups of one work-item", "[fallback]") {
   check_right_in_groups_of_one({"axpy"});
 }
 
-TEST_CASE("every engine gets down to work-groups of one item", "[fallback][long][ci]") {
+TEST_CASE("every engine gets down to work-groups of one work-item", "[fallback][long][ci]") {
   check_right_in_groups_of_one({"gemm", "axpy", "sum", "ger", "omatcopy"});
 }
 

@@ -35,7 +35,7 @@ TEST_CASE("child: the smaller calls as if on a GPU", "[.small-calls-as-gpu]") {
   }
 }
 
-TEST_CASE("every engine is right with work-groups of one item and 1 GB", "[devices]") {
+TEST_CASE("every engine is right with work-groups of one work-item and 1 GB", "[devices]") {
   PASS_AS_CHILD("POCL_MAX_WORK_GROUP_SIZE=1 POCL_MEMORY_LIMIT=1", "[every-engine]");
 }
 

@@ -15,7 +15,7 @@ using detail::Tunable;
 
 constexpr int cases_in_a_round = 250;
 
-GemmChoice any_choice(const detail::Arithmetic& precision, Random& random) {
+GemmValues any_choice(const detail::Arithmetic& precision, Random& random) {
   return draw_fitting(random.flip() ? draw_direct : draw_reshaped, precision, random);
 }
 
@@ -84,14 +84,14 @@ void check_any_gemm(Random& random) {
 
 detail::ParamValues drawn(const detail::CallKind& kind, Random& random) {
   if (kind.routine == Tunable::gemm) {
-    GemmChoice choice = any_choice(kind.precision, random);
-    choice.slices = random.one_of({1, 1, 3});
-    return setting_of(choice);
+    GemmValues choice = any_choice(kind.precision, random);
+    choice.split_k() = random.one_of({1, 1, 3});
+    return choice;
   }
   const detail::TuningCase tuning_case{{kind, {}}, {}};
   const detail::SearchSpace space(facts(), tuning_case, false);
-  detail::ParamValues setting = space.fitted(default_values(facts_of(kind.routine).first_family));
-  const auto moves = neighbour_steps(setting.family);
+  detail::ParamValues setting = space.fitted(default_values(*info_of(kind.routine).structs.back()));
+  const auto moves = neighbour_steps(*setting.info);
   for (int step = 0; step < 12; ++step)
     setting = space.neighbour(setting, random.pick(moves)).value_or(setting);
   return setting;
@@ -109,7 +109,7 @@ class RandomParameters {
                                           {"matrix-copy", Tunable::omatcopy}}) {
       if (routine.is(groups)) tunable = its_own;
     }
-    const std::size_t letters = facts_of(tunable).letters;
+    const std::size_t letters = info_of(tunable).letters;
     detail::CallKind kind{tunable,
                           detail::arithmetic_of<Int8ToInt32>,
                           {letters > 0 && random.flip(), letters > 1 && random.flip()}};
@@ -117,14 +117,14 @@ class RandomParameters {
       if (precision.name() == std::string(routine.input->name)) kind.precision = precision;
     }
     const detail::TuningEntry entry{{kind}, drawn(kind, random)};
-    target_.state().tune_to(&entry);
+    handle_.state().tune_to(&entry);
   }
   RandomParameters(const RandomParameters&) = delete;
   RandomParameters& operator=(const RandomParameters&) = delete;
-  ~RandomParameters() { target_.state().tune_to(nullptr); }
+  ~RandomParameters() { handle_.state().tune_to(nullptr); }
 
  private:
-  detail::Handle target_{queue()};
+  detail::Handle handle_{queue()};
 };
 
 void check_round(int seed) {

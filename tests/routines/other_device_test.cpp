@@ -1,5 +1,7 @@
 // What Auto does, in every routine, on devices that the machine does not have.
 
+#include <clgemm/engines/level2/accessor.hpp>
+
 #include "../support/binding.hpp"
 #include "../support/check.hpp"
 #include "../support/made_up.hpp"
@@ -47,7 +49,7 @@ Routine group_of_64() { return rows::gemm<float, GroupOf64>(); }
 
 void check_under_a_cap(const std::string& groups) {
   check_each_kernel(groups);
-  CHECK(contains(device_error_of(group_of_64(), square(8)), "need a work-group of 64 items"));
+  CHECK(contains(device_error_of(group_of_64(), square(8)), "need a work-group of 64 work-items"));
 }
 
 }  // namespace
@@ -94,9 +96,9 @@ TIERED_TEST_CASE("a kernel's own limit on its work-group is obeyed", "[devices]"
   MockDriver mock;
   mock.disguise_as(made_up_devices().at("AMD"));
   mock.kernel_group_limit = 8;
-  CHECK(
-      device_error_of(group_of_64(), square(8)) ==
-      "gemm: these parameters need a work-group of 64 items, but the device allows this kernel 8");
+  CHECK(device_error_of(group_of_64(), square(8)) ==
+        "gemm: these parameters need a work-group of 64 work-items, but the device allows this "
+        "kernel 8");
   check_each_kernel(tier.pick("gemm", ""));
   CHECK(mock.largest_group <= 8);
 }

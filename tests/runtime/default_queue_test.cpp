@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <clgemm/runtime/device_list.hpp>
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"

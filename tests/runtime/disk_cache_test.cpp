@@ -170,7 +170,7 @@ TEST_CASE("a loaded kernel on matrix units has its trial", "[disk-cache]") {
     const clgemm::Gemm<test::HalfToFloat, clgemm::params::GemmMatrixUnits> gemm{queue};
     const std::string error = test::thrown<clgemm::DeviceError>([&] { gemm(1, a, a, 0, c); });
     INFO(error);
-    CHECK(contains(error, "a trial product came out wrong"));
+    CHECK(contains(error, "the self-test's product came out wrong"));
     CHECK(mock.sources == 1);
   }
 }

@@ -1,3 +1,5 @@
+#include <clgemm/kernels/common/vector.hpp>
+#include <clgemm/runtime/handle.hpp>
 #include <string>
 #include <type_traits>
 
@@ -24,10 +26,10 @@ TEST_CASE("recipes of one name and different text get different programs", "[rec
   const Source one({}, {"one", 1, "kernel void set(global int* x) { *x = 1; }"});
   const Source same({}, {"one", 1, "kernel void set(global int* x) { *x = 1; }"});
   const Source two({}, {"one", 1, "kernel void set(global int* x) { *x = 2; }"});
-  const clgemm::detail::Handle target(test::queue());
-  const auto* const first = &target.kernel(float_recipe("set", one));
-  CHECK(&target.kernel(float_recipe("set", same)) == first);
-  CHECK(&target.kernel(float_recipe("set", two)) != first);
+  const clgemm::detail::Handle handle(test::queue());
+  const auto* const first = &handle.state().kernel(float_recipe("set", one));
+  CHECK(&handle.state().kernel(float_recipe("set", same)) == first);
+  CHECK(&handle.state().kernel(float_recipe("set", two)) != first);
 }
 
 TEST_CASE("a recipe's key covers all of its source", "[recipe]") {
@@ -70,6 +72,7 @@ kernel void broken(global int* x) {
   std::string message;
   try {
     clgemm::detail::Handle(test::queue())
+        .state()
         .kernel(float_recipe("broken", broken).define("components", 1));
   } catch (const clgemm::BuildError& error) {
     message = error.what();
@@ -86,7 +89,7 @@ TEST_CASE("a format is read from its row", "[recipe]") {
     CHECK(std::string(format.name()) == row.name);
     CHECK(format.bytes_for(3 * clgemm::Index{row.block_elements}) ==
           3 * clgemm::Index{row.block_bytes});
-    CHECK(format.accumulator().sum() == format.accumulator());
+    CHECK(format.accumulator().accumulator() == format.accumulator());
     CHECK(format.accumulator().is_integer() == format.is_integer());
   }
 }

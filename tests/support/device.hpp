@@ -1,6 +1,8 @@
 #pragma once
 
 #include <clgemm/clgemm.hpp>
+#include <clgemm/runtime/device.hpp>
+#include <clgemm/runtime/queue.hpp>
 #include <complex>
 #include <vector>
 

@@ -3,9 +3,9 @@
 namespace test {
 namespace {
 
+using clgemm::detail::Capability;
 using clgemm::detail::DeviceInfo;
 using clgemm::detail::Vendor;
-using clgemm::detail::MatrixUnits;
 
 DeviceInfo gpu(int compute_units, Index group_items, Index local_kilobytes) {
   DeviceInfo device;
@@ -24,8 +24,8 @@ DeviceInfo nvidia(int capability, int compute_units, Index local_kilobytes) {
   device.has_nvidia_options = true;
   device.trusts_kernel_limits = false;
   if (capability != 90) device.local_bytes -= clgemm::detail::nvidia_local_overhead;
-  if (capability >= 80)
-    device.matrix_units = capability == 90 ? MatrixUnits::wgmma : MatrixUnits::mma;
+  if (capability >= 80) device.capabilities = Capability::mma;
+  if (capability == 90) device.capabilities = device.capabilities | Capability::wgmma;
   return device;
 }
 
@@ -72,18 +72,6 @@ const std::map<std::string, DeviceInfo>& made_up_devices() {
       {"256-bit CPU", cpu(256, 16, 256)},
       {"512-bit CPU", cpu(512, 96, 1024)}};
   return devices;
-}
-
-std::string broken_rule(const clgemm::detail::GemmChoice& choice,
-                        const clgemm::detail::Arithmetic& arithmetic) {
-  using clgemm::detail::Schema;
-  namespace params = clgemm::params;
-  const char* rule = nullptr;
-  if (const auto* p = choice.direct()) rule = Schema<params::GemmDirect>::broken_rule(*p);
-  if (const auto* p = choice.reshaped()) rule = Schema<params::GemmReshaped>::broken_rule(*p);
-  if (const auto* p = choice.units())
-    rule = Schema<params::GemmMatrixUnits>::broken_rule(*p, arithmetic);
-  return rule != nullptr ? rule : "none";
 }
 
 }  // namespace test

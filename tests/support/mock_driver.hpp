@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clgemm/clgemm.hpp>
+#include <clgemm/runtime/handle.hpp>
 #include <string>
 
 #include "mock_opencl.hpp"

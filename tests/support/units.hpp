@@ -8,7 +8,7 @@
 
 namespace test {
 
-inline bool has_mma() { return facts().matrix_units >= clgemm::detail::MatrixUnits::mma; }
-inline bool has_wgmma() { return facts().matrix_units == clgemm::detail::MatrixUnits::wgmma; }
+inline bool has_mma() { return facts().capabilities.has(clgemm::detail::Capability::mma); }
+inline bool has_wgmma() { return facts().capabilities.has(clgemm::detail::Capability::wgmma); }
 
 }  // namespace test

@@ -3,44 +3,46 @@
 // Routines with parameters that are known only at run time, as a tuner would call them, and legal
 // parameters drawn at random. This is the part of the harness that knows `clgemm::detail`.
 
+#include <clgemm/engines/level2/gemv.hpp>
+#include <clgemm/engines/level3/symm.hpp>
+#include <clgemm/engines/level3/syrk.hpp>
+
 #include "binding.hpp"
+#include "planning.hpp"
 #include "units.hpp"
 
 namespace test {
-
-namespace detail = clgemm::detail;
-using clgemm::params::GemmDirect;
-using clgemm::params::GemmMatrixUnits;
-using clgemm::params::GemmReshaped;
-using detail::GemmChoice;
 
 template <class Argument>
 auto operand_in(const Call& call) {
   return detail::operand_of(Argument::from(call));
 }
 
-/// The routine, made to run that plan.
-template <class Plan, class MakeProblem>
-Routine planned(Routine routine, const typename Plan::Params& chosen, MakeProblem problem) {
+/// The routine, made to pose that problem with those parameters.
+template <class MakeProblem>
+Routine with_values(Routine routine, const detail::ParamValues& values, MakeProblem make_problem) {
   routine.run = [=](const Call& call) {
-    detail::Handle target(call.queue);
-    if (call.scratch) target.use_scratch(*call.scratch);
-    return detail::execute<Plan>(target, problem(call), &chosen, call.after);
+    detail::Handle handle(call.queue);
+    if (call.scratch) handle.use_scratch(*call.scratch);
+    auto problem = make_problem(call);
+    check(handle, problem);
+    const detail::WaitList after{call.after.empty() ? nullptr : &call.after[0](),
+                                 call.after.size()};
+    return detail::launch_checked({"", handle, &values, after}, problem);
   };
   return routine;
 }
 
 template <class T, class Left, class Right, class C>
 detail::GemmProblem product_in(const Call& call) {
-  return {call.alpha,          operand_in<Left>(call), operand_in<Right>(call),
-          call.beta,           operand_in<C>(call),    detail::arithmetic_of<T>.math,
-          detail::units_for<T>};
+  return detail::gemm_problem<T>(call.alpha, operand_in<Left>(call), operand_in<Right>(call),
+                                 call.beta, operand_in<C>(call));
 }
 
 template <class T>
-Routine gemm_with(const GemmChoice& choice) {
-  return planned<detail::GemmStep>(described<T>("gemm", "gemm"), choice,
-                                   product_in<T, arg::A<T>, arg::B<T>, arg::C<T>>);
+Routine gemm_with(const GemmValues& choice) {
+  return with_values(described<T>("gemm", "gemm"), choice,
+                     product_in<T, arg::A<T>, arg::B<T>, arg::C<T>>);
 }
 
 /// Complex precisions get the Hermitian routines, which have the more to go wrong.
@@ -49,28 +51,28 @@ inline constexpr Structure symmetry = is_complex<T> ? Structure::hermitian : Str
 
 /// `Symm` or `Hemm`, on each side.
 template <class T>
-Routines symm_with(const GemmChoice& choice) {
+Routines symm_with(const GemmValues& choice) {
   using A = arg::A<T, symmetry<T>>;
   using B = arg::B<T>;
   using C = arg::C<T>;
   const Routine routine = described<T, A>("symm", "symm");
-  return {
-      planned<detail::MirroredPlan>(
-          routine, choice,
-          [](const Call& call) { return detail::MirroredProblem{product_in<T, A, B, C>(call)}; }),
-      planned<detail::MirroredPlan>(on_right(routine), choice, [](const Call& call) {
-        return detail::MirroredProblem{product_in<T, B, A, C>(call)};
-      })};
+  return {with_values(
+              routine, choice,
+              [](const Call& call) { return detail::SymmProblem{product_in<T, A, B, C>(call)}; }),
+          with_values(on_right(routine), choice, [](const Call& call) {
+            return detail::SymmProblem{product_in<T, B, A, C>(call)};
+          })};
 }
 
 /// `Syrk` or `Herk`.
 template <class T>
-Routine syrk_with(const GemmChoice& choice) {
+Routine syrk_with(const GemmValues& choice) {
   using C = arg::C<T, symmetry<T>>;
   Routine routine = described<T, C>("syrk", "syrk");
   if (is_complex<T>) routine.alpha = routine.beta = &element<clgemm::Real<T>>();
-  return planned<detail::TriangleUpdatePlan>(routine, choice, [](const Call& call) {
-    return detail::TriangleUpdate::rank_k(product_in<T, arg::A<T>, arg::A<T>, C>(call));
+  return with_values(routine, choice, [](const Call& call) {
+    return detail::SyrkProblem{product_in<T, arg::A<T>, arg::A<T>, C>(call),
+                               detail::SyrkProblem::Kind::rank_k};
   });
 }
 
@@ -88,19 +90,36 @@ Routines copies_with(const clgemm::params::MatrixCopy& chosen) {
                                operand_in<arg::B<T>>(call)};
   };
   const Routine dgmm = described<T>("dgmm", "dgmm");
-  return {planned<detail::CopyPlan>(described<T>("omatcopy", "omatcopy"), chosen, copying),
-          planned<detail::CopyPlan>(dgmm, chosen, scaling(detail::Scales::rows)),
-          planned<detail::CopyPlan>(on_right(dgmm), chosen, scaling(detail::Scales::columns))};
+  return {with_values(described<T>("omatcopy", "omatcopy"), detail::values_of(chosen), copying),
+          with_values(dgmm, detail::values_of(chosen), scaling(detail::Scales::rows)),
+          with_values(on_right(dgmm), detail::values_of(chosen), scaling(detail::Scales::columns))};
 }
 
-/// A batched `Gemv` in float whose launches have at most that many work-items.
+/// A batch whose launches have at most that many work-items.
+template <Index MostItems>
+struct LimitedBatch : detail::Batched<detail::GemvProblem> {
+  friend std::unique_ptr<detail::Plan> plan(const detail::Planner& planner, const LimitedBatch& x) {
+    using Plan = detail::BatchPlan<detail::GemvPlan, detail::GemvProblem, MostItems>;
+    return detail::make_plan<Plan>(planner, x, x.entry.y.format);
+  }
+};
+
+/// A batched `Gemv` in float, with that limit.
 template <Index MostItems>
 Routine batched_gemv_with(const clgemm::params::Gemv& chosen) {
   using namespace arg;
-  using Plan = detail::BatchPlan<detail::GemvPlan, detail::ProductBatch, MostItems>;
-  const auto run = [chosen](const Call& call, const auto&... arguments) {
-    return detail::execute<Plan>(detail::Handle(call.queue),
-                                 detail::batch_of<float, float>(arguments...), &chosen, call.after);
+  using Scalars = detail::ScalarsOf<float>;
+  using Matrices = detail::OneOrBatch<clgemm::Matrix<float>>;
+  using Vectors = detail::OneOrBatch<clgemm::Vector<float>>;
+  const auto run = [chosen](const Call& call, const Scalars& alpha, const Matrices& a,
+                            const Vectors& x, const Scalars& beta, const Vectors& y) {
+    const LimitedBatch<MostItems> problem{
+        {detail::gemv_problem(alpha.shared, a.view, x.view, beta.shared, y.view),
+         {a.layout, x.layout, y.layout},
+         &alpha,
+         &beta}};
+    return with_values({}, detail::values_of(chosen), [&](const Call&) { return problem; })
+        .run(call);
   };
   Routine routine = described<float>("gemv", "gemv");
   routine.run = [run](const Call& call) {
@@ -110,7 +129,7 @@ Routine batched_gemv_with(const clgemm::params::Gemv& chosen) {
   return routine;
 }
 
-inline GemmChoice draw_direct(Random& random) {
+inline GemmValues draw_direct(Random& random) {
   for (;;) {
     GemmDirect p;
     p.group_m = random.one_of({1, 2, 3, 4, 8, 16});
@@ -129,11 +148,11 @@ inline GemmChoice draw_direct(Random& random) {
     p.fused = random.flip();
     // Keep a share of wide loads, which the rules would otherwise make rare.
     if (p.vector_a * p.vector_b == 1 && random.between(0, 7) > 0) continue;
-    if (clgemm::detail::Schema<GemmDirect>::broken_rule(p) == nullptr) return {p};
+    if (clgemm::detail::Schema<GemmDirect>::broken_rule(p, {}) == nullptr) return {p};
   }
 }
 
-inline GemmChoice draw_reshaped(Random& random) {
+inline GemmValues draw_reshaped(Random& random) {
   GemmReshaped p;
   p.block_m = random.between(1, 16);
   p.block_n = random.one_of({1, 2, 3, 4, 8, 16});
@@ -158,7 +177,7 @@ inline GemmChoice draw_reshaped(Random& random) {
 }
 
 template <class T>
-GemmChoice draw_units(Random& random) {
+GemmValues draw_units(Random& random) {
   constexpr auto arithmetic = clgemm::detail::arithmetic_of<T>;
   const bool wants_wgmma = random.flip() && has_wgmma() && !arithmetic.input.is_double();
   for (;;) {
@@ -177,10 +196,10 @@ GemmChoice draw_units(Random& random) {
 }
 
 /// Draws until the parameters fit the device.
-inline GemmChoice draw_fitting(GemmChoice (*draw)(Random&), const detail::Arithmetic& precision,
+inline GemmValues draw_fitting(GemmValues (*draw)(Random&), const detail::Arithmetic& precision,
                                Random& random) {
   for (;;) {
-    const GemmChoice choice = draw(random);
+    const GemmValues choice = draw(random);
     if (choice.fits(facts(), precision)) return choice;
   }
 }

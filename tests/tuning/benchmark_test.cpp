@@ -36,7 +36,7 @@ TEST_CASE("the built-in choice of each routine passes the tuner's checks", "[tun
   for (const detail::CallShape& call : one_of_each) {
     INFO(name_of(call));
     const detail::ParamValues chosen = runner.built_in_choice(call, 0);
-    CHECK(broken_rule(chosen, call.kind.precision) == nullptr);
+    CHECK(chosen.broken_rule(call.kind.precision) == nullptr);
     CHECK(runner.run({call, chosen, chosen, 0, true}, 0).rounds() == 7);
   }
 }

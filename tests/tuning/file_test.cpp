@@ -82,7 +82,7 @@ TEST_CASE("version 1 of the tuning file opens whole", "[tuning]") {
   CHECK(reading.warnings.empty());
   CHECK(reading.entries() == first_version);
 
-  const auto p = EntryReader::read(first_version[4]).setting.as<clgemm::params::Ger>();
+  const auto p = EntryReader::read(first_version[4]).values.as<clgemm::params::Ger>();
   CHECK(std::vector{p.group_m, p.group_n, p.work_per_item, p.vector_width} ==
         std::vector{32, 2, 8, 1});
 }
@@ -211,7 +211,7 @@ TEST_CASE("a mangled tuning entry is refused, or legal and written as read", "[t
     if (!entry) continue;
     ++accepted;
     INFO(line);
-    REQUIRE(broken_rule(entry->setting, entry->coverage.kind.precision) == nullptr);
+    REQUIRE(entry->values.broken_rule(entry->coverage.kind.precision) == nullptr);
     REQUIRE(words_of(EntryReader::read(words_of(*entry))) == words_of(*entry));
   }
   CHECK(accepted > 50);

@@ -7,13 +7,13 @@
 #include "../support/catch.hpp"
 #include "../support/folder.hpp"
 #include "../support/made_up.hpp"
+#include "../support/planning.hpp"
 
 namespace detail = clgemm::detail;
 namespace params = clgemm::params;
 using clgemm::Index;
 using detail::AbTiming;
 using detail::CallShape;
-using detail::Family;
 using detail::ParamValues;
 using detail::Tunable;
 using detail::TuningCase;
@@ -36,12 +36,12 @@ struct Formula : detail::BenchmarkRunner {
   std::string title() const override { return "Abacus"; }
   detail::DeviceInfo device() const override { return test::made_up_devices().at("AMD"); }
 
-  Setting built_in_choice(const CallShape& /*call*/, double /*deadline*/) override {
-    return detail::default_values(Family::level1);
+  ParamValues built_in_choice(const CallShape& /*call*/, double /*deadline*/) override {
+    return detail::values_of(params::Level1());
   }
 
   AbTiming run(const detail::AbTest& ab, double /*deadline*/) override {
-    const auto time = [&](const std::optional<Setting>& x) {
+    const auto time = [&](const std::optional<ParamValues>& x) {
       const auto p = x.value_or(built_in_choice(ab.call, 0)).as<params::Level1>();
       return seconds(ab.call, p) * (1 + noise * random.between(0, 1000) / 1000);
     };
@@ -72,10 +72,10 @@ AbTiming timing_of(const std::vector<double>& speedups) {
 }
 
 /// A seeded walk through the space. Returns how many settings it met.
-std::size_t walk(const detail::DeviceInfo& device, const TuningCase& tuning_case, Setting x) {
+std::size_t walk(const detail::DeviceInfo& device, const TuningCase& tuning_case, ParamValues x) {
   const detail::SearchSpace space(device, tuning_case, false);
   const auto& precision = tuning_case.call.kind.precision;
-  const std::vector<detail::NeighbourStep> steps = neighbour_steps(x.family);
+  const std::vector<detail::NeighbourStep> steps = neighbour_steps(*x.info);
   std::set<std::string> met;
   test::Random random(5);
   for (int i = 0; i < 60; ++i) {
@@ -85,11 +85,8 @@ std::size_t walk(const detail::DeviceInfo& device, const TuningCase& tuning_case
     x = *next;
     const std::string line = words_of(detail::TuningEntry{tuning_case.coverage, x});
     INFO(line);
-    REQUIRE(detail::EntryReader::read(line).setting.values == x.values);
-    if (x.family <= Family::units) {
-      const auto choice = choice_of(x, device, precision, tuning_case.call.sizes[2]);
-      REQUIRE_NOTHROW(choice.value().check_fits(device, precision));
-    }
+    REQUIRE(detail::EntryReader::read(line).values.values == x.values);
+    if (x.is_gemm()) REQUIRE(test::GemmValues(x).fits(device, precision));
     met.insert(line);
   }
   return met.size();
@@ -211,9 +208,11 @@ TEST_CASE_METHOD(Formula, "a tuner can print a struct, and then writes no file",
 }
 
 TEST_CASE("every step names fields that its struct has", "[tuning]") {
-  for (std::size_t i = 0; i < detail::families.size(); ++i) {
-    for (const detail::NeighbourStep& step : neighbour_steps(static_cast<Family>(i))) {
-      for (const auto& change : step.changes) REQUIRE(change.field < detail::families[i].count);
+  for (const detail::TunableInfo& routine : detail::tunables) {
+    for (const detail::ParamsInfo* info : routine.structs) {
+      for (const detail::NeighbourStep& step : neighbour_steps(*info)) {
+        for (const auto& change : step.changes) REQUIRE(change.field < info->count);
+      }
     }
   }
 }
@@ -227,7 +226,7 @@ TEST_CASE("a search on any device meets only settings that are legal and fit", "
         if (!walked.insert(tuning_case.call.kind.routine).second) continue;
         const detail::SearchSpace space(device, tuning_case, false);
         std::size_t met = 0;
-        for (const Setting& start : generic_starts(device, tuning_case.call.kind)) {
+        for (const ParamValues& start : generic_starts(device, tuning_case.call.kind)) {
           if (space.contains(space.fitted(start)))
             met += walk(device, tuning_case, space.fitted(start));
         }

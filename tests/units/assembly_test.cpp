@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "../support/catch.hpp"
-#include "../support/made_up.hpp"
+#include "../support/planning.hpp"
 #include "../support/process.hpp"
 #include "../support/units.hpp"
 
@@ -89,19 +89,37 @@ class Assembler {
       std::filesystem::temp_directory_path() / ("clgemm-kernel-" + std::to_string(getpid()));
 };
 
+/// A main kernel on matrix units, and the product that it does.
+struct Loop {
+  detail::GemmConfig config;
+  detail::GemmShape shape;
+
+  Loop(const test::GemmValues& values, const detail::DeviceInfo& device,
+       const detail::GemmShape& product)
+      : config(config_for(detail::gemm_families<true>(), values, product, device.capabilities)
+                   .value()),
+        shape(detail::Passes(device, product, config, detail::largest_index).main_loop()) {}
+
+  bool is_wgmma() const { return config.family == &detail::wgmma_family; }
+
+  detail::Recipe recipe(const detail::DeviceInfo& device, const char* expression = nullptr) const {
+    return main_recipe(config, device, shape, expression);
+  }
+};
+
 /// Every `step`th of Auto's kernels for that device, counted from the largest, in changing layouts.
 template <class T>
-std::vector<detail::UnitsLoop> loops_for(const detail::DeviceInfo& device, std::size_t step,
-                                         detail::Triangle of_c = {}) {
-  const auto tiles = units_tiles(device, detail::arithmetic_of<T>, false);
-  std::vector<detail::UnitsLoop> loops;
+std::vector<Loop> loops_for(const detail::DeviceInfo& device, std::size_t step,
+                            detail::Triangle of_c = {}) {
+  const auto tiles = test::units_tiles<T>(device, false);
+  std::vector<Loop> loops;
   for (std::size_t turn = 0; turn * step < tiles.size(); ++turn) {
     const clgemm::Index size = turn % 3 == 2 ? 1001 : 1024;
-    const auto product = test::laid_out(test::every_layout[turn % 4], size, size, size);
-    detail::GemmProblem problem = test::problem_of<T>(product);
-    problem.c.triangle = of_c;
-    loops.push_back(
-        detail::UnitsLoop::of(*(tiles.end() - 1 - turn * step), problem, turn % 5 == 4));
+    auto shape = test::shape_of<T>(test::laid_out(test::every_layout[turn % 4], size, size, size));
+    shape.c.triangle = of_c;
+    loops.emplace_back(
+        test::GemmValues(tiles[tiles.size() - 1 - turn * step], turn % 5 == 4 ? 2 : 1), device,
+        shape);
   }
   return loops;
 }
@@ -109,32 +127,31 @@ std::vector<detail::UnitsLoop> loops_for(const detail::DeviceInfo& device, std::
 template <class T>
 constexpr std::size_t sample_step = std::is_same_v<T, clgemm::half> ? 1 : 3;
 
-void check_assembles(const detail::UnitsLoop& loop, const detail::DeviceInfo& device,
-                     std::initializer_list<const char*> targets) {
-  const detail::Recipe recipe = loop.recipe(device);
+void check_assembles(const Loop& loop, const detail::DeviceInfo& device,
+                     std::initializer_list<const char*> targets, const char* expression = nullptr) {
+  const detail::Recipe recipe = loop.recipe(device, expression);
   INFO(recipe.description());
   const Assembler assembler;
-  const std::string ptx = assembler.compile(recipe, detail::group_size(loop.p));
+  const std::string ptx = assembler.compile(recipe, loop.config.tile.group_size);
   CHECK(!contains(ptx, "__local_depot"));  // an array that is not in registers
   for (const char* target : targets) {
     const std::string report =
-        assembler.assemble(loop.p.wgmma ? detail::retargeted(ptx) : ptx, target);
+        assembler.assemble(loop.is_wgmma() ? detail::retargeted(ptx) : ptx, target);
     INFO(report);
     CHECK(contains(report, "registers"));
     CHECK(!contains(report, "Performance Loss"));  // serialised wgmma, or setmaxnreg ignored
-    // Sums that move while wgmma is at work. A wait injected before a gate's trap does no harm.
+    // Accumulators that move while wgmma is at work. A wait injected before an mbarrier's trap does
+    // no harm.
     CHECK(!contains(report, "warpgroup.arrive is injected"));
   }
 }
 
 /// With the default struct, for Hopper and for an earlier card.
-void check_hooks_assemble(const detail::GemmProblem& problem) {
+void check_default_assembles(const detail::GemmProblem& problem) {
   for (const auto& [name, target] : {std::pair{"Hopper", "sm_90a"}, std::pair{"A100", "sm_80"}}) {
     const auto& device = test::made_up_devices().at(name);
-    const bool has_wgmma = device.matrix_units == detail::MatrixUnits::wgmma;
-    const auto p = resolved(clgemm::params::GemmMatrixUnits(), problem.arithmetic(),
-                            has_wgmma && !problem.has_patches());
-    check_assembles(detail::UnitsLoop::of(p, problem, false), device, {target});
+    check_assembles({test::GemmMatrixUnits(), device, detail::GemmShape::of(problem)}, device,
+                    {target}, problem.expression);
   }
 }
 
@@ -146,13 +163,13 @@ TEMPLATE_TEST_CASE("every kernel on matrix units has its source", "[units]", UNI
   REQUIRE(!loops.empty());
   for (const auto& loop : loops) {
     CHECK(contains(loop.recipe(device).source(),
-                   loop.p.wgmma ? "void gemm_wgmma(" : "void gemm_mma("));
+                   loop.is_wgmma() ? "void gemm_wgmma(" : "void gemm_mma("));
   }
 }
 
 TEST_CASE("the default kernel of each loop assembles", "[assembly]") {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
-  check_hooks_assemble(test::problem_of<clgemm::half>({1024, 1024, 1024}));
+  check_default_assembles(test::problem_of<clgemm::half>({1024, 1024, 1024}));
 }
 
 TEMPLATE_TEST_CASE("Hopper's kernels assemble", "[assembly][long]", UNITS_PRECISIONS) {
@@ -189,22 +206,22 @@ TEMPLATE_TEST_CASE("the kernels with batches, planes and epilogues assemble",
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   detail::GemmProblem problem = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
   const bool is_int8 = problem.format().is_integer();
-  problem.extras.batching = detail::Batching::strided;
-  detail::EpilogueForm& epilogue = problem.extras.epilogue;
+  problem.features.batching = detail::Batching::strided;
+  detail::EpilogueForm& epilogue = problem.features.epilogue;
   epilogue.is_present = true;
   epilogue.row_bias = static_cast<int>(problem.c.format.storage);
   epilogue.scales = is_int8 ? detail::Dimension::both : detail::Dimension::none;
   epilogue.activation = detail::ActivationKind::relu;
-  check_hooks_assemble(problem);
+  check_default_assembles(problem);
 
   if (is_int8) problem.c.format = problem.format();
-  problem.extras.batching = detail::Batching::listed;
+  problem.features.batching = detail::Batching::listed;
   problem.b.form = detail::Form::in_planes;
   problem.b.planes = problem.c.planes = {100, 10, 1024};
   epilogue.has_addend = epilogue.is_strided = true;
   epilogue.activation = detail::ActivationKind::gelu;
-  epilogue.expression = "col > row ? 0 : value";
-  check_hooks_assemble(problem);
+  problem.expression = "col > row ? 0 : value";
+  check_default_assembles(problem);
 }
 
 TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][networks][long]",
@@ -212,24 +229,24 @@ TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][netwo
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
   auto nhwc = test::problem_of<TestType>(test::laid_out("TN", 1024, 1024, 1024));
   nhwc.b.form = detail::Form::nhwc_patches;
-  check_hooks_assemble(nhwc);
+  check_default_assembles(nhwc);
 
   auto nchw = test::problem_of<TestType>(test::laid_out("NN", 1024, 1024, 1024));
   nchw.a.form = detail::Form::nchw_patches;
   nchw.a.ld = 1;
   nchw.c.planes = {128, 7, 1024, false};
-  check_hooks_assemble(nchw);
+  check_default_assembles(nchw);
 }
 
 TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly][long]", clgemm::half,
                    test::Int8ToInt32, clgemm::Tf32, clgemm::SplitFloat) {
   if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
-  const auto loop =
-      detail::UnitsLoop::of({}, test::problem_of<TestType>({1001, 1001, 1001}), false);
+  const auto shape = test::shape_of<TestType>({1001, 1001, 1001});
   const Assembler assembler;
-  for (const detail::Repacker& repacker : {loop.a, loop.b}) {
+  for (const detail::Role role : {detail::Role::a, detail::Role::b}) {
+    const detail::Repacker repacker({}, shape, role);
     REQUIRE(repacker.is_needed());
-    const std::string ptx = assembler.compile(repacker.recipe(), detail::Repacker::group_items());
+    const std::string ptx = assembler.compile(repacker.recipe(), repacker.group_size());
     CHECK(contains(assembler.assemble(ptx, "sm_80"), " 0 bytes stack frame"));
   }
 }

@@ -1,16 +1,15 @@
 // When Auto takes the matrix units. No device is needed.
 
 #include "../support/catch.hpp"
-#include "../support/made_up.hpp"
+#include "../support/planning.hpp"
 
 namespace {
 
 template <class T>
 std::string loop_for(const char* device, const test::Problem& product, bool with_scratch = true) {
-  const auto choice =
-      choose_gemm(test::made_up_devices().at(device), test::problem_of<T>(product), with_scratch);
-  if (choice.units() == nullptr) return "portable";
-  return choice.units()->wgmma ? "wgmma" : "mma.sync";
+  const auto choice = test::auto_config(test::made_up_devices().at(device),
+                                        test::shape_of<T>(product), with_scratch);
+  return choice.family->needs.empty() ? "portable" : choice.family->name;
 }
 
 const test::Problem large{4096, 4096, 4096};
@@ -21,16 +20,16 @@ TEMPLATE_TEST_CASE("large products take the best loop that the card has", "[unit
                    clgemm::bfloat16, test::HalfToFloat, test::Int8ToInt32, clgemm::Tf32) {
   CHECK(loop_for<TestType>("Hopper", large) == "wgmma");
   CHECK(loop_for<TestType>("Hopper", {4097, 4095, 4099}) == "wgmma");
-  CHECK(loop_for<TestType>("Hopper", test::laid_out("TN", 4096, 4096, 4096), false) == "mma.sync");
-  CHECK(loop_for<TestType>("Ada", large) == "mma.sync");
+  CHECK(loop_for<TestType>("Hopper", test::laid_out("TN", 4096, 4096, 4096), false) == "mma");
+  CHECK(loop_for<TestType>("Ada", large) == "mma");
   CHECK(loop_for<TestType>("Turing", large) == "portable");
   CHECK(loop_for<TestType>("AMD", large) == "portable");
 }
 
 TEMPLATE_TEST_CASE("doubles take the units only where those are faster", "[units]", double,
                    test::ComplexDouble) {
-  CHECK(loop_for<TestType>("Hopper", large) == "mma.sync");
-  CHECK(loop_for<TestType>("A100", large) == "mma.sync");
+  CHECK(loop_for<TestType>("Hopper", large) == "mma");
+  CHECK(loop_for<TestType>("A100", large) == "mma");
   CHECK(loop_for<TestType>("Ada", large) == "portable");
 }
 

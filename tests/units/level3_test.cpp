@@ -28,14 +28,13 @@ void check_auto_on_units(const std::string& names) {
 TEMPLATE_TEST_CASE("each tile on matrix units writes one triangle", "[units][level3]", double,
                    ComplexDouble, clgemm::half, Int8ToInt32, clgemm::SplitFloat) {
   if (!has_mma()) SKIP("it needs matrix units");
-  constexpr auto arithmetic = detail::arithmetic_of<TestType>;
   Random random(1);
   for (const char* name : {"Hopper", "A100"}) {
     const auto& device = made_up_devices().at(name);
-    if (device.matrix_units > facts().matrix_units) continue;
-    for (const auto& tile : units_tiles(device, arithmetic, random.flip())) {
-      const detail::GemmChoice choice{tile, random.one_of({1, 1, 3})};
-      INFO(choice.description() << ", split-K " << choice.slices);
+    if (!facts().capabilities.has(device.capabilities)) continue;
+    for (const auto& tile : units_tiles<TestType>(device, random.flip())) {
+      const GemmValues choice{tile, random.one_of({1, 1, 3})};
+      INFO(choice.description() << ", split-K " << choice.split_k());
       const Problem sizes{2 * std::max(tile.tile_m, tile.tile_n) + random.one_of({16, 23}),
                           tile.tile_k * (tile.stages + 2) + 5};
       const int layout = random.one_of({0, 2});
@@ -83,14 +82,11 @@ TEST_CASE("a symmetric product on matrix units shares scarce scratch with its pa
           "[units][level3]") {
   MockDriver mock;
   mock.disguise_as_hopper();
-  const detail::Handle target(queue());
-  const detail::GemmChoice choice{clgemm::params::GemmMatrixUnits()};
+  const GemmValues choice{clgemm::params::GemmMatrixUnits()};
   auto problem = problem_of<clgemm::half>({4096, 4096, 4096});
   problem.a.triangle = {1};
   for (const Index limit : {1 << 20, 4 << 20, 8 << 20}) {
-    detail::Planning planning(target, detail::Planning::Purpose::scratch);
-    planning.scratch_limit = limit;
-    const Index bytes = detail::MirroredPlan(planning, problem, &choice).scratch_bytes();
+    const Index bytes = planned_scratch(detail::SymmProblem{problem}, limit, &choice);
     CHECK(bytes >= limit / 4);
     CHECK(bytes <= limit);
   }

@@ -15,10 +15,9 @@ template <class T>
 void check_tiles_of(const std::string& device) {
   Random random(static_cast<unsigned>(sizeof(detail::InputOf<T>) + device.size()));
   std::size_t turn = 0;
-  for (const auto& tile :
-       units_tiles(made_up_devices().at(device), detail::arithmetic_of<T>, random.flip())) {
-    const detail::GemmChoice choice{tile, random.one_of({1, 1, 3})};
-    INFO(choice.description() << ", split-K " << choice.slices);
+  for (const auto& tile : units_tiles<T>(made_up_devices().at(device), random.flip())) {
+    const GemmValues choice{tile, random.one_of({1, 1, 3})};
+    INFO(choice.description() << ", split-K " << choice.split_k());
     const auto problem = laid_out(every_layout[turn++ % 4], tile.tile_m + random.one_of({16, 23}),
                                   tile.tile_n + 7, tile.tile_k * (tile.stages + 2) + 5);
     const Routine gemm = gemm_with<T>(choice);
@@ -59,7 +58,7 @@ TEST_CASE("wgmma is right where results are rounded with integer arithmetic", "[
   const GemmMatrixUnits wide{GENERATE(64, 128), 256, 64, 2, true, 4, 4, 1};
   Problem problem = laid_out("NT", 147, 301, 333);
   problem.beta = 3;
-  check(gemm_with<clgemm::bfloat16>(detail::GemmChoice{wide}), problem);
+  check(gemm_with<clgemm::bfloat16>(GemmValues{wide}), problem);
 }
 
 TEST_CASE("work-groups that take several tiles are right", "[units]") {

@@ -2,6 +2,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/mock_driver.hpp"
+#include "../support/planning.hpp"
 #include "../support/process.hpp"
 #include "../support/units.hpp"
 
@@ -99,7 +100,7 @@ TEST_CASE("child: a setting that means nothing", "[.units-misspelt]") {
 TEST_CASE("Auto steps down past loops that fail to build, once, and logs why", "[units]") {
   const std::string log = log_of("on", "[units-unbuildable]");
   CHECK(contains(log, "gemm goes on without wgmma: could not build gemm_wgmma"));
-  CHECK(contains(log, "gemm goes on without matrix units: could not build gemm_mma"));
+  CHECK(contains(log, "gemm goes on without mma: could not build gemm_mma"));
   CHECK(contains(log, "injected"));
   CHECK(contains(log, "NN: GemmDirect"));
 }
@@ -107,15 +108,15 @@ TEST_CASE("Auto steps down past loops that fail to build, once, and logs why", "
 TEST_CASE("Auto steps down past failed retargeting and a failed self-test", "[units]") {
   const std::string log = log_of("on", "[units-wrong]");
   CHECK(contains(log, "gemm goes on without wgmma: could not retarget gemm_wgmma"));
-  CHECK(contains(log, "gemm goes on without matrix units: a trial product came out wrong"));
+  CHECK(contains(log, "gemm goes on without mma: the self-test's product came out wrong"));
 }
 
 TEST_CASE("Auto takes mma.sync where wgmma fails its self-test", "[units]") {
   if (!test::has_wgmma()) SKIP("it needs a Hopper GPU");
   const std::string log = log_of("on", "[units-wgmma-wrong]");
-  CHECK(contains(log, "gemm goes on without wgmma: a trial product came out wrong"));
+  CHECK(contains(log, "gemm goes on without wgmma: the self-test's product came out wrong"));
   CHECK(contains(log, " wgmma=0 "));
-  CHECK(!contains(log, "without matrix units"));
+  CHECK(!contains(log, "without mma"));
 }
 
 TEST_CASE("a custom struct gets each failure as an error", "[units]") {
@@ -125,7 +126,8 @@ TEST_CASE("a custom struct gets each failure as an error", "[units]") {
   mock.replaced_kernels["gemm_wgmma"] = idle("gemm_wgmma", 0);
   CHECK(contains(refusal<GemmMatrixUnits, clgemm::BuildError>(), "gemm: could not retarget"));
   for (int call = 0; call < 2; ++call) {
-    CHECK(contains(refusal<Mma, clgemm::DeviceError>(), "gemm: a trial product came out wrong"));
+    CHECK(contains(refusal<Mma, clgemm::DeviceError>(),
+                   "gemm: the self-test's product came out wrong"));
   }
 }
 
@@ -152,10 +154,14 @@ TEST_CASE("a device without matrix units refuses a struct for them, but shows it
 
 TEST_CASE("Hopper's wgmma is left alone under a driver before 555", "[units]") {
   SmallHopper mock;
-  const auto units = [] { return clgemm::detail::info_of(test::device()()).matrix_units; };
-  CHECK(units() == clgemm::detail::MatrixUnits::wgmma);
+  using clgemm::detail::Capability;
+  const auto has = [](Capability x) {
+    return clgemm::detail::info_of(test::device()()).capabilities.has(x);
+  };
+  CHECK(has(Capability::wgmma));
   mock.device_answers[CL_DRIVER_VERSION] = std::string("550.54") + '\0';
-  CHECK(units() == clgemm::detail::MatrixUnits::mma);
+  CHECK(!has(Capability::wgmma));
+  CHECK(has(Capability::mma));
 }
 
 TEST_CASE("retargeting uncovers the instructions and changes the target", "[units]") {

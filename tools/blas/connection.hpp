@@ -2,7 +2,7 @@
 
 #include <array>
 #include <clgemm/runtime/buffer.hpp>
-#include <clgemm/runtime/device_list.hpp>
+#include <clgemm/runtime/default_queue.hpp>
 #include <cstddef>
 
 #include "confinement.hpp"

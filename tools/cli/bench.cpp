@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <clgemm/runtime/device_list.hpp>
+#include <clgemm/runtime/default_queue.hpp>
 #include <clgemm/runtime/handle.hpp>
 #include <cmath>
 #include <iostream>

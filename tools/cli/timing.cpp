@@ -31,12 +31,6 @@ detail::Recipe recipe(const char* kernel, const detail::Source& source) {
       .define_formats(detail::format_of<float>(), detail::format_of<float>());
 }
 
-detail::Kernel& built(const detail::Handle& handle, const detail::Recipe& recipe) {
-  detail::Kernel& kernel = handle.state().find(recipe);
-  handle.state().build(kernel, recipe, detail::build_from_source);
-  return kernel;
-}
-
 double median_seconds(const cl::CommandQueue& queue, detail::Kernel& kernel,
                       const detail::Grid& grid, const detail::Arguments& arguments, Index rounds) {
   const auto launch = [&] { kernel.enqueue(queue(), grid, arguments, {}, nullptr); };
@@ -52,7 +46,7 @@ double median_seconds(const cl::CommandQueue& queue, detail::Kernel& kernel,
 
 double empty_launch_seconds(const cl::CommandQueue& queue) {
   const detail::Handle handle(queue);
-  detail::Kernel& kernel = built(handle, recipe("empty", empty_source));
+  detail::Kernel& kernel = handle.state().kernel(recipe("empty", empty_source));
   return median_seconds(queue, kernel, {{1, 1, 1}, {1, 1, 1}}, {}, 9);
 }
 
@@ -68,9 +62,8 @@ CopySpeed copy_speed(const cl::CommandQueue& queue, Index rounds) {
   // each core.
   const Index element_bytes = is_cpu ? 64 : 16;
   const Index per_item = is_cpu ? std::min<Index>(bytes, 1 << 20) / element_bytes : 1;
-  detail::Kernel& kernel =
-      built(handle,
-            recipe("plain_copy", copy_source).define("wide", is_cpu).define("per_item", per_item));
+  detail::Kernel& kernel = handle.state().kernel(
+      recipe("plain_copy", copy_source).define("wide", is_cpu).define("per_item", per_item));
   Index group = is_cpu ? 1 : 256;
   while (group > handle.device_info().max_group_size) group /= 2;
   const detail::Grid grid = {{bytes / element_bytes / per_item / group, 1, 1}, {group, 1, 1}};

@@ -116,6 +116,12 @@ class DeviceState {
     found.build_once(context(), device(), recipe, builder, uses_disk_);
   }
 
+  Kernel& kernel(const Recipe& recipe, Builder builder = build_from_source) {
+    Kernel& found = find(recipe);
+    build(found, recipe, builder);
+    return found;
+  }
+
   /// For a state that no call is using.
   Index programs() const {
     Index count = 0;

@@ -136,7 +136,7 @@ class Recipe {
       lines += text({"#define ", operand, name, " ", value, "\n"});
     };
     add("_TYPE", format.row().type);
-    add("_ACCUMULATOR", format.sum().row().type);
+    add("_ACCUMULATOR", format.accumulator().row().type);
     add("_LOADER", format.row().loader);
     add("_BLOCK_ELEMENTS", format.row().block_elements);
     add("_IS_INTEGER", format.is_integer());

@@ -168,12 +168,8 @@ class SearchSpace {
  private:
   const Arithmetic& precision() const { return case_.call.kind.precision; }
 
-  /// Of a product's shape, the families ask only the precision and k.
   GemmShape least_shape() const {
-    GemmShape shape{};
-    shape.a.format = shape.b.format = precision().input;
-    shape.c.format = precision().output;
-    shape.math = precision().math;
+    GemmShape shape = GemmShape::of(precision());
     shape.a.cols = case_.coverage.ranges[2].least;
     return shape;
   }

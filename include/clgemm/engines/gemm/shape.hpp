@@ -140,6 +140,15 @@ struct GemmShape {
             p.c.memory.readable ? 1 : 0};
   }
 
+  /// Of an empty product, which is enough to ask a family about its parameters.
+  static GemmShape of(const Arithmetic& precision) {
+    GemmShape shape{};
+    shape.a.format = shape.b.format = precision.input;
+    shape.c.format = precision.output;
+    shape.math = precision.math;
+    return shape;
+  }
+
   Index m() const { return c.rows; }
   Index n() const { return c.cols; }
   Index k() const { return a.cols; }
