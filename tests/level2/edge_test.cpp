@@ -187,7 +187,7 @@ TIERED_TEST_CASE("infinity and NaN in x reach only the results with a term in th
       Problem problem = randomized(routine, oriented(square(order), round), random);
       problem.integers = true;
       problem.planted = {
-          {'x', random.between(0, order - 1), 0, random.flip() ? inf : not_a_number}};
+          {'x', random.between(0, order - 1), 0, random.pick(std::array{inf, not_a_number})}};
       check(routine, scaled_by(problem, 2, 1));
     }
   }
