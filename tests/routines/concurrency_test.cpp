@@ -43,7 +43,7 @@ TEST_CASE("a blocking reduction waits for its events", "[level1][events]") {
   }
 }
 
-TIERED_TEST_CASE("calls in flight never share scratch", "[events]") {
+TIERED_TEST_CASE("calls in flight never share scratch, in each engine", "[events]") {
   const cl::CommandQueue on = queue_of_each_kind();
   if (on() == nullptr) SKIP("no out-of-order queues");
   for (const Routine& routine :
