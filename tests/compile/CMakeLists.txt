@@ -79,6 +79,15 @@ foreach(setting IN ITEMS "CL_HPP_TARGET_OPENCL_VERSION 300" "CL_TARGET_OPENCL_VE
   leave_to_ci("compiles: with ${setting}")
 endforeach()
 
+# These definitions would clash with the runtime's own.
+set(separate -DCLGEMM_SEPARATE_COMPILATION)
+compiles("compiles: separately, without the runtime"
+  "#include <clgemm/clgemm.hpp>\nnamespace clgemm::detail { class Handle {}; class Recipe {}; }" ${separate})
+compiles("compiles: separately, with the tuner and clblast.h"
+  "#include <clgemm/compat/clblast.h>\n#include <clgemm/tuning/tune.hpp>
+   #include <clgemm/implementation.hpp>" ${separate})
+leave_to_ci("compiles: separately, with the tuner and clblast.h")
+
 compiles("compiles: tuning on a raw queue"
   "#include <clgemm/tuning/tune.hpp>
    auto f(cl_command_queue queue) { return tune(queue, clgemm::tuning::Case::usual<float>(queue)); }")

@@ -64,6 +64,17 @@ TEST_CASE("a group of 8 x 3 x 4 work-items, which PoCL 5 can compile wrongly, is
   check(gemm_with<float>(choice), problem);
 }
 
+TEST_CASE("a loop unrolled by 3, whose remainder NVIDIA's compiler can drop, is right", "[sweep]") {
+  if (facts().is_cpu) SKIP("only a GPU's compiler is in doubt");
+  GemmReshaped p;
+  p.block_m = 3;
+  p.block_n = 2;
+  p.block_k = 1;
+  p.unroll_k = 3;
+  p.reshape_a = p.reshape_b = true;
+  for (const Index k : {1, 2, 70}) check(gemm_with<float>(GemmValues{p}), Problem{12, 12, k});
+}
+
 TEMPLATE_TEST_CASE("the reshaped kernel is right with any legal parameters", "[sweep][long]",
                    ALL_PRECISIONS) {
   if (!supports<TestType>()) SKIP("no double precision");

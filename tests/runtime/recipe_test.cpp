@@ -81,6 +81,13 @@ kernel void broken(global int* x) {
   CHECK(message.find("kernels/broken.hpp:" + std::to_string(wrong_line)) != std::string::npos);
 }
 
+TEST_CASE("a log that counts the whole source's lines is given their origins", "[recipe]") {
+  const std::string source = "#define N 1\n#line 20 \"a.hpp\"\nx\ny\n#line 7 \"b.hpp\"\nz";
+  CHECK(clgemm::detail::with_origins("<kernel>:4:8: error\n<kernel>:6:1: note\n<kernel>:1:9: here",
+                                     source) ==
+        "a.hpp:21:8: error\nb.hpp:7:1: note\ndefines:1:9: here");
+}
+
 TEST_CASE("a format is read from its row", "[recipe]") {
   using clgemm::detail::Format;
   STATIC_REQUIRE(std::has_unique_object_representations_v<Format>);

@@ -148,6 +148,8 @@ inline GemmValues draw_direct(Random& random) {
     p.fused = random.flip();
     // Keep a share of wide loads, which the rules would otherwise make rare.
     if (p.vector_a * p.vector_b == 1 && random.between(0, 7) > 0) continue;
+    // With more loads for a work-item, PoCL 3.1 spends minutes in LLVM's SLP vectorizer.
+    if ((p.tile_m + p.tile_n) * p.tile_k > 64 * p.group_m * p.group_n * p.group_k) continue;
     if (clgemm::detail::Schema<GemmDirect>::broken_rule(p, {}) == nullptr) return {p};
   }
 }

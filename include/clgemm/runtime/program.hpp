@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdlib>
+#include <cstring>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -36,6 +39,34 @@ CLGEMM_DETAIL_RARE inline std::string build_options(cl_device_id device, const R
   return options;
 }
 
+/// The "file:line" that the #line directives of a source give to one of its lines.
+CLGEMM_DETAIL_RARE inline std::string origin_of_line(const std::string& source, long wanted) {
+  std::string file;
+  long line = 1;
+  for (const char* at = source.c_str(); --wanted > 0 && std::strchr(at, '\n') != nullptr;) {
+    const char* const end = std::strchr(at, '\n');
+    ++line;
+    if (std::strncmp(at, "#line ", 6) == 0) {
+      char* number_end = nullptr;
+      line = std::strtol(at + 6, &number_end, 10);
+      file.assign(static_cast<const char*>(number_end) + 2, end - 1);
+    }
+    at = end + 1;
+  }
+  return text({file.empty() ? "defines" : file.c_str(), ":", line});
+}
+
+/// NVIDIA's compiler ignores #line, and counts the lines of the whole source.
+CLGEMM_DETAIL_RARE inline std::string with_origins(std::string log, const std::string& source) {
+  constexpr std::string_view mark = "<kernel>:";
+  for (auto at = log.find(mark); at != std::string::npos; at = log.find(mark, at + 1)) {
+    char* end = nullptr;
+    const long line = std::strtol(&log[at + mark.size()], &end, 10);
+    log.replace(at, static_cast<std::size_t>(end - &log[at]), origin_of_line(source, line));
+  }
+  return log;
+}
+
 CLGEMM_DETAIL_RARE inline void compile(const cl::Program& program, cl_device_id device,
                                        const Recipe& recipe) {
   const std::string options = build_options(device, recipe);
@@ -43,7 +74,9 @@ CLGEMM_DETAIL_RARE inline void compile(const cl::Program& program, cl_device_id 
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
     const auto build_log = query<std::string>("clGetProgramBuildInfo", clGetProgramBuildInfo,
                                               program(), device, cl_uint{CL_PROGRAM_BUILD_LOG});
-    throw BuildError(text({"could not build ", recipe.description(), "\n", build_log}), status);
+    throw BuildError(text({"could not build ", recipe.description(), "\n",
+                           with_origins(build_log, recipe.source())}),
+                     status);
   }
   check(status, "clBuildProgram");
 }

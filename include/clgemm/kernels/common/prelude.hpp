@@ -35,7 +35,11 @@ inline constexpr Source prelude({&source_of<Storage>},
 #else
 #define UNROLLED(i, count) PRAGMA(unroll) for (int i = 0; i < (count); ++i)
 #endif
+#ifdef __NV_CL_C_VERSION  // which can drop a loop's remainder, unless the count is a power of two
+#define UNROLL_BY(count) PRAGMA(unroll((count) & -(count)))
+#else
 #define UNROLL_BY(count) PRAGMA(unroll count)
+#endif
 #define ROLLED UNROLL_BY(1)
 
 // Unrolls a sum of a run-time length, so that its loads overlap. Not on PoCL: version 7's compiler
