@@ -68,7 +68,9 @@ struct PowerProblem {
 
 }  // namespace
 
-TEST_CASE("A and B may differ in format", "[engine]") { check_formats<half, float>(nullptr); }
+TEST_CASE("A and B may differ in format", "[engine]") {
+  check_formats<clgemm::half, float>(nullptr);
+}
 
 TEST_CASE("A and B may differ in format in each portable family", "[engine][long]") {
   GemmReshaped packs_a;
@@ -76,7 +78,7 @@ TEST_CASE("A and B may differ in format in each portable family", "[engine][long
   for (const GemmValues& values : {GemmValues(GemmDirect()), GemmValues(packs_a)}) {
     if (!values.fits(facts(), detail::arithmetic_of<float>)) continue;
     INFO(values.description());
-    check_formats<half, float>(&values);
+    check_formats<clgemm::half, float>(&values);
     check_formats<float, clgemm::bfloat16>(&values);
   }
 }
