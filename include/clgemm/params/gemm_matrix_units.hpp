@@ -110,7 +110,7 @@ constexpr bool is_units_tile(int extent) {
        "tile_k must be a multiple of warps_k times 32 bytes' worth of real numbers")          \
   RULE(Index{p.tile_m} * p.tile_n * x.input.accumulator_bytes() <=                            \
            Index{16384} * p.warps_m * p.warps_n,                                              \
-       "a warp's sums, tile_m / warps_m * tile_n / warps_n, must fit in 16 KB")
+       "a warp's accumulators, tile_m / warps_m * tile_n / warps_n, must fit in 16 KB")
 
 template <>
 struct Schema<params::GemmMatrixUnits> : BasicSchema {
