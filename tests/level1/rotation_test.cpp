@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <clgemm/routines/level1/rotg.hpp>
-#include <clgemm/routines/level1/rotg.hpp>
 #include <cmath>
 #include <limits>
 #include <random>

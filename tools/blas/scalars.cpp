@@ -1,7 +1,6 @@
 // The routines on a few numbers, which stay on the host.
 
 #include <clgemm/routines/level1/rotg.hpp>
-#include <clgemm/routines/level1/rotg.hpp>
 
 #include "exports.hpp"
 #include "host_level1.hpp"

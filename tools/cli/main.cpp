@@ -1,5 +1,5 @@
-#include <clgemm/runtime/device_list.hpp>
 #include <clgemm/runtime/device.hpp>
+#include <clgemm/runtime/device_list.hpp>
 #include <exception>
 #include <iostream>
 #include <string>
