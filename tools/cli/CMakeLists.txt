@@ -8,6 +8,8 @@ target_include_directories(clgemm_cli_parts PUBLIC ..)
 target_link_libraries(clgemm_cli_parts PUBLIC clgemm_compiled PRIVATE CLI11::CLI11 Iconv::Iconv)
 # CLI11 runs once, and is slow to optimise.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These only pass calls on to the engines or to a peer, in every precision.
+set_source_files_properties(routines.cpp clblast.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(clgemm_cli
   main.cpp bench.cpp child.cpp child_runner.cpp clblast.cpp cublas.cpp openblas.cpp timing.cpp

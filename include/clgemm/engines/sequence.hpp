@@ -35,7 +35,7 @@ class Sequence final : public Plan {
 
   /// Any problem that has a `plan` function. It is not checked.
   template <class Problem>
-  void add(const Problem& problem) {
+  void add(const Problem& problem) {  // NOLINT(misc-no-recursion): a step may be a sequence
     std::unique_ptr<Plan> step = plan(planner_, problem);
     if (!step) return;
     step_bytes_ = larger(step_bytes_, step->scratch_bytes());

@@ -78,9 +78,9 @@ class Routine {
   }
 
  private:
-  Self with(std::shared_ptr<const Handle> handle) const {
+  Self with(const std::shared_ptr<const Handle>& handle) const {
     Self copy = static_cast<const Self&>(*this);
-    static_cast<Routine&>(copy).handle_ = std::move(handle);
+    static_cast<Routine&>(copy).handle_ = handle;
     return copy;
   }
 

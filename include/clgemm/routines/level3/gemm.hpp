@@ -129,7 +129,7 @@ class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, Precision, Para
   }
 
   Packed<Element> pack(const In& x, detail::Role role, const Events& after) const {
-    const auto [buffer, ready, layout] =
+    auto [buffer, ready, layout] =
         detail::pack_operand(this->call(after), detail::operand_of(x), role);
     return detail::PackedAccess::make<Element>(role, cl::Buffer(buffer), x.rows(), x.cols(), layout,
                                                cl::Event(ready));
