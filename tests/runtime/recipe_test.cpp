@@ -86,6 +86,8 @@ TEST_CASE("a log that counts the whole source's lines is given their origins", "
   CHECK(clgemm::detail::with_origins("<kernel>:4:8: error\n<kernel>:6:1: note\n<kernel>:1:9: here",
                                      source) ==
         "a.hpp:21:8: error\nb.hpp:7:1: note\ndefines:1:9: here");
+  CHECK(clgemm::detail::with_origins("<kernel>:3:1", "#line 1 \"expression\"\n#line 5\nx") ==
+        "expression:5:1");
 }
 
 TEST_CASE("a format is read from its row", "[recipe]") {

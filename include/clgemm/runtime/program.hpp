@@ -49,7 +49,8 @@ CLGEMM_DETAIL_RARE inline std::string origin_of_line(const std::string& source, 
     if (std::strncmp(at, "#line ", 6) == 0) {
       char* number_end = nullptr;
       line = std::strtol(at + 6, &number_end, 10);
-      file.assign(static_cast<const char*>(number_end) + 2, end - 1);
+      const char* const name = number_end;  // which a directive in a user's expression may lack
+      if (end - name > 2) file.assign(name + 2, end - 1);
     }
     at = end + 1;
   }
