@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.21)
-project(clgemm VERSION 0.1.0 DESCRIPTION "A header-only BLAS for OpenCL" LANGUAGES CXX)
+
+set(version_header "${CMAKE_CURRENT_LIST_DIR}/include/clgemm/version.hpp")
+file(STRINGS "${version_header}" version REGEX "^#define CLGEMM_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${version_header}")
+project(clgemm VERSION ${version} DESCRIPTION "A header-only BLAS for OpenCL" LANGUAGES CXX)
 
 option(CLGEMM_BUILD_TOOLS "Build the clgemm command and the shared libraries" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

@@ -17,3 +17,4 @@
 #include "routines/level3/syrk.hpp"
 #include "routines/level3/trsm.hpp"
 #include "runtime/default_queue.hpp"
+#include "version.hpp"

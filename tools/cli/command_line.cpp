@@ -3,6 +3,7 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <clgemm/version.hpp>
 #include <cmath>
 #include <cstdlib>
 
@@ -162,6 +163,7 @@ Command parse_command_line(const Words& words) {
   CLI::App app("A BLAS for OpenCL. CLGEMM_DEVICE picks a device, by index or part of its name.",
                "clgemm");
   app.require_subcommand(0, 1)->footer(footer());
+  app.set_version_flag("--version", "clgemm " CLGEMM_VERSION_STRING, "Prints the version");
   BenchOptions bench;
   TuneOptions tune;
   TuneSelection selection;
@@ -173,6 +175,8 @@ Command parse_command_line(const Words& words) {
                    tune, selection);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForVersion&) {
+    return Help{app.version() + "\n"};
   } catch (const CLI::ParseError& error) {
     const auto asks_for_help = [](auto& word) { return word == "--help" || word == "-h"; };
     if (std::any_of(words.begin(), words.end(), asks_for_help))
