@@ -42,6 +42,7 @@ list(FILTER sources EXCLUDE REGEX "support/(environment|main|process)[.]cpp$")  
 add_library(test_cases OBJECT ${sources})
 target_link_libraries(test_cases PUBLIC
   clgemm_compiled clgemm_cli_parts test_harness ${CMAKE_DL_LIBS})
+target_compile_definitions(test_cases PRIVATE VERSION_IN_CMAKE="${PROJECT_VERSION}")
 target_precompile_headers(test_cases PRIVATE support/device.hpp support/catch.hpp)
 add_executable(clgemm_tests)
 target_link_libraries(clgemm_tests PRIVATE test_cases test_harness)

@@ -1,6 +1,7 @@
 // The whole command, as a user runs it.
 
 #include <algorithm>
+#include <clgemm/version.hpp>
 
 #include "../support/catch.hpp"
 #include "../support/process.hpp"
@@ -28,6 +29,26 @@ TEST_CASE("clgemm devices lists them and names the default", "[cli]") {
   CHECK(outcome.status == 0);
   CHECK(outcome.output.rfind("0: ", 0) == 0);
   CHECK(contains(outcome.output, "\ndefault: 0\n"));
+}
+
+TEST_CASE("the command, the macros and CMake give one version", "[cli]") {
+  const test::Outcome outcome = command("--version");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output == "clgemm " VERSION_IN_CMAKE "\n");
+  CHECK(std::to_string(CLGEMM_VERSION / 10000) + "." + std::to_string(CLGEMM_VERSION / 100 % 100) +
+            "." + std::to_string(CLGEMM_VERSION % 100) ==
+        VERSION_IN_CMAKE);
+}
+
+TEST_CASE("clgemm bench survives a band that would overrun OpenBLAS's buffer", "[cli][long]") {
+  const test::Outcome outcome =
+      command("bench --routine gbmv --shape 30000000 --diagonals 3 --peers openblas --rounds 1");
+  INFO(outcome.errors);
+  if (contains(outcome.errors, "cannot run") || contains(outcome.errors, " 1 threads"))
+    SKIP("it needs OpenBLAS on several threads");
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.errors, "could overrun its buffer"));
+  CHECK(contains(outcome.output, "gbmv 30000000x30000000"));
 }
 
 TEST_CASE("clgemm bench fails where CLGEMM_DEVICE matches nothing", "[cli]") {

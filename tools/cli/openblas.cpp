@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <clgemm/runtime/device.hpp>
 #include <cstdlib>
@@ -70,7 +71,7 @@ class OpenBlas : public Backend {
   std::string details() const override {
     return text({call<const char*>(library_.symbol("openblas_get_config")), "; ",
                  call<const char*>(library_.symbol("openblas_get_corename")), " kernels, ",
-                 call(library_.symbol("openblas_get_num_threads")), " threads"});
+                 threads(), " threads"});
   }
 
   void wait() override {}
@@ -80,7 +81,21 @@ class OpenBlas : public Backend {
   void settle() override { std::this_thread::sleep_for(std::chrono::milliseconds(150)); }
 
  private:
+  int threads() const { return call(library_.symbol("openblas_get_num_threads")); }
+
+  /// In these routines each thread sums into its own y, all in one buffer of as little as 32 MiB.
+  void check_buffer(const Problem& p) const {
+    const Words splitting = {"gbmv", "symv", "spmv", "trmv"};
+    if (threads() > 1 &&
+        std::count(splitting.begin(), splitting.end(), p.routine->names.real) > 0 &&
+        static_cast<std::size_t>(threads()) * workload_.result_bytes(p) > 32'000'000) {
+      throw std::runtime_error(
+          "its threads' copies of y could overrun its buffer; lower OPENBLAS_NUM_THREADS");
+    }
+  }
+
   Call bind(const Problem& p, AnyScalar alpha) override {
+    check_buffer(p);
     const Format& format = workload_.precision.input;
     const char* suffix = p.routine->output == Output::number && p.complex ? "_sub" : "";
     void* function = library_.symbol("cblas_" + blas_name(p, format) + suffix);
