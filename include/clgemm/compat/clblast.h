@@ -1,6 +1,6 @@
 #pragma once
 
-// CLBlast 1.7's C++ interface, over clgemm's routines; see docs/from-clblast.md.
+// CLBlast 1.7's C++ interface, over clgemm's routines; see docs/guide/from-clblast.md.
 // Names in `clblast::detail` are not public.
 
 #include "clblast/opencl.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-/* CLBlast 1.7's C interface, which clgemm's libclblast defines; see docs/from-clblast.md. */
+/* CLBlast 1.7's C interface, which clgemm's libclblast defines; see docs/guide/from-clblast.md. */
 
 #include "clblast/c_routines.h"
 #include "clblast/common.h"

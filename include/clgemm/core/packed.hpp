@@ -9,8 +9,8 @@
 
 namespace clgemm {
 
-/// The order of a packed operand's elements; see docs/parameters.md. p is A's row or B's column.
-/// Users keep operands in this order, so its meaning never changes.
+/// The order of a packed operand's elements; see docs/reference/file-formats.md. p is A's row or
+/// B's column. Users keep operands in this order, so its meaning never changes.
 struct PackedLayout {
   int block_p = 1;
   int block_k = 16;

@@ -117,8 +117,8 @@ inline constexpr bool is_real = arithmetic_of<Precision>.input.parts == 1;
 /// `SplitFloat`.
 enum class Precisions { plain, mixed, math_modes, all };
 
-/// True, unless it fails to compile.
-template <class Precision, Precisions Also = Precisions::plain>
+/// True, unless it fails to compile. With `Routine`, the compiler reports each class that is wrong.
+template <class Routine, class Precision, Precisions Also = Precisions::plain>
 constexpr bool check_precision() {
   static_assert(Also == Precisions::all || Also == Precisions::math_modes ||
                     arithmetic_of<Precision>.math == MathMode::plain,

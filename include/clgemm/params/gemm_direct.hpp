@@ -6,36 +6,38 @@
 namespace clgemm {
 namespace params {
 
-/// GEMM through tiles in local memory, straight from the operands. The kernel for most GPUs.
+/// GEMM through tiles in local memory, straight from the operands. It is the kernel for most GPUs.
 struct GemmDirect {
-  /// A work-group computes tile_m x tile_n results, tile_k products at a time.
+  /// A work-group computes tile_m x tile_n elements of C, in steps of tile_k along k.
   int tile_m = 64;
   int tile_n = 64;
   int tile_k = 8;
 
-  /// The work-group. With group_k above 1 (sliced-K), that many slices of it share out each tile's
-  /// k, and add up their accumulators at the end.
+  /// The work-group has group_m x group_n work-items, times group_k.
   int group_m = 8;
   int group_n = 8;
+
+  /// Sliced-K: this many slices of the work-group share each tile's k, and add their sums at the
+  /// end.
   int group_k = 1;
 
-  /// The same work-items, reshaped for loading a tile: this many along m (for B, n) and the rest
-  /// along k. With 0, as many as fit lie along the operand's adjacent elements.
+  /// When a tile is loaded, this many work-items lie along m (for B, along n) and the rest along k.
+  /// With 0, as many as fit lie along the operand's adjacent elements.
   int loaders_a = 0;
   int loaders_b = 0;
 
-  /// Steps of k in one unrolled stretch.
+  /// The loop over k is unrolled this many times.
   int unroll_k = 4;
 
-  /// Elements in one load from global memory.
+  /// The number of elements in one load from global memory.
   int vector_a = 4;
   int vector_b = 4;
 
-  /// Elements added to the local tile's pitch, against bank conflicts.
+  /// The elements added to each line of a tile in local memory, to avoid bank conflicts.
   int pad_a = 4;
   int pad_b = 4;
 
-  /// Multiply with `fma`, or else with `mad`, for devices that emulate `fma`.
+  /// Whether to multiply with `fma` where the device has it (`CL_FP_FMA`), or always with `mad`.
   bool fused = true;
 };
 

@@ -9,23 +9,24 @@ namespace params {
 
 /// GEMM on the matrix units (tensor cores) of NVIDIA GPUs from compute capability 8.0.
 struct GemmMatrixUnits {
-  /// A work-group computes tile_m x tile_n results, tile_k products at a time. A tile_k of 0 is 64
+  /// A work-group computes tile_m x tile_n elements of C, in steps of tile_k. A tile_k of 0 is 64
   /// bytes' worth, or 128 for `wgmma` in any precision but `SplitFloat`.
   int tile_m = 128;
   int tile_n = 64;
   int tile_k = 0;
 
-  /// Tiles of each operand that local memory holds, most of them on their way there.
+  /// How many tiles of each operand local memory holds, so that loads run ahead of the products.
   int stages = 3;
 
-  /// Use Hopper's `wgmma` instruction where the device, the precision and the tile allow it. If
-  /// not, or elsewhere, the instruction is `mma.sync`.
+  /// Whether to use Hopper's `wgmma` instruction where the device, the precision and the tile allow
+  /// it. Otherwise the instruction is `mma.sync`.
   bool wgmma = true;
 
-  /// For `mma.sync`, the work-group in warps of 32 work-items. With warps_k above 1 (sliced-K),
-  /// that many warps share out each tile's k.
+  /// For `mma.sync`, the work-group has warps_m x warps_n warps of 32 work-items, times warps_k.
   int warps_m = 4;
   int warps_n = 2;
+
+  /// Sliced-K: this many slices of the work-group share each tile's k.
   int warps_k = 1;
 };
 

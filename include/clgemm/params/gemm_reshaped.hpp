@@ -6,18 +6,18 @@
 namespace clgemm {
 namespace params {
 
-/// GEMM in registers, on operands that may first be packed. The kernel for CPUs and mobile GPUs.
+/// GEMM in registers, on operands that may first be packed. It is for CPUs and mobile GPUs.
 struct GemmReshaped {
-  /// A work-item's register tile is block_m x block_n results, block_k products at a time.
+  /// A work-item holds block_m x block_n elements of C in registers, and takes steps of block_k.
   int block_m = 4;
   int block_n = 4;
   int block_k = 4;
 
-  /// Whether the operand is packed into scratch memory first, or read where it lies.
+  /// Whether the operand is first packed into scratch memory, or read where it lies.
   bool reshape_a = true;
   bool reshape_b = true;
 
-  /// How many blocks along m (for B, n) share one row of the packed operand.
+  /// How many blocks along m (for B, along n) share one row of the packed operand.
   int panels_a = 1;
   int panels_b = 1;
 
@@ -30,21 +30,20 @@ struct GemmReshaped {
   bool transpose_a = false;
   bool transpose_b = false;
 
-  /// The work-group.
+  /// The work-group has group_m x group_n work-items.
   int group_m = 8;
   int group_n = 8;
 
-  /// Cache blocking: a work-item computes up to cache_m x cache_n results, cache_k products at a
-  /// time, and keeps their accumulators in local memory meanwhile. Each is rounded up to whole
-  /// blocks. With 0, a work-item has one block along m or n, and takes all of k at once.
+  /// Cache blocking: a work-item computes up to cache_m x cache_n elements, in steps of cache_k.
+  /// Each is rounded up to whole blocks. With 0, it has one block along m or n, or all of k.
   int cache_m = 0;
   int cache_n = 0;
   int cache_k = 0;
 
-  /// Blocks of k in one unrolled stretch.
+  /// The loop over blocks of k is unrolled this many times.
   int unroll_k = 1;
 
-  /// Multiply with `fma`, or else with `mad`, for devices that emulate `fma`.
+  /// Whether to multiply with `fma` where the device has it (`CL_FP_FMA`), or always with `mad`.
   bool fused = true;
 };
 

@@ -7,12 +7,15 @@
 namespace clgemm {
 namespace params {
 
-/// The routines on vectors.
+/// The kernels of level 1.
 struct Level1 {
+  /// The number of work-items in a work-group.
   int group_size = 64;
 
-  /// A work-item loads this many vectors of `vector_width` elements before it uses any.
+  /// How many vectors a work-item loads before it uses any.
   int work_per_item = 2;
+
+  /// The number of elements in one vector load.
   int vector_width = 4;
 };
 

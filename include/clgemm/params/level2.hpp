@@ -7,39 +7,41 @@
 namespace clgemm {
 namespace params {
 
-/// The products of a matrix and a vector. "Columns" are the matrix's lines of adjacent elements.
+/// The products of a matrix and a vector. In a row-major matrix, read "rows" for "columns".
 struct Gemv {
-  /// The work-items split one column. If columns are short, a work-group takes several.
+  /// The work-items in a work-group. They split one column, or take several if columns are short.
   int group_size = 64;
 
-  /// A work-item loads a vector of `vector_width` elements from each of this many columns at a
-  /// time.
+  /// How many columns a work-item takes at a time.
   int work_per_item = 4;
+
+  /// The number of elements in one vector load.
   int vector_width = 4;
 
-  /// The general kernel instead, which suits narrow bands: a work-item computes one result, element
-  /// by element, `work_per_item` of them in an unrolled stretch (PoCL takes them singly).
+  /// Whether to use the general kernel, which suits narrow bands. There a work-item computes one
+  /// element of y, in a loop that is unrolled work_per_item times (but not on PoCL).
   bool general = false;
 };
 
-/// The rank updates. "Columns" are the matrix's lines of adjacent elements.
+/// The rank updates. In a row-major matrix, read "rows" for "columns".
 struct Ger {
-  /// The work-group: work-items along a column, and side by side.
+  /// The work-group has group_m work-items along a column, and group_n side by side.
   int group_m = 16;
   int group_n = 4;
 
-  /// A work-item updates a vector of `vector_width` elements in each of this many columns at a
-  /// time.
+  /// How many columns a work-item takes at a time.
   int work_per_item = 4;
+
+  /// The number of elements in one vector load.
   int vector_width = 4;
 };
 
 /// The substitution in a triangular solve. The products around it are chosen as by `Auto`.
 struct Trsv {
-  /// One work-item for each unknown of a diagonal block.
+  /// The work-items in a work-group, one for each unknown of a diagonal block.
   int group_size = 64;
 
-  /// The unknowns found between one exchange among the work-items and the next.
+  /// How many unknowns are found between one exchange among the work-items and the next.
   int step = 4;
 };
 

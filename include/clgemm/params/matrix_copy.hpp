@@ -6,12 +6,13 @@
 namespace clgemm {
 namespace params {
 
-/// `Omatcopy` and `Dgmm`. "Columns" are the output's lines of adjacent elements.
+/// The kernel of `Omatcopy` and `Dgmm`. In a row-major output, read "rows" for "columns".
 struct MatrixCopy {
-  /// A work-group moves a tile through local memory: this many elements of each of tile_n columns.
+  /// A work-group moves tile_m elements of each of tile_n columns through local memory.
   int tile_m = 32;
   int tile_n = 32;
 
+  /// The number of work-items in a work-group.
   int group_size = 64;
 };
 

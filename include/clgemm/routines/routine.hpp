@@ -26,7 +26,7 @@ inline constexpr Index large_size = 1 << 14;
 template <class Self, class Precision, class Params, class Bases,
           Precisions Also = Precisions::plain>
 class Routine {
-  static_assert(check_precision<Precision, Also>());
+  static_assert(check_precision<Self, Precision, Also>());
   // This checks the parameters' rules even where nothing is called.
   static_assert((checked_values<Params, Precision>(Bases{}), true));
 

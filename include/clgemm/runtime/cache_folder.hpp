@@ -1,6 +1,6 @@
 #pragma once
 
-// The disk cache's files; docs/start-up.md describes their bytes.
+// The disk cache's files; docs/reference/file-formats.md describes their bytes.
 
 #include <cerrno>
 #include <chrono>

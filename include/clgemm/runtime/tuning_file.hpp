@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds and parses the tuning file; docs/tuning.md has the format.
+// Finds and parses the tuning file; docs/reference/file-formats.md has the format.
 
 #include <array>
 #include <cerrno>

@@ -1,6 +1,6 @@
 #pragma once
 
-// The search of `clgemm tune`, in this process; see docs/tuning.md.
+// The search of `clgemm tune`, in this process; see docs/reference/tuner.md.
 
 #include <array>
 #include <vector>

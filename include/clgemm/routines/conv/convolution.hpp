@@ -15,7 +15,10 @@
 
 namespace clgemm {
 
-/// output = alpha * (the filters, slid over the input) + beta * output.
+/// output = alpha * (the filters, slid over the input) + beta * output. The filters are images too,
+/// one for each channel of the output.
+/// @throws ArgumentError unless all operands have the same order, the filters have the input's
+/// channels and fit its padded images, and the output has the sizes that `sliding` gives.
 template <class Precision, class Params = params::Auto>
 class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, Precision, Params,
                                                detail::Precisions::all> {
@@ -27,7 +30,6 @@ class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, P
   using Convolution::GemmRoutine::GemmRoutine;
   static constexpr const char* name = "convolution";
 
-  /// The filters are images too, one for each channel of the output.
   template <class T>
   cl::Event operator()(ScalarArgument alpha, const In& input, const In& filters,
                        const Sliding& sliding, ScalarArgument beta, const Images<T>& output,

@@ -41,6 +41,8 @@ class Im2colRoutine : public Routine<Self, T, params::Auto, ParamsList<>> {
 }  // namespace detail
 
 /// Writes the window of each pixel of a convolution's output into a column of `patches`.
+/// @throws ArgumentError unless the filter fits the padded images, and `patches` has a row for each
+/// element of a window and a column for each pixel of the output.
 template <class T, class Params = params::Auto>
 class Im2col : public detail::Im2colRoutine<Im2col<T, Params>, T, Params, false> {
  public:
@@ -59,8 +61,9 @@ class Im2col : public detail::Im2colRoutine<Im2col<T, Params>, T, Params, false>
   }
 };
 
-/// images = beta * images + the sum of each element's places in `patches`. With a beta of zero the
-/// images are not read.
+/// images = beta * images + `patches` added back to the pixels that `Im2col` takes them from. With
+/// a beta of zero the images are not read.
+/// @throws ArgumentError unless the sizes suit `Im2col`.
 template <class T, class Params = params::Auto>
 class Col2im : public detail::Im2colRoutine<Col2im<T, Params>, T, Params, true> {
  public:

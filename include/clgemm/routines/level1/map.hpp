@@ -44,6 +44,7 @@ inline constexpr MapOperation rotation{"map_rotate", vectors::xy, vectors::xy,
 }  // namespace detail
 
 /// y = x, bit for bit.
+/// @throws ArgumentError unless x and y have the same size.
 template <class T, class Params = params::Auto>
 class Copy : public detail::MapRoutine<Copy<T, Params>, T, Params> {
  public:
@@ -58,6 +59,7 @@ class Copy : public detail::MapRoutine<Copy<T, Params>, T, Params> {
 };
 
 /// Exchanges x and y, bit for bit.
+/// @throws ArgumentError unless x and y have the same size.
 template <class T, class Params = params::Auto>
 class Swap : public detail::MapRoutine<Swap<T, Params>, T, Params> {
  public:
@@ -91,7 +93,8 @@ class Fill : public detail::MapRoutine<Fill<T, Params>, T, Params> {
   }
 };
 
-/// x = alpha * x. As in the reference BLAS, NaN survives an alpha of zero.
+/// x = alpha * x. A real alpha scales both parts of a complex x separately. As in the reference
+/// BLAS, NaN survives an alpha of zero, so use `Fill` to clear a vector.
 template <class T, class Params = params::Auto>
 class Scal : public detail::MapRoutine<Scal<T, Params>, T, Params> {
  public:
@@ -106,6 +109,7 @@ class Scal : public detail::MapRoutine<Scal<T, Params>, T, Params> {
 };
 
 /// y = alpha * x + y.
+/// @throws ArgumentError unless x and y have the same size.
 template <class T, class Params = params::Auto>
 class Axpy : public detail::MapRoutine<Axpy<T, Params>, T, Params> {
  public:
@@ -130,6 +134,7 @@ class Axpy : public detail::MapRoutine<Axpy<T, Params>, T, Params> {
 };
 
 /// y = alpha * x + beta * y. A vector whose scalar is zero is not read.
+/// @throws ArgumentError unless x and y have the same size.
 template <class T, class Params = params::Auto>
 class Axpby : public detail::MapRoutine<Axpby<T, Params>, T, Params> {
  public:
@@ -150,6 +155,7 @@ class Axpby : public detail::MapRoutine<Axpby<T, Params>, T, Params> {
 };
 
 /// z = alpha * x * y + beta * z, element by element. A vector whose scalar is zero is not read.
+/// @throws ArgumentError unless x, y and z have the same size.
 template <class T, class Params = params::Auto>
 class Had : public detail::MapRoutine<Had<T, Params>, T, Params> {
  public:
@@ -169,7 +175,8 @@ class Had : public detail::MapRoutine<Had<T, Params>, T, Params> {
   }
 };
 
-/// (x, y) = (c * x + s * y, c * y - conj(s) * x).
+/// Applies a plane rotation: (x, y) = (c * x + s * y, c * y - conj(s) * x).
+/// @throws ArgumentError unless x and y have the same size.
 template <class T, class Params = params::Auto>
 class Rot : public detail::MapRoutine<Rot<T, Params>, T, Params> {
  public:
@@ -183,8 +190,10 @@ class Rot : public detail::MapRoutine<Rot<T, Params>, T, Params> {
   }
 };
 
-/// (x, y) = (h11 * x + h12 * y, h21 * x + h22 * y). As in BLAS, h is {flag, h11, h21, h12, h22},
-/// and the flag implies some of the others.
+/// (x, y) = (h11 * x + h12 * y, h21 * x + h22 * y). As in BLAS, h is {flag, h11, h21, h12, h22}. A
+/// flag of -1 uses all four, 0 implies h11 = h22 = 1, 1 implies h21 = -1 and h12 = 1, and -2 is the
+/// identity.
+/// @throws ArgumentError unless x and y have the same size, and the flag is one of those.
 template <class T, class Params = params::Auto>
 class Rotm : public detail::MapRoutine<Rotm<T, Params>, T, Params> {
   static_assert(detail::is_real<T>, "clgemm: Rotm takes real precisions only");

@@ -78,7 +78,8 @@ inline constexpr ReduceOperation dot_in_double{dot_operation.kernel, 2, Reductio
 
 }  // namespace detail
 
-/// The sum of x * y, for real vectors.
+/// result = the sum of x * y, for real vectors.
+/// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T, class Params = params::Auto>
 class Dot
     : public detail::ReduceRoutine<Dot<T, Params>, T, Params, Scalar<T>, Vector<T>, Vector<T>> {
@@ -96,7 +97,8 @@ class Dot
   }
 };
 
-/// The sum of x * y, with nothing conjugated.
+/// result = the sum of x * y, with nothing conjugated.
+/// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T, class Params = params::Auto>
 class Dotu
     : public detail::ReduceRoutine<Dotu<T, Params>, T, Params, Scalar<T>, Vector<T>, Vector<T>> {
@@ -111,7 +113,8 @@ class Dotu
   }
 };
 
-/// The sum of conj(x) * y.
+/// result = the sum of conj(x) * y.
+/// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T, class Params = params::Auto>
 class Dotc
     : public detail::ReduceRoutine<Dotc<T, Params>, T, Params, Scalar<T>, Vector<T>, Vector<T>> {
@@ -127,7 +130,8 @@ class Dotc
   }
 };
 
-/// The sum of x * y, for floats, in double.
+/// result = the sum of x * y, for floats, computed in double. It needs `cl_khr_fp64`.
+/// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T = float, class Params = params::Auto>
 class Dsdot
     : public detail::ReduceRoutine<Dsdot<T, Params>, T, Params, double, Vector<T>, Vector<T>> {
@@ -144,7 +148,8 @@ class Dsdot
   }
 };
 
-/// base plus the sum of x * y, for floats, computed in double and rounded once.
+/// result = base + the sum of x * y, computed in double and rounded once. It needs `cl_khr_fp64`.
+/// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T = float, class Params = params::Auto>
 class Sdsdot
     : public detail::ReduceRoutine<Sdsdot<T, Params>, T, Params, float, Vector<T>, Vector<T>> {
@@ -166,7 +171,8 @@ class Sdsdot
   }
 };
 
-/// The sum of the elements.
+/// result = the sum of the elements of x.
+/// @throws ArgumentError unless result has one element.
 template <class T, class Params = params::Auto>
 class Sum : public detail::ReduceRoutine<Sum<T, Params>, T, Params, Scalar<T>, Vector<T>> {
  public:
@@ -181,7 +187,8 @@ class Sum : public detail::ReduceRoutine<Sum<T, Params>, T, Params, Scalar<T>, V
   }
 };
 
-/// The sum of the magnitudes, |re| + |im|.
+/// result = the sum of the magnitudes in x, where a magnitude is |re| + |im|.
+/// @throws ArgumentError unless result has one element.
 template <class T, class Params = params::Auto>
 class Asum : public detail::ReduceRoutine<Asum<T, Params>, T, Params, Real<T>, Vector<T>> {
  public:
@@ -196,7 +203,8 @@ class Asum : public detail::ReduceRoutine<Asum<T, Params>, T, Params, Real<T>, V
   }
 };
 
-/// The Euclidean norm, which overflows or underflows only if the answer does.
+/// result = the Euclidean norm of x. It overflows or underflows only if the answer does.
+/// @throws ArgumentError unless result has one element.
 template <class T, class Params = params::Auto>
 class Nrm2 : public detail::ReduceRoutine<Nrm2<T, Params>, T, Params, Real<T>, Vector<T>> {
  public:
@@ -211,7 +219,8 @@ class Nrm2 : public detail::ReduceRoutine<Nrm2<T, Params>, T, Params, Real<T>, V
   }
 };
 
-/// The first index of the largest magnitude, counted from 0; or -1 if there is no element.
+/// result = the first index of the largest |re| + |im|, counted from 0, or -1 if x is empty.
+/// @throws ArgumentError unless result has one element.
 template <class T, class Params = params::Auto>
 class Iamax : public detail::ReduceRoutine<Iamax<T, Params>, T, Params, Index, Vector<T>> {
  public:
@@ -226,7 +235,8 @@ class Iamax : public detail::ReduceRoutine<Iamax<T, Params>, T, Params, Index, V
   }
 };
 
-/// The first index of the smallest magnitude.
+/// result = the first index of the smallest |re| + |im|, counted from 0, or -1 if x is empty.
+/// @throws ArgumentError unless result has one element.
 template <class T, class Params = params::Auto>
 class Iamin : public detail::ReduceRoutine<Iamin<T, Params>, T, Params, Index, Vector<T>> {
  public:
@@ -241,7 +251,8 @@ class Iamin : public detail::ReduceRoutine<Iamin<T, Params>, T, Params, Index, V
   }
 };
 
-/// The first index of the largest value.
+/// result = the first index of the largest value, counted from 0, or -1 if x is empty.
+/// @throws ArgumentError unless result has one element.
 template <class T, class Params = params::Auto>
 class Imax : public detail::ReduceRoutine<Imax<T, Params>, T, Params, Index, Vector<T>> {
   static_assert(detail::is_real<T>, "clgemm: Imax takes real precisions only");
@@ -258,7 +269,8 @@ class Imax : public detail::ReduceRoutine<Imax<T, Params>, T, Params, Index, Vec
   }
 };
 
-/// The first index of the smallest value.
+/// result = the first index of the smallest value, counted from 0, or -1 if x is empty.
+/// @throws ArgumentError unless result has one element.
 template <class T, class Params = params::Auto>
 class Imin : public detail::ReduceRoutine<Imin<T, Params>, T, Params, Index, Vector<T>> {
   static_assert(detail::is_real<T>, "clgemm: Imin takes real precisions only");

@@ -48,7 +48,7 @@ namespace clgemm {
 /// Makes, on the host, the plane rotation with which `Rot` takes (a, b) to (r, 0).
 template <class T>
 class Rotg {
-  static_assert(detail::check_precision<T>());
+  static_assert(detail::check_precision<Rotg, T>());
 
  public:
   struct Result {
@@ -106,10 +106,10 @@ class Rotg {
 };
 
 /// Makes, on the host, the matrix H with which `Rotm` takes (x1, y1) to (the new x1, 0).
-/// It is a rotation without square roots: H' diag(new d1, new d2) H = diag(d1, d2).
+/// It needs no square roots: transposed(H) * diag(new d1, new d2) * H = diag(d1, d2).
 template <class T>
 class Rotmg {
-  static_assert(detail::check_precision<T>() && detail::is_real<T>,
+  static_assert(detail::check_precision<Rotmg, T>() && detail::is_real<T>,
                 "clgemm: Rotmg takes real precisions only");
 
  public:

@@ -45,7 +45,8 @@ class GemvRoutine : public Routine<Self, Precision, Params, ParamsList<params::G
 
 }  // namespace detail
 
-/// y = alpha * A * x + beta * y, for a general A. The precision may be `Mixed`.
+/// y = alpha * A * x + beta * y, for a general A.
+/// @throws ArgumentError unless A is m x n, x has n elements and y has m.
 template <class T, class Params = params::Auto>
 class Gemv : public detail::GemvRoutine<Gemv<T, Params>, T, Params, Matrix<detail::InputOf<T>>,
                                         detail::Precisions::mixed> {
@@ -90,6 +91,7 @@ class Gemv : public detail::GemvRoutine<Gemv<T, Params>, T, Params, Matrix<detai
 };
 
 /// y = alpha * A * x + beta * y, for a general band.
+/// @throws ArgumentError unless A is m x n, x has n elements and y has m.
 template <class T, class Params = params::Auto>
 class Gbmv : public detail::GemvRoutine<Gbmv<T, Params>, T, Params, Banded<T>> {
  public:
@@ -102,7 +104,8 @@ class Gbmv : public detail::GemvRoutine<Gbmv<T, Params>, T, Params, Banded<T>> {
   }
 };
 
-/// y = alpha * A * x + beta * y, reading only the stored triangle of A, once.
+/// y = alpha * A * x + beta * y, for a symmetric A. Only its stored triangle is read.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Symv : public detail::GemvRoutine<Symv<T, Params>, T, Params, Symmetric<T>> {
  public:
@@ -116,6 +119,7 @@ class Symv : public detail::GemvRoutine<Symv<T, Params>, T, Params, Symmetric<T>
 };
 
 /// y = alpha * A * x + beta * y, for a symmetric band.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Sbmv : public detail::GemvRoutine<Sbmv<T, Params>, T, Params, SymmetricBanded<T>> {
  public:
@@ -129,6 +133,7 @@ class Sbmv : public detail::GemvRoutine<Sbmv<T, Params>, T, Params, SymmetricBan
 };
 
 /// y = alpha * A * x + beta * y, for a packed symmetric A.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Spmv : public detail::GemvRoutine<Spmv<T, Params>, T, Params, SymmetricPacked<T>> {
  public:
@@ -141,7 +146,8 @@ class Spmv : public detail::GemvRoutine<Spmv<T, Params>, T, Params, SymmetricPac
   }
 };
 
-/// y = alpha * A * x + beta * y, reading only the stored triangle of A, once.
+/// y = alpha * A * x + beta * y, for a Hermitian A. Only its stored triangle is read.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Hemv : public detail::GemvRoutine<Hemv<T, Params>, T, Params, Hermitian<T>> {
  public:
@@ -155,6 +161,7 @@ class Hemv : public detail::GemvRoutine<Hemv<T, Params>, T, Params, Hermitian<T>
 };
 
 /// y = alpha * A * x + beta * y, for a Hermitian band.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Hbmv : public detail::GemvRoutine<Hbmv<T, Params>, T, Params, HermitianBanded<T>> {
  public:
@@ -168,6 +175,7 @@ class Hbmv : public detail::GemvRoutine<Hbmv<T, Params>, T, Params, HermitianBan
 };
 
 /// y = alpha * A * x + beta * y, for a packed Hermitian A.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Hpmv : public detail::GemvRoutine<Hpmv<T, Params>, T, Params, HermitianPacked<T>> {
  public:

@@ -37,6 +37,7 @@ class GerRoutine : public Routine<Self, T, Params, ParamsList<params::Ger>> {
 }  // namespace detail
 
 /// A += alpha * x * transposed(y), for real numbers.
+/// @throws ArgumentError unless A is m x n, x has m elements and y has n.
 template <class T, class Params = params::Auto>
 class Ger : public detail::GerRoutine<Ger<T, Params>, T, Params, Matrix<T>, 1> {
   static_assert(detail::is_real<T>,
@@ -53,6 +54,7 @@ class Ger : public detail::GerRoutine<Ger<T, Params>, T, Params, Matrix<T>, 1> {
 };
 
 /// A += alpha * x * transposed(y).
+/// @throws ArgumentError unless A is m x n, x has m elements and y has n.
 template <class T, class Params = params::Auto>
 class Geru : public detail::GerRoutine<Geru<T, Params>, T, Params, Matrix<T>, 1> {
  public:
@@ -66,6 +68,7 @@ class Geru : public detail::GerRoutine<Geru<T, Params>, T, Params, Matrix<T>, 1>
 };
 
 /// A += alpha * x * adjoint(y).
+/// @throws ArgumentError unless A is m x n, x has m elements and y has n.
 template <class T, class Params = params::Auto>
 class Gerc : public detail::GerRoutine<Gerc<T, Params>, T, Params, Matrix<T>, 1> {
  public:
@@ -79,6 +82,7 @@ class Gerc : public detail::GerRoutine<Gerc<T, Params>, T, Params, Matrix<T>, 1>
 };
 
 /// A += alpha * x * transposed(x), in the stored triangle.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Syr : public detail::GerRoutine<Syr<T, Params>, T, Params, Symmetric<T>, 1> {
  public:
@@ -92,6 +96,7 @@ class Syr : public detail::GerRoutine<Syr<T, Params>, T, Params, Symmetric<T>, 1
 };
 
 /// A += alpha * x * transposed(x), in a packed triangle.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Spr : public detail::GerRoutine<Spr<T, Params>, T, Params, SymmetricPacked<T>, 1> {
  public:
@@ -105,6 +110,7 @@ class Spr : public detail::GerRoutine<Spr<T, Params>, T, Params, SymmetricPacked
 };
 
 /// A += alpha * x * adjoint(x), in the stored triangle, whose diagonal is made real.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Her : public detail::GerRoutine<Her<T, Params>, T, Params, Hermitian<T>, 1> {
  public:
@@ -118,6 +124,7 @@ class Her : public detail::GerRoutine<Her<T, Params>, T, Params, Hermitian<T>, 1
 };
 
 /// A += alpha * x * adjoint(x), in a packed triangle, whose diagonal is made real.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Hpr : public detail::GerRoutine<Hpr<T, Params>, T, Params, HermitianPacked<T>, 1> {
  public:
@@ -131,6 +138,7 @@ class Hpr : public detail::GerRoutine<Hpr<T, Params>, T, Params, HermitianPacked
 };
 
 /// A += alpha * x * transposed(y) + alpha * y * transposed(x), in the stored triangle.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Syr2 : public detail::GerRoutine<Syr2<T, Params>, T, Params, Symmetric<T>, 2> {
  public:
@@ -144,6 +152,7 @@ class Syr2 : public detail::GerRoutine<Syr2<T, Params>, T, Params, Symmetric<T>,
 };
 
 /// A += alpha * x * transposed(y) + alpha * y * transposed(x), in a packed triangle.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Spr2 : public detail::GerRoutine<Spr2<T, Params>, T, Params, SymmetricPacked<T>, 2> {
  public:
@@ -158,6 +167,7 @@ class Spr2 : public detail::GerRoutine<Spr2<T, Params>, T, Params, SymmetricPack
 
 /// A += alpha * x * adjoint(y) + conj(alpha) * y * adjoint(x), in the stored triangle, whose
 /// diagonal is made real.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Her2 : public detail::GerRoutine<Her2<T, Params>, T, Params, Hermitian<T>, 2> {
  public:
@@ -172,6 +182,7 @@ class Her2 : public detail::GerRoutine<Her2<T, Params>, T, Params, Hermitian<T>,
 
 /// A += alpha * x * adjoint(y) + conj(alpha) * y * adjoint(x), in a packed triangle, whose diagonal
 /// is made real.
+/// @throws ArgumentError unless A is n x n, and x and y have n elements.
 template <class T, class Params = params::Auto>
 class Hpr2 : public detail::GerRoutine<Hpr2<T, Params>, T, Params, HermitianPacked<T>, 2> {
  public:

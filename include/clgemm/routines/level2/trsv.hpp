@@ -45,7 +45,8 @@ class TrsvRoutine
 
 }  // namespace detail
 
-/// x = A * x.
+/// x = A * x, for a triangular A.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Trmv : public detail::TrsvRoutine<Trmv<T, Params>, T, Params, Triangular<T>, false> {
  public:
@@ -58,6 +59,7 @@ class Trmv : public detail::TrsvRoutine<Trmv<T, Params>, T, Params, Triangular<T
 };
 
 /// x = A * x, for a band.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Tbmv : public detail::TrsvRoutine<Tbmv<T, Params>, T, Params, TriangularBanded<T>, false> {
  public:
@@ -71,6 +73,7 @@ class Tbmv : public detail::TrsvRoutine<Tbmv<T, Params>, T, Params, TriangularBa
 };
 
 /// x = A * x, for a packed triangle.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Tpmv : public detail::TrsvRoutine<Tpmv<T, Params>, T, Params, TriangularPacked<T>, false> {
  public:
@@ -83,7 +86,8 @@ class Tpmv : public detail::TrsvRoutine<Tpmv<T, Params>, T, Params, TriangularPa
   }
 };
 
-/// x = inverse(A) * x.
+/// x = inverse(A) * x, for a triangular A.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Trsv : public detail::TrsvRoutine<Trsv<T, Params>, T, Params, Triangular<T>, true> {
  public:
@@ -96,6 +100,7 @@ class Trsv : public detail::TrsvRoutine<Trsv<T, Params>, T, Params, Triangular<T
 };
 
 /// x = inverse(A) * x, for a band.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Tbsv : public detail::TrsvRoutine<Tbsv<T, Params>, T, Params, TriangularBanded<T>, true> {
  public:
@@ -109,6 +114,7 @@ class Tbsv : public detail::TrsvRoutine<Tbsv<T, Params>, T, Params, TriangularBa
 };
 
 /// x = inverse(A) * x, for a packed triangle.
+/// @throws ArgumentError unless A is n x n and x has n elements.
 template <class T, class Params = params::Auto>
 class Tpsv : public detail::TrsvRoutine<Tpsv<T, Params>, T, Params, TriangularPacked<T>, true> {
  public:

@@ -13,8 +13,9 @@
 
 namespace clgemm {
 
-/// B = alpha * A. Transposing and conjugating are views, and A may have another precision. With an
+/// B = alpha * A. A may be a transposed or conjugated view, and may have another precision. With an
 /// alpha of zero, A is not read.
+/// @throws ArgumentError unless A and B have the same sizes.
 template <class T, class Params = params::Auto>
 class Omatcopy : public detail::Routine<Omatcopy<T, Params>, T, Params,
                                         detail::ParamsList<params::MatrixCopy>> {
@@ -38,7 +39,9 @@ class Omatcopy : public detail::Routine<Omatcopy<T, Params>, T, Params,
   }
 };
 
-/// C = diag(x) * A, or C = A * diag(x).
+/// C = diag(x) * A, which scales the rows, or C = A * diag(x), which scales the columns.
+/// @throws ArgumentError unless C has the sizes of A, and x has an element for each row or column
+/// that it scales.
 template <class T, class Params = params::Auto>
 class Dgmm
     : public detail::Routine<Dgmm<T, Params>, T, Params, detail::ParamsList<params::MatrixCopy>> {

@@ -35,7 +35,9 @@ struct ElementsOf<Batch<View>> : ElementsOf<View> {};
 
 }  // namespace detail
 
-/// C = alpha * A * B + beta * C. Transposing and conjugating are views: `transposed(A)`.
+/// C = alpha * A * B + beta * C. To transpose or conjugate an operand, pass `transposed(a)` or
+/// `adjoint(a)`.
+/// @throws ArgumentError unless A is m x k, B is k x n and C is m x n.
 template <class Precision, class Params = params::Auto>
 class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, Precision, Params,
                                         detail::Precisions::all> {
@@ -55,15 +57,14 @@ class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, Precision, Para
   using Gemm::GemmRoutine::GemmRoutine;
   static constexpr const char* name = "gemm";
 
-  /// Enqueues the product after the given events, and returns an event for all of it. With an alpha
-  /// of zero A and B are not read, and with a beta of zero C is not.
+  /// With an alpha of zero A and B are not read, and with a beta of zero C is not.
   cl::Event operator()(ScalarArgument alpha, const In& a, const In& b, ScalarArgument beta,
                        const Out& c, const Events& after = {}) const {
     return this->enqueue(detail::gemm_problem<Precision>(alpha, a, b, beta, c), after);
   }
 
-  /// The same on batches, packed operands and rows in planes; see docs/networks.md. In a batch,
-  /// alpha and beta may be vectors.
+  /// The same, where each of A, B and C is a Matrix or a Batch of them. A and B may also be Packed,
+  /// and A and C may be InPlanes. In a batch, alpha and beta may each be a `std::vector`.
   template <class A, class B, class C, Views<A, B, C> = 0>
   cl::Event operator()(const Scalars& alpha, const A& a, const B& b, const Scalars& beta,
                        const C& c, const Events& after = {}) const {

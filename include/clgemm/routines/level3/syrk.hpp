@@ -35,7 +35,8 @@ class SyrkRoutine : public GemmRoutine<Self, Precision, Params, precisions_for<S
 
 }  // namespace detail
 
-/// One triangle of C = alpha * A * B + beta * C.
+/// C = alpha * A * B + beta * C, in the stored triangle of C only.
+/// @throws ArgumentError unless A is n x k, B is k x n, and C is n x n without `Diag::unit`.
 template <class Precision, class Params = params::Auto>
 class Gemmt
     : public detail::SyrkRoutine<Gemmt<Precision, Params>, Precision, Params,
@@ -61,7 +62,8 @@ class Gemmt
   }
 };
 
-/// C = alpha * A * transposed(A) + beta * C.
+/// C = alpha * A * transposed(A) + beta * C, in the stored triangle.
+/// @throws ArgumentError unless A is n x k and C is n x n.
 template <class Precision, class Params = params::Auto>
 class Syrk
     : public detail::SyrkRoutine<Syrk<Precision, Params>, Precision, Params,
@@ -85,7 +87,8 @@ class Syrk
   }
 };
 
-/// C = alpha * A * adjoint(A) + beta * C.
+/// C = alpha * A * adjoint(A) + beta * C, in the stored triangle.
+/// @throws ArgumentError unless A is n x k and C is n x n.
 template <class T, class Params = params::Auto>
 class Herk : public detail::SyrkRoutine<Herk<T, Params>, T, Params, detail::Structure::hermitian,
                                         detail::SyrkProblem::Kind::rank_k> {
@@ -104,7 +107,8 @@ class Herk : public detail::SyrkRoutine<Herk<T, Params>, T, Params, detail::Stru
   }
 };
 
-/// C = alpha * A * transposed(B) + alpha * B * transposed(A) + beta * C.
+/// C = alpha * A * transposed(B) + alpha * B * transposed(A) + beta * C, in the stored triangle.
+/// @throws ArgumentError unless A and B are n x k, and C is n x n in a buffer that can be read.
 template <class Precision, class Params = params::Auto>
 class Syr2k
     : public detail::SyrkRoutine<Syr2k<Precision, Params>, Precision, Params,
@@ -130,7 +134,8 @@ class Syr2k
   }
 };
 
-/// C = alpha * A * adjoint(B) + conj(alpha) * B * adjoint(A) + beta * C.
+/// C = alpha * A * adjoint(B) + conj(alpha) * B * adjoint(A) + beta * C, in the stored triangle.
+/// @throws ArgumentError unless A and B are n x k, and C is n x n in a buffer that can be read.
 template <class T, class Params = params::Auto>
 class Her2k : public detail::SyrkRoutine<Her2k<T, Params>, T, Params, detail::Structure::hermitian,
                                          detail::SyrkProblem::Kind::rank_2k> {

@@ -43,7 +43,8 @@ class TrsmRoutine : public GemmRoutine<Self, Precision, Params, Precisions::math
 
 }  // namespace detail
 
-/// B = alpha * A * B, or B = alpha * B * A.
+/// B = alpha * A * B, or B = alpha * B * A, for a triangular A.
+/// @throws ArgumentError unless A is square and its order matches that side of B.
 template <class Precision, class Params = params::Auto>
 class Trmm : public detail::TrsmRoutine<Trmm<Precision, Params>, Precision, Params, false> {
   using T = detail::InputOf<Precision>;
@@ -63,8 +64,9 @@ class Trmm : public detail::TrsmRoutine<Trmm<Precision, Params>, Precision, Para
   }
 };
 
-/// B = alpha * inverse(A) * B, or B = alpha * B * inverse(A). It does not test the diagonal for
-/// zeros.
+/// Solves A * X = alpha * B, or X * A = alpha * B, for a triangular A, and overwrites B with X. It
+/// does not test the diagonal for zeros.
+/// @throws ArgumentError unless A is square and its order matches that side of B.
 template <class Precision, class Params = params::Auto>
 class Trsm : public detail::TrsmRoutine<Trsm<Precision, Params>, Precision, Params, true> {
   using T = detail::InputOf<Precision>;
