@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/clgemm")
 install(DIRECTORY include/clgemm TYPE INCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(TARGETS clgemm clgemm_compat EXPORT clgemm-targets)
 install(EXPORT clgemm-targets NAMESPACE clgemm:: DESTINATION "${package_folder}")

@@ -52,7 +52,7 @@ class DrawChart(unittest.TestCase):
 
     def test_the_manuals_chart_shows_its_results(self):
         results = ROOT / "docs/results"
-        self.draw(*sorted(path for path in results.iterdir() if path.is_dir())).check_returncode()
+        self.draw(results / "h200/chart", results / "epyc/chart").check_returncode()
         self.assertEqual(self.texts(self.picture), self.texts(results / "chart.svg"))
 
 

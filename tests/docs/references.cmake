@@ -1,5 +1,5 @@
-# Checks that the links of PAGES lead somewhere, and that ROOT's docs/interface.md lists every
-# environment variable that the library and the tools read.
+# Checks that the links of PAGES lead somewhere, that ROOT's reference lists every environment variable
+# that the library and the tools read, and that its changelog starts with VERSION.
 
 cmake_minimum_required(VERSION 3.21)
 
@@ -16,10 +16,10 @@ foreach(page IN LISTS PAGES)
   file(READ "${page}" text)
   # Brackets would stop CMake from splitting the list.
   string(REPLACE "](" "<link>" text "${text}")
-  string(REGEX MATCHALL "<link>[^) :]+\\)" links "${text}")
+  string(REGEX MATCHALL "<link>[^) :]+(\\)| \")" links "${text}")
   cmake_path(GET page PARENT_PATH folder)
   foreach(link IN LISTS links)
-    string(REGEX MATCH "^<link>([^#)]*)#?([^)]*)" link "${link}")
+    string(REGEX MATCH "^<link>([^#) ]*)#?([^) ]*)" link "${link}")
     set(anchor "${CMAKE_MATCH_2}")
     set(target "${page}")
     if(NOT "${CMAKE_MATCH_1}" STREQUAL "")
@@ -36,7 +36,7 @@ foreach(page IN LISTS PAGES)
   endforeach()
 endforeach()
 
-file(READ "${ROOT}/docs/interface.md" listed)
+file(READ "${ROOT}/docs/reference/settings.md" listed)
 file(GLOB_RECURSE sources "${ROOT}/include/*.hpp" "${ROOT}/tools/*.hpp" "${ROOT}/tools/*.cpp")
 foreach(source IN LISTS sources)
   file(READ "${source}" text)
@@ -44,7 +44,12 @@ foreach(source IN LISTS sources)
   foreach(variable IN LISTS variables)
     string(REPLACE "\"" "`" variable "${variable}")
     if(NOT listed MATCHES "\n\\| [^|]*${variable}")
-      message(SEND_ERROR "docs/interface.md does not list ${variable}, which ${source} reads")
+      message(SEND_ERROR "docs/reference/settings.md does not list ${variable}, which ${source} reads")
     endif()
   endforeach()
 endforeach()
+
+file(STRINGS "${ROOT}/CHANGELOG.md" latest REGEX "^## " LIMIT_COUNT 1)
+if(NOT latest MATCHES "^## ${VERSION}( |$)")
+  message(SEND_ERROR "CHANGELOG.md starts with '${latest}', but the version is ${VERSION}")
+endif()

@@ -144,7 +144,7 @@ class HostBuffer {
   Bytes bytes_;
 };
 
-/// A or B, by the formula of docs/parameters.md.
+/// A or B, by the formula of docs/reference/file-formats.md.
 Bytes packed_by_host(const Operand& x, const HostBuffer& plain, const PackedLayout& layout,
                      bool is_a);
 

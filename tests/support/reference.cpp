@@ -179,7 +179,7 @@ double saturated(double x, const Element& type) {
   return std::isnan(x) ? 0 : std::clamp(std::nearbyint(x), -limit, limit - 1);
 }
 
-/// alpha times the product, and then beta's term and the epilogue of docs/networks.md.
+/// alpha times the product, and then beta's term and the epilogue of docs/reference/networks.md.
 Results finished(In c, HostMatrix product) {
   HostMatrix result = scaled(c.alpha, std::move(product));
   if (!c.call.epilogue) return {{'C', std::move(result) + scaled(c.beta, c['C'])}};
