@@ -83,6 +83,18 @@ TEST_CASE("GEMM follows the tuning entry for its folded call", "[tuning]") {
   check_gemm(with_scratch(product, 0));
 }
 
+TEST_CASE("the log names a call and its device as the tuning file does", "[tuning]") {
+  const Tuned tuned("gemm float NN m=21 n=17 k=70: " + plain + " slices=2 transposed=1\n");
+  test::Problem row_major = test::laid_out("TT", 17, 21, 70);
+  row_major.c.row_major = true;
+  const test::Variable log("CLGEMM_LOG", "1");
+  const std::string lines = test::errors_of([&] { check_gemm(row_major); });
+  INFO(lines);
+  CHECK(contains(lines, " for [" + clgemm::detail::title_of(test::device()()) + "]: 1\n"));
+  CHECK(contains(lines, "clgemm: gemm float 21x17x70 NN: GemmReshaped block_m=2 "));
+  CHECK(contains(lines, " transposed=1 "));
+}
+
 TEST_CASE("the routines that are built on GEMM follow its tuning entries", "[tuning][long][ci]") {
   const Tuned tuned("gemm float NT: " + plain + "\ngemm float NN batch=2..: " + plain +
                     "\ngemm float NN: " + plain + " transposed=1 slices=3");

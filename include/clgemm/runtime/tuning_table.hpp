@@ -44,8 +44,10 @@ class TuningTable {
     path_ = path;
     try {
       std::string bytes;
-      if (!read_tuning_file(path, bytes) && must_exist) fail({"there is no such file"});
+      const bool exists = read_tuning_file(path, bytes);
+      if (!exists && must_exist) fail({"there is no such file"});
       read({std::move(bytes), device});
+      if (exists && logging()) log_line({"entries in ", path, " for [", device, "]: ", size()});
     } catch (const ArgumentError& error) {
       clear();
       warn_once({"the tuning file ", path, " is ignored: ", error.what()});

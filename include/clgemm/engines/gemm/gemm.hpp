@@ -125,8 +125,7 @@ class GemmPlan final : public Plan {
         problem_(canonical_problem),
         parts_(gemm_parts(planner, problem_)) {
     planner.requests().add(parts_->requests);
-    for (auto part = parts_->parts.begin(); logging() && part != parts_->parts.end(); ++part)
-      planner.log({"gemm ", part->passes().description()});
+    if (logging()) log_parts(planner);
   }
 
   Index scratch_bytes() const override { return parts_->scratch_bytes; }
@@ -149,6 +148,19 @@ class GemmPlan final : public Plan {
   }
 
  private:
+  /// Each line names the whole call as the tuner does, so that users can tune what they see.
+  CLGEMM_DETAIL_RARE void log_parts(const Planner& planner) const {
+    const GemmShape x = GemmShape::of(problem_);
+    const std::string call = text({x.arithmetic().name(), " ", x.m(), "x", x.n(), "x", x.k(), " ",
+                                   x.a.row_major ? "T" : "N", x.b.row_major ? "T" : "N"});
+    for (const GemmLauncher& part : parts_->parts) {
+      const Region& region = part.region();
+      planner.log(
+          {"gemm ", call, ": ", part.passes().description(),
+           parts_->parts.size() > 1 ? text({" part=", region.height, "x", region.width}) : ""});
+    }
+  }
+
   /// A call that has written some of its output cannot start again. So if a kernel is refused after
   /// that, the last fallback does its part, and later calls choose again.
   CLGEMM_DETAIL_OUTLINED void launch(Chain& chain, cl_mem scratch, const GemmLauncher& launcher,

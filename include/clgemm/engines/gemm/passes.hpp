@@ -98,10 +98,8 @@ class Passes {
   }
 
   CLGEMM_DETAIL_RARE std::string description() const {
-    return text({shape.arithmetic().name(), " ", shape.m(), "x", shape.n(), "x", shape.k(), " ",
-                 shape.a_is_k_fast() ? "T" : "N", shape.b_is_k_fast() ? "N" : "T"}) +
-           text({config.is_transposed() ? " (transposed): " : ": ",
-                 k == 0 ? "scaling C" : config.values.description(), "; split_k=", splits()}) +
+    return text({k == 0 ? "scaling C" : config.values.description(), "; split_k=", splits(),
+                 config.is_transposed() ? " transposed=1" : ""}) +
            text({" pass=", m, "x", n, "x", k,
                  shape.count > 1 ? text({" entries=", entries, " of ", shape.count}) : "",
                  " scratch=", scratch().end});
