@@ -17,16 +17,18 @@ struct GemmReshaped {
   bool reshape_a = true;
   bool reshape_b = true;
 
-  /// How many blocks along m (for B, along n) share one row of the packed operand.
+  /// Packing stores an operand in blocks of block_m (for B, block_n) x block_k. This many blocks,
+  /// adjacent in m (for B, in n), are stored together before the next step of k.
   int panels_a = 1;
   int panels_b = 1;
 
-  /// Whether those blocks alternate line by line, or follow one another.
+  /// Whether those blocks are stored one line of each in turn, or one whole block after another. A
+  /// line is a block's run of adjacent elements.
   bool interleave_a = false;
   bool interleave_b = false;
 
-  /// The lines of a block of A run along k, or along m if transposed. The lines of a block of B run
-  /// along n, or along k if transposed.
+  /// The direction of those lines, which has nothing to do with BLAS's transa. In A they run along
+  /// k, or along m if this is set. In B they run along n, or along k if this is set.
   bool transpose_a = false;
   bool transpose_b = false;
 

@@ -17,8 +17,9 @@ namespace clgemm {
 
 /// output = alpha * (the filters, slid over the input) + beta * output. The filters are images too,
 /// one for each channel of the output.
-/// @throws ArgumentError unless all operands have the same order, the filters have the input's
-/// channels and fit its padded images, and the output has the sizes that `sliding` gives.
+/// @throws ArgumentError unless the operands are all `nchw` or all `nhwc`, and the filters have the
+/// input's channels and fit its padded images. The output needs the input's count of images, a
+/// channel for each filter, and the sizes from `Sliding::output_size`.
 template <class Precision, class Params = params::Auto>
 class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, Precision, Params,
                                                detail::Precisions::all> {
@@ -42,7 +43,8 @@ class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, P
   cl::Event operator()(ScalarArgument alpha, const In& input, const In& filters,
                        const Sliding& sliding, ScalarArgument beta, const Images<T>& output,
                        const Epilogue<P>& epilogue, const Events& after = {}) const {
-    static_assert(std::is_same_v<P, Precision>, "clgemm: the epilogue has another precision");
+    static_assert(std::is_same_v<P, Precision>,
+                  "clgemm: the epilogue has another precision; give it the routine's");
     return this->enqueue(problem(alpha, input, filters, sliding, beta, output, epilogue), after);
   }
 

@@ -108,7 +108,8 @@ class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, Precision, Para
  private:
   template <class P>
   static const detail::EpilogueSteps& steps_of(const Epilogue<P>& epilogue) {
-    static_assert(std::is_same_v<P, Precision>, "clgemm: the epilogue has another precision");
+    static_assert(std::is_same_v<P, Precision>,
+                  "clgemm: the epilogue has another precision; give it the routine's");
     return epilogue.steps_;
   }
 

@@ -47,7 +47,7 @@ class SymmRoutine : public GemmRoutine<Self, Precision, Params, precisions_for<S
 }  // namespace detail
 
 /// C = alpha * A * B + beta * C, or the same with B * A, for a symmetric A.
-/// @throws ArgumentError unless A is square, its order matches that side of B, and C has the sizes
+/// @throws ArgumentError unless A is square, the product's inner sizes agree, and C has the sizes
 /// of B.
 template <class Precision, class Params = params::Auto>
 class Symm : public detail::SymmRoutine<Symm<Precision, Params>, Precision, Params,
@@ -72,7 +72,7 @@ class Symm : public detail::SymmRoutine<Symm<Precision, Params>, Precision, Para
 };
 
 /// C = alpha * A * B + beta * C, or the same with B * A, for a Hermitian A.
-/// @throws ArgumentError unless A is square, its order matches that side of B, and C has the sizes
+/// @throws ArgumentError unless A is square, the product's inner sizes agree, and C has the sizes
 /// of B.
 template <class T, class Params = params::Auto>
 class Hemm : public detail::SymmRoutine<Hemm<T, Params>, T, Params, detail::Structure::hermitian> {

@@ -44,7 +44,8 @@ class TrsmRoutine : public GemmRoutine<Self, Precision, Params, Precisions::math
 }  // namespace detail
 
 /// B = alpha * A * B, or B = alpha * B * A, for a triangular A.
-/// @throws ArgumentError unless A is square and its order matches that side of B.
+/// @throws ArgumentError unless A is square, with the order of B's rows if it comes first, or else
+/// of B's columns.
 template <class Precision, class Params = params::Auto>
 class Trmm : public detail::TrsmRoutine<Trmm<Precision, Params>, Precision, Params, false> {
   using T = detail::InputOf<Precision>;
@@ -66,7 +67,8 @@ class Trmm : public detail::TrsmRoutine<Trmm<Precision, Params>, Precision, Para
 
 /// Solves A * X = alpha * B, or X * A = alpha * B, for a triangular A, and overwrites B with X. It
 /// does not test the diagonal for zeros.
-/// @throws ArgumentError unless A is square and its order matches that side of B.
+/// @throws ArgumentError unless A is square, with the order of B's rows if it comes first, or else
+/// of B's columns.
 template <class Precision, class Params = params::Auto>
 class Trsm : public detail::TrsmRoutine<Trsm<Precision, Params>, Precision, Params, true> {
   using T = detail::InputOf<Precision>;
