@@ -3,10 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <string>
-#include <string_view>
 
 #include "../core/precision.hpp"
-#include "log.hpp"
+#include "capabilities.hpp"
 #include "status.hpp"
 
 namespace clgemm::detail {
@@ -48,43 +47,6 @@ constexpr bool always_has_local_memory(Vendor vendor) {
   return vendor != Vendor::other && vendor != Vendor::arm;
 }
 
-/// A kind of instruction that a family of kernels may need.
-enum class Capability : unsigned { mma = 1, wgmma = 2 };
-
-/// A set of those.
-class Capabilities {
- public:
-  constexpr Capabilities() = default;
-  constexpr Capabilities(Capability one) : bits_(static_cast<unsigned>(one)) {}
-
-  constexpr bool empty() const { return bits_ == 0; }
-  constexpr bool has(Capabilities all) const { return all.without(*this).empty(); }
-  constexpr Capabilities without(Capabilities x) const { return Capability{bits_ & ~x.bits_}; }
-  constexpr Capabilities operator&(Capabilities x) const { return Capability{bits_ & x.bits_}; }
-  constexpr Capabilities operator|(Capabilities x) const { return Capability{bits_ | x.bits_}; }
-
- private:
-  unsigned bits_ = 0;
-};
-
-inline constexpr Capabilities all_capabilities = Capability{~0U};
-
-/// What `Auto` does without if a kernel fails. With none, it takes the next of the `fallbacks`.
-struct Reliance {
-  Capabilities capabilities{};
-  const char* name = "";
-};
-
-/// Those that `CLGEMM_MATRIX_UNITS` allows.
-CLGEMM_DETAIL_OUTLINED inline Capabilities allowed_capabilities() {
-  const std::string_view setting = environment("CLGEMM_MATRIX_UNITS");
-  const std::string word = in_capitals(setting);
-  if (word.empty() || word == "ON" || word == "1") return all_capabilities;
-  if (word == "MMA") return all_capabilities.without(Capability::wgmma);
-  if (word == "OFF" || word == "0") return {};
-  fail({"CLGEMM_MATRIX_UNITS is \"", setting, "\", but must be on, mma or off"});
-}
-
 /// NVIDIA's driver adds local memory of its own to a kernel's, up to 128 bytes as far as seen.
 inline constexpr Index nvidia_local_overhead = 256;
 
@@ -101,10 +63,12 @@ struct DeviceInfo {
   int compute_units = 1;
   int vector_bits = 32;
   int nvidia_capability = 0;  // 90 for Hopper, and 0 for other vendors' devices
+  int least_sub_group = 0;    // that a kernel can require, which only Intel's drivers allow
   Index max_group_size = 1;
   Index max_group_height = 1;  // work-items along the second dimension
   Index local_bytes = 0;
   Index max_buffer_bytes = 0;
+  Index max_image_pixels = 0;  // in an image that is made from a buffer
   Capabilities capabilities{};
   Vendor vendor = Vendor::other;
   bool has_nvidia_options = false;  // which PoCL's back end for NVIDIA's GPUs refuses
@@ -172,13 +136,6 @@ inline void check_item_terms(const DeviceInfo& device, Index terms) {
   }
 }
 
-inline int nvidia_capability(cl_device_id device, const std::string& extensions) {
-  constexpr cl_uint major = 0x4000;
-  constexpr cl_uint minor = 0x4001;
-  if (extensions.find("cl_nv_device_attribute_query") == std::string::npos) return 0;
-  return static_cast<int>(10 * info<cl_uint>(device, major) + info<cl_uint>(device, minor));
-}
-
 CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   const auto extensions = info<std::string>(device, CL_DEVICE_EXTENSIONS);
   const auto item_limits = info<std::array<std::size_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
@@ -199,6 +156,12 @@ CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   result.vector_bits =
       32 * static_cast<int>(info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
   result.nvidia_capability = nvidia_capability(device, extensions);
+  result.least_sub_group = least_sub_group(device, extensions);
+  result.capabilities = capabilities_of(device, extensions);
+  if (result.capabilities.has(Capability::images)) {
+    result.max_image_pixels =
+        static_cast<Index>(info<std::size_t>(device, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE));
+  }
   result.max_group_size =
       smaller(static_cast<Index>(info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
               static_cast<Index>(item_limits[0]));
@@ -216,14 +179,9 @@ CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
     result.max_item_terms = 4096;
   }
   if (result.vendor == Vendor::nvidia) result.local_bytes -= nvidia_local_overhead;
-  if (result.nvidia_capability >= 80) result.capabilities = Capability::mma;
-  // Earlier drivers take a tensor map's strides in other units, which no self-test could survive.
-  if (result.nvidia_capability == 90 && driver_major_version(device) >= 555) {
-    result.capabilities = result.capabilities | Capability::wgmma;
-    // Driver 580 reports 48 KB, but that binds only local memory passed as an argument. Where this
-    // proves too much, `Auto` falls back.
-    result.local_bytes = Index{224} * 1024;
-  }
+  // Driver 580 reports 48 KB, but that binds only local memory passed as an argument. Where this
+  // proves too much, `Auto` falls back.
+  if (result.capabilities.has(Capability::wgmma)) result.local_bytes = Index{224} * 1024;
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../core/outlined.hpp"
+#include "capabilities.hpp"
 #include "recipe.hpp"
 #include "status.hpp"
 
@@ -33,6 +34,9 @@ CLGEMM_DETAIL_RARE inline std::string build_options(cl_device_id device, const R
     options += " -cl-fp32-correctly-rounded-divide-sqrt";  // or the root of 25 need not be 5
   }
   if (recipe.registers() > 0) options += text({" -cl-nv-maxrregcount=", recipe.registers()});
+  if (recipe.needs_later_language() && opencl_major_version(device) > 1)
+    options +=
+        text({" -cl-std=CL", opencl_major_version(device), ".0 -cl-uniform-work-group-size"});
   if (is_rusticl(device) && driver_major_version(device) >= 26) {
     options += " -DON_RECENT_RUSTICL";  // Mesa 22 miscompiles what this selects
   }

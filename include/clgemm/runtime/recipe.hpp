@@ -20,7 +20,7 @@ namespace clgemm::detail {
 /// A program of one kernel, as its defines and the sources that follow them. It allocates nothing,
 /// so a call can describe its programs and find them in the cache without building a string.
 class Recipe {
-  static constexpr std::size_t most_defines = 48;
+  static constexpr std::size_t most_defines = 56;
 
  public:
   /// Stands for the source. It holds no pointer, as it may outlive the plugin that made it.
@@ -77,6 +77,12 @@ class Recipe {
     return define("registers", count);
   }
 
+  /// Switches on code that compilers declare only past OpenCL C 1.2, such as that for sub-groups.
+  Recipe& define_extension(const char* name, int value) {
+    needs_later_language_ = needs_later_language_ || value != 0;
+    return define(name, value);
+  }
+
   /// Every program needs these. A and B must have the same accumulator.
   CLGEMM_DETAIL_OUTLINED Recipe& define_formats(Format a, Format b, Format output) {
     formats_ = {a, b, output};
@@ -90,6 +96,7 @@ class Recipe {
   }
 
   Index registers() const { return registers_; }
+  bool needs_later_language() const { return needs_later_language_; }
   const char* expression() const { return expression_; }
   const Key& key() const { return key_; }
   const char* kernel() const { return kernel_; }
@@ -183,6 +190,7 @@ class Recipe {
   std::array<const char*, most_defines> names_{};
   std::size_t count_ = 0;
   Index registers_ = 0;
+  bool needs_later_language_ = false;
 };
 
 }  // namespace clgemm::detail

@@ -104,8 +104,9 @@ inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const
   const Capabilities present = planner.custom() != nullptr
                                    ? planner.handle().device_info().capabilities
                                    : planner.device().capabilities;
-  const bool may_use_any = !present.empty() && p.families->has_matrix_units();
-  key.limits.capabilities = may_use_any ? present & allowed_capabilities() : Capabilities();
+  const bool may_use_units = !portable_capabilities.has(present) && p.families->has_matrix_units();
+  key.limits.capabilities =
+      present & (may_use_units ? allowed_capabilities() : portable_capabilities);
 
   PlanCache& cache = planner.handle().state().plans();
   auto parts = cache.find<GemmParts>(key);
