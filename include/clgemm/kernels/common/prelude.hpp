@@ -30,7 +30,9 @@ inline constexpr Source prelude({&source_of<Storage>},
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
-#ifdef __clang__  // plain `unroll` would do so in part, before inlining has made the count known
+#ifdef ON_RECENT_RUSTICL  // which ignores pragmas, but unrolls where a long counts through an array
+#define UNROLLED(i, count) for (long i = 0; i < (count); ++i)
+#elif defined(__clang__)  // plain `unroll` would do so in part, before the count is known
 #define UNROLLED(i, count) PRAGMA(clang loop unroll(full)) for (int i = 0; i < (count); ++i)
 #else
 #define UNROLLED(i, count) PRAGMA(unroll) for (int i = 0; i < (count); ++i)
