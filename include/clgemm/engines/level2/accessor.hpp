@@ -22,8 +22,17 @@ inline GemvArgs gemv_args(const Accessor& a, Stride x, Stride y, Index count = 0
 /// Windows start at multiples of this many rows, which keeps vector loads of every width aligned.
 inline constexpr Index window_grain = 16;
 
-/// The columns that a work-item takes at a time, as many as its registers hold.
-inline int natural_columns(const Format& format) { return format.accumulator_bytes() > 8 ? 4 : 8; }
+/// The columns that a work-item takes at a time, as many as its registers hold. Beyond 32 elements,
+/// AMD's and Intel's compilers spill, except in a rectangle of aligned vectors.
+inline int natural_columns(const DeviceInfo& device, const StructuredOperand& a,
+                           Index offset_bits = 0) {
+  const int most = a.format.accumulator_bytes() > 8 ? 4 : 8;
+  const int width = natural_width(device, a.format);
+  const bool is_plain = a.is_rectangle() && a.aligned_to(Index{width} * a.format.bytes()) &&
+                        divides(width, offset_bits);
+  if (is_plain || device.is_cpu || device.vendor == Vendor::nvidia) return most;
+  return static_cast<int>(smaller(most, 32 / width));
+}
 
 /// Whether a CPU should take one column at a time. Its prefetcher follows one stream in each page,
 /// so several columns that share pages defeat it, unless the matrix is in the cache anyway. Intel's

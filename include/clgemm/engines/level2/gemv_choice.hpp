@@ -137,7 +137,8 @@ inline params::Gemv choose_gemv(const Planner& planner, const GemvProblem& probl
   } else if (problem.a.is_symmetric()) {
     items = 64;  // each slice of a work-group has its own accumulators, so few make a taller tile
   }
-  params::Gemv p{natural_group(device, items), natural_columns(format),
+  params::Gemv p{natural_group(device, items),
+                 natural_columns(device, problem.a, problem.batch.offset_bits),
                  natural_width(device, format)};
   // The more columns at a time, the longer a band's remainders, which a CPU takes slowly.
   if (device.is_cpu && problem.a.scheme == Scheme::band && longest_column(args.a) < 256)

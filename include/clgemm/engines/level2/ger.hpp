@@ -88,7 +88,7 @@ class GerPlan final : public Plan {
     const int items = natural_group(device, 128);
     const int along = static_cast<int>(span_within(2 * ceil_div(rows_of(args_.a), width), items));
     // On a CPU with 16 registers, more columns gain nothing, and can clash in the cache.
-    const int most = has_narrow_vectors(device) ? 4 : natural_columns(problem_.a.format);
+    const int most = has_narrow_vectors(device) ? 4 : natural_columns(device, problem_.a);
     const int columns = prefers_one_column(device, problem_.a) ? 1 : most;
     return {along, items / along, columns, width};
   }

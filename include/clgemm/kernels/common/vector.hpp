@@ -258,7 +258,17 @@ INLINE realn load_vector(Cursor from, long step, bool wanted) {
 }
 
 INLINE WIDE(OUTPUT_TYPE) narrowed(realn x) {
-#if OUTPUT == STORAGE_BINARY16
+#if OUTPUT == STORAGE_BINARY16 && defined(ON_RECENT_RUSTICL)  // which would go through memory
+  real parts[COMPONENTS];
+  ushort bits[COMPONENTS];
+  VSTORE(parts, x);
+  UNROLLED(e, COMPONENTS) {
+    ushort one;
+    vstore_half_rte(parts[e], 0, (half*)&one);
+    bits[e] = one;
+  }
+  return VLOAD(bits);
+#elif OUTPUT == STORAGE_BINARY16
   WIDE(ushort) bits;
   JOIN(WIDE(vstore_half), _rte)(x, 0, (half*)&bits);
   return bits;

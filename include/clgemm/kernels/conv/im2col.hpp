@@ -186,7 +186,8 @@ typedef struct {
 } Reach;
 
 INLINE Reach reach_of(ImageAxis axis, int position) {
-  Reach reach = {0, 0, 0};
+  Reach reach;
+  reach.count = reach.window = reach.place = 0;
   for (int place = axis.filter - 1; place >= 0; --place) {
     const int start = position + axis.padding - place * axis.dilation;
     const int window = start / axis.stride;

@@ -18,6 +18,8 @@ namespace kernels {
 /// a, and leaves out the entries whose a is zero.
 inline constexpr Source map({&sweep, &vector_batch, &source_of<MapArgs>},
                             {"kernels/level1/map.hpp", __LINE__, R"CL(
+#define BUFFER(v) ((v) == 0 ? x : (v) == 1 ? y : z)
+
 INLINE void evaluate(realn* vectors, Sweep sweep, value a, value b, value c, value d) {
   EACH_OPERAND(v, READS) vectors[v] = signed_vector(vectors[v], sweep.strides[v].sign);
   realn x = vectors[0], y = vectors[1], z = vectors[2];
@@ -39,7 +41,6 @@ GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, MapA
 #else
   const Share share = share_of(args.sweep, get_group_id(0), get_local_id(0));
 #endif
-  global input* const buffers[3] = {x, y, z};
   long i = share.first;
 
   ROLLED for (; i < share.rounds_end; i += ROUND) {
@@ -48,24 +49,24 @@ GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, MapA
       UNROLLED(v, 3) vectors[w][v] = 0;
       EACH_OPERAND(v, READS) {
         vectors[w][v] =
-            stream_vector(VECTOR_AT(buffers, args.sweep, v, i + w * STRIPE), !HAS(args.skipped, v));
+            stream_vector(VECTOR_AT(args.sweep, v, i + w * STRIPE), !HAS(args.skipped, v));
       }
     }
     UNROLLED(w, WORK_PER_ITEM) {
       evaluate(&vectors[w][0], args.sweep, a, b, c, d);
       EACH_OPERAND(v, WRITES)
-        store_vector(VECTOR_AT(buffers, args.sweep, v, i + w * STRIPE), vectors[w][v]);
+        store_vector(VECTOR_AT(args.sweep, v, i + w * STRIPE), vectors[w][v]);
     }
   }
 
   ROLLED for (; i < share.end; i += STRIPE) {
     const Part part = PART_OF_VECTOR(i, i, share.end);
-    realn vectors[3] = {(realn)0, (realn)0, (realn)0};
-    EACH_OPERAND(v, READS & ~args.skipped) {
-      vectors[v] = load_part(VECTOR_AT(buffers, args.sweep, v, i), part);
-    }
+    realn vectors[3];
+    UNROLLED(v, 3) vectors[v] = 0;
+    EACH_OPERAND(v, READS & ~args.skipped)
+      vectors[v] = load_part(VECTOR_AT(args.sweep, v, i), part);
     evaluate(vectors, args.sweep, a, b, c, d);
-    EACH_OPERAND(v, WRITES) store_part(VECTOR_AT(buffers, args.sweep, v, i), part, vectors[v]);
+    EACH_OPERAND(v, WRITES) store_part(VECTOR_AT(args.sweep, v, i), part, vectors[v]);
   }
 }
 )CL"});

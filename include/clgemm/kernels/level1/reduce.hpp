@@ -24,7 +24,6 @@ typedef struct {
   real sum, rest;
 } Sum;
 
-#define ZERO_SUM ((VectorSum){(realn)0, (realn)0})
 #define FEW_VECTORS MIN(WORK_PER_ITEM, 4)
 
 // Kahan's step. An infinite sum has no rest, which would be NaN.
@@ -73,21 +72,21 @@ typedef struct {
 } Total;
 typedef output answer;
 
-INLINE Running nothing_yet(void) { return (Running){ZERO_SUM, (realn)0}; }
+INLINE void clear(Running* sums) { sums->settled.sum = sums->settled.rest = sums->recent = 0; }
 
-INLINE Running absorb(Running sums, realn x, realn y, long start, Part part) {
-  const realn sum = sums.recent;
-  sums.recent = EXPRESSION;
-  return sums;
+INLINE void absorb(Running* sums, realn x, realn y, long start, Part part) {
+  const realn sum = sums->recent;
+  sums->recent = EXPRESSION;
 }
 
-INLINE Running settle(Running sums) {
-  return (Running){add_vector(sums.settled, sums.recent), (realn)0};
+INLINE void settle(Running* sums) {
+  sums->settled = add_vector(sums->settled, sums->recent);
+  sums->recent = 0;
 }
 
-INLINE Total total_of(Running sums) {
+INLINE Total total_of(const Running* sums) {
   Total total;
-  UNROLLED(i, SUMS) total.parts[i] = sum_across(sums.settled, i, SUMS);
+  UNROLLED(i, SUMS) total.parts[i] = sum_across(sums->settled, i, SUMS);
   return total;
 }
 
@@ -135,43 +134,41 @@ typedef struct {
 } Total;
 typedef real answer;
 
-INLINE Running holding_none(VectorSum squares, real scale) {
-  Running norm;
-  norm.squares = squares;
-  UNROLLED(i, FEW_VECTORS) norm.recent[i] = 0;
-  norm.scale = scale;
-  return norm;
+INLINE void clear(Running* norm) {
+  norm->squares.sum = norm->squares.rest = 0;
+  UNROLLED(i, FEW_VECTORS) norm->recent[i] = 0;
+  norm->scale = HIGHEST;
 }
 
-INLINE Running nothing_yet(void) { return holding_none(ZERO_SUM, HIGHEST); }
-
-INLINE Running absorb(Running norm, realn x, realn y, long start, Part part) {
-  UNROLLED(i, FEW_VECTORS - 1) norm.recent[i] = norm.recent[i + 1];
-  norm.recent[FEW_VECTORS - 1] = EXPRESSION;
-  return norm;
+INLINE void absorb(Running* norm, realn x, realn y, long start, Part part) {
+  UNROLLED(i, FEW_VECTORS - 1) norm->recent[i] = norm->recent[i + 1];
+  norm->recent[FEW_VECTORS - 1] = EXPRESSION;
 }
 
-INLINE realn recent_squares(Running norm) {
+INLINE realn recent_squares(const Running* norm) {
   realn sum = 0;
   UNROLLED(i, FEW_VECTORS) {
-    const realn x = norm.recent[i] * norm.scale;
+    const realn x = norm->recent[i] * norm->scale;
     sum = MULTIPLY_ADD(x, x, sum);
   }
   return sum;
 }
 
-INLINE Running settle(Running norm) {
+INLINE void settle(Running* norm) {
   realn terms = recent_squares(norm);
-  UNROLLED(step, 3) if (sum_of_parts(sum_of_vector(terms)) > LIMIT && norm.scale > LOWEST) {
-    norm.scale *= STEP;
-    norm.squares.sum = norm.squares.sum * STEP * STEP;
-    norm.squares.rest = norm.squares.rest * STEP * STEP;
+  UNROLLED(step, 3) if (sum_of_parts(sum_of_vector(terms)) > LIMIT && norm->scale > LOWEST) {
+    norm->scale *= STEP;
+    norm->squares.sum = norm->squares.sum * STEP * STEP;
+    norm->squares.rest = norm->squares.rest * STEP * STEP;
     terms = recent_squares(norm);
   }
-  return holding_none(add_vector(norm.squares, terms), norm.scale);
+  norm->squares = add_vector(norm->squares, terms);
+  UNROLLED(i, FEW_VECTORS) norm->recent[i] = 0;
 }
 
-INLINE Total total_of(Running norm) { return (Total){sum_across(norm.squares, 0, 1), norm.scale}; }
+INLINE Total total_of(const Running* norm) {
+  return (Total){sum_across(norm->squares, 0, 1), norm->scale};
+}
 
 // Two steps away, a total is too small to count.
 INLINE Sum at_scale(Total a, real scale) {
@@ -195,6 +192,9 @@ inline constexpr Source reduce_search({&vector_io}, {"kernels/level1/reduce.hpp"
 typedef struct {
   long place;
   real key;
+#if INPUT != STORAGE_BINARY64
+  int unused;  // Rusticl keeps a struct with padding in memory
+#endif
 } Total;
 typedef Total Running;
 typedef long answer;
@@ -205,25 +205,24 @@ INLINE realn magnitude(realn x) { return fabs(x) + swap_parts(fabs(x)); }
 INLINE realn magnitude(realn x) { return fabs(x); }
 #endif
 
-INLINE Running nothing_yet(void) { return (Running){0, -INFINITY}; }
+INLINE void clear(Running* best) { *best = (Running){0, -INFINITY}; }
 
-INLINE Running absorb(Running best, realn x, realn y, long start, Part part) {
+INLINE void absorb(Running* best, realn x, realn y, long start, Part part) {
 #if ON_CPU && COMPONENTS > 1
-  if (!any(EXPRESSION > best.key)) return best;  // as it mostly is
+  if (!any(EXPRESSION > best->key)) return;  // as it mostly is
 #endif
   real keys[COMPONENTS];
   VSTORE(keys, EXPRESSION);
   int found = -1;
   UNROLLED(k, VECTOR_WIDTH) {
     const real key = keys[k * PARTS];
-    if (holds(part, k) && key > best.key) best.key = key, found = k * SPREAD;
+    if (holds(part, k) && key > best->key) best->key = key, found = k * SPREAD;
   }
-  if (found >= 0) best.place = start + found;
-  return best;
+  if (found >= 0) best->place = start + found;
 }
 
-INLINE Running settle(Running best) { return best; }
-INLINE Total total_of(Running best) { return best; }
+INLINE void settle(Running* best) {}
+INLINE Total total_of(const Running* best) { return *best; }
 
 INLINE Total merge(Total a, Total b) {
   if (b.key > a.key || (b.key == a.key && b.place < a.place)) a = b;
@@ -243,46 +242,52 @@ INLINE void conclude(global answer* result, Stride at, Total best, value base,
 /// which a second launch of one work-group merges. The recipe adds one of the kinds above.
 inline constexpr Source reduce({&sweep, &compensated, &source_of<ReduceArgs>},
                                {"kernels/level1/reduce.hpp", __LINE__, R"CL(
-INLINE Running absorb_vectors(Running running, const realn* vectors, Sweep sweep, long start,
-                              Part part) {
-  realn operands[2] = {(realn)0, (realn)0};
+#define BUFFER(v) ((v) == 0 ? x : y)
+
+INLINE void absorb_vectors(Running* running, const realn* vectors, Sweep sweep, long start,
+                           Part part) {
+  realn operands[2];
+  UNROLLED(v, 2) operands[v] = 0;
   EACH_OPERAND(v, USED) operands[v] = signed_vector(vectors[v], sweep.strides[v].sign);
-  return absorb(running, operands[0], operands[1], start, part);
+  absorb(running, operands[0], operands[1], start, part);
 }
 
-INLINE Total scan(global const input* x, global const input* y, Sweep sweep) {
-  global const input* const buffers[2] = {x, y};
+INLINE void scan(Running* running, global const input* x, global const input* y, Sweep sweep) {
   const Share share = share_of(sweep, get_group_id(0), get_local_id(0));
-  Running running = nothing_yet();
   long i = share.first;
 
   ROLLED for (; i < share.rounds_end; i += ROUND) {
     realn vectors[WORK_PER_ITEM][2];
     UNROLLED(w, WORK_PER_ITEM) {
       EACH_OPERAND(v, USED)
-        vectors[w][v] = stream_vector(VECTOR_AT(buffers, sweep, v, i + w * STRIPE), true);
+        vectors[w][v] = stream_vector(VECTOR_AT(sweep, v, i + w * STRIPE), true);
     }
     UNROLLED(w, WORK_PER_ITEM) {
-      running = absorb_vectors(running, &vectors[w][0], sweep, i + w * STRIPE, WHOLE_VECTOR);
-      if ((w + 1) % FEW_VECTORS == 0 || w == WORK_PER_ITEM - 1) running = settle(running);
+      absorb_vectors(running, &vectors[w][0], sweep, i + w * STRIPE, WHOLE_VECTOR);
+      if ((w + 1) % FEW_VECTORS == 0 || w == WORK_PER_ITEM - 1) settle(running);
     }
   }
 
   ROLLED for (uint w = 1; i < share.end; i += STRIPE, ++w) {
     const Part part = PART_OF_VECTOR(i, i, share.end);
     realn vectors[2];
-    EACH_OPERAND(v, USED) vectors[v] = load_part(VECTOR_AT(buffers, sweep, v, i), part);
-    running = absorb_vectors(running, vectors, sweep, i, part);
-    if (w % FEW_VECTORS == 0) running = settle(running);
+    EACH_OPERAND(v, USED) vectors[v] = load_part(VECTOR_AT(sweep, v, i), part);
+    absorb_vectors(running, vectors, sweep, i, part);
+    if (w % FEW_VECTORS == 0) settle(running);
   }
-  return total_of(settle(running));
+  settle(running);
 }
 
 GROUP_KERNEL void KERNEL(global const input* x, global const input* y, global Total* totals,
                          global answer* result, ReduceArgs args, value base) {
   const int local_id = get_local_id(0);
-  Total total = total_of(nothing_yet());
-  if (args.totals == 0) total = scan(x, y, args.sweep);
+  Running running;
+  clear(&running);
+  Total total = total_of(&running);
+  if (args.totals == 0) {
+    scan(&running, x, y, args.sweep);
+    total = total_of(&running);
+  }
   OVERLAP_LOADS(4)
   for (int i = local_id; i < args.totals; i += GROUP_SIZE) total = merge(total, totals[i]);
 

@@ -47,10 +47,11 @@ INLINE realn stream_vector(global const input* from, long step, bool wanted) {
   return load_vector(from, step, wanted);
 }
 
-// The first two arguments of `load_vector` and the like.
+// The first two arguments of `load_vector` and the like. Each kernel defines BUFFER, as Rusticl
+// would keep an array of pointers in memory.
 #define STEP_OF(sweep, v) (ALIGNED ? 1 : (sweep).strides[v].step)
-#define VECTOR_AT(buffers, sweep, v, i) \
-  (buffers)[v] + ((sweep).strides[v].first + (i) * STEP_OF(sweep, v)) * PARTS, STEP_OF(sweep, v)
+#define VECTOR_AT(sweep, v, i) \
+  BUFFER(v) + ((sweep).strides[v].first + (i) * STEP_OF(sweep, v)) * PARTS, STEP_OF(sweep, v)
 )CL"});
 
 }  // namespace kernels

@@ -244,13 +244,15 @@ INLINE void take_round(local const value* panels, local value* own, TrsmDiagonal
   local const value* panel = panels + PANEL_START(top / ROWS);
   Accumulators acc;
   if (top < args.order) {
-    EACH_ACC(from_end, v) {
+    EACH_ACC(row, v) {
+      const realn x = read_vector(OWN_VECTOR(top + row, v));
+      acc[row][v] = args.is_unit ? x : scale_vector(panel[(top + row) * ROWS + row], x);
+    }
+    UNROLLED(from_end, ROWS) UNROLLED(v, VECTORS) {
       const int col = ROWS - 1 - from_end;
-      local const value* column = panel + (top + col) * ROWS;
       const realn x = read_vector(OWN_VECTOR(top + col, v));
-      acc[col][v] = args.is_unit ? x : scale_vector(column[col], x);
       UNROLLED(row, ROWS) if (row > col)
-        acc[row][v] = add_scaled(acc[row][v], column[row], x);
+        acc[row][v] = add_scaled(acc[row][v], panel[(top + col) * ROWS + row], x);
     }
     add_columns(acc, panel, own, 0, top);
   }
