@@ -117,7 +117,6 @@ REFERENCES(Event, cl_event)
 
 QUERY(clGetPlatformInfo, cl_platform_id)
 QUERY(clGetCommandQueueInfo, cl_command_queue)
-QUERY(clGetMemObjectInfo, cl_mem)
 QUERY(clGetEventInfo, cl_event)
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
@@ -137,6 +136,13 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_uint name, size_t room, void* val
   if (value != nullptr) answer.copy(static_cast<char*>(value), room);
   if (size != nullptr) *size = answer.size();
   return CL_SUCCESS;
+}
+
+cl_int clGetMemObjectInfo(cl_mem buffer, cl_uint name, size_t room, void* value, size_t* size) {
+  const cl_int status = CALL(clGetMemObjectInfo, buffer, name, room, value, size);
+  if (mock().reported_buffer_bytes > 0 && name == CL_MEM_SIZE && value != nullptr)
+    *static_cast<size_t*>(value) = mock().reported_buffer_bytes;
+  return status;
 }
 
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,

@@ -43,6 +43,7 @@ struct MockOpenCl {
   bool refuses_scratch = false;
   bool pretends_to_share = false;  // it copies the host memory that it is told to use
   std::size_t buffer_limit = SIZE_MAX;
+  std::size_t reported_buffer_bytes = 0;  // of every buffer, or 0 for the truth
   cl_int next_launch_status = CL_SUCCESS;
   std::size_t kernel_group_limit = 0;  // 0 for the driver's own
   std::size_t slow_group = 0;          // launches take 50 ms more in groups of so many items
