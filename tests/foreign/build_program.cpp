@@ -32,12 +32,13 @@ int main(int count, char** arguments) {
   cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
   const char* characters = source.c_str();
   cl_program program = clCreateProgramWithSource(context, 1, &characters, nullptr, nullptr);
-  if (clBuildProgram(program, 1, &device, arguments[3], nullptr, nullptr) != CL_SUCCESS) {
+  const cl_int status = clBuildProgram(program, 1, &device, arguments[3], nullptr, nullptr);
+  if (status != CL_SUCCESS) {
     std::size_t bytes = 0;
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &bytes);
     std::string log(bytes, '\0');
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, bytes, log.data(), nullptr);
-    end(1, log);
+    end(1, log.substr(0, log.find('\0')) + "\nclBuildProgram gives " + std::to_string(status));
   }
 
   cl_kernel kernel = clCreateKernel(program, arguments[2], nullptr);
