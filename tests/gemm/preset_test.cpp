@@ -32,12 +32,13 @@ void check_choice(const GemmValues& choice, std::size_t turn) {
 
 template <class T>
 std::vector<GemmValues> presets() {
-  return {{params::GemmCpu128<T>()},     {params::GemmCpu256<T>()},    {params::GemmCpu512<T>()},
-          {params::GemmGpuLarge<T>()},   {params::GemmGpuMedium<T>()}, {params::GemmGpuSkinny<T>()},
-          {params::GemmMobile()},        {params::GemmMinimal()},      {params::GemmDirect()},
-          {params::GemmReshaped()},      {params::GemmAmd<T>()},       {params::GemmIntel<T>()},
-          {params::GemmMali<T>()},       {params::GemmApple<T>()},     {params::GemmAdreno<T>()},
-          {params::GemmNvidiaSmall<T>()}};
+  return {
+      {params::GemmCpu128<T>()},   {params::GemmCpu256<T>()},    {params::GemmCpu512<T>()},
+      {params::GemmGpuLarge<T>()}, {params::GemmGpuMedium<T>()}, {params::GemmGpuSkinny<T>()},
+      {params::GemmMobile()},      {params::GemmMinimal()},      {params::GemmDirect()},
+      {params::GemmReshaped()},    {params::GemmAmd<T>()},       {params::GemmIntel<T>()},
+      {params::GemmRdna<T>()},     {params::GemmIntelXe2<T>()},  {params::GemmMali<T>()},
+      {params::GemmApple<T>()},    {params::GemmAdreno<T>()},    {params::GemmNvidiaSmall<T>()}};
 }
 
 /// Runs every `step`th choice from `first`, and names those that the device is too small for.

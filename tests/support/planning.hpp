@@ -23,6 +23,8 @@ struct GemmValues : detail::ParamValues {
   GemmValues(const ParamValues& given) : ParamValues(given) {}
   GemmValues(const GemmDirect& p, int split = 1) : ParamValues(values_of(p, split)) {}
   GemmValues(const GemmMatrixUnits& p, int split = 1) : ParamValues(values_of(p, split)) {}
+  GemmValues(const clgemm::params::GemmCooperativeMatrix& p, int split = 1)
+      : ParamValues(values_of(p, split)) {}
   GemmValues(const GemmReshaped& p, int split = 1, bool transposes = false)
       : ParamValues(values_of(p, split)) {
     transposed() = transposes ? 1 : 0;

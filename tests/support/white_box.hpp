@@ -146,6 +146,8 @@ inline GemmValues draw_direct(Random& random) {
     p.pad_a = random.between(0, 4);
     p.pad_b = random.between(0, 4);
     p.fused = random.flip();
+    p.dot_product = random.flip();
+    p.sub_group = random.one_of({0, 0, 8, 16});
     // Keep a share of wide loads, which the rules would otherwise make rare.
     if (p.vector_a * p.vector_b == 1 && random.between(0, 7) > 0) continue;
     // With more loads for a work-item, PoCL 3.1 spends minutes in LLVM's SLP vectorizer.

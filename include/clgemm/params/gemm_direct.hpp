@@ -39,6 +39,14 @@ struct GemmDirect {
 
   /// Whether to multiply with `fma` where the device has it (`CL_FP_FMA`), or always with `mad`.
   bool fused = true;
+
+  /// Whether int8 is multiplied four at a time, by one instruction where the device has one. Then
+  /// tile_k counts such fours, and the vectors and loaders are chosen to suit.
+  bool dot_product = false;
+
+  /// The size of sub-group to require, where a driver lets a kernel do so, as Intel's does; or 0.
+  /// If it divides group_m, each sub-group reads its elements of B only once.
+  int sub_group = 0;
 };
 
 }  // namespace params
@@ -75,7 +83,13 @@ constexpr Index local_elements(const params::GemmDirect& p) {
        "tile_m and tile_k must be multiples of vector_a")                                  \
   RULE(divides(p.vector_b, p.tile_n) && divides(p.vector_b, p.tile_k),                     \
        "tile_n and tile_k must be multiples of vector_b")                                  \
-  RULE(all_within(0, 64, {p.pad_a, p.pad_b}), "pad_a and pad_b must be 0 to 64")
+  RULE(all_within(0, 64, {p.pad_a, p.pad_b}), "pad_a and pad_b must be 0 to 64")           \
+  RULE(!p.dot_product || (p.tile_m % 4 == 0 && p.tile_n % 4 == 0),                         \
+       "with dot_product, tile_m and tile_n must be multiples of 4")                       \
+  RULE(p.sub_group == 0 || p.sub_group == 8 || p.sub_group == 16 || p.sub_group == 32,     \
+       "sub_group must be 0, 8, 16 or 32")                                                 \
+  RULE(p.sub_group == 0 || divides(p.sub_group, group_size(p)),                            \
+       "group_m * group_n * group_k must be a multiple of sub_group")
 
 template <>
 struct Schema<params::GemmDirect> : BasicSchema {
@@ -98,6 +112,8 @@ struct Schema<params::GemmDirect> : BasicSchema {
     visitor("pad_a", p.pad_a...);
     visitor("pad_b", p.pad_b...);
     visitor("fused", p.fused...);
+    visitor("dot_product", p.dot_product...);
+    visitor("sub_group", p.sub_group...);
   }
 
   CLGEMM_DETAIL_CHECKS(params::GemmDirect)

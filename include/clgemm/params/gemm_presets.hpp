@@ -113,9 +113,19 @@ struct GemmGpuSkinny : detail::GpuPreset<T, 32, 16, 64, 8, 2, 8> {};
 /// 8 x 4 accumulators stay under the 128 registers that let two waves share a SIMD.
 template <class T>
 struct GemmAmd : detail::GpuPreset<T, 128, 64, 16, 16, 16, 1> {};
-/// 8 x 4 accumulators fit a sub-group's 4 KB of registers, and four work-groups fit local memory.
+/// 8 x 8 accumulators, as CLBlast's tuner found for most Radeons from the RX 5000 on.
 template <class T>
-struct GemmIntel : detail::GpuPreset<T, 64, 64, 8, 8, 16, 1> {};
+struct GemmRdna : detail::GpuPreset<T, 128, 64, 16, 16, 8, 1> {};
+/// 4 x 8 accumulators, as it found for the Arc A750. They fit the 4 KB of a sub-group of 8.
+template <class T>
+struct GemmIntel : detail::GpuPreset<T, 64, 64, 16, 16, 8, 1> {
+  constexpr GemmIntel() { this->sub_group = 8; }
+};
+/// 4 x 16 accumulators, for Intel's GPUs whose sub-groups have at least 16 work-items and 8 KB.
+template <class T>
+struct GemmIntelXe2 : detail::GpuPreset<T, 64, 128, 8, 16, 8, 1> {
+  constexpr GemmIntelXe2() { this->sub_group = 16; }
+};
 /// 4 x 4 accumulators, as a core holds fewer work-items once each has more than 52 registers.
 template <class T>
 struct GemmApple : detail::GpuPreset<T, 64, 64, 16, 16, 16, 1> {};

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "../core/static_vector.hpp"
+#include "gemm_cooperative.hpp"
 #include "gemm_direct.hpp"
 #include "gemm_matrix_units.hpp"
 #include "gemm_reshaped.hpp"
@@ -19,7 +20,8 @@
 namespace clgemm::detail {
 
 /// The parameters of GEMM's families.
-using GemmParams = ParamsList<params::GemmDirect, params::GemmReshaped, params::GemmMatrixUnits>;
+using GemmParams = ParamsList<params::GemmDirect, params::GemmReshaped, params::GemmMatrixUnits,
+                              params::GemmCooperativeMatrix>;
 
 /// Each stands for all routines on its kernel, and is the index of its row in `tunables`.
 enum class Tunable { gemm, gemv, ger, axpy, dot, omatcopy };

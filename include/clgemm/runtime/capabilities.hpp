@@ -90,12 +90,15 @@ inline int least_sub_group(cl_device_id device, const std::string& extensions) {
   return static_cast<int>(info<std::array<std::size_t, 8>>(device, sizes)[0]);
 }
 
-/// AMD's instructions are builtins of its compiler, which no extension announces. Its drivers name
-/// a device for its target, such as "gfx90a:xnack-", and Mesa, which lacks the builtins, does not.
+/// AMD's drivers name a device for its compiler's target, such as "gfx90a:xnack-". Mesa does not.
+inline int amd_target(const std::string& name) {
+  return name.compare(0, 3, "gfx") == 0 ? static_cast<int>(std::strtol(&name[3], nullptr, 16)) : 0;
+}
+
+/// AMD's instructions are builtins of its own compiler, which no extension announces.
 inline Capabilities amd_capabilities(const std::string& name) {
-  if (name.compare(0, 3, "gfx") != 0) return {};
-  const long target = std::strtol(name.c_str() + 3, nullptr, 16);
-  const auto is_within = [&](long first, long last) { return first <= target && target <= last; };
+  const int target = amd_target(name);
+  const auto is_within = [&](int first, int last) { return first <= target && target <= last; };
   const Capabilities dot = Capability::dot_product;
   if (target == 0x908) return dot | Capability::mfma_gfx908;
   if (target == 0x90a) return dot | Capability::mfma_gfx90a;

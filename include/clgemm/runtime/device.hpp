@@ -63,6 +63,7 @@ struct DeviceInfo {
   int compute_units = 1;
   int vector_bits = 32;
   int nvidia_capability = 0;  // 90 for Hopper, and 0 for other vendors' devices
+  int amd_target = 0;         // 0x1100 for gfx1100, and 0 under other drivers than AMD's
   int least_sub_group = 0;    // that a kernel can require, which only Intel's drivers allow
   Index max_group_size = 1;
   Index max_group_height = 1;  // work-items along the second dimension
@@ -81,6 +82,11 @@ struct DeviceInfo {
 
   /// Whether kernels use `fma`, which OpenCL requires for doubles.
   bool fuses(const Format& format) const { return has_fma || format.is_double(); }
+
+  bool can_require_sub_group(int size) const {
+    return capabilities.has(Capability::sub_groups) && 0 < least_sub_group &&
+           least_sub_group <= size;
+  }
 
   /// For the library's own buffers. PoCL would otherwise allocate one only as a kernel first uses
   /// it, and abort if it cannot.
@@ -156,6 +162,7 @@ CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   result.vector_bits =
       32 * static_cast<int>(info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
   result.nvidia_capability = nvidia_capability(device, extensions);
+  result.amd_target = amd_target(name);
   result.least_sub_group = least_sub_group(device, extensions);
   result.capabilities = capabilities_of(device, extensions);
   if (result.capabilities.has(Capability::images)) {

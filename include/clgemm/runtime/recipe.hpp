@@ -77,10 +77,16 @@ class Recipe {
     return define("registers", count);
   }
 
-  /// Switches on code that compilers declare only past OpenCL C 1.2, such as that for sub-groups.
+  /// For code that compilers declare only past OpenCL C 1.2, such as that for sub-groups.
+  Recipe& use_later_language(bool is_needed) {
+    if (is_needed) key_.digest = digest_of("later language", key_.digest);
+    needs_later_language_ = needs_later_language_ || is_needed;
+    return *this;
+  }
+
+  /// A define that switches on such code, unless it is 0.
   Recipe& define_extension(const char* name, int value) {
-    needs_later_language_ = needs_later_language_ || value != 0;
-    return define(name, value);
+    return define(name, value).use_later_language(value != 0);
   }
 
   /// Every program needs these. A and B must have the same accumulator.

@@ -66,6 +66,10 @@ inline std::vector<std::vector<std::string_view>> priority_steps(const ParamsInf
   }
   if (x.is<params::GemmMatrixUnits>())
     return {{"tile_m"}, {"tile_n"}, {"~", "stages"}, {"slices"}, {"tile_m", "-tile_n"}};
+  if (x.is<params::GemmCooperativeMatrix>())
+    return {
+        {"tile_m"}, {"tile_n"}, {"tile_k"}, {"tile_m", "sub_groups_m"}, {"tile_n", "sub_groups_n"},
+        {"slices"}};
   if (x.is<params::MatrixCopy>()) return {{"tile_m", "tile_n"}, {"tile_m", "-tile_n"}};
   if (x.is_gemm()) return {};
   return {{"work_per_item"}, {"vector_width"}};
@@ -146,6 +150,12 @@ class SearchSpace {
       ignore({"transpose_b"}, value("block_k") == 1);
       ignore({"interleave_a"}, value("panels_a") <= 1);
       ignore({"interleave_b"}, value("panels_b") <= 1);
+    } else if (x.is<params::GemmDirect>()) {
+      ignore({"dot_product"}, precision().input.storage != Storage::int8);
+      ignore({"loaders_a", "loaders_b", "vector_a", "vector_b"}, value("dot_product") != 0);
+      ignore({"sub_group"}, !device_.can_require_sub_group(value("sub_group")));
+    } else if (x.is<params::GemmCooperativeMatrix>()) {
+      value("tile_k") = tile_depth(x.as<params::GemmCooperativeMatrix>(), precision().input);
     } else if (x.is<params::GemmMatrixUnits>()) {
       const auto config = config_for(gemm_families<true>(), x, least_shape(), all_capabilities);
       if (config) x = config->values;
@@ -269,6 +279,7 @@ inline std::vector<ParamValues> preset_starts(const DeviceInfo& device, const Ca
   const Format& format = kind.precision.input;
   if (device.is_cpu) return {values_of(cpu_preset(preset_vector_bits(device), format))};
   std::vector<ParamValues> starts = {values_of(params::GemmMatrixUnits()),
+                                     values_of(params::GemmCooperativeMatrix()),
                                      values_of(params::GemmDirect())};
   if (const auto preset = direct_preset(device, format)) starts.push_back(values_of(*preset));
   if (!uses_gpu_tiles(device)) starts.push_back(values_of(mobile_preset(device, format)));

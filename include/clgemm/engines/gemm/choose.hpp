@@ -6,6 +6,7 @@
 #include <string>
 
 #include "../../params/tunable.hpp"
+#include "families/cooperative.hpp"
 #include "families/direct.hpp"
 #include "families/mma.hpp"
 #include "families/reshaped.hpp"
@@ -18,8 +19,13 @@ namespace clgemm::detail {
 template <bool WithMatrixUnits>
 const GemmFamilies& gemm_families() {
   if constexpr (WithMatrixUnits) {
-    static const GemmFamilies all{{&mma_family, &wgmma_family, &direct_family, &reshaped_family},
-                                  request_self_test};
+    static const GemmFamilies all = [] {
+      GemmFamilies x{{&mma_family, &wgmma_family}, request_self_test};
+      for (const GemmFamily& family : cooperative_families) x.list.add() = &family;
+      x.list.add() = &direct_family;
+      x.list.add() = &reshaped_family;
+      return x;
+    }();
     return all;
   } else {
     static const GemmFamilies portable{{&direct_family, &reshaped_family}, nullptr};
@@ -81,10 +87,10 @@ CLGEMM_DETAIL_RARE inline GemmConfig custom_config(const GemmFamilies& families,
   }
   for (const GemmFamily* family : families.list) {
     if (!custom.is(family->params) || !family->accept(custom, shape)) continue;
-    obstacle =
-        text({"these parameters need ", family->hardware,
-              device.capabilities.has(family->needs) ? ", which CLGEMM_MATRIX_UNITS turns off"
-                                                     : ", which this device lacks"});
+    obstacle = text({"these parameters need ", family->hardware,
+                     config_for(families, custom, shape, device.capabilities)
+                         ? ", which CLGEMM_MATRIX_UNITS turns off"
+                         : ", which this device lacks"});
     return config_for(families, custom, shape, all_capabilities).value();
   }
   fail<DeviceError>(
@@ -105,7 +111,7 @@ inline CallShape call_shape(const GemmShape& x) {
 /// An entry of the tuning file counts only on the very kernel that it was measured on.
 inline std::optional<GemmConfig> tuned_config(const GemmFamilies& families, Capabilities allowed,
                                               const ParamValues& entry, const GemmShape& shape) {
-  const auto config = config_for(families, entry, shape, all_capabilities);
+  const auto config = config_for(families, entry, shape, allowed | Capability::wgmma);
   if (!config || config->family->needs.empty()) return config;
   const bool runs =
       allowed.has(config->family->needs) && shape.k() >= least_units_depth(shape.arithmetic());

@@ -121,7 +121,7 @@ inline Grid GemmFamily::grid(const GemmConfig& config, const DeviceInfo& /*devic
 
 /// The families of a precision, in the order in which `Auto` asks them.
 struct GemmFamilies {
-  StaticVector<const GemmFamily*, 8> list;
+  StaticVector<const GemmFamily*, 12> list;
   /// Null if no family needs a capability.
   void (*request_self_test)(const Planner&, const GemmConfig&, const GemmShape& loop,
                             const Reliance&);

@@ -62,10 +62,14 @@ INLINE size_t volatile_local_id(uint dimension) {
 #define get_local_id volatile_local_id
 #endif
 
+#define GROUP_OF(work_items) __attribute__((reqd_work_group_size(work_items, 1, 1)))
 #if REGISTERS > 0  // which NVIDIA's compiler would ignore beside the attribute
 #define KERNEL_OF(work_items) kernel
+#elif SUB_GROUP > 0
+#define KERNEL_OF(work_items) \
+  kernel GROUP_OF(work_items) __attribute__((intel_reqd_sub_group_size(SUB_GROUP)))
 #else
-#define KERNEL_OF(work_items) kernel __attribute__((reqd_work_group_size(work_items, 1, 1)))
+#define KERNEL_OF(work_items) kernel GROUP_OF(work_items)
 #endif
 
 // CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3

@@ -215,8 +215,8 @@ inline constexpr Source gemm_result({&gemm_args, &triangle},
   BATCH_PARAMETERS EPILOGUE_PARAMETERS
 #define RESULT_OF(entry, split)                                               \
   {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS, \
-   args.c.row_stride, args.c.col_stride, args.c.planes,                       \
-   SCALAR_OF(alpha, entry), SCALAR_OF(beta, entry), args.triangle, EPILOGUE_OF(entry)}
+   args.c.row_stride, args.c.col_stride, args.c.planes, args.triangle, 0,     \
+   SCALAR_OF(alpha, entry), SCALAR_OF(beta, entry), EPILOGUE_OF(entry)}
 
 // Whether a result is alpha * sum + beta * C and no more, which kernels have quicker ways to store.
 #define IS_PLAIN (!EPILOGUE && !LISTED)
@@ -225,8 +225,9 @@ typedef struct {
   global output* first;
   long row_stride, col_stride;
   PlaneGaps planes;
-  value alpha, beta;
   StoredTriangle triangle;
+  int unused;  // Rusticl keeps a struct with padding out of registers
+  value alpha, beta;
 #if EPILOGUE
   Epilogue epilogue;
 #endif

@@ -9,55 +9,76 @@ namespace clgemm::detail::kernels {
 /// or B's column.
 inline constexpr Source gemm_tiles({&patches}, {"kernels/gemm/loads.hpp", __LINE__, R"CL(
 // Constants only. In global memory a tile is `lines` lines of `length` adjacent elements. The
-// work-items cover it in rounds, `across` of them side by side, each with `vector` elements, and
-// `near` of those with consecutive numbers. In local memory, lines are `pitch` elements apart.
+// work-items cover it in rounds, `across` of them side by side, and `near` of those with consecutive
+// numbers. Each takes `vector` elements from `stack` adjacent lines. `pitch` is for local memory.
 typedef struct {
-  int lines, length, across, vector, near, pitch;
-  bool k_fast, aligned;
-  int form;
+  int lines, length, across, vector, stack, near, pitch, k_fast, aligned, form;
 } TileLayout;
 
-#define TILE_LINES(extent, k_fast) ((k_fast) ? (extent) : TILE_K)
-#define TILE_LENGTH(extent, k_fast) ((k_fast) ? TILE_K : (extent))
-#define ROUNDS(lines, length, across, vector) \
-  (CEIL_DIV(lines, GROUP_SIZE / (across)) * CEIL_DIV(length, (across) * (vector)))
+#if DOT_PRODUCT
+#define TILE_DEPTH (4 * TILE_K)
+#else
+#define TILE_DEPTH TILE_K
+#endif
+#define TILE_LINES(extent, k_fast) ((k_fast) ? (extent) : TILE_DEPTH)
+#define TILE_LENGTH(extent, k_fast) ((k_fast) ? TILE_DEPTH : (extent))
+#define ROUNDS(lines, length, across, vector, stack) \
+  (CEIL_DIV(lines, GROUP_SIZE / (across) * (stack)) * CEIL_DIV(length, (across) * (vector)))
 
-INLINE int rounds(TileLayout t) { return ROUNDS(t.lines, t.length, t.across, t.vector); }
+// For X of A or B: its layout, and the elements of a tile that one work-item loads.
+#define SHAPE_OF(X, extent) \
+  TILE_LINES(extent, K_FAST_##X), TILE_LENGTH(extent, K_FAST_##X), ACROSS_##X, VECTOR_##X, STACK_##X
+#define LAYOUT_OF(X, extent, near, pitch) \
+  {SHAPE_OF(X, extent), near, pitch, K_FAST_##X, ALIGNED_##X, FORM_##X}
+#define ROUNDS_OF(shape) ROUNDS(shape)
+#define SHARE_OF(X, extent) (ROUNDS_OF(SHAPE_OF(X, extent)) * STACK_##X * VECTOR_##X)
+
+INLINE int rounds(TileLayout t) { return ROUNDS(t.lines, t.length, t.across, t.vector, t.stack); }
 
 // Places in a tile are (element within the line, line).
 INLINE int2 own_place(TileLayout t) {
   const uint local_id = get_local_id(0), near = t.near, down = GROUP_SIZE / t.across;
   const uint place =
       t.near == t.across ? local_id % near : local_id / near / down * near + local_id % near;
-  return (int2)(place * t.vector, local_id / near % down);
+  return (int2)(place * t.vector, local_id / near % down * t.stack);
 }
 
 INLINE int2 round_place(TileLayout t, int round) {
   const int span = t.across * t.vector, per_line = CEIL_DIV(t.length, span);
-  return (int2)(round % per_line * span, round / per_line * (GROUP_SIZE / t.across));
+  return (int2)(round % per_line * span, round / per_line * (GROUP_SIZE / t.across) * t.stack);
 }
 
 // Folds to true where the work-items cover the tile evenly.
 INLINE bool in_tile(TileLayout t, int2 place) {
   return (t.length % (t.across * t.vector) == 0 || place.x < t.length) &&
-         (t.lines % (GROUP_SIZE / t.across) == 0 || place.y < t.lines);
+         (t.lines % (GROUP_SIZE / t.across * t.stack) == 0 || place.y < t.lines);
 }
 
 typedef struct {
-  Cursor next;  // this work-item's first element of the next tile; for patches, the images
-  long ld;
-  int p_left;  // from the tile's first p to the operand's edge
+  Cursor start;    // for patches, the images
+  long next, ld;   // from there to this work-item's first element of the next tile
   int2 place;  // of that element in the operand
+  int p_left;  // from the tile's first p to the operand's edge
   int last_p;
   PlaneGaps planes;
   WindowArgs window;
 } Stream;
 
+// NVIDIA's compiler does best with a pointer that moves. Intel's then loses track of the buffer, and
+// on Xe-LP wraps each load in a loop.
+INLINE void move_on(Stream* stream, long elements) {
+#ifdef __NV_CL_C_VERSION
+  stream->start = seek(stream->start, elements * PARTS);
+#else
+  stream->next += elements;
+#endif
+}
+
 INLINE Stream open_stream(TileLayout t, Cursor first, InputArgs x, WindowArgs window, int extent,
                           int p, int k) {
   const int2 place = own_place(t) + (t.k_fast ? (int2)(k, p) : (int2)(p, k));
-  if (!IS_GATHERED(t.form)) first = seek(first, (place.x + place.y * x.ld) * PARTS);
-  const Stream stream = {first, x.ld, extent - p, place, extent - 1, x.planes, window};
+  Stream stream = {first, 0, x.ld, place, extent - p, extent - 1, x.planes, window};
+  if (!IS_GATHERED(t.form)) move_on(&stream, place.x + place.y * x.ld);
   return stream;
 }
 
@@ -74,7 +95,7 @@ INLINE int2 edge_of(TileLayout t, const Stream* stream, int k_left) {
 INLINE Cursor element_at(TileLayout t, const Stream* stream, int2 step) {
   const long gap =
       t.form == FORM_IN_PLANES ? gap_before(stream->planes, stream->place.y + step.y) : 0;
-  return seek(stream->next, (step.x + step.y * stream->ld + gap) * PARTS);
+  return seek(stream->start, (stream->next + step.x + step.y * stream->ld + gap) * PARTS);
 }
 
 // The same for patches. Returns false for an element that is zero, and must not be read.
@@ -83,24 +104,29 @@ INLINE bool find_in_images(TileLayout t, const Stream* stream, int2 step, int k_
   const int2 own = own_place(t) + step, place = stream->place + step;
   const Spot window = window_of(stream->window, min(t.k_fast ? place.y : place.x, stream->last_p));
   const Spot tap = tap_of(stream->window, t.form, t.k_fast ? place.x : place.y);
-  *element = seek(stream->next, offset_in_images(window, tap));
+  *element = seek(stream->start, offset_in_images(window, tap));
   return ((t.k_fast ? own.x : own.y) < k_left) & is_in_image(stream->window, window, tap);
+}
+
+// Whether the operands fill their tiles along p, so that only the end of k needs checks.
+INLINE bool are_whole(const Stream* a, const Stream* b) {
+  return !IS_GATHERED(FORM_A) && !IS_GATHERED(FORM_B) && a->p_left >= TILE_M && b->p_left >= TILE_N;
 }
 
 INLINE void advance(TileLayout t, Stream* stream) {
   if (IS_GATHERED(t.form))
-    stream->place += t.k_fast ? (int2)(TILE_K, 0) : (int2)(0, TILE_K);
+    stream->place += t.k_fast ? (int2)(TILE_DEPTH, 0) : (int2)(0, TILE_DEPTH);
   else
-    stream->next = seek(stream->next, (t.k_fast ? TILE_K : TILE_K * stream->ld) * PARTS);
+    move_on(stream, t.k_fast ? TILE_DEPTH : TILE_DEPTH * stream->ld);
 }
 )CL"});
 
 /// Carries a tile from global memory, through registers, to local memory, where it is TILE_K lines
-/// along p.
+/// along p, in the accumulator's type.
 inline constexpr Source gemm_staging({&gemm_tiles, &vector_moves},
                                      {"kernels/gemm/loads.hpp", __LINE__, R"CL(
-// Work-items along k write to the same bank of local memory, so only four of them are consecutive.
-#define NEAR(across, k_fast) ((k_fast) && (across) % 4 == 0 ? 4 : (across))
+typedef raw Held;
+#define HELD(elements) ((elements) * PARTS)
 
 // In aligned patches, a vector of channels is all inside the image or all outside.
 INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
@@ -115,14 +141,14 @@ INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
   }
 }
 
-// Starts the loads of the next tile. What lies beyond the operand becomes zero.
-INLINE void fetch(TileLayout t, raw* held, Stream* stream, int k_left) {
+// Starts the loads of the next tile. If checked, what lies beyond the operand becomes zero.
+INLINE void fetch(TileLayout t, raw* held, Stream* stream, int k_left, bool checked) {
   const int2 own = own_place(t);
   const int2 edge = edge_of(t, stream, k_left);
   const int count = t.vector * PARTS;
   if (IS_GATHERED(t.form)) {
     gather(t, held, stream, k_left);
-  } else if (edge.x >= t.length && edge.y >= t.lines) {
+  } else if (!checked || (edge.x >= t.length && edge.y >= t.lines)) {
     UNROLLED(round, rounds(t)) {
       const int2 step = round_place(t, round);
       if (in_tile(t, own + step))
@@ -157,6 +183,102 @@ INLINE void stage(TileLayout t, local real* tile, const raw* held, real sign) {
       const int at = t.k_fast ? (step.x + i) * t.pitch + step.y : step.y * t.pitch + step.x;
       write_local(tile + at * PARTS, wide + i * PARTS, width * PARTS,
                   MOVE_WIDTH((width | t.pitch) * PARTS));
+    }
+  }
+}
+)CL"});
+
+/// The same for int8 and 16-bit numbers that stay narrow, in words whose elements run along k.
+/// Local memory holds units of UNIT_WORDS words, `pitch` of them along p before the next along k.
+inline constexpr Source gemm_word_staging({&gemm_tiles, &vector_moves},
+                                          {"kernels/gemm/loads.hpp", __LINE__, R"CL(
+#if INPUT == STORAGE_INT8
+#define PER_WORD 4
+#else
+#define PER_WORD 2
+#endif
+#define ELEMENT_BITS (32 / PER_WORD)
+
+typedef uint Held;
+#define HELD(elements) ((elements) / PER_WORD)
+
+// Element `from` of a word, moved to where element `to` lies in another.
+INLINE uint moved_element(uint word, int from, int to) {
+  return (word >> from % PER_WORD * ELEMENT_BITS & ((1 << ELEMENT_BITS) - 1)) << to * ELEMENT_BITS;
+}
+
+INLINE void read_words(TileLayout t, uint* to, Cursor from) {
+  const int count = t.vector / PER_WORD;
+  if (t.aligned) {
+    READ_VECTORS(global, uint, to, (global const uint*)from, count, count)
+  } else {
+    UNROLLED(w, count) to[w] = as_uint(JOIN(vload, PER_WORD)(w, from));
+  }
+}
+
+// One vector that may cross the edge of the operand, or of an image.
+INLINE void read_checked(TileLayout t, uint* to, const Stream* stream, int2 step, int k_left) {
+  const int2 room = min(edge_of(t, stream, k_left), (int2)(t.length, t.lines)) - own_place(t);
+  Cursor from = element_at(t, stream, step);
+  UNROLLED(w, t.vector / PER_WORD) to[w] = 0;
+  if (IS_GATHERED(t.form) && t.aligned && t.k_fast) {
+    if (find_in_images(t, stream, step, k_left, &from)) read_words(t, to, from);
+  } else if (IS_GATHERED(t.form)) {
+    // Loading the first element of all in place of a zero needs no branch, so the loads overlap.
+    UNROLLED(e, t.vector) {
+      const bool exists = find_in_images(t, stream, step + (int2)(e, 0), k_left, &from);
+      const input x = *(exists ? from : stream->start);
+      to[e / PER_WORD] |= moved_element(exists ? x : 0, 0, e % PER_WORD);
+    }
+  } else if (step.y < room.y && step.x + t.vector <= room.x) {
+    read_words(t, to, from);
+  } else if (step.y < room.y && step.x < room.x) {
+    UNROLLED(e, t.vector - 1)
+      to[e / PER_WORD] |= moved_element(step.x + e < room.x ? from[e] : 0, 0, e % PER_WORD);
+  }
+}
+
+INLINE void fetch(TileLayout t, uint* held, Stream* stream, int k_left, bool checked) {
+  UNROLLED(round, rounds(t)) UNROLLED(line, t.stack) {
+    const int2 step = round_place(t, round) + (int2)(0, line);
+    uint* const to = held + (round * t.stack + line) * t.vector / PER_WORD;
+    if (checked)
+      read_checked(t, to, stream, step, k_left);
+    else if (in_tile(t, own_place(t) + step))
+      read_words(t, to, element_at(t, stream, step));
+  }
+  advance(t, stream);
+}
+
+// Where word w along k of line p lies. Units of 16 bytes change places within each 128, so that
+// eight work-items write to different banks, as they read from them.
+INLINE uint word_place(TileLayout t, uint p, uint w) {
+  const uint unit = w / UNIT_WORDS;
+  if (UNIT_WORDS == 4) p ^= t.k_fast ? unit % 4 * 2 : p / 8 % 4;
+  return (unit * t.pitch + p) * UNIT_WORDS + w % UNIT_WORDS;
+}
+
+INLINE void write_words(local uint* to, const uint* from, int count) {
+  WRITE_VECTORS(local, uint, to, from, count, count)
+}
+
+// Lines along p are transposed on the way.
+INLINE void stage(TileLayout t, local uint* tile, const uint* held, int sign) {
+  const int count = t.vector / PER_WORD;
+  UNROLLED(round, rounds(t)) {
+    const int2 place = own_place(t) + round_place(t, round);
+    const uint* const own = held + round * t.stack * count;
+    if (!in_tile(t, place)) continue;
+    if (t.k_fast) {
+      const int width = MIN(count, UNIT_WORDS);
+      UNROLLED(i, count / width)
+        write_words(tile + word_place(t, place.y, place.x / PER_WORD + i * width), own + i * width,
+                    width);
+    } else UNROLLED(e, t.vector) {
+      uint words[4] = {0};
+      UNROLLED(line, t.stack)
+        words[line / PER_WORD] |= moved_element(own[line * count + e / PER_WORD], e, line % PER_WORD);
+      write_words(tile + word_place(t, place.x + e, place.y / PER_WORD), words, t.stack / PER_WORD);
     }
   }
 }

@@ -6,13 +6,13 @@
 #include <array>
 #include <cmath>
 #include <complex>
-#include <numeric>
 #include <optional>
 
 #include "../../../kernels/gemm/direct.hpp"
 #include "../../../params/gemm_presets.hpp"
 #include "../../vectors.hpp"
 #include "../ranking.hpp"
+#include "staging.hpp"
 
 namespace clgemm::detail {
 
@@ -20,11 +20,16 @@ namespace clgemm::detail {
 /// 175 shapes on an H200. Other GPUs differ in scale, but only the ranking matters.
 class DirectModel {
  public:
-  CLGEMM_DETAIL_RARE DirectModel(const DeviceInfo& device, const GemmShape& shape)
+  /// It also serves kernels whose tile_k counts words of narrow numbers, and which multiply such a
+  /// word `speed_up` times as fast as a float.
+  CLGEMM_DETAIL_RARE DirectModel(const DeviceInfo& device, const GemmShape& shape,
+                                 bool in_words = false, float speed_up = 1)
       : shape_(shape),
+        k_(static_cast<float>(in_words ? ceil_div(shape.format().bytes_for(shape.k()), 4)
+                                       : shape.k())),
         cores_(static_cast<float>(gpu_cores(device))),
         words_(static_cast<float>(shape.format().accumulator_bytes()) / 4),
-        cycles_per_product_(words_ * static_cast<float>(shape.format().parts) / lanes),
+        cycles_per_product_(words_ * static_cast<float>(shape.format().parts) / (lanes * speed_up)),
         memory_cycles_(static_cast<float>(shape.bytes()) / (cores_ * bytes_per_cycle)) {}
 
   float cycles(const params::GemmDirect& p, Index split_k) const {
@@ -36,7 +41,7 @@ class DirectModel {
 
     // A compute unit runs its work-groups in waves of as many as its registers hold. A full wave is
     // bound by arithmetic, and a thin one by the latency of each step.
-    const float steps = std::ceil(static_cast<float>(shape_.k()) / (splits * depth));
+    const float steps = std::ceil(k_ / (splits * depth));
     const float step = results * depth * cycles_per_product_ + loads * words_ * cycles_per_load;
     const float lone_step = load_latency + 0.45F * step * (std::max)(1.F, lanes / items);
     const float ending = results * static_cast<float>(p.group_k) * words_ * cycles_per_result;
@@ -90,6 +95,7 @@ class DirectModel {
   }
 
   const GemmShape& shape_;
+  float k_;
   float cores_;
   float words_;
   float cycles_per_product_;
@@ -139,13 +145,19 @@ CLGEMM_DETAIL_RARE inline std::optional<params::GemmDirect> direct_preset(const 
                                                                           const Format& format) {
   std::optional<params::GemmDirect> p;
   if (device.vendor == Vendor::amd) p = params::GemmAmd<float>();
+  if (device.vendor == Vendor::amd && device.amd_target >= 0x1000) p = params::GemmRdna<float>();
   if (device.vendor == Vendor::intel) p = params::GemmIntel<float>();
+  if (device.vendor == Vendor::intel && device.least_sub_group == 16)
+    p = params::GemmIntelXe2<float>();
   if (device.vendor == Vendor::apple) p = params::GemmApple<float>();
   if (device.vendor == Vendor::nvidia && device.nvidia_capability != 90 &&
       device.compute_units < 80)
     p = params::GemmNvidiaSmall<float>();
   if (!p) return p;
-  return gpu_tile(format, p->tile_m, p->tile_n, p->tile_k, p->group_m, p->group_n, p->group_k);
+  auto sized =
+      gpu_tile(format, p->tile_m, p->tile_n, p->tile_k, p->group_m, p->group_n, p->group_k);
+  sized.sub_group = p->sub_group;
+  return sized;
 }
 
 // Two float tiles that the tuner found on Hopper. Each stands in for a usual one, in the layouts
@@ -169,11 +181,19 @@ class DirectFamily final : public GemmFamily {
                                 const GemmShape& shape) const override {
     if (!uses_gpu_tiles(device, shape)) return;
     const Index bytes = shape.format().accumulator_bytes();
-    const DirectModel model(device, shape);
+    const bool has_dot_product =
+        is_int8(shape.format()) && device.capabilities.has(Capability::dot_product);
+    const DirectModel model(device, shape, has_dot_product);
+    const auto preset = direct_preset(device, shape.format());
+    const auto offer = [&](Params p) {
+      p.dot_product = has_dot_product;
+      // Left to choose, Intel's compiler may take wide sub-groups and then run out of registers.
+      if (preset) p.sub_group = preset->sub_group;
+      return ranking.offer(*this, p, model);
+    };
     Index most_accumulators = device.nvidia_capability > 0 ? 128 : 64;  // floats of a work-item
 
-    const auto preset = direct_preset(device, shape.format());
-    if (preset && ranking.offer(*this, *preset, model)) {
+    if (preset && offer(*preset)) {
       // The model knows only Hopper's limits, so a large product keeps the preset.
       if (is_large_for(*preset, device, shape)) return;
       most_accumulators = device.vendor == Vendor::nvidia ? 64 : 32;
@@ -187,7 +207,7 @@ class DirectFamily final : public GemmFamily {
       if (local_elements(p) * bytes > device.local_bytes && p.tile_k >= 32)
         p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
-        ranking.offer(*this, p, model);
+        offer(p);
     }
     if (ranking.best() && gains_from_joined_tile(*ranking.best(), device, shape))
       ranking.take(*this, values_of<Params>(HopperJoinedTile()));
@@ -200,7 +220,7 @@ class DirectFamily final : public GemmFamily {
     const Index steps = Index{4} * p.tile_m / p.group_m * p.tile_n / p.group_n;
     return {p.tile_m,
             p.tile_n,
-            p.tile_k,
+            Index{p.tile_k} * (p.dot_product && is_int8(arithmetic.input) ? 4 : 1),
             group_size(p),
             local_elements(p) * arithmetic.input.accumulator_bytes(),
             1,
@@ -209,23 +229,27 @@ class DirectFamily final : public GemmFamily {
 
   CLGEMM_DETAIL_RARE Recipe recipe(const GemmConfig& config, const DeviceInfo& device,
                                    const GemmShape& loop) const override {
-    const auto p = config.values.as<Params>();
-    const bool k_fast_a = loop.a_is_k_fast();
-    const bool k_fast_b = loop.b_is_k_fast();
+    auto p = config.values.as<Params>();
+    p.dot_product = p.dot_product && is_int8(loop.format());
+    if (!device.can_require_sub_group(p.sub_group)) p.sub_group = 0;
+    const TileLoader a = loader(p, config.tile, loop, Role::a);
+    const TileLoader b = loader(p, config.tile, loop, Role::b);
+    p.vector_a = static_cast<int>(a.vector);
+    p.vector_b = static_cast<int>(b.vector);
     // Gathering single elements would take just enough registers to cost a work-group its place.
     const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
-    return Recipe("gemm_direct", kernels::gemm_direct)
+
+    Recipe recipe("gemm_direct", kernels::gemm_direct);
+    if (p.dot_product) recipe.add(kernels::dot_product).define("unit_words", 1);
+    recipe.add(p.dot_product ? kernels::gemm_word_staging : kernels::gemm_staging)
+        .use_later_language(p.sub_group > 0 || p.dot_product)
         .define_fields(p)
         .define_registers(limits_registers ? DirectModel(device, loop).item_registers(p) : 0)
+        .define("peels",
+                device.vendor == Vendor::amd || device.vendor == Vendor::intel || p.dot_product)
         .define("group_size", group_size(p))
-        .define("local_elements", local_elements(p))
-        .define("k_fast_a", k_fast_a)
-        .define("k_fast_b", k_fast_b)
-        .define("aligned_a", allows_vector_loads(loop.a, p.vector_a))
-        .define("aligned_b", allows_vector_loads(loop.b, p.vector_b))
-        .define("across_a", loaders_across(p, p.loaders_a, p.tile_m, p.vector_a, k_fast_a))
-        .define("across_b", loaders_across(p, p.loaders_b, p.tile_n, p.vector_b, k_fast_b))
-        .define_formats(loop.a.format, loop.b.format, loop.c.format);
+        .define("local_elements", local_elements(p));
+    return define_loaders(recipe, a, b).define_formats(loop.a.format, loop.b.format, loop.c.format);
   }
 
  private:
@@ -263,14 +287,16 @@ class DirectFamily final : public GemmFamily {
            2 * turns(HopperJoinedTile()) <= turns(one);
   }
 
-  /// How many work-items lie side by side along a tile's adjacent elements.
-  static Index loaders_across(const Params& p, int loaders, int extent, int vector, bool k_fast) {
-    if (loaders == 0) return std::gcd(group_size(p), (k_fast ? p.tile_k : extent) / vector);
-    return k_fast ? group_size(p) / loaders : loaders;
-  }
+  static bool is_int8(const Format& format) { return format.storage == Storage::int8; }
 
-  static bool allows_vector_loads(const OperandShape& x, int vector) {
-    return x.alignment >= smaller(16, x.format.bytes_for(vector));
+  CLGEMM_DETAIL_RARE static TileLoader loader(const Params& p, const Tile& tile,
+                                              const GemmShape& loop, Role role) {
+    const OperandShape x = loop.input(role);
+    if (p.dot_product) return TileLoader::in_words(x, tile, role, 1);
+    TileLoader loader = TileLoader::of(x, tile, role, role == Role::a ? p.vector_a : p.vector_b);
+    const int along_p = role == Role::a ? p.loaders_a : p.loaders_b;
+    if (along_p > 0) loader.across = loader.k_fast ? tile.group_size / along_p : along_p;
+    return loader;
   }
 };
 

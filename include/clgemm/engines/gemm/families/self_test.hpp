@@ -31,17 +31,19 @@ class SelfTest {
     const Format input = piece_format(loop_.arithmetic());
     const Geometry a{m_, k_, loop_.a_is_k_fast() ? k_ : m_, 0, loop_.a_is_k_fast()};
     const Geometry b{n_, k_, loop_.b_is_k_fast() ? k_ : n_, 0, loop_.b_is_k_fast()};
+    // Some units take subnormal halves for zeros.
+    const double a_scale = input.storage == Storage::binary16 ? 0x1p-20 : 1;
     const Index scratch_bytes = config_.family->scratch_bytes(device);
     const Bytes wanted = expected();
     Bytes found(wanted.size(), untouched);
 
-    const cl::Buffer a_buffer = upload(operand(a, period_m));
-    const cl::Buffer b_buffer = upload(operand(b, period_n));
+    const cl::Buffer a_buffer = upload(operand(a, period_m, a_scale));
+    const cl::Buffer b_buffer = upload(operand(b, period_n, 1));
     const cl::Buffer c_buffer = upload(found);
     const cl::Buffer scratch = upload(Bytes(static_cast<std::size_t>(scratch_bytes + 1), '\0'));
     const cl::CommandQueue queue = make_queue(cl::Context(state_.context(), true), state_.device());
 
-    const GemmProblem problem{1,
+    const GemmProblem problem{1 / a_scale,
                               {a, a_buffer(), input},
                               {b.transposed(), b_buffer(), input},
                               0,
@@ -78,14 +80,14 @@ class SelfTest {
     return {real, loop_.c.format.parts == 2 ? (bits >> 28 & 3) - 1. : 0};
   }
 
-  Bytes operand(const Geometry& x, Index period) const {
+  Bytes operand(const Geometry& x, Index period, double scale) const {
     Bytes bytes;
     for (int piece = 0; piece < pieces(loop_.arithmetic()); ++piece) {
       for (Index line = 0; line < x.lines(); ++line) {
         for (Index i = 0; i < x.line_length(); ++i) {
-          append_element(
-              bytes, piece_format(loop_.arithmetic()),
-              x.row_major ? element(line, i, piece, period) : element(i, line, piece, period));
+          append_element(bytes, piece_format(loop_.arithmetic()),
+                         scale * (x.row_major ? element(line, i, piece, period)
+                                              : element(i, line, piece, period)));
         }
       }
     }

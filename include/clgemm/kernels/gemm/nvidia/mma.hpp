@@ -73,7 +73,7 @@ INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* strea
         global const input* from;
         const bool exists = find_in_images(t, stream, step, k_left, &from);
         const int bytes = t.vector * INPUT_BYTES;
-        cp_async(shared_address(to), exists ? from : stream->next, bytes, exists * bytes);
+        cp_async(shared_address(to), exists ? from : stream->start, bytes, exists * bytes);
       } else {
         *(local four_inputs*)to = (four_inputs)(held[i][0], held[i][1], held[i][2], held[i][3]);
       }
@@ -157,9 +157,8 @@ inline constexpr Source gemm_mma({&mma_accumulators, &gemm_scheduler, &mma_tiles
 #define STEPS (TILE_K / STEP_K / WARPS_K)
 #define BYTES_A (TILE_M * TILE_K * INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * TILE_K * INPUT_BYTES)
-#define TILE_LAYOUT(extent, k_fast, across, vector, aligned, form)                  \
-  {TILE_LINES(extent, k_fast), TILE_LENGTH(extent, k_fast), across, vector, across, \
-   TILE_LENGTH(extent, k_fast), k_fast, aligned, form}
+#define STACK_A 1
+#define STACK_B 1
 
 // acc += b * a, for 16 columns of B and 8 rows of A.
 INLINE void mma_sync(real* acc, const word* b, const word* a) {
@@ -258,8 +257,8 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
   local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
   const uint number = (uint)get_local_id(0) / 32 % (GROUP_SIZE / 32);
   const uint slice = number / (WARPS_M * WARPS_N);
-  const Constants s = {TILE_LAYOUT(TILE_M, K_FAST_A, ACROSS_A, VECTOR_A, ALIGNED_A, FORM_A),
-                       TILE_LAYOUT(TILE_N, K_FAST_B, ACROSS_B, VECTOR_B, ALIGNED_B, FORM_B), memory,
+  const Constants s = {LAYOUT_OF(A, TILE_M, ACROSS_A, TILE_LENGTH(TILE_M, K_FAST_A)),
+                       LAYOUT_OF(B, TILE_N, ACROSS_B, TILE_LENGTH(TILE_N, K_FAST_B)), memory,
                        (uint3)(number % WARPS_M * (TILE_M / WARPS_M),
                                number / WARPS_M % WARPS_N * (TILE_N / WARPS_N),
                                slice * (TILE_K / WARPS_K)),
