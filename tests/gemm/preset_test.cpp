@@ -115,6 +115,30 @@ TEST_CASE("Hopper's own float tiles are right", "[preset][long]") {
   check_choices<float>(choices);
 }
 
+TIERED_TEST_CASE("the GPU tiles are right with dot products", "[preset][int8]") {
+  std::vector<GemmValues> choices;
+  for (params::GemmDirect tile : clgemm::detail::gpu_tiles<float>) {
+    tile.dot_product = true;
+    choices.emplace_back(tile, choices.size() % 5 == 4 ? 2 : 1);
+  }
+  check_choices<Int8ToInt32>(choices, tier.pick(8U, 0U), tier.pick(choices.size(), std::size_t{1}));
+}
+
+TEMPLATE_TEST_CASE("sub-groups that share their columns are right", "[preset][sub-groups]", float,
+                   ComplexFloat, clgemm::half, Int8ToInt32) {
+  if (!facts().can_require_sub_group(16)) SKIP("it needs a required size of sub-group");
+  std::vector<GemmValues> choices;
+  for (params::GemmDirect tile : std::initializer_list<params::GemmDirect>{
+           params::GemmIntel<TestType>(), params::GemmIntelXe2<TestType>(),
+           params::GemmGpuSkinny<TestType>(), params::GemmGpuMedium<TestType>()}) {
+    tile.sub_group = std::max({tile.sub_group, facts().least_sub_group, 8});
+    tile.dot_product = true;
+    tile.unroll_k = 1;  // or Intel's CPU runtime takes minutes to build it
+    choices.emplace_back(tile);
+  }
+  check_choices<TestType>(choices);
+}
+
 TEMPLATE_TEST_CASE("a sample of presets and GPU tiles is right", "[preset][long]", double,
                    ComplexFloat, ComplexDouble, clgemm::half, clgemm::bfloat16) {
   if (!supports<TestType>()) SKIP("no double precision");
