@@ -87,7 +87,7 @@ inline int nvidia_capability(cl_device_id device, const std::string& extensions)
 inline int least_sub_group(cl_device_id device, const std::string& extensions) {
   constexpr cl_uint sizes = 0x4108;
   if (!lists(extensions, "cl_intel_required_subgroup_size")) return 0;
-  return static_cast<int>(info<std::array<std::size_t, 8>>(device, sizes)[0]);
+  return static_cast<int>(info<std::array<std::size_t, 32>>(device, sizes)[0]);
 }
 
 /// AMD's drivers name a device for its compiler's target, such as "gfx90a:xnack-". Mesa does not.
