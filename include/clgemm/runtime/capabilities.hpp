@@ -2,11 +2,11 @@
 
 // What a device has beyond plain OpenCL C 1.2.
 
-#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "log.hpp"
 #include "status.hpp"
@@ -87,7 +87,11 @@ inline int nvidia_capability(cl_device_id device, const std::string& extensions)
 inline int least_sub_group(cl_device_id device, const std::string& extensions) {
   constexpr cl_uint sizes = 0x4108;
   if (!lists(extensions, "cl_intel_required_subgroup_size")) return 0;
-  return static_cast<int>(info<std::array<std::size_t, 32>>(device, sizes)[0]);
+  std::size_t bytes = 0;  // PoCL lists thousands
+  check(clGetDeviceInfo(device, sizes, 0, nullptr, &bytes), "clGetDeviceInfo");
+  std::vector<std::size_t> all(bytes / sizeof(std::size_t) + 1);
+  check(clGetDeviceInfo(device, sizes, bytes, all.data(), nullptr), "clGetDeviceInfo");
+  return static_cast<int>(all[0]);
 }
 
 /// AMD's drivers name a device for its compiler's target, such as "gfx90a:xnack-". Mesa does not.
