@@ -23,8 +23,7 @@ namespace kernels {
 inline constexpr Source packed_layout({}, {"kernels/gemm/pack.hpp", __LINE__, R"CL(
 // Constants only: blocks of `extent` x `depth`, `panels` of them side by side in a packed row.
 typedef struct {
-  int extent, depth, panels;
-  bool interleave, k_fast;
+  int extent, depth, panels, interleave, k_fast;
 } PackedLayout;
 
 INLINE int line_length(PackedLayout l) { return l.k_fast ? l.depth : l.extent; }
@@ -61,13 +60,12 @@ inline constexpr Source pack_args({&source_of<PackArgs>, &batch, &planes},
 /// work-item packs PANELS_PER_ITEM x BLOCKS_PER_ITEM blocks. A MIRRORED source stores a triangle.
 inline constexpr Source gemm_pack({&pack_args, &triangle, &vectors, &packed_layout},
                                   {"kernels/gemm/pack.hpp", __LINE__, R"CL(
-// Elements as they lie in memory, from some (p, k) on.
+// Elements as they lie in memory, from some (p, k) on. For Rusticl it has no bool and no padding.
 typedef struct {
   Cursor first;
-  long ld;
-  bool k_fast;
-  int sign;  // of the imaginary parts
+  long ld, k_fast;
   PlaneGaps planes;
+  int sign;  // of the imaginary parts
   int p;
 } InputView;
 
@@ -156,7 +154,8 @@ INLINE void pack_panel(PackedLayout layout, global output* to, InputView x, Stor
     const int whole_end = end / BLOCK_K * BLOCK_K;
     const int before = clamp(t.shift, k, whole_end) / BLOCK_K * BLOCK_K;
     const int after = CEIL_DIV(clamp(t.shift + BLOCK_P, k, whole_end), BLOCK_K) * BLOCK_K;
-    const InputView image = {view_from(x, -t.shift, t.shift).first, x.ld, !x.k_fast, t.sign};
+    const InputView image = {view_from(x, -t.shift, t.shift).first, x.ld, !x.k_fast, x.planes,
+                             t.sign, 0};
     const bool is_lower = t.side > 0;
     pack_blocks(layout, to, x, is_lower ? k : after, is_lower ? before : whole_end);
     pack_blocks(layout, to, image, is_lower ? after : k, is_lower ? whole_end : before);
@@ -171,8 +170,8 @@ INLINE void pack_panel(PackedLayout layout, global output* to, InputView x, Stor
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void gemm_pack(PACKING_PARAMETERS(output)) {
   const PackedLayout layout = {BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST};
-  const InputView whole = {seek(cursor_a(source), SOURCE_START * PARTS), args.ld, K_FAST, args.sign,
-                           args.planes};
+  const InputView whole = {seek(cursor_a(source), SOURCE_START * PARTS), args.ld, K_FAST,
+                           args.planes, args.sign, 0};
   const int panels = CEIL_DIV(args.extent, BLOCK_P * PANELS) * PANELS;
 
   // Neighbouring work-items read neighbouring memory.

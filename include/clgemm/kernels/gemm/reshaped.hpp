@@ -23,16 +23,17 @@ inline constexpr Source gemm_panels({&triangle, &vectors, &packed_layout, &patch
 #define STAGED_DEPTH \
   (CEIL_DIV(MIN(CACHE_K, 32768 / (int)sizeof(real) / STAGED_EXTENT), BLOCK_K) * BLOCK_K)
 
-// One register tile's share of an operand, from some (p, k) on.
+// One register tile's share of an operand, from some (p, k) on. Rusticl would keep it out of
+// registers if it had a bool or padding.
 typedef struct {
-  PackedLayout layout;
-  int form;
-  bool packed, k_fast, mirrored;
   global const uchar* first;  // for patches, the images
   long ld;                    // if packed, the pitch
-  int p_left;                 // from the first p to the operand's edge
+  PackedLayout layout;
+  int form, packed, k_fast, mirrored;
+  int p_left;  // from the first p to the operand's edge
   StoredTriangle triangle;
   int p, k;
+  uint place;  // of `first` in its buffer, for reading that as an image
 #if FORM_A == FORM_IN_PLANES || FORM_B == FORM_IN_PLANES
   PlaneGaps planes;
 #endif
@@ -222,6 +223,16 @@ INLINE void store_tile(const Result* result, realn tile[BLOCK_N][VECTORS], int r
     return;
   }
 #endif
+#if GROUP_M * GROUP_N > 1
+  // A GPU cannot index its registers, so each column in turn moves to the front.
+  ROLLED for (int j = 0; j < min(room.y, BLOCK_N); ++j) {
+    real numbers[BLOCK_M * PARTS];
+    UNROLLED(i, VECTORS) VSTORE(numbers + i * COMPONENTS, tile[0][i]);
+    UNROLLED(i, BLOCK_M) if (skipped <= i && i < room.x)
+      finish(result, row + i, col + j, value_at(numbers + i * PARTS));
+    UNROLLED(next, BLOCK_N - 1) UNROLLED(i, VECTORS) tile[next][i] = tile[next + 1][i];
+  }
+#else
   real numbers[BLOCK_N][BLOCK_M * PARTS];
   UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS) VSTORE(numbers[j] + i * COMPONENTS, tile[j][i]);
 #if EPILOGUE
@@ -237,6 +248,7 @@ INLINE void store_tile(const Result* result, realn tile[BLOCK_N][VECTORS], int r
   for (int j = 0; j < min(room.y, BLOCK_N); ++j)
     for (int i = skipped; i < min(room.x, BLOCK_M); ++i)
       finish(result, row + i, col + j, value_at(numbers[j] + i * PARTS));
+#endif
 }
 
 // This work-item's even share of the tiles along one dimension, as (first, end).
@@ -269,12 +281,10 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
                                 : split_depth;
 
   const StoredTriangle t = args.triangle;
-  Panel whole_a = {{BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
-                   FORM_A, RESHAPE_A, K_FAST_A, MIRRORED_A, a, args.a.ld, m,
-                   {t.side, t.shift, t.sign}};
-  Panel whole_b = {{BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
-                   FORM_B, RESHAPE_B, K_FAST_B, MIRRORED_B, b, args.b.ld, n,
-                   {-t.side, -t.shift, t.sign}};
+  Panel whole_a = {a, args.a.ld, {BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
+                   FORM_A, RESHAPE_A, K_FAST_A, MIRRORED_A, m, {t.side, t.shift, t.sign}};
+  Panel whole_b = {b, args.b.ld, {BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
+                   FORM_B, RESHAPE_B, K_FAST_B, MIRRORED_B, n, {-t.side, -t.shift, t.sign}};
   open_panel(&whole_a, cursor_a(a), START_OF(args.a, entry), args.a.planes, args.window, staged);
   open_panel(&whole_b, cursor_b(b), START_OF(args.b, entry), args.b.planes, args.window, staged);
   const Result result = RESULT_OF(entry, split);
