@@ -168,6 +168,11 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
   return CREATE(clCreateBuffer, context, flags, bytes, host);
 }
 
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format,
+                     const cl_image_desc* shape, void* host, cl_int* status) {
+  return CREATE(clCreateImage, context, flags, format, shape, host);
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings,
                                      const size_t* lengths, cl_int* status) {
   if (count != 1 || lengths != nullptr)
