@@ -48,7 +48,7 @@ TEST_CASE("the pool's largest buffer grows in few steps", "[scratch]") {
   clgemm::detail::ScratchPool pool(context_of(queue())(), facts());
   for (Index megabytes = 65; megabytes <= 100; ++megabytes) {
     clgemm::detail::Chain chain(queue()(), true, {});
-    REQUIRE(pool.lend(megabytes << 20, chain, [&](cl_mem buffer) {
+    REQUIRE(pool.lend(megabytes << 20, false, chain, [&](cl_mem buffer, cl_mem) {
       CHECK(static_cast<Index>(cl::Buffer(buffer, true).getInfo<CL_MEM_SIZE>()) >= megabytes << 20);
     }));
   }

@@ -178,6 +178,7 @@ Routine convolution() {
 template Routine extended_gemm<float>();
 template Routine extended_gemm<half>();
 template Routine extended_gemm<bfloat16>();
+template Routine extended_gemm<Int8ToInt32>();
 
 template Routine extended_gemm<float, GemmMobile>();
 template Routine extended_gemm<half, OddReshaped>();
@@ -219,6 +220,7 @@ template Routine extended_gemm<double, Mma>();
 
 template Routine convolution<float>();
 template Routine convolution<half>();
+template Routine convolution<Int8ToInt32>();
 template Routine convolution<float, GemmMobile>();
 template Routine convolution<Int8ToInt32, GemmMinimal, int8_t>();
 template Routine convolution<float, SlicedDirect>();

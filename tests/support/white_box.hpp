@@ -177,6 +177,10 @@ inline GemmValues draw_reshaped(Random& random) {
   p.cache_k = random.one_of({0, 7, 32});
   p.unroll_k = p.block_k > 2 ? 1 : random.between(1, 4);
   p.fused = random.flip();
+  p.widen = random.flip();
+  p.dot_product = random.flip();
+  p.image_a = random.flip();
+  p.image_b = random.flip();
   return {p, 1, random.flip()};
 }
 

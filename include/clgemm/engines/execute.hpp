@@ -99,13 +99,18 @@ class Execution {
     return has_failed && limits_.can_fall_back;
   }
 
-  /// If there is no scratch of that size, this lowers the limit and returns false.
+  /// If there is no scratch of that size, this lowers the limit and returns false. It also returns
+  /// false if there is no image, and the next plan then asks for none.
   bool launch(const Plan& plan, bool is_last) {
     if (!requests_->log.empty()) std::fputs(requests_->log.c_str(), stderr);
-    const auto on = [&](cl_mem buffer) { plan.launch(*chain_, {buffer, scratch_bytes_}, is_last); };
-    if (scratch_bytes_ == 0) on(nullptr);
-    if (scratch_bytes_ == 0 || handle_.scratch().lend(scratch_bytes_, *chain_, on)) return true;
-    limits_.scratch_bytes = scratch_bytes_ / 4;
+    const auto on = [&](cl_mem buffer, cl_mem image) {
+      plan.launch(*chain_, {buffer, scratch_bytes_, image}, is_last);
+    };
+    ScratchPool& pool = handle_.scratch();
+    const bool reads_image = requests_->reads_image;
+    if (scratch_bytes_ == 0) on(nullptr, nullptr);
+    if (scratch_bytes_ == 0 || pool.lend(scratch_bytes_, reads_image, *chain_, on)) return true;
+    if (!reads_image || pool.makes_images()) limits_.scratch_bytes = scratch_bytes_ / 4;
     return false;
   }
 

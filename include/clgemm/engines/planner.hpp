@@ -23,6 +23,7 @@ namespace clgemm::detail {
 struct Scratch {
   cl_mem buffer = nullptr;
   Index bytes = 0;
+  cl_mem image = nullptr;  // over the buffer, if the plan has asked for one
 
   /// The operand with its buffer and its true offset, if a sequence has reserved it.
   CLGEMM_DETAIL_OUTLINED Operand located(Operand x) const {
@@ -77,6 +78,7 @@ struct Requests {
   const TuningTable::Row* entry = nullptr;
   /// Why the device cannot run the user's parameters. Their source can be shown all the same.
   std::string obstacle;
+  bool reads_image = false;
   std::string log;
 
   /// Adds the requests of a cached plan.
@@ -87,6 +89,7 @@ struct Requests {
       if (is_new) kernels.push_back(spec);
     }
     if (!main) main = other.main;
+    reads_image |= other.reads_image;
     if (obstacle.empty()) obstacle = other.obstacle;
   }
 };

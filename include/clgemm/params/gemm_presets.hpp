@@ -52,21 +52,25 @@ constexpr params::GemmDirect gpu_tile(const Format& format, int tile_m, int tile
   return p;
 }
 
-/// A mobile GPU's tile, also given for float. Both operands are packed so that a work-item loads
-/// its share of one step of k as a vector, beside those of its neighbours.
+/// A mobile GPU's tile, also given for float. Both operands are packed as they are, in blocks that
+/// are deep enough to fill loads of 16 bytes. A work-item's block lies beside its neighbours'.
 constexpr params::GemmReshaped mobile_tile(const Format& format, int block_m, int block_n,
-                                           int group_m, int group_n) {
+                                           int group_m, int group_n, bool image_b) {
   // The kernel sums a complex product in four parts.
   for (int bytes = 4; bytes < format.accumulator_bytes() * format.parts; bytes *= 2)
     (block_m > block_n ? block_m : block_n) /= 2;
   params::GemmReshaped p;
   p.block_m = block_m;
   p.block_n = block_n;
-  p.block_k = 1;
+  p.block_k = format.accumulator_bytes() / format.bytes();
   p.group_m = p.panels_a = group_m;
   p.group_n = p.panels_b = group_n;
-  p.interleave_a = p.interleave_b = p.transpose_a = true;
-  p.unroll_k = 2;
+  p.interleave_a = p.interleave_b = !format.is_narrow();
+  p.dot_product = p.transpose_b = format.is_integer();
+  p.transpose_a = !format.is_integer();
+  p.unroll_k = format.is_narrow() ? 1 : 2;
+  p.widen = false;
+  p.image_b = image_b;
   return p;
 }
 
@@ -80,9 +84,9 @@ struct GpuPreset : params::GemmDirect {
   constexpr GpuPreset() : GemmDirect(gpu_tile(arithmetic_of<T>.input, TileAndGroup...)) {}
 };
 
-template <class T, int... BlockAndGroup>
+template <class T, auto... Settings>
 struct MobilePreset : params::GemmReshaped {
-  constexpr MobilePreset() : GemmReshaped(mobile_tile(arithmetic_of<T>.input, BlockAndGroup...)) {}
+  constexpr MobilePreset() : GemmReshaped(mobile_tile(arithmetic_of<T>.input, Settings...)) {}
 };
 
 }  // namespace detail
@@ -132,12 +136,14 @@ struct GemmApple : detail::GpuPreset<T, 64, 64, 16, 16, 16, 1> {};
 /// 8 x 8 accumulators, in the 128 registers that leave a compute unit 16 warps to hide latency.
 template <class T>
 struct GemmNvidiaSmall : detail::GpuPreset<T, 128, 128, 8, 16, 16, 1> {};
-/// 4 x 4 accumulators and one step's inputs, as a core holds half the work-items past 32 registers.
+/// 4 x 8 accumulators, as in Arm Compute Library's large products on the G78. With one block's
+/// inputs they take 44 of a work-item's 64 registers.
 template <class T>
-struct GemmMali : detail::MobilePreset<T, 4, 4, 8, 8> {};
-/// 8 x 4 accumulators fed by three loads of 128 bits, in a work-group that fills the widest wave.
+struct GemmMali : detail::MobilePreset<T, 4, 8, 8, 8, false> {};
+/// 4 x 8 accumulators in a work-group of 16 x 8, which CLBlast's tuner found best on most Adrenos.
+/// As in ggml, the wider block is read through an image.
 template <class T>
-struct GemmAdreno : detail::MobilePreset<T, 8, 4, 8, 16> {};
+struct GemmAdreno : detail::MobilePreset<T, 4, 8, 16, 8, true> {};
 
 /// For other GPUs without local memory of their own.
 struct GemmMobile : GemmReshaped {

@@ -47,6 +47,19 @@ struct GemmReshaped {
 
   /// Whether to multiply with `fma` where the device has it (`CL_FP_FMA`), or always with `mad`.
   bool fused = true;
+
+  /// Whether packing widens 16-bit and int8 operands to the accumulator's type. Without this they
+  /// keep their size, and packed blocks of any type are loaded as words, up to 16 bytes at a time.
+  bool widen = true;
+
+  /// Whether int8 is multiplied with the device's dot-product instruction, where it has one. That
+  /// takes a block_k that is a multiple of 4 and no `widen`, and suits lines that run along k.
+  bool dot_product = false;
+
+  /// Whether an operand that the call packs is read through an image, where the device and the
+  /// scratch allow that. The adjacent elements of a block must fill multiples of 16 bytes.
+  bool image_a = false;
+  bool image_b = false;
 };
 
 }  // namespace params
@@ -104,6 +117,10 @@ struct Schema<params::GemmReshaped> : BasicSchema {
     visitor("cache_k", p.cache_k...);
     visitor("unroll_k", p.unroll_k...);
     visitor("fused", p.fused...);
+    visitor("widen", p.widen...);
+    visitor("dot_product", p.dot_product...);
+    visitor("image_a", p.image_a...);
+    visitor("image_b", p.image_b...);
   }
 
   CLGEMM_DETAIL_CHECKS(params::GemmReshaped)

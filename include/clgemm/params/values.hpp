@@ -15,7 +15,7 @@
 
 namespace clgemm::detail {
 
-inline constexpr std::size_t most_fields = 20;
+inline constexpr std::size_t most_fields = 24;
 
 struct ParamValues;
 

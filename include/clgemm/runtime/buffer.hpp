@@ -18,6 +18,18 @@ CLGEMM_DETAIL_OUTLINED inline cl::Buffer make_buffer(cl_context context, cl_mem_
   return buffer;
 }
 
+/// An image1d_buffer of so many pixels of four words, for kernels to read. Null if the driver
+/// refuses. The bindings' class for buffers can own any memory object.
+CLGEMM_DETAIL_RARE inline cl::Buffer image_over(cl_context context, cl_mem buffer,
+                                                std::size_t pixels) {
+  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT32};
+  cl_image_desc shape{};
+  shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  shape.image_width = pixels;
+  shape.buffer = buffer;
+  return cl::Buffer(clCreateImage(context, CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr));
+}
+
 enum class Access { read, write, read_write };
 
 struct BufferInfo {

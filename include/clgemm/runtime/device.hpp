@@ -53,6 +53,9 @@ inline constexpr Index nvidia_local_overhead = 256;
 /// The local memory that a kernel may declare on any NVIDIA GPU.
 inline constexpr Index nvidia_local_bytes = Index{48} * 1024 - nvidia_local_overhead;
 
+/// The library's images have pixels of four words.
+inline constexpr Index pixel_bytes = 16;
+
 /// What planning needs to know of a device. A plain value, so that tests can make up others.
 struct DeviceInfo {
   bool is_cpu = false;
@@ -87,6 +90,9 @@ struct DeviceInfo {
     return capabilities.has(Capability::sub_groups) && 0 < least_sub_group &&
            least_sub_group <= size;
   }
+
+  /// The most of a buffer that an image covers. Kernels count its bytes in 32 bits.
+  Index image_bytes() const { return smaller(max_image_pixels, Index{1} << 27) * pixel_bytes; }
 
   /// For the library's own buffers. PoCL would otherwise allocate one only as a kernel first uses
   /// it, and abort if it cannot.

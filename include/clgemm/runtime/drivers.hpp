@@ -136,7 +136,9 @@ class DummyArguments {
     if (start == nullptr) return;
     buffer_() =
         clCreateBuffer(context, flags, bytes, std::align(alignment, bytes, start, room), nullptr);
-    for (Argument& x : arguments_) x = is_replaced(x) ? buffer_() : x;
+    for (Argument& x : arguments_) {
+      if (is_replaced(x) && buffer_() != nullptr) x = dummy_for(x.buffer(), context);
+    }
   }
 
   /// Null if there was no room.
@@ -146,8 +148,16 @@ class DummyArguments {
   void abandon() { [[maybe_unused]] const void* const in_use = zeros_.release(); }
 
  private:
+  cl_mem dummy_for(cl_mem real, cl_context context) {
+    if (info<cl_mem_object_type>(real, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER) return buffer_();
+    image_ = image_over(context, buffer_(), info<std::size_t>(real, CL_MEM_SIZE) / pixel_bytes);
+    if (image_() == nullptr) buffer_ = {};
+    return image_();
+  }
+
   std::unique_ptr<void, void (*)(void*)> zeros_{nullptr, std::free};
   cl::Buffer buffer_;
+  cl::Buffer image_;
   Arguments arguments_;
 };
 

@@ -30,7 +30,10 @@ class Handle {
                           : BufferInfo();
     if (scratch_memory_.address % scratch_alignment != 0)
       fail({"scratch must be aligned to ", scratch_alignment, " bytes"});
-    callers_scratch_ = std::make_shared<ScratchPool>(std::move(buffer), scratch_memory_.bytes);
+    // Drivers have their own rules of alignment for an image over a sub-buffer or host memory.
+    const Index image_bytes = scratch_memory_.space == buffer() ? device_info().image_bytes() : 0;
+    callers_scratch_ =
+        std::make_shared<ScratchPool>(std::move(buffer), scratch_memory_.bytes, image_bytes);
   }
 
   /// From now on calls only make their kernels ready. What else they enqueue, such as the marker

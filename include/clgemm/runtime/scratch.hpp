@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <list>
 #include <memory>
@@ -9,6 +10,7 @@
 
 #include "../core/index.hpp"
 #include "../core/outlined.hpp"
+#include "buffer.hpp"
 #include "chain.hpp"
 #include "device.hpp"
 #include "status.hpp"
@@ -24,22 +26,29 @@ class ScratchPool {
  public:
   /// The library's own pool, which allocates on need.
   ScratchPool(cl_context context, const DeviceInfo& device)
-      : context_(context), flags_(device.buffer_flags()), most_bytes_(device.max_buffer_bytes) {}
+      : context_(context),
+        flags_(device.buffer_flags()),
+        most_bytes_(device.max_buffer_bytes),
+        image_bytes_(device.image_bytes()) {}
 
-  /// A pool of just the caller's buffer.
-  ScratchPool(cl::Buffer buffer, Index bytes)
-      : callers_buffer_(std::move(buffer)), most_bytes_(bytes) {
+  /// A pool of just the caller's buffer, of which an image may cover up to `image_bytes`.
+  ScratchPool(cl::Buffer buffer, Index bytes, Index image_bytes)
+      : callers_buffer_(std::move(buffer)), most_bytes_(bytes), image_bytes_(image_bytes) {
     slots_.push_back({bytes, callers_buffer_});
   }
 
   /// A pool with the same limits and no calls in flight. It may share a buffer with this one, so it
   /// serves only a warm-up, whose kernels never touch theirs.
   std::shared_ptr<ScratchPool> idle_twin(const DeviceInfo& device) const {
-    return is_own() ? std::make_shared<ScratchPool>(context_, device)
-                    : std::make_shared<ScratchPool>(callers_buffer_, most_bytes_);
+    auto twin = is_own() ? std::make_shared<ScratchPool>(context_, device)
+                         : std::make_shared<ScratchPool>(callers_buffer_, most_bytes_, 0);
+    twin->image_bytes_ = image_bytes_.load();
+    return twin;
   }
 
   Index most_bytes() const { return most_bytes_; }
+  /// False for good once the driver has refused one.
+  bool makes_images() const { return image_bytes_ > 0; }
 
   /// For the library's own pool. Kernels that were enqueued keep their buffers alive.
   void clear() {
@@ -47,17 +56,19 @@ class ScratchPool {
     slots_.clear();
   }
 
-  /// Calls `launch(buffer)`, which adds kernels to the chain, and finishes the chain. Returns
-  /// false, with nothing enqueued, if no buffer of that size can be had.
+  /// Calls `launch(buffer, image)`, which adds kernels to the chain, and finishes the chain.
+  /// Returns false, with nothing enqueued, if no buffer of that size can be had, or no image over
+  /// it where that is needed.
   template <class Launch>
-  bool lend(Index bytes, Chain& chain, Launch launch) {
+  bool lend(Index bytes, bool needs_image, Chain& chain, Launch launch) {
     if (bytes > most_bytes_) return false;
     std::unique_lock<std::mutex> lock(mutex_);
     if (!is_own()) {
       Slot& slot = slots_.front();
+      if (needs_image && !give_image(slot)) return false;
       if (availability(slot, chain) > Availability::ordered) chain.wait_for(slot.last_use);
       try {
-        launch(slot.buffer());
+        launch(slot.buffer(), slot.image());
       } catch (const Error&) {
         record_use(slot, chain);
         throw;
@@ -68,9 +79,9 @@ class ScratchPool {
 
     // It is out of the pool meanwhile, and after an error it never returns.
     Slots lent = take(bytes, chain);
-    if (lent.empty()) return false;
+    if (lent.empty() || (needs_image && !give_image(lent.front()))) return false;
     lock.unlock();
-    launch(lent.front().buffer());
+    launch(lent.front().buffer(), lent.front().image());
     record_use(lent.front(), chain);
     lock.lock();
     auto place = slots_.begin();
@@ -98,6 +109,7 @@ class ScratchPool {
   struct Slot {
     Index bytes = 0;
     cl::Buffer buffer{};
+    cl::Buffer image{};  // over the buffer, from its first use as one
     cl::Event last_use{};
     cl_command_queue queue = nullptr;
     std::list<cl::Event> waits{};  // of its last use, on an out-of-order queue
@@ -106,6 +118,16 @@ class ScratchPool {
   using Slots = std::list<Slot>;
 
   bool is_own() const { return context_ != nullptr; }
+
+  CLGEMM_DETAIL_OUTLINED bool give_image(Slot& slot) {
+    if (slot.image() == nullptr && makes_images()) {
+      const Index pixels = smaller(slot.bytes, image_bytes_) / pixel_bytes;
+      slot.image = image_over(info<cl_context>(slot.buffer(), CL_MEM_CONTEXT), slot.buffer(),
+                              static_cast<std::size_t>(pixels));
+      if (slot.image() == nullptr) image_bytes_ = 0;
+    }
+    return slot.image() != nullptr;
+  }
 
   static bool is_among(const cl::Event& event, const Chain& chain) {
     return std::find(chain.waits().begin(), chain.waits().end(), event()) != chain.waits().end();
@@ -200,6 +222,7 @@ class ScratchPool {
   cl_mem_flags flags_ = 0;
   cl::Buffer callers_buffer_;
   Index most_bytes_;
+  std::atomic<Index> image_bytes_;
   Slots slots_;  // the largest first, and of equals the latest
 };
 

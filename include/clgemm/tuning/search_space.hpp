@@ -145,9 +145,11 @@ class SearchSpace {
       for (const char* name : names) value(name) = condition ? 0 : value(name);
     };
     if (x.is<params::GemmReshaped>()) {
-      ignore({"panels_a", "transpose_a"}, value("reshape_a") == 0);
-      ignore({"panels_b", "transpose_b"}, value("reshape_b") == 0);
+      ignore({"panels_a", "transpose_a", "image_a"}, value("reshape_a") == 0);
+      ignore({"panels_b", "transpose_b", "image_b"}, value("reshape_b") == 0);
       ignore({"transpose_b"}, value("block_k") == 1);
+      ignore({"image_a", "image_b"}, !device_.capabilities.has(Capability::images));
+      ignore({"dot_product"}, !precision().input.is_integer() || value("widen") != 0);
       ignore({"interleave_a"}, value("panels_a") <= 1);
       ignore({"interleave_b"}, value("panels_b") <= 1);
     } else if (x.is<params::GemmDirect>()) {

@@ -107,6 +107,9 @@ inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const
   const bool may_use_units = !portable_capabilities.has(present) && p.families->has_matrix_units();
   key.limits.capabilities =
       present & (may_use_units ? allowed_capabilities() : portable_capabilities);
+  // A kernel may not write to the buffer under an image that it reads.
+  if (!planner.handle().scratch().makes_images() || p.c.is_reserved())
+    key.limits.capabilities = key.limits.capabilities.without(Capability::images);
 
   PlanCache& cache = planner.handle().state().plans();
   auto parts = cache.find<GemmParts>(key);
@@ -141,10 +144,9 @@ class GemmPlan final : public Plan {
     }
 
     const auto& parts = parts_->parts;
-    if (parts.size() == 1) return launch(chain, scratch.buffer, parts.back(), p, is_last);
+    if (parts.size() == 1) return launch(chain, scratch, parts.back(), p, is_last);
     for (const auto& part : parts) {
-      launch(chain, scratch.buffer, part, p.block(part.region()),
-             is_last && &part == &parts.back());
+      launch(chain, scratch, part, p.block(part.region()), is_last && &part == &parts.back());
     }
   }
 
@@ -164,8 +166,9 @@ class GemmPlan final : public Plan {
 
   /// A call that has written some of its output cannot start again. So if a kernel is refused after
   /// that, the last fallback does its part, and later calls choose again.
-  CLGEMM_DETAIL_OUTLINED void launch(Chain& chain, cl_mem scratch, const GemmLauncher& launcher,
-                                     const GemmProblem& part, bool is_last) const {
+  CLGEMM_DETAIL_OUTLINED void launch(Chain& chain, const Scratch& scratch,
+                                     const GemmLauncher& launcher, const GemmProblem& part,
+                                     bool is_last) const {
     const Index writes = chain.writes();
     try {
       launcher.launch(chain, scratch, part, is_last);

@@ -33,7 +33,7 @@ class GemmLauncher {
   const Region& region() const { return region_; }
   const Passes& passes() const { return passes_; }
 
-  void launch(Chain& chain, cl_mem scratch, const GemmProblem& given, bool is_last) const {
+  void launch(Chain& chain, const Scratch& scratch, const GemmProblem& given, bool is_last) const {
     // A shortcut: the loops below would add a tenth to the time of a small call.
     if (is_one_launch()) return multiply(chain, scratch, given, is_last);
 
@@ -63,6 +63,7 @@ class GemmLauncher {
     multiply_ = planner.kernel({main_recipe(config, device_, loop, expression),
                                 config.tile.group_size, config.family->builder, relies_on});
     Requests& requests = planner.requests();
+    requests.reads_image |= passes_.reads_image;
     if (!requests.main) requests.main = requests.kernels.back();
   }
 
@@ -95,7 +96,8 @@ class GemmLauncher {
   }
 
   /// One block of C, over all of k.
-  void launch_block(Chain& chain, cl_mem scratch, const GemmProblem& block, bool is_last) const {
+  void launch_block(Chain& chain, const Scratch& scratch, const GemmProblem& block,
+                    bool is_last) const {
     const Index m = block.m();
     const Index n = block.n();
     if (count_tiles(m, n, block.c.triangle, m, n) == 0) return;
@@ -104,7 +106,7 @@ class GemmLauncher {
     if (reduce_ != nullptr) {
       pass.alpha = 1;
       pass.beta = 0;
-      pass.c = {{m, n, m}, scratch, block.format().accumulator(), {}, block.c.triangle};
+      pass.c = {{m, n, m}, scratch.buffer, block.format().accumulator(), {}, block.c.triangle};
       pass.c.triangle.sign = 1;  // a diagonal turns real only after alpha has multiplied it
       pass.c.batch = {true, block.count(), passes_.splits() * m * n, block.count()};
       pass.features.epilogue = {};
@@ -119,22 +121,22 @@ class GemmLauncher {
       multiply(chain, scratch, pass, is_last && reduce_ == nullptr && depth + k == block.k());
       pass.beta = 1;
     }
-    if (reduce_ != nullptr) reduce(chain, scratch, block, is_last);
+    if (reduce_ != nullptr) reduce(chain, scratch.buffer, block, is_last);
   }
 
-  CLGEMM_DETAIL_OUTLINED Operand packed(Chain& chain, cl_mem scratch, Role role,
+  CLGEMM_DETAIL_OUTLINED Operand packed(Chain& chain, const Scratch& scratch, Role role,
                                         const Operand& source, const GemmProblem& block) const {
     const bool is_a = role == Role::a;
     Kernel* kernel = is_a ? pack_a_ : pack_b_;
     if (kernel == nullptr) return source;
 
-    const CopyPlace place{scratch, is_a ? scratch_.a : scratch_.b, block.count(),
+    const CopyPlace place{scratch.buffer, is_a ? scratch_.a : scratch_.b, block.count(),
                           block.arguments != nullptr ? block.arguments->table() : nullptr};
     const Chain::ScratchOnly scope(chain);
     return (is_a ? passes_.a : passes_.b).packer->launch(chain, *kernel, source, place);
   }
 
-  void multiply(Chain& chain, cl_mem scratch, const GemmProblem& pass, bool is_last) const {
+  void multiply(Chain& chain, const Scratch& scratch, const GemmProblem& pass, bool is_last) const {
     const GemmConfig& config = passes_.config;
     const Index depth = passes_.split_depth();
     const Index tiles =
@@ -145,7 +147,8 @@ class GemmLauncher {
     args.tiles = static_cast<cl_int>(tiles);
     args.tensor_maps_offset = scratch_.own;
     Arguments arguments = with_result({pass.a.buffer, pass.b.buffer}, pass, args);
-    if (scratch_.end > scratch_.own) arguments.add() = scratch;
+    if (scratch_.end > scratch_.own) arguments.add() = scratch.buffer;
+    if (passes_.reads_image) arguments.add() = scratch.image;
 
     const GemmExtent extent{pass.m(), pass.n(), tiles, pass.count(), ceil_div(pass.k(), depth)};
     chain.launch(*multiply_, config.family->grid(config, device_, extent), arguments, is_last);

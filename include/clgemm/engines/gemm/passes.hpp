@@ -28,8 +28,8 @@ class Passes {
         k(shape.k()),
         own_scratch_(config.family->scratch_bytes(device)) {
     // Mesa's `fma` does not even link on a device that lacks the instruction.
-    if (int* fused = config.values.find("fused"); fused != nullptr && !device.fuses(shape.format()))
-      *fused = 0;
+    keep_if("fused", device.fuses(shape.format()));
+    keep_if("dot_product", device.capabilities.has(Capability::dot_product));
     fit_indices(device);
     // Matrix units are too fast to repeat their packing in passes, so they may take more scratch.
     // Repacking has a work-item for each 16 bytes, which bounds that.
@@ -39,6 +39,10 @@ class Passes {
             : clamped(2 * shape.bytes(), most_scratch_bytes, 8 * device.max_grid_items);
     while (!shape.has_k_range() && scratch().end > smaller(allowance, scratch_limit) && shrink()) {
     }
+    // OpenCL does not let a kernel write to the buffer under an image that it reads.
+    const bool has_image = device.capabilities.has(Capability::images) &&
+                           scratch().end <= device.image_bytes() && !accumulates_in_scratch();
+    for (const char* flag : {"image_a", "image_b"}) reads_image |= keep_if(flag, has_image);
   }
 
   /// As the kernels see it.
@@ -48,6 +52,8 @@ class Passes {
   GemmInput b;
   /// Of one pass.
   Index m, n, k, entries = 1;
+  /// Whether the main kernel's last argument is an image over the scratch.
+  bool reads_image = false;
 
   /// Whole tiles, so that each split starts aligned.
   Index split_depth() const { return round_up(ceil_div(k, config.split_k()), config.tile.k); }
@@ -115,6 +121,13 @@ class Passes {
     Index halved() const { return round_up(ceil_div(*size, 2), step); }
     void limit(Index most) const { *size = *size <= most ? *size : larger(most / step, 1) * step; }
   };
+
+  /// Clears a flag of the parameters, if they have it, unless it can be met. Returns its value.
+  CLGEMM_DETAIL_RARE bool keep_if(const char* name, bool can_be_met) {
+    int* const flag = config.values.find(name);
+    if (flag != nullptr && !can_be_met) *flag = 0;
+    return flag != nullptr && *flag != 0;
+  }
 
   static Index spaced(Index bytes) { return round_up(bytes, 128); }
 

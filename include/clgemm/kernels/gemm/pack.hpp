@@ -83,6 +83,12 @@ INLINE output read_number(InputView x, int p, int k, int part) {
   return part == 1 && x.sign < 0 ? -number : number;
 }
 
+INLINE output read_mirrored(InputView x, StoredTriangle t, int p, int k, int part) {
+  if (!OUTPUT_IS_NARROW) return mirrored_number(x.first, x.ld, x.k_fast, t, p, k, part);
+  const bool is_stored = inset(t, p, k) >= 0;
+  return read_number(x, is_stored ? p : k - t.shift, is_stored ? k : p + t.shift, 0);
+}
+
 INLINE void pack_block(PackedLayout layout, global output* to, InputView x) {
   for (int k = 0; k < BLOCK_K; ++k) {
     output line[BLOCK_P][PARTS];
@@ -141,7 +147,7 @@ INLINE void pack_singly(PackedLayout layout, global output* to, InputView x, Sto
     ROLLED for (int p = 0; p < BLOCK_P; ++p) UNROLLED(part, PARTS) {
       BLOCK_AT(k)[within_block(layout, p, k % BLOCK_K) * PARTS + part] =
           p >= p_left || k >= end ? 0
-          : MIRRORED              ? (output)mirrored_number(x.first, x.ld, x.k_fast, t, p, k, part)
+          : MIRRORED              ? read_mirrored(x, t, p, k, part)
                                   : read_number(x, p, k, part);
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../common/dot_product.hpp"
 #include "../common/triangle.hpp"
 #include "../common/vector.hpp"
 #include "../conv/gather.hpp"
@@ -23,6 +24,10 @@ inline constexpr Source gemm_panels({&triangle, &vectors, &packed_layout, &patch
 #define STAGED_DEPTH \
   (CEIL_DIV(MIN(CACHE_K, 32768 / (int)sizeof(real) / STAGED_EXTENT), BLOCK_K) * BLOCK_K)
 
+// With WORDS_A or WORDS_B, each block of that packed operand is first loaded whole, as words.
+#define HAS_WORDS (WORDS_A || WORDS_B)
+#define MOST_WORDS (MAX(BLOCK_M, BLOCK_N) * BLOCK_K * PARTS * (int)sizeof(real) / 4)
+
 // One register tile's share of an operand, from some (p, k) on. Rusticl would keep it out of
 // registers if it had a bool or padding.
 typedef struct {
@@ -33,7 +38,11 @@ typedef struct {
   int p_left;  // from the first p to the operand's edge
   StoredTriangle triangle;
   int p, k;
-  uint place;  // of `first` in its buffer, for reading that as an image
+  uint place;  // of `first`, in bytes from the start of its buffer
+#if HAS_WORDS
+  int holds_words;             // whether those are the block at `first`, without interleaving
+  uint words[MOST_WORDS | 1];  // an odd number leaves no padding
+#endif
 #if FORM_A == FORM_IN_PLANES || FORM_B == FORM_IN_PLANES
   PlaneGaps planes;
 #endif
@@ -42,15 +51,17 @@ typedef struct {
 #endif
 #if GATHERS
   WindowArgs window;
+#endif
+#if STAGES
   const real* staged;
 #endif
 } Panel;
 
-// What the call itself has packed is already in the accumulator's type.
+// With WIDEN, what the call itself has packed is already in the accumulator's type.
 #define IS_PACKED_BY_CALL(x) ((x)->packed && !HAS_FORM(x, FORM_PACKED))
 #define WIDENED_IN(x) ((global const real*)(x)->first)
 #if CURSOR_IS_POINTER
-#define IS_WIDENED(x) (INPUT_IS_NARROW && IS_PACKED_BY_CALL(x))
+#define IS_WIDENED(x) (WIDEN && INPUT_IS_NARROW && IS_PACKED_BY_CALL(x))
 #define INPUTS_IN(x) ((Cursor)(x)->first)
 #else
 #define IS_WIDENED(x) IS_PACKED_BY_CALL(x)
@@ -60,24 +71,44 @@ typedef struct {
 
 INLINE void move_on(Panel* x, long elements) {
   x->first += elements * PARTS * NUMBER_BYTES(x);
+  if (IMAGE_A || IMAGE_B) x->place += elements * PARTS * NUMBER_BYTES(x);
 #if !CURSOR_IS_POINTER
   x->cursor = seek(x->cursor, elements * PARTS);
 #endif
 }
 
-// Completes a whole operand.
-INLINE void open_panel(Panel* x, Cursor buffer, long start, PlaneGaps planes, WindowArgs window,
-                       const real* staged) {
-#if !CURSOR_IS_POINTER
-  x->cursor = buffer;
+// The whole of A or B. It has no initializer, whose zeros Rusticl would write to memory.
+INLINE Panel whole_operand(bool is_a, global const uchar* buffer, long start, GemmArgs args,
+                           const real* staged) {
+  Panel x;
+  const StoredTriangle t = args.triangle;
+  if (is_a) {
+    x.layout = (PackedLayout){BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A};
+    x.form = FORM_A, x.packed = RESHAPE_A, x.k_fast = K_FAST_A, x.mirrored = MIRRORED_A;
+    x.ld = args.a.ld, x.p_left = args.m, x.triangle = t;
+  } else {
+    x.layout = (PackedLayout){BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B};
+    x.form = FORM_B, x.packed = RESHAPE_B, x.k_fast = K_FAST_B, x.mirrored = MIRRORED_B;
+    x.ld = args.b.ld, x.p_left = args.n, x.triangle = (StoredTriangle){-t.side, -t.shift, t.sign};
+  }
+  x.first = buffer, x.p = x.k = x.place = 0;
+#if HAS_WORDS
+  x.holds_words = false;
 #endif
-  move_on(x, start);
 #if FORM_A == FORM_IN_PLANES || FORM_B == FORM_IN_PLANES
-  x->planes = planes;
+  x.planes = is_a ? args.a.planes : args.b.planes;
+#endif
+#if !CURSOR_IS_POINTER
+  x.cursor = is_a ? cursor_a(buffer) : cursor_b(buffer);
 #endif
 #if GATHERS
-  x->window = window, x->staged = staged;
+  x.window = args.window;
 #endif
+#if STAGES
+  x.staged = staged;
+#endif
+  move_on(&x, start);
+  return x;
 }
 
 // Narrows a whole operand down to the panel that starts at (p, k).
@@ -97,6 +128,9 @@ INLINE void next_block(Panel* x) {
   else if (!HOLDS_PATCHES(x))
     move_on(x, (x->k_fast ? 1 : x->ld) * BLOCK_K);
   x->k += BLOCK_K;
+#if HAS_WORDS
+  x->holds_words = false;
+#endif
 #if STAGES
   x->staged += x->k_fast ? BLOCK_K : BLOCK_K * BLOCK_M;
 #endif
@@ -113,9 +147,55 @@ INLINE void stage(real* to, const Panel* whole, int tile, int k, int depth) {
 #endif
 }
 
+// The image lies over the scratch buffer. Its pixels are four words, so no number is converted.
+#if IMAGE_A || IMAGE_B
+#define IMAGE_PARAMETER , read_only image1d_buffer_t image
+#define AND_IMAGE , image
+#define READ_PIXEL(index) read_imageui(image, (int)(index))
+#else
+#define IMAGE_PARAMETER
+#define AND_IMAGE
+#define READ_PIXEL(index) (uint4)0
+#endif
+
+#if HAS_WORDS
+INLINE void load_words(Panel* x, bool in_image IMAGE_PARAMETER) {
+  const PackedLayout l = x->layout;
+  const int count = l.extent * BLOCK_K * PARTS * NUMBER_BYTES(x) / 4;
+  const int run = l.interleave && l.panels > 1 ? count / (l.k_fast ? l.extent : BLOCK_K) : count;
+  const int width = MIN(POWER_OF_TWO_IN(run), 4);
+  UNROLLED(i, MOST_WORDS) if (i < count && i % width == 0) {
+    const int at = i / run * run * l.panels + i % run;
+    global const uint* const from = (global const uint*)x->first + at;
+    const uint4 loaded = in_image     ? READ_PIXEL(x->place / 16 + at / 4)
+                         : width == 4 ? vload4(0, from)
+                         : width == 2 ? vload2(0, from).xyxy
+                                      : (uint4)*from;
+    x->words[i] = loaded.x;
+    if (width > 1) x->words[i + 1] = loaded.y;
+    if (width > 2) x->words[i + 2] = loaded.z, x->words[i + 3] = loaded.w;
+  }
+  x->holds_words = true;
+}
+
+INLINE real number_in_words(const Panel* x, int p, int k, int part) {
+  const int i = (x->layout.k_fast ? p * BLOCK_K + k : k * x->layout.extent + p) * PARTS + part;
+#if INPUT == STORAGE_BINARY64
+  return as_double((uint2)(x->words[2 * i], x->words[2 * i + 1]));
+#else
+  const int bytes = NUMBER_BYTES(x);
+  if (bytes == 4) return JOIN(as_, REAL)(x->words[i]);
+  return widen((input)(x->words[i * bytes / 4] >> i * bytes % 4 * 8));
+#endif
+}
+#endif
+
 // Number `index` along p. Past the edge it repeats the last element, whose results are not stored.
 INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
   const int part = index % PARTS;
+#if HAS_WORDS
+  if (x->holds_words) return number_in_words(x, index / PARTS, k, part);
+#endif
   if ((RESHAPE_A || RESHAPE_B) && x->packed) {
     const int at = within_block(x->layout, index / PARTS, k) * PARTS + part;
     return IS_WIDENED(x) ? WIDENED_IN(x)[at] : load_real(INPUTS_IN(x), at);
@@ -142,7 +222,7 @@ INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
 
 // Only A is read in vectors.
 INLINE realn read_vector(const Panel* x, int index, int k, bool at_edge) {
-#if RESHAPE_A && TRANSPOSE_A
+#if RESHAPE_A && TRANSPOSE_A && !WORDS_A
   const int at = within_block(x->layout, 0, k) * PARTS + index;
   return IS_WIDENED(x) ? VLOAD(WIDENED_IN(x) + at) : load_realn(seek(INPUTS_IN(x), at));
 #elif STAGES && IS_GATHERED(FORM_A)
@@ -155,12 +235,24 @@ INLINE realn read_vector(const Panel* x, int index, int k, bool at_edge) {
   return VLOAD(numbers);
 #endif
 }
+
+#if INPUT == STORAGE_INT8
+// The four int8 from (p, k) on along k.
+INLINE uint read_four(const Panel* x, int p, int k, bool at_edge) {
+#if HAS_WORDS
+  if (x->holds_words && x->layout.k_fast) return x->words[(p * BLOCK_K + k) / 4];
+#endif
+  uint four = 0;
+  UNROLLED(i, 4) four |= (read_number(x, p, k + i, at_edge) & 0xFF) << 8 * i;
+  return four;
+}
+#endif
 )CL"});
 
 /// The reshaped main loop. Needs GemmReshaped's fields, COMPONENTS, TILES_PER_ITEM_M and
-/// TILES_PER_ITEM_N, and for each operand that is not packed, K_FAST and MIRRORED: whether it
-/// stores a triangle.
-inline constexpr Source gemm_reshaped({&gemm_result, &gemm_panels},
+/// TILES_PER_ITEM_N; for each packed operand, WORDS; and for each other, K_FAST and MIRRORED:
+/// whether it stores a triangle.
+inline constexpr Source gemm_reshaped({&gemm_result, &gemm_panels, &dot_product},
                                       {"kernels/gemm/reshaped.hpp", __LINE__, R"CL(
 #define VECTORS (BLOCK_M * PARTS / COMPONENTS)
 
@@ -181,10 +273,41 @@ INLINE void multiply_step(Accumulators acc, const Panel* a, const Panel* b, int 
   }
 }
 
-INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth, bool a_at_edge) {
+// int8 takes four steps at once, unless that would break up the vectors of an unpacked A.
+#define IN_FOURS                                          \
+  (INPUT == STORAGE_INT8 && !WIDEN && BLOCK_K % 4 == 0 && \
+   (RESHAPE_A || K_FAST_A || IS_GATHERED(FORM_A)))
+
+#if IN_FOURS
+INLINE void multiply_fours(Accumulators acc, const Panel* a, const Panel* b, int k,
+                           bool a_at_edge) {
+  uint rows[BLOCK_M];
+  UNROLLED(i, BLOCK_M) rows[i] = read_four(a, i, k, a_at_edge);
+  UNROLLED(j, BLOCK_N) {
+    const uint column = read_four(b, j, k, true);
+    UNROLLED(i, VECTORS) {
+      real sums[COMPONENTS];
+      VSTORE(sums, acc[j][i]);
+      UNROLLED(e, COMPONENTS) sums[e] = dot4(rows[i * COMPONENTS + e], column, sums[e]);
+      acc[j][i] = VLOAD(sums);
+    }
+  }
+}
+#endif
+
+INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
+                     bool a_at_edge IMAGE_PARAMETER) {
   UNROLL_BY(UNROLL_K)
   for (int block = 0; block < depth / BLOCK_K; ++block) {
+#if HAS_WORDS
+    if (WORDS_A) load_words(&a, IMAGE_A AND_IMAGE);
+    if (WORDS_B) load_words(&b, IMAGE_B AND_IMAGE);
+#endif
+#if IN_FOURS
+    UNROLLED(four, BLOCK_K / 4) multiply_fours(acc, &a, &b, 4 * four, a_at_edge);
+#else
     UNROLLED(k, BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
+#endif
     // The A that follows shortly, and the B of the next column of tiles.
     UNROLLED(line, LINES_OF(BLOCK_M * BLOCK_K))
       if (a.packed) PREFETCH(a.first, (32 + line) * CACHE_LINE, 3);
@@ -265,7 +388,7 @@ INLINE int2 own_tiles(int dimension, int tiles, int most) {
 
 kernel __attribute__((reqd_work_group_size(GROUP_M, GROUP_N, 1)))
 void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict b,
-                   RESULT_PARAMETERS) {
+                   RESULT_PARAMETERS IMAGE_PARAMETER) {
   const int m = args.m, n = args.n, k = args.k, split_depth = args.split_depth;
 #if CACHE_K
   local realn all_kept[GROUP_N][GROUP_M][TILES_PER_ITEM_N * TILES_PER_ITEM_M * BLOCK_N * VECTORS];
@@ -280,13 +403,8 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
                       : CACHE_K ? CEIL_DIV(CACHE_K, BLOCK_K) * BLOCK_K
                                 : split_depth;
 
-  const StoredTriangle t = args.triangle;
-  Panel whole_a = {a, args.a.ld, {BLOCK_M, BLOCK_K, PANELS_A, INTERLEAVE_A, !TRANSPOSE_A},
-                   FORM_A, RESHAPE_A, K_FAST_A, MIRRORED_A, m, {t.side, t.shift, t.sign}};
-  Panel whole_b = {b, args.b.ld, {BLOCK_N, BLOCK_K, PANELS_B, INTERLEAVE_B, TRANSPOSE_B},
-                   FORM_B, RESHAPE_B, K_FAST_B, MIRRORED_B, n, {-t.side, -t.shift, t.sign}};
-  open_panel(&whole_a, cursor_a(a), START_OF(args.a, entry), args.a.planes, args.window, staged);
-  open_panel(&whole_b, cursor_b(b), START_OF(args.b, entry), args.b.planes, args.window, staged);
+  const Panel whole_a = whole_operand(true, a, START_OF(args.a, entry), args, staged);
+  const Panel whole_b = whole_operand(false, b, START_OF(args.b, entry), args, staged);
   const Result result = RESULT_OF(entry, split);
 
   // A stretch of one panel of B stays in L1, and of all the work-item's A in L2. Where A's panels
@@ -315,9 +433,9 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
         Accumulators acc;
         UNROLLED(j, BLOCK_N * PARTS) UNROLLED(i, VECTORS) acc[j][i] = 0;
         if (is_padded || panel_a.p_left >= BLOCK_M)
-          multiply(acc, panel_a, panel_b, terms.y - terms.x, false);
+          multiply(acc, panel_a, panel_b, terms.y - terms.x, false AND_IMAGE);
         else
-          multiply(acc, panel_a, panel_b, terms.y - terms.x, true);
+          multiply(acc, panel_a, panel_b, terms.y - terms.x, true AND_IMAGE);
 
         realn tile[BLOCK_N][VECTORS];
         UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS)

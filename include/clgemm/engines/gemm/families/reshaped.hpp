@@ -17,11 +17,6 @@ inline int vector_components(int elements, const Format& format) {
   return std::gcd(elements * format.parts, format.is_double() ? 8 : 16);
 }
 
-inline PackedLayout packed_layout(const params::GemmReshaped& p, Role role) {
-  if (role == Role::a) return {p.block_m, p.block_k, p.panels_a, p.interleave_a, !p.transpose_a};
-  return {p.block_n, p.block_k, p.panels_b, p.interleave_b, p.transpose_b};
-}
-
 /// Writes a `PackedLayout`. The copy's ld is its pitch.
 class PanelPacker final : public Packer {
  public:
@@ -107,7 +102,6 @@ class ReshapedFamily final : public GemmFamily {
             ceil_div(m * n, 16)};
   }
 
-  /// What it packs, it widens to the accumulators' format.
   CLGEMM_DETAIL_RARE GemmInput input(const GemmConfig& config, const DeviceInfo& device,
                                      const GemmShape& shape, Role role) const override {
     const auto p = config.values.as<Params>();
@@ -116,7 +110,7 @@ class ReshapedFamily final : public GemmFamily {
     if (!(role == Role::a ? p.reshape_a : p.reshape_b) || source.form == Form::packed) return x;
     x.loaded.form = Form::stored;
     x.packer = std::make_shared<PanelPacker>(device, packed_layout(p, role), source,
-                                             source.format.accumulator());
+                                             packed_format(p, source));
     return x;
   }
 
@@ -124,12 +118,19 @@ class ReshapedFamily final : public GemmFamily {
                                    const GemmShape& loop) const override {
     const auto p = config.values.as<Params>();
     // What packing hides is left out of the defines, so that more calls share a program.
-    const bool is_all_widened = p.reshape_a && p.reshape_b && !loop.has_packed();
+    const bool is_all_widened = p.widen && p.reshape_a && p.reshape_b && !loop.has_packed();
     const Format a = is_all_widened ? loop.a.format.accumulator() : loop.a.format;
     const Format b = is_all_widened ? a : loop.b.format;
+    const auto has_words = [&](const OperandShape& x, Role role) {
+      return !p.widen && divides(4, run_bytes(p, x, role)) &&
+             (x.form != Form::packed || divides(4, x.alignment));
+    };
 
     Recipe recipe("gemm_reshaped", kernels::gemm_reshaped);
     recipe.define_fields(p)
+        .define_extension("dot_product", p.dot_product)  // again, for the later language
+        .define("words_a", p.image_a || (p.reshape_a && has_words(loop.a, Role::a)))
+        .define("words_b", p.image_b || (p.reshape_b && has_words(loop.b, Role::b)))
         .define("components", vector_components(p.block_m, a))
         .define("tiles_per_item_m", item_tiles_m(p))
         .define("tiles_per_item_n", item_tiles_n(p))

@@ -20,6 +20,23 @@ struct ReshapedChoice {
   }
 };
 
+inline PackedLayout packed_layout(const params::GemmReshaped& p, Role role) {
+  if (role == Role::a) return {p.block_m, p.block_k, p.panels_a, p.interleave_a, !p.transpose_a};
+  return {p.block_n, p.block_k, p.panels_b, p.interleave_b, p.transpose_b};
+}
+
+/// The format of an operand once it is packed, by the user or else by the call.
+inline Format packed_format(const params::GemmReshaped& p, const OperandShape& x) {
+  return p.widen && x.form != Form::packed ? x.format.accumulator() : x.format;
+}
+
+/// The bytes of a packed block that are adjacent: one line, or all of it.
+inline Index run_bytes(const params::GemmReshaped& p, const OperandShape& x, Role role) {
+  const PackedLayout l = packed_layout(p, role);
+  const int line = l.k_fast ? l.block_k : l.block_p;
+  return packed_format(p, x).bytes_for(l.interleave && l.panels > 1 ? line : l.block_p * l.block_k);
+}
+
 /// The same order of elements in blocks of 4, where that exists and the blocks are too wide.
 inline PackedLayout narrowed(const PackedLayout& x, int widest) {
   constexpr int narrow = 4;
@@ -27,7 +44,8 @@ inline PackedLayout narrowed(const PackedLayout& x, int widest) {
   return {narrow, 1, x.block_p / narrow, true, false};
 }
 
-/// Patches are never packed, and an operand that is packed already has its own layout.
+/// Patches are never packed, and an operand that is packed already has its own layout. Only what
+/// the call packs into whole pixels can be an image.
 CLGEMM_DETAIL_RARE inline ReshapedChoice fitted(const ReshapedChoice& choice,
                                                 const GemmShape& shape, int widest_a = 64,
                                                 int widest_b = 64) {
@@ -54,6 +72,14 @@ CLGEMM_DETAIL_RARE inline ReshapedChoice fitted(const ReshapedChoice& choice,
     p.interleave_b = x.interleave;
     p.transpose_b = x.k_fast;
   }
+  const auto can_be_image = [&](const OperandShape& x, Role role) {
+    return x.form != Form::packed && a.format == b.format &&
+           divides(pixel_bytes, run_bytes(p, x, role));
+  };
+  p.widen = p.widen || a.format != b.format;
+  p.dot_product = p.dot_product && a.format.is_integer() && !p.widen;
+  p.image_a = p.image_a && p.reshape_a && can_be_image(a, Role::a);
+  p.image_b = p.image_b && p.reshape_b && can_be_image(b, Role::b);
   return {p, choice.split_k, choice.transposed};
 }
 
@@ -217,7 +243,7 @@ CLGEMM_DETAIL_RARE inline params::GemmReshaped mobile_preset(const DeviceInfo& d
     return params::GemmMobile();
   params::GemmReshaped p = params::GemmMali<float>();
   if (device.vendor == Vendor::qualcomm) p = params::GemmAdreno<float>();
-  p = mobile_tile(format, p.block_m, p.block_n, p.group_m, p.group_n);
+  p = mobile_tile(format, p.block_m, p.block_n, p.group_m, p.group_n, p.image_b);
   const bool fits = group_size(p) <= device.max_group_size && p.group_n <= device.max_group_height;
   return fits ? p : params::GemmMobile();
 }
