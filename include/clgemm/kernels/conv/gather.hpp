@@ -99,7 +99,7 @@ INLINE void stage_nchw(real* to, Cursor images, WindowArgs w, int p, int p_left,
 INLINE void stage_nhwc(real* to, int pitch, Cursor images, WindowArgs w, int p, int p_left, int k,
                        int depth) {
   Spot windows[BLOCK_N];
-  UNROLLED(j, BLOCK_N) windows[j] = window_of(w, p + min(j, p_left - 1));
+  UNROLLED(j, BLOCK_N) windows[j] = window_of(w, p + min((int)j, p_left - 1));
   for (int done = 0, adjacent; done < depth; done += adjacent) {
     const Spot tap = tap_of(w, FORM_NHWC_PATCHES, k + done);
     adjacent =
