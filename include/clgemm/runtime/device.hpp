@@ -190,6 +190,8 @@ CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   if (begins_with(name.c_str(), "llvmpipe")) {
     result.is_cpu = result.trusts_kernel_limits = false;
     result.max_item_terms = 4096;
+    // Mesa 26 crashes on a kernel that passes an image to a function, unless it inlines that.
+    result.capabilities = result.capabilities.without(Capability::images);
   }
   if (result.vendor == Vendor::nvidia) result.local_bytes -= nvidia_local_overhead;
   // Driver 580 reports 48 KB, but that binds only local memory passed as an argument. Where this

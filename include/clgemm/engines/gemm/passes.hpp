@@ -29,7 +29,6 @@ class Passes {
         own_scratch_(config.family->scratch_bytes(device)) {
     // Mesa's `fma` does not even link on a device that lacks the instruction.
     keep_if("fused", device.fuses(shape.format()));
-    keep_if("dot_product", device.capabilities.has(Capability::dot_product));
     fit_indices(device);
     // Matrix units are too fast to repeat their packing in passes, so they may take more scratch.
     // Repacking has a work-item for each 16 bytes, which bounds that.

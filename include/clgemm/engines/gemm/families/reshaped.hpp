@@ -114,9 +114,10 @@ class ReshapedFamily final : public GemmFamily {
     return x;
   }
 
-  CLGEMM_DETAIL_RARE Recipe recipe(const GemmConfig& config, const DeviceInfo& /*device*/,
+  CLGEMM_DETAIL_RARE Recipe recipe(const GemmConfig& config, const DeviceInfo& device,
                                    const GemmShape& loop) const override {
-    const auto p = config.values.as<Params>();
+    auto p = config.values.as<Params>();
+    p.dot_product = p.dot_product && device.capabilities.has(Capability::dot_product);
     // What packing hides is left out of the defines, so that more calls share a program.
     const bool is_all_widened = p.widen && p.reshape_a && p.reshape_b && !loop.has_packed();
     const Format a = is_all_widened ? loop.a.format.accumulator() : loop.a.format;
@@ -128,7 +129,7 @@ class ReshapedFamily final : public GemmFamily {
 
     Recipe recipe("gemm_reshaped", kernels::gemm_reshaped);
     recipe.define_fields(p)
-        .define_extension("dot_product", p.dot_product)  // again, for the later language
+        .use_later_language(p.dot_product)
         .define("words_a", p.image_a || (p.reshape_a && has_words(loop.a, Role::a)))
         .define("words_b", p.image_b || (p.reshape_b && has_words(loop.b, Role::b)))
         .define("components", vector_components(p.block_m, a))
