@@ -55,22 +55,24 @@ struct Mma : clgemm::params::GemmMatrixUnits {
   constexpr Mma() { wgmma = false; }
 };
 
-template <int Group, int PerItem, int Width>
+template <int Group, int PerItem, int Width, bool SubGroups = false>
 struct Level1Of : clgemm::params::Level1 {
   constexpr Level1Of() {
     group_size = Group;
     work_per_item = PerItem;
     vector_width = Width;
+    sub_groups = SubGroups;
   }
 };
 
-template <int Group, int PerItem, int Width, bool General = false>
+template <int Group, int PerItem, int Width, bool General = false, bool SubGroups = false>
 struct GemvOf : clgemm::params::Gemv {
   constexpr GemvOf() {
     group_size = Group;
     work_per_item = PerItem;
     vector_width = Width;
     general = General;
+    sub_groups = SubGroups;
   }
 };
 

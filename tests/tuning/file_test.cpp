@@ -46,7 +46,8 @@ struct Reading {
 };
 
 const std::string heading = "clgemm tuning 1\n[Abacus 9 (Wood)]\n";
-const std::string dot = "dot float n=5..: Level1 group_size=8 work_per_item=1 vector_width=2";
+const std::string dot =
+    "dot float n=5..: Level1 group_size=8 work_per_item=1 vector_width=2 sub_groups=0";
 
 /// Every struct, with every field. All later releases must read these to the same values.
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): long entries
@@ -60,10 +61,11 @@ const Lines first_version = {
     "fused=1 slices=2 transposed=1",
     "gemm half-float TT m=64 n=64 k=64: GemmMatrixUnits tile_m=64 tile_n=128 tile_k=32 stages=4 "
     "wgmma=0 warps_m=2 warps_n=4 warps_k=2 slices=5",
-    "gemv int8-int32 T m=100.. n=7: Gemv group_size=32 work_per_item=2 vector_width=8 general=1",
+    "gemv int8-int32 T m=100.. n=7: Gemv group_size=32 work_per_item=2 vector_width=8 general=1 "
+    "sub_groups=1",
     "ger bfloat16 m=3 n=4: Ger group_m=32 group_n=2 work_per_item=8 vector_width=1",
-    "axpy double n=1..9: Level1 group_size=128 work_per_item=4 vector_width=1",
-    "dot half n=10: Level1 group_size=1 work_per_item=8 vector_width=16",
+    "axpy double n=1..9: Level1 group_size=128 work_per_item=4 vector_width=1 sub_groups=0",
+    "dot half n=10: Level1 group_size=1 work_per_item=8 vector_width=16 sub_groups=1",
     "omatcopy complex-float N m=1.. n=2..: MatrixCopy tile_m=64 tile_n=16 group_size=128"};
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
@@ -89,7 +91,8 @@ TEST_CASE("version 1 of the tuning file opens whole", "[tuning]") {
 
 TEST_CASE("a tuning entry needs only what differs from the defaults", "[tuning]") {
   CHECK(words_of(EntryReader::read("gemv float N: Gemv general=true")) ==
-        "gemv float N m=1.. n=1..: Gemv group_size=64 work_per_item=4 vector_width=4 general=1");
+        "gemv float N m=1.. n=1..: Gemv group_size=64 work_per_item=4 vector_width=4 general=1 "
+        "sub_groups=0");
 }
 
 TEST_CASE("how a tuning file was saved makes no difference", "[tuning]") {

@@ -23,7 +23,7 @@ namespace {
 
 const CallShape axpy{{Tunable::axpy, detail::arithmetic_of<float>, {}}, {1, 1000, 1, 1}};
 const params::Level1 peak{16, 8, 2};
-const std::string peak_words = "Level1 group_size=16 work_per_item=8 vector_width=2";
+const std::string peak_words = "Level1 group_size=16 work_per_item=8 vector_width=2 sub_groups=0";
 
 double octaves(int x, int y) { return std::abs(std::log2(x) - std::log2(y)); }
 
@@ -189,6 +189,7 @@ struct TunedAxpyFloat1000 : clgemm::params::Level1 {
     group_size = 16;
     work_per_item = 8;
     vector_width = 2;
+    sub_groups = false;
   }
 };)
 // clang-format on
@@ -215,6 +216,28 @@ TEST_CASE("every step names fields that its struct has", "[tuning]") {
       }
     }
   }
+}
+
+TEST_CASE("a search tries sub-groups only where they change the kernel", "[tuning]") {
+  const auto tries = [](bool device_has_them, Tunable routine, bool row_major, auto p) {
+    detail::DeviceInfo device = test::made_up_devices().at("AMD");
+    device.capabilities = device_has_them ? detail::Capability::sub_groups : detail::Capabilities();
+    const TuningCase tuning_case =
+        TuningCase::exactly({{routine, detail::arithmetic_of<float>, {row_major}}, {1, 9, 1, 1}});
+    const detail::SearchSpace space(device, tuning_case, false);
+    detail::HillClimber climber(space);
+    REQUIRE(climber.visit(detail::values_of(p)));
+    p.sub_groups = true;
+    return climber.visit(detail::values_of(p));
+  };
+  CHECK(tries(true, Tunable::dot, false, params::Level1()));
+  CHECK(tries(true, Tunable::gemv, true, params::Gemv()));
+  CHECK_FALSE(tries(false, Tunable::dot, false, params::Level1()));
+  CHECK_FALSE(tries(false, Tunable::gemv, true, params::Gemv()));
+  CHECK_FALSE(tries(true, Tunable::dot, false, params::Level1{1}));
+  CHECK_FALSE(tries(true, Tunable::axpy, false, params::Level1()));
+  CHECK_FALSE(tries(true, Tunable::gemv, false, params::Gemv()));
+  CHECK_FALSE(tries(true, Tunable::gemv, true, params::Gemv{64, 4, 4, true}));
 }
 
 TEST_CASE("a search on any device meets only settings that are legal and fit", "[tuning]") {

@@ -26,6 +26,11 @@ inline int natural_group(const DeviceInfo& device, Index on_gpu = 256) {
       device.is_cpu ? 1 : power_of_two_within(smaller(on_gpu, device.max_group_size)));
 }
 
+/// Whether that many work-items can add up within sub-groups, which they do in pairs.
+inline bool can_shuffle(const DeviceInfo& device, Index work_items) {
+  return device.capabilities.has(Capability::sub_groups) && divides(2, work_items);
+}
+
 inline bool has_narrow_vectors(const DeviceInfo& device) {
   return device.is_cpu && device.vector_bits < 512;
 }
@@ -38,6 +43,12 @@ inline bool takes_register_limit(const DeviceInfo& device) {
 inline Index registers_for_loads(const DeviceInfo& device, Index group_size, Index wanted) {
   return takes_register_limit(device) ? smaller(wanted, 65536 / round_up(group_size, 128) / 8 * 8)
                                       : 0;
+}
+
+/// Where its sub-groups have 16 or 32 work-items, Intel's compiler may take 32 even if that spills.
+inline Recipe& require_small_sub_groups(Recipe& recipe, const DeviceInfo& device) {
+  const bool may_spill = device.vendor == Vendor::intel && device.least_sub_group == 16;
+  return may_spill && device.can_require_sub_group(16) ? recipe.define("sub_group", 16) : recipe;
 }
 
 /// How a kernel's work-items load and store vectors; see kernels/common/vector.hpp.

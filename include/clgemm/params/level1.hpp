@@ -17,6 +17,9 @@ struct Level1 {
 
   /// The number of elements in one vector load.
   int vector_width = 4;
+
+  /// Whether a reduction merges within sub-groups first, on a device that has them.
+  bool sub_groups = false;
 };
 
 }  // namespace params
@@ -36,6 +39,7 @@ struct Schema<params::Level1> : BasicSchema {
     visitor("group_size", p.group_size...);
     visitor("work_per_item", p.work_per_item...);
     visitor("vector_width", p.vector_width...);
+    visitor("sub_groups", p.sub_groups...);
   }
 
   CLGEMM_DETAIL_CHECKS(params::Level1)

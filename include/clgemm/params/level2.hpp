@@ -21,6 +21,9 @@ struct Gemv {
   /// Whether to use the general kernel, which suits narrow bands. There a work-item computes one
   /// element of y, in a loop that is unrolled work_per_item times (but not on PoCL).
   bool general = false;
+
+  /// Whether the sums along columns are added within sub-groups first, on a device that has them.
+  bool sub_groups = false;
 };
 
 /// The rank updates. In a row-major matrix, read "rows" for "columns".
@@ -63,6 +66,7 @@ struct Schema<params::Gemv> : BasicSchema {
     visitor("work_per_item", p.work_per_item...);
     visitor("vector_width", p.vector_width...);
     visitor("general", p.general...);
+    visitor("sub_groups", p.sub_groups...);
   }
 
   CLGEMM_DETAIL_CHECKS(params::Gemv)

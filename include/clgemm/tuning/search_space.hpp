@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../engines/gemm/choose.hpp"
+#include "../engines/vectors.hpp"
 #include "cases.hpp"
 
 namespace clgemm::detail {
@@ -163,7 +164,12 @@ class SearchSpace {
       if (config) x = config->values;
       ignore({"warps_m", "warps_n", "warps_k"}, value("wgmma") != 0);
     } else if (x.is<params::Gemv>()) {
-      ignore({"vector_width"}, value("general") != 0);
+      ignore({"vector_width", "sub_groups"}, value("general") != 0);
+      ignore({"sub_groups"},
+             !case_.call.kind.row_major[0] || !can_shuffle(device_, value("group_size")));
+    } else if (x.is<params::Level1>()) {
+      ignore({"sub_groups"},
+             case_.call.kind.routine != Tunable::dot || !can_shuffle(device_, value("group_size")));
     }
     return x;
   }

@@ -39,7 +39,7 @@ class ReducePlan final : public Plan {
     const ReduceOperation& operation = problem.operation;
     const Format& answer = problem.result.format;
     Recipe recipe(operation.kernel, kernels::reduce);
-    recipe.add(source_for(operation.kind));
+    require_small_sub_groups(recipe, device).add(source_for(operation.kind));
     sweep_
         .define(recipe, device, problem.x.format,
                 answer.is_integer() ? accumulator_of(problem) : answer)

@@ -17,8 +17,14 @@ class SweepPlan {
     const Format& format = (*vectors.begin())->format;
     const Index size = (*vectors.begin())->size;
     const CallShape call{{routine, {format, format}, {}}, {1, size, 1, batch.count}};
-    params_ = planner.given<params::Level1>(call).value_or(params::Level1{
-        natural_group(planner.device()), work_per_item, natural_width(planner.device(), format)});
+    const DeviceInfo& device = planner.device();
+    // For axpy, CLBlast's tuner chose 64 or 128 work-items on 20 of 21 recent GPUs of AMD's.
+    const Index group = routine == Tunable::axpy && device.vendor == Vendor::amd ? 128 : 256;
+    params_ = planner.given<params::Level1>(call).value_or(
+        params::Level1{natural_group(device, group), work_per_item, natural_width(device, format),
+                       !device.is_cpu});
+    params_.sub_groups =
+        params_.sub_groups && routine == Tunable::dot && can_shuffle(device, params_.group_size);
     loads_ = {params_.vector_width, params_.group_size,
               divides(params_.vector_width, batch.offset_bits)};
     const Index items = size / params_.vector_width / params_.work_per_item;
@@ -43,7 +49,8 @@ class SweepPlan {
 
   Recipe& define(Recipe& recipe, const DeviceInfo& device, const Format& input,
                  const Format& output) const {
-    return loads_.define(recipe.define_fields(params_), device, input, output);
+    recipe.define_fields(params_).use_later_language(params_.sub_groups);
+    return loads_.define(recipe, device, input, output);
   }
 
  private:

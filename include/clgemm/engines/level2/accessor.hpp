@@ -22,16 +22,16 @@ inline GemvArgs gemv_args(const Accessor& a, Stride x, Stride y, Index count = 0
 /// Windows start at multiples of this many rows, which keeps vector loads of every width aligned.
 inline constexpr Index window_grain = 16;
 
-/// The columns that a work-item takes at a time, as many as its registers hold. Beyond 32 elements,
-/// AMD's and Intel's compilers spill, except in a rectangle of aligned vectors.
+/// The columns that a work-item takes at a time, as many as its registers hold. AMD's and Intel's
+/// compilers spill beyond 64 elements in a rectangle of aligned vectors, and beyond 32 elsewhere.
 inline int natural_columns(const DeviceInfo& device, const StructuredOperand& a,
                            Index offset_bits = 0) {
   const int most = a.format.accumulator_bytes() > 8 ? 4 : 8;
   const int width = natural_width(device, a.format);
   const bool is_plain = a.is_rectangle() && a.aligned_to(Index{width} * a.format.bytes()) &&
                         divides(width, offset_bits);
-  if (is_plain || device.is_cpu || device.vendor == Vendor::nvidia) return most;
-  return static_cast<int>(smaller(most, 32 / width));
+  if (device.is_cpu || device.vendor == Vendor::nvidia) return most;
+  return static_cast<int>(smaller(most, (is_plain ? 64 : 32) / width));
 }
 
 /// Whether a CPU should take one column at a time. Its prefetcher follows one stream in each page,
@@ -60,7 +60,8 @@ inline Recipe& define_tiles(Recipe& recipe, const DeviceInfo& device, const Vect
   recipe.define("span", loads.span)
       .define("has_remainder",
               !a.is_rectangle() || !has_whole_vectors || (device.is_cpu && loads.span == 1));
-  recipe.define_registers(registers_for_loads(device, group_size, 128));
+  require_small_sub_groups(recipe, device)
+      .define_registers(registers_for_loads(device, group_size, 128));
   return define_accessor(recipe, device, loads, a, output);
 }
 

@@ -118,6 +118,8 @@ class GemvKernel {
         tiling_(tile_gemv(device, problem, args, params)),
         terms_(item_terms(problem, args.a, params, tiling_)) {
     if (params.general) params_.vector_width = 1;
+    params_.sub_groups =
+        params.sub_groups && problem.goes_across() && can_shuffle(device, tiling_.span);
     if (problem.a.is_symmetric() && !params.general) {
       crossed_ = smaller(ceil_div(args.count, tiling_.extent),
                          ceil_div(diagonals_of(args.a), tiling_.extent) + 1);
@@ -170,6 +172,7 @@ class GemvKernel {
     Recipe recipe = general ? Recipe("gemv_general", kernels::gemv_general)
                             : Recipe("gemv_tiles", kernels::gemv_tiles);
     recipe.define_fields(params_)
+        .use_later_language(params_.sub_groups)
         .define("down", problem.goes_down())
         .define("across", problem.goes_across());
     if (general) {

@@ -140,6 +140,7 @@ inline params::Gemv choose_gemv(const Planner& planner, const GemvProblem& probl
   params::Gemv p{natural_group(device, items),
                  natural_columns(device, problem.a, problem.batch.offset_bits),
                  natural_width(device, format)};
+  p.sub_groups = !device.is_cpu;
   // The more columns at a time, the longer a band's remainders, which a CPU takes slowly.
   if (device.is_cpu && problem.a.scheme == Scheme::band && longest_column(args.a) < 256)
     p.work_per_item = 2;

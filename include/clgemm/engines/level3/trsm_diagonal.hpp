@@ -29,7 +29,7 @@ class DiagonalKernel {
         .define("pitch", pitch())
         .define("group_size", group_size())
         .define_registers(registers_for_loads(device, group_size(), 128));
-    VectorLoads{width_}.define(recipe, device, format_, format_);
+    VectorLoads{width_}.define(require_small_sub_groups(recipe, device), device, format_, format_);
     kernel_ = planner.kernel(recipe, format_, group_size(), local_bytes());
 
     // Each work-group must first stage its triangle, so it takes many strips if the device is full.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../common/sub_groups.hpp"
 #include "../common/vector.hpp"
 #include "sweep.hpp"
 
@@ -16,7 +17,8 @@ namespace kernels {
 
 /// Compensated sums, whose error does not grow with their length. To keep the cost low, up to
 /// FEW_VECTORS vectors are first added plainly.
-inline constexpr Source compensated({&vector_io}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
+inline constexpr Source compensated({&vector_io, &sub_groups},
+                                    {"kernels/level1/reduce.hpp", __LINE__, R"CL(
 typedef struct {
   realn sum, rest;
 } VectorSum;
@@ -52,11 +54,13 @@ INLINE Sum sum_across(VectorSum a, int first, int step) {
 }
 
 INLINE real rounded(Sum a) { return isfinite(a.rest) ? a.sum + a.rest : a.sum; }
+
+#define SHUFFLED_SUM(a, mask) ((Sum){SHUFFLE_XOR((a).sum, mask), SHUFFLE_XOR((a).rest, mask)})
 )CL"});
 
 // The kinds of reduction. A work-item absorbs vectors into a `Running`, which it settles after
-// every few. Its `Total` is merged with those of the others. `conclude` writes the answer; it is
-// given the first element, or null.
+// every few. Its `Total` is merged with those of the others, for which SHUFFLE_TOTAL swaps it
+// within a sub-group. `conclude` writes the answer; it is given the first element, or null.
 
 /// EXPRESSION adds the `realn`s x and y to `sum`. With REAL_ANSWER a complex total's parts are
 /// added.
@@ -94,6 +98,8 @@ INLINE Total merge(Total a, Total b) {
   UNROLLED(i, SUMS) a.parts[i] = add_sums(a.parts[i], b.parts[i]);
   return a;
 }
+
+#define SHUFFLE_TOTAL(a, mask) UNROLLED(i, SUMS) a.parts[i] = SHUFFLED_SUM(a.parts[i], mask)
 
 INLINE void conclude(global answer* result, Stride at, Total total, value base,
                      global const input* first) {
@@ -181,6 +187,9 @@ INLINE Total merge(Total a, Total b) {
   return (Total){add_sums(at_scale(a, scale), at_scale(b, scale)), scale};
 }
 
+#define SHUFFLE_TOTAL(a, mask) \
+  a = (Total){SHUFFLED_SUM(a.squares, mask), SHUFFLE_XOR(a.scale, mask)}
+
 INLINE void conclude(global answer* result, Stride at, Total total, value base,
                      global const input* first) {
   result[at.first] = sqrt(rounded(total.squares)) * (1 / total.scale);
@@ -188,7 +197,8 @@ INLINE void conclude(global answer* result, Stride at, Total total, value base,
 )CL"});
 
 /// The first index at which EXPRESSION, of the `realn` x, is largest.
-inline constexpr Source reduce_search({&vector_io}, {"kernels/level1/reduce.hpp", __LINE__, R"CL(
+inline constexpr Source reduce_search({&vector_io, &sub_groups},
+                                      {"kernels/level1/reduce.hpp", __LINE__, R"CL(
 typedef struct {
   long place;
   real key;
@@ -229,6 +239,8 @@ INLINE Total merge(Total a, Total b) {
   return a;
 }
 
+#define SHUFFLE_TOTAL(a, mask) a = (Total){SHUFFLE_XOR(a.place, mask), SHUFFLE_XOR(a.key, mask)}
+
 // The reference BLAS starts from the first element, and nothing compares larger than a NaN.
 INLINE void conclude(global answer* result, Stride at, Total best, value base,
                      global const input* first) {
@@ -252,8 +264,9 @@ INLINE void absorb_vectors(Running* running, const realn* vectors, Sweep sweep, 
   absorb(running, operands[0], operands[1], start, part);
 }
 
-INLINE void scan(Running* running, global const input* x, global const input* y, Sweep sweep) {
-  const Share share = share_of(sweep, get_group_id(0), get_local_id(0));
+INLINE void scan(Running* running, global const input* x, global const input* y, Sweep sweep,
+                 int local_id) {
+  const Share share = share_of(sweep, get_group_id(0), local_id);
   long i = share.first;
 
   ROLLED for (; i < share.rounds_end; i += ROUND) {
@@ -280,18 +293,31 @@ INLINE void scan(Running* running, global const input* x, global const input* y,
 
 GROUP_KERNEL void KERNEL(global const input* x, global const input* y, global Total* totals,
                          global answer* result, ReduceArgs args, value base) {
-  const int local_id = get_local_id(0);
+  const int local_id = LOCAL_ID;
   Running running;
   clear(&running);
   Total total = total_of(&running);
   if (args.totals == 0) {
-    scan(&running, x, y, args.sweep);
+    scan(&running, x, y, args.sweep, local_id);
     total = total_of(&running);
   }
   OVERLAP_LOADS(4)
   for (int i = local_id; i < args.totals; i += GROUP_SIZE) total = merge(total, totals[i]);
 
-#if GROUP_SIZE > 1
+#ifdef SHUFFLE_XOR
+  local Total shared[GROUP_SIZE];
+  const uint cluster = cluster_within(GROUP_SIZE);
+  for (uint mask = 1; mask < cluster; mask *= 2) {
+    Total other = total;
+    SHUFFLE_TOTAL(other, mask);
+    total = merge(total, other);
+  }
+  if (local_id % cluster == 0) shared[local_id / cluster] = total;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (local_id == 0) {
+    for (uint i = 1; i < GROUP_SIZE / cluster; ++i) total = merge(total, shared[i]);
+  }
+#elif GROUP_SIZE > 1
   local Total shared[GROUP_SIZE];
   shared[local_id] = total;
   for (int rest = GROUP_SIZE; rest > 1;) {

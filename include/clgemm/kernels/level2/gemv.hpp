@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../common/batch.hpp"
+#include "../common/sub_groups.hpp"
 #include "accessor.hpp"
 
 namespace clgemm::detail::kernels {
@@ -76,8 +77,9 @@ INLINE position tiles_crossed(GemvArgs args, position col) {
 )CL"});
 
 /// The vectorised product. It multiplies DOWN the columns (y = A x), ACROSS them (y = A' x), or for
-/// a symmetric matrix both, from one load. Going DOWN, a tile has at most STRIPES stripes.
-inline constexpr Source gemv_tiles({&gemv_result, &accessor_tiles},
+/// a symmetric matrix both, from one load. Going DOWN, a tile has at most STRIPES stripes. Only
+/// going ACROSS, with a SPAN above 1, can it have SUB_GROUPS.
+inline constexpr Source gemv_tiles({&gemv_result, &accessor_tiles, &sub_groups},
                                    {"kernels/level2/gemv.hpp", __LINE__, R"CL(
 // A column's running dot product. A GPU would spend a register on each component, for no gain.
 #if ON_CPU
@@ -163,14 +165,33 @@ INLINE void deliver_dot(GEMV_PARAMETERS, Tile tile, position col, value sum) {
   deliver(GEMV_ARGUMENTS, split, col, sum);
 }
 
-// A team's dots are added in up to two steps, the first of which leaves this many for a column.
+#ifdef SHUFFLE_XOR
+// Adds up each dot over the cluster. In each round two work-items split their dots between them, so
+// in the end one's dots[w] is that of column w * cluster + lane.
+INLINE void add_in_cluster(value* dots, uint cluster, uint lane) {
+  UNROLLED(round, CLUSTER_ROUNDS) {
+    const uint mask = 1 << round, count = CEIL_DIV(WORK_PER_ITEM, mask);
+    if (mask < SPAN) UNROLLED(w, CEIL_DIV(WORK_PER_ITEM, 2)) if (2 * w < count) {
+      const value even = dots[2 * w];
+      const value odd = 2 * w + 1 < count ? dots[MIN(2 * w + 1, WORK_PER_ITEM - 1)] : (value)0;
+      const bool keeps_odd = lane & mask;
+      // For PoCL a shuffle is a barrier, so there is one in the idle rounds too.
+      const value other = shuffled_value(keeps_odd ? even : odd, mask % cluster);
+      if (mask < cluster) dots[w] = (keeps_odd ? odd : even) + other;
+    }
+  }
+}
+#endif
+
+// Without shuffles, a team's dots are added in up to two steps, the first of which leaves this
+// many for a column.
 #define FOLDED MIN(SPAN, 16)
 
 GROUP_KERNEL void gemv_tiles(KERNEL_PARAMETERS) {
   OPEN_INPUTS;
   position group = get_group_id(0);
   SELECT_ENTRY(group, args.tiles * args.splits, DOWN);
-  const int local_id = get_local_id(0), place = local_id % SPAN, team = local_id / SPAN;
+  const int local_id = LOCAL_ID, place = local_id % SPAN, team = local_id / SPAN;
   const Tile tile = DOWN ? tile_of_rows(args, group) : tile_of_columns(args, group);
   const Accessor a = tile.a;
 #if ACROSS && SPAN > 1
@@ -190,7 +211,11 @@ GROUP_KERNEL void gemv_tiles(KERNEL_PARAMETERS) {
     value scalars[WORK_PER_ITEM], dots[WORK_PER_ITEM];
     if (DOWN) load_scalars(scalars, x, args.x, c);
     multiply_body(GEMV_ARGUMENTS, a, c, place, scalars, own_acc, dots);
-#if SPAN > 1 && (ACROSS || HAS_REMAINDER)
+#ifdef SHUFFLE_XOR
+    // A team that is one cluster needs no local memory for its dots.
+    const uint cluster = cluster_within(SPAN), lane = place % cluster;
+    BARRIER_IF(DOWN || (cluster < SPAN && bunch > a.left));
+#elif SPAN > 1 && (ACROSS || HAS_REMAINDER)
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
     multiply_remainder(GEMV_ARGUMENTS, a, c, place, scalars, (local value*)own_acc, dots);
@@ -201,6 +226,21 @@ GROUP_KERNEL void gemv_tiles(KERNEL_PARAMETERS) {
     }
 #elif !ACROSS && HAS_REMAINDER
     barrier(CLK_LOCAL_MEM_FENCE);
+#elif defined(SHUFFLE_XOR)
+    add_in_cluster(dots, cluster, lane);
+    UNROLLED(w, WORK_PER_ITEM) {
+      const uint column = w * cluster + lane;
+      if (column < WORK_PER_ITEM && cluster == SPAN)
+        deliver_dot(GEMV_ARGUMENTS, tile, c.first + column, dots[w]);
+      else if (column < WORK_PER_ITEM)
+        shared_dots[team * WORK_PER_ITEM + column][place / cluster] = dots[w];
+    }
+    BARRIER_IF(DOWN || cluster < SPAN);
+    if (cluster < SPAN) for (int column = local_id; column < BUNCH; column += GROUP_SIZE) {
+      value sum = 0;
+      for (uint other = 0; other < SPAN / cluster; ++other) sum += shared_dots[column][other];
+      deliver_dot(GEMV_ARGUMENTS, tile, bunch + column, sum);
+    }
 #elif ACROSS
     UNROLLED(w, WORK_PER_ITEM) shared_dots[team * WORK_PER_ITEM + w][place] = dots[w];
     barrier(CLK_LOCAL_MEM_FENCE);
