@@ -42,8 +42,10 @@ struct Listing {
       const auto [file, is_new] = files.emplace(recipe.key(), text({files.size(), ".cl"}));
       if (is_new && !(std::ofstream(folder + "/" + file->second) << recipe.source()))
         throw std::runtime_error("cannot write to " + folder);
-      std::cout << routine << ' ' << precision << ' ' << variant << '\t' << recipe.kernel() << '\t'
-                << file->second << '\t' << build_options(handle.state().device(), recipe) << '\n';
+      const bool only_tests = spec->self_test && spec->kernel != requests.main->kernel;
+      std::cout << routine << ' ' << precision << ' ' << variant << (only_tests ? " self-test" : "")
+                << '\t' << recipe.kernel() << '\t' << file->second << '\t'
+                << build_options(handle.state().device(), recipe) << '\n';
     }
   }
 };
