@@ -23,15 +23,16 @@ inline GemvArgs gemv_args(const Accessor& a, Stride x, Stride y, Index count = 0
 inline constexpr Index window_grain = 16;
 
 /// The columns that a work-item takes at a time, as many as its registers hold. AMD's and Intel's
-/// compilers spill beyond 64 elements in a rectangle of aligned vectors, and beyond 32 elsewhere.
+/// compilers spill beyond 64 elements, and sooner unless A is a rectangle of aligned vectors.
 inline int natural_columns(const DeviceInfo& device, const StructuredOperand& a,
                            Index offset_bits = 0) {
   const int most = a.format.accumulator_bytes() > 8 ? 4 : 8;
+  if (device.is_cpu || device.vendor == Vendor::nvidia) return most;
   const int width = natural_width(device, a.format);
   const bool is_plain = a.is_rectangle() && a.aligned_to(Index{width} * a.format.bytes()) &&
                         divides(width, offset_bits);
-  if (device.is_cpu || device.vendor == Vendor::nvidia) return most;
-  return static_cast<int>(smaller(most, (is_plain ? 64 : 32) / width));
+  if (is_plain) return static_cast<int>(smaller(most, 64 / width));
+  return a.format.accumulator_bytes() > 4 ? 4 : 32 / width;
 }
 
 /// Whether a CPU should take one column at a time. Its prefetcher follows one stream in each page,

@@ -82,6 +82,7 @@ class TrsvPlan final : public Plan {
         .define("vector_width", 1)
         .define("across", problem_.goes_across())
         .define("banded", problem_.a.scheme == Scheme::band);
+    require_small_sub_groups(recipe, planner.device());
     define_accessor(recipe, planner.device(), {}, problem_.a, format);
     diagonal_ = planner.kernel(recipe, format, params_.group_size, local_bytes(params_));
   }

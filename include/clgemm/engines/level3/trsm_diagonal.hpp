@@ -117,6 +117,7 @@ class DiagonalKernel {
       width_ = natural_width(device, format_);
     } else {
       group_n_ = natural_group(device, 32);
+      if (device.vendor == Vendor::intel && format_.accumulator_bytes() > 8) rows_ = 4;  // 8 spill
     }
     const Index limit = local_limit(device);
     while (local_bytes() > limit && order_ > rows_) order_ /= 2;
