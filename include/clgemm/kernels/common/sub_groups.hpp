@@ -10,12 +10,12 @@ namespace clgemm::detail::kernels {
 inline constexpr Source sub_groups({}, {"kernels/common/sub_groups.hpp", __LINE__, R"CL(
 #if SUB_GROUPS && defined(__AMDGCN__)  // whose driver lists no extension for shuffles
 #define OVERLOADED INLINE __attribute__((overloadable))
-OVERLOADED int shuffle_xor(int x, uint mask) {
+OVERLOADED uint shuffle_xor(uint x, uint mask) {
   return __builtin_amdgcn_ds_bpermute((get_sub_group_local_id() ^ mask) * 4, x);
 }
-OVERLOADED float shuffle_xor(float x, uint mask) { return as_float(shuffle_xor(as_int(x), mask)); }
+OVERLOADED float shuffle_xor(float x, uint mask) { return as_float(shuffle_xor(as_uint(x), mask)); }
 OVERLOADED long shuffle_xor(long x, uint mask) {
-  return as_long((int2)(shuffle_xor(as_int2(x).x, mask), shuffle_xor(as_int2(x).y, mask)));
+  return as_long((uint2)(shuffle_xor(as_uint2(x).x, mask), shuffle_xor(as_uint2(x).y, mask)));
 }
 OVERLOADED double shuffle_xor(double x, uint mask) {
   return as_double(shuffle_xor(as_long(x), mask));
@@ -33,9 +33,10 @@ OVERLOADED double shuffle_xor(double x, uint mask) {
 #endif
 
 // Takes the place of the local id, which need not run through each sub-group in turn. Only the last
-// sub-group can be smaller than the others, so this leaves no gaps. Ask for it as a kernel starts:
-// within a branch, it crashes llvmpipe's compiler.
-#define LOCAL_ID (get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id())
+// sub-group can be smaller than the others, so this leaves no gaps, and `min` only tells the
+// compiler its range. Ask for it as a kernel starts: within a branch, it crashes llvmpipe.
+#define LOCAL_ID \
+  min(get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id(), GROUP_SIZE - 1u)
 
 // Work-items exchange within clusters of consecutive ids. The size of those is a power of two that
 // divides both `count` and the size of a sub-group, so each is whole and lies in one sub-group.
