@@ -305,6 +305,10 @@ INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
 #endif
 #if IN_FOURS
     UNROLLED(four, BLOCK_K / 4) multiply_fours(acc, &a, &b, 4 * four, a_at_edge);
+#elif HAS_WORDS  // which k must index as a constant, and Rusticl leaves a loop of long steps rolled
+#define STEP(k) if (k < BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
+#define FOUR_STEPS(k) STEP(k) STEP(k + 1) STEP(k + 2) STEP(k + 3)
+    FOUR_STEPS(0) FOUR_STEPS(4) FOUR_STEPS(8) FOUR_STEPS(12)
 #else
     UNROLLED(k, BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
 #endif
