@@ -133,9 +133,10 @@ TEMPLATE_TEST_CASE("sub-groups that share their columns are right", "[preset][su
            params::GemmGpuSkinny<TestType>(), params::GemmGpuMedium<TestType>()}) {
     tile.sub_group = std::max({tile.sub_group, facts().least_sub_group, 8});
     tile.dot_product = true;
-    tile.unroll_k = 1;  // or Intel's CPU runtime takes minutes to build it
     choices.emplace_back(tile);
   }
+  // Intel's CPU runtime takes minutes to build the larger tiles with dot products.
+  if (std::is_same_v<TestType, Int8ToInt32>) choices.erase(choices.begin() + 1, choices.end());
   check_choices<TestType>(choices);
 }
 

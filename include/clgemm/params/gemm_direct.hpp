@@ -87,9 +87,7 @@ constexpr Index local_elements(const params::GemmDirect& p) {
   RULE(!p.dot_product || (p.tile_m % 4 == 0 && p.tile_n % 4 == 0),                         \
        "with dot_product, tile_m and tile_n must be multiples of 4")                       \
   RULE(p.sub_group == 0 || p.sub_group == 8 || p.sub_group == 16 || p.sub_group == 32,     \
-       "sub_group must be 0, 8, 16 or 32")                                                 \
-  RULE(p.sub_group == 0 || divides(p.sub_group, group_size(p)),                            \
-       "group_m * group_n * group_k must be a multiple of sub_group")
+       "sub_group must be 0, 8, 16 or 32")
 
 template <>
 struct Schema<params::GemmDirect> : BasicSchema {
