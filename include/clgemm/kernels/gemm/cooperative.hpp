@@ -181,7 +181,7 @@ INLINE void multiply(Sums sums[BLOCKS_N][BLOCKS_M], local uint* memory, int side
 // While one tile is multiplied, the next is on its way from global memory. Local memory is
 // double-buffered, so one barrier a tile is enough.
 KERNEL_OF(GROUP_SIZE)
-#if SUB_GROUP > 0 && WORK_M * WORK_N > 64  // half as many threads have twice the registers
+#if LANES == 8 || (LANES == 16 && WORK_M * WORK_N > 64)  // twice the registers for a thread
 __attribute__((annotate("num-thread-per-eu 4")))
 #endif
 void gemm_cooperative(global const input* restrict a, global const input* restrict b,

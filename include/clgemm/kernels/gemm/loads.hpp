@@ -275,9 +275,12 @@ INLINE void stage(TileLayout t, local uint* tile, const uint* held, int sign) {
         write_words(tile + word_place(t, place.y, place.x / PER_WORD + i * width), own + i * width,
                     width);
     } else UNROLLED(e, t.vector) {
-      uint words[4] = {0};
-      UNROLLED(line, t.stack)
-        words[line / PER_WORD] |= moved_element(own[line * count + e / PER_WORD], e, line % PER_WORD);
+      uint words[4];
+      UNROLLED(w, t.stack / PER_WORD) {
+        words[w] = 0;
+        UNROLLED(i, PER_WORD)
+          words[w] |= moved_element(own[(w * PER_WORD + i) * count + e / PER_WORD], e, i);
+      }
       write_words(tile + word_place(t, place.x + e, place.y / PER_WORD), words, t.stack / PER_WORD);
     }
   }

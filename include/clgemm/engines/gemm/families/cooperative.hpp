@@ -59,7 +59,11 @@ class CooperativeFamily final : public GemmFamily {
         x = {x.n, x.m, x.k_bytes, x.sub_groups_n, x.sub_groups_m};
       all.add() = {x.m, x.n, x.k_bytes / shape.format().bytes(), x.sub_groups_m, x.sub_groups_n};
     };
-    for (const MatrixUnit::Shape& x : unit_.tiles) add(x);
+    const auto& [skinny, middling, large] = unit_.tiles;
+    add(skinny);
+    add(middling);
+    // Gathering that many bytes would take more registers than Intel's GPUs have left.
+    if (!is_intel() || !shape.has_patches() || shape.format().is_16_bit()) add(large);
     if (shape.count > 1) add({16, 16, 64, 1, 1});  // it takes many entries to fill a device
     return all;
   }
@@ -87,15 +91,14 @@ class CooperativeFamily final : public GemmFamily {
   Recipe recipe(const GemmConfig& config, const DeviceInfo& /*device*/,
                 const GemmShape& loop) const override {
     // Intel's block reads take a whole step of each column in a row.
-    const bool is_intel = unit_.block_n == 8;
-    const int unit_words = is_intel ? 8 : 4;
+    const int unit_words = is_intel() ? 8 : 4;
     const auto a = TileLoader::in_words(loop.input(Role::a), config.tile, Role::a, unit_words);
     const auto b = TileLoader::in_words(loop.input(Role::b), config.tile, Role::b, unit_words);
     Recipe recipe("gemm_cooperative", kernels::gemm_cooperative);
     recipe.define_fields(config.values.as<Params>())
         .define("instruction", instruction_)
         .define("lanes", unit_.lanes)
-        .define("sub_group", is_intel ? unit_.lanes : 0)
+        .define("sub_group", is_intel() ? unit_.lanes : 0)
         .define("block_m", unit_.block_m)
         .define("block_n", unit_.block_n)
         .define("step_words", unit_.step_bytes / 4)
@@ -124,6 +127,8 @@ class CooperativeFamily final : public GemmFamily {
           splits);
     }
   };
+
+  bool is_intel() const { return unit_.block_n == 8; }
 
   /// gfx90a's instruction takes subnormal halves for zeros, and those are common numbers.
   bool multiplies(const GemmShape& shape) const {

@@ -22,7 +22,7 @@ struct TileLoader {
   }
 
   /// For `gemm_word_staging`. Lines along k go in the widest vectors. Of lines along p, a work-item
-  /// takes as many as fill a unit, and then as much of each as its share allows.
+  /// takes as many as fill a unit, and one or two words of each.
   CLGEMM_DETAIL_RARE static TileLoader in_words(const OperandShape& x, const Tile& tile, Role role,
                                                 Index unit_words) {
     const Index per_word = 4 / x.format.bytes();
@@ -33,7 +33,7 @@ struct TileLoader {
       return per_word * power_of_two_within(clamped(words, 1, smaller(most, 4)));
     };
     const Index stack = words_within(per_word, unit_words);
-    return of(x, tile, role, std::gcd(extent, words_within(stack, 4)), stack);
+    return of(x, tile, role, std::gcd(extent, words_within(stack, 2)), stack);
   }
 };
 
