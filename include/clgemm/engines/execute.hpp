@@ -38,6 +38,7 @@ class Execution {
         is_done = chain_ == nullptr || (build() && (!plan_ || launch(*plan_, is_last)));
       } catch (const Error& error) {
         if ((chain_ != nullptr && chain_->writes() > writes) || !lower_limits(error)) throw;
+        log_retry({error.what()});
       }
     }
     if (failed_entry_ != nullptr || failed_kernels_.size() > 0) blame();
@@ -79,7 +80,10 @@ class Execution {
       building_ = nullptr;
       // Custom and tuned parameters ignore a lowered limit, but must fit their own kernel's.
       if (spec->group_size > allowed) check_fits(device, spec->group_size, 0, "");
-      group_size = smaller(group_size, device.max_group_size);
+      if (device.max_group_size < group_size) {
+        group_size = device.max_group_size;
+        log_retry({spec->recipe.kernel(), " allows work-groups of only ", group_size});
+      }
     }
     if (group_size < allowed) limits_.group_size = group_size;
     return group_size == allowed;
@@ -110,8 +114,19 @@ class Execution {
     const bool reads_image = requests_->reads_image;
     if (scratch_bytes_ == 0) on(nullptr, nullptr);
     if (scratch_bytes_ == 0 || pool.lend(scratch_bytes_, reads_image, *chain_, on)) return true;
-    if (!reads_image || pool.makes_images()) limits_.scratch_bytes = scratch_bytes_ / 4;
+    if (reads_image && !pool.makes_images()) {
+      log_retry({"the driver makes no image of scratch"});
+    } else {
+      log_retry({"there is no room for ", scratch_bytes_, " bytes of scratch"});
+      limits_.scratch_bytes = scratch_bytes_ / 4;
+    }
     return false;
+  }
+
+  CLGEMM_DETAIL_RARE static void log_retry(Pieces reason) {
+    if (!logging()) return;
+    const std::string lines = text(reason);
+    log_line({"plans again: ", lines.substr(0, lines.find('\n'))});
   }
 
   /// What failed is to blame only once something else has worked. Later calls pass over it.

@@ -102,9 +102,24 @@ class Kernel {
 
     if (logging()) {
       const auto time = std::chrono::steady_clock::now() - start;
-      log_line({is_loaded ? "loaded in " : "built in ", time / std::chrono::milliseconds(1),
-                " ms: ", recipe.description()});
+      log_line({is_loaded ? "loaded in " : "built in ", time / std::chrono::milliseconds(1), " ms,",
+                memory_use(), ": ", recipe.description()});
     }
+  }
+
+  /// A work-item's bytes outside its registers, as far as the driver tells.
+  CLGEMM_DETAIL_RARE std::string memory_use() const {
+    constexpr cl_uint intel_spills = 0x4109;
+    const auto bytes = [&](const char* label, cl_uint name) {
+      cl_ulong count = 0;
+      const cl_int status =
+          clGetKernelWorkGroupInfo(kernel_(), device_, name, sizeof count, &count, nullptr);
+      return text({label, status == CL_SUCCESS ? Piece(count) : "?"});
+    };
+    const bool tells_spills =
+        least_sub_group(device_, info<std::string>(device_, CL_DEVICE_EXTENSIONS)) > 0;
+    return bytes(" private=", CL_KERNEL_PRIVATE_MEM_SIZE) +
+           (tells_spills ? bytes(" spilled=", intel_spills) : "");
   }
 
   CLGEMM_DETAIL_RARE bool load(const std::string& key, const Recipe& recipe) {
@@ -123,6 +138,7 @@ class Kernel {
   /// The key is empty while the disk cache is off.
   CLGEMM_DETAIL_RARE void build(const std::string& key, const Recipe& recipe,
                                 const Builder& builder) {
+    if (logging()) log_line({"building ", recipe.description()});  // the compiler may not return
     Built built = builder.build(context_, device_, recipe);
     adopt(built.program, recipe);
     if (key.empty()) return;
