@@ -16,6 +16,7 @@ std::string variable(const char* name) {
 }
 
 void inject_in_compiler(const std::string& fault, std::string& source) {
+  std::fputs(variable("LAST_WORDS").c_str(), stderr);
   if (fault == "crash") std::raise(SIGKILL);
   if (fault == "exit") _exit(0);
   if (fault == "interrupt") kill(getppid(), SIGINT);

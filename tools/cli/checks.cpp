@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <mutex>
+#include <optional>
 
 #include "host_matrix.hpp"
 
@@ -173,6 +174,20 @@ Column convolve_row(const HostOperands& h, const AnyScalar* filter, Index image,
   return output;
 }
 
+/// The offset in the images of an element of their patches, or none if it is padding.
+std::optional<Index> origin_of_patch(const ConvolutionShape& s, Index element, Index pixel) {
+  const Index area = s.size * s.size;
+  const Index channel = s.channels_last ? element % s.channels : element / area;
+  const Index place = s.channels_last ? element / s.channels : element % area;
+  const Index line = pixel / s.output_width();
+  const Index image = line / s.output_height();
+  const Index y = line % s.output_height() * s.stride + place / s.size - s.padding;
+  const Index x = pixel % s.output_width() * s.stride + place % s.size - s.padding;
+  if (y < 0 || y >= s.height || x < 0 || x >= s.width) return {};
+  return s.channels_last ? ((image * s.height + y) * s.width + x) * s.channels + channel
+                         : ((image * s.channels + channel) * s.height + y) * s.width + x;
+}
+
 ResultCheck vector_is(const HostOperands& h, const Column& expected, Index terms, double typical) {
   const ErrorBound bound = {relative_error(h.precision, terms), typical};
   return [=] { return bound.all(h.c.first_column(), expected); };
@@ -300,6 +315,25 @@ ResultCheck convolution(const HostOperands& h) {
     const auto sum_channels = [&](Index z) { return image.entry(z) * signs; };
     return bound.all(joined(s.count, pixels, pixels * s.filters, sum_channels), expected);
   };
+}
+
+ResultCheck im2col(const HostOperands& h) {
+  return each_element_is(h, [h](Index element, Index pixel) {
+    const auto origin = origin_of_patch(h.p.convolution, element, pixel);
+    return origin ? h.a[*origin] : 0;
+  });
+}
+
+ResultCheck col2im(const HostOperands& h) {
+  const ConvolutionShape& s = h.p.convolution;
+  Column expected = zeros(s.input_elements());
+  for (Index pixel = 0; pixel < s.output_pixels(); ++pixel) {
+    for (Index element = 0; element < h.p.k; ++element) {
+      if (const auto origin = origin_of_patch(s, element, pixel))
+        expected[static_cast<std::size_t>(*origin)] += h.a(element, pixel);
+    }
+  }
+  return vector_is(h, expected, s.size * s.size, root(s.size * s.size));
 }
 
 ResultCheck omatcopy(const HostOperands& h) { return each_element_is(h, h.a); }

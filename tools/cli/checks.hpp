@@ -25,6 +25,7 @@ Check convolution;
 
 /// These compare each element with the host's, or for a solve the residual.
 Check omatcopy, dgmm, matvec, trmv, trsv, ger, syr, copy, axpy, scal, dot, nrm2, asum, iamax;
+Check im2col, col2im;
 
 }  // namespace check
 }  // namespace cli

@@ -13,11 +13,14 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
 namespace cli {
 namespace {
+
+volatile std::sig_atomic_t received_signal = 0;
 
 /// Calls `transfer(bytes done)` until all are, as a socket may take or give only a part.
 template <class Transfer>
@@ -80,6 +83,12 @@ Child::Child(const std::function<void(const Channel&)>& work) {
   _exit(0);
 }
 
+std::string Child::cause_of_end() {
+  const int status = stop();
+  if (!WIFSIGNALED(status)) return "the driver ended its process";
+  return std::string("the driver crashed (") + strsignal(WTERMSIG(status)) + ")";
+}
+
 int Child::stop() {
   const pid_t id = std::exchange(id_, 0);
   if (id == 0) return 0;
@@ -92,5 +101,14 @@ int Child::stop() {
     poll(nullptr, 0, 10);
   return status;
 }
+
+void stop_on_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { received_signal = signal; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+int stop_signal() { return received_signal; }
 
 }  // namespace cli

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 
 namespace cli {
 
@@ -37,12 +38,20 @@ class Child {
 
   const Channel& channel() const { return channel_; }
 
+  /// For a child that has broken off. Says what became of it.
+  std::string cause_of_end();
+
+ private:
   /// Ends it and whatever it has started. Returns its status, as `waitpid` gives it.
   int stop();
 
- private:
   pid_t id_ = 0;
   Channel channel_{-1};
 };
+
+/// From now on, the first SIGINT or SIGTERM asks to stop, and a second ends the process as usual.
+void stop_on_signals();
+/// The signal that has asked, or 0.
+int stop_signal();
 
 }  // namespace cli

@@ -1,12 +1,9 @@
 #include "child_runner.hpp"
 
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <array>
 #include <clgemm/runtime/device_list.hpp>
 #include <cstdlib>
-#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -90,12 +87,7 @@ ChildProcessRunner::Reply ChildProcessRunner::ask(const Request& request, double
   }
 
   Reply reply;
-  if (!is_sent || !channel.receive(&reply, sizeof reply)) {
-    const int status = child_->stop();
-    give_up(WIFSIGNALED(status)
-                ? detail::text({"the driver crashed (", strsignal(WTERMSIG(status)), ")"})
-                : "the driver ended its process");
-  }
+  if (!is_sent || !channel.receive(&reply, sizeof reply)) give_up(child_->cause_of_end());
   // A faulty kernel may have spoilt the operands or the context.
   if (reply.has_failed) give_up(reply.message.data());
   return reply;

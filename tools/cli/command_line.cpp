@@ -32,13 +32,22 @@ Read count(Count& target) {
 }
 
 /// CLI11's own check would take NaN.
-Read positive(std::optional<double>& target) {
+template <class Number>
+Read positive(Number& target) {
   return [&target](const std::string& digits) {
     char* end = nullptr;
     const double number = std::strtod(digits.c_str(), &end);
     if (*end != '\0' || !(number > 0) || std::isinf(number))
       throw std::runtime_error("'" + digits + "' is not a positive number");
     target = number;
+  };
+}
+
+template <class Path>
+Read file_name(Path& target) {
+  return [&target](const std::string& path) {
+    if (path.empty()) throw std::runtime_error("the name is empty");
+    target = path;
   };
 }
 
@@ -124,6 +133,18 @@ void add_bench_options(CLI::App& app, BenchOptions& options, Selection& s) {
   });
 }
 
+void add_check_options(CLI::App& app, CheckOptions& options) {
+  add_value(app, "--output", "FILE", file_name(options.output),
+            "The report (default clgemm-check.md)");
+  add_value(app, "--seconds", "TIME", positive(options.seconds),
+            "No case starts after this time (default 120)");
+  add_value(app, "--timeout", "TIME", positive(options.timeout),
+            "A build or a call that takes longer has hung (default 40)");
+  app.add_option("--only", options.only, "The cases whose names have these words; may be repeated")
+      ->option_text("WORDS")
+      ->allow_extra_args(false);
+}
+
 struct TuneSelection : Selection {
   Words precisions = {"float"};
   std::optional<double> seconds;
@@ -138,11 +159,7 @@ void add_tune_options(CLI::App& app, TuneOptions& options, TuneSelection& s) {
       ->trigger_on_parse(false);
   add_value(app, "--seconds", "TIME", positive(s.seconds),
             "For all cases together (default 300, or 60 for each\nshape if that is less)");
-  const auto set_file = [&](const std::string& path) {
-    if (path.empty()) throw std::runtime_error("the name is empty");
-    options.search.file = path;
-  };
-  add_value(app, "--output", "FILE", set_file,
+  add_value(app, "--output", "FILE", file_name(options.search.file),
             "The tuning file (default: CLGEMM_TUNING, or else\n~/.config/clgemm/tuning.txt)");
   app.add_flag("--emit-struct", options.search.emit_struct,
                "Prints a C++ struct for each case, and writes no file")
@@ -165,12 +182,16 @@ Command parse_command_line(const Words& words) {
   app.require_subcommand(0, 1)->footer(footer());
   app.set_version_flag("--version", "clgemm " CLGEMM_VERSION_STRING, "Prints the version");
   BenchOptions bench;
+  CheckOptions check;
   TuneOptions tune;
   TuneSelection selection;
   app.add_subcommand("devices", "Lists the OpenCL devices")->footer("");
   add_bench_options(
       *app.add_subcommand("bench", "Checks and times routines, beside other libraries"), bench,
       selection);
+  add_check_options(
+      *app.add_subcommand("check", "Tests the device, and writes a report to share")->footer(""),
+      check);
   add_tune_options(*app.add_subcommand("tune", "Finds faster parameters, which programs then use"),
                    tune, selection);
   try {
@@ -187,8 +208,9 @@ Command parse_command_line(const Words& words) {
   }
   if (app.got_subcommand("devices")) return ListDevices{};
   if (app.got_subcommand("bench")) return bench;
+  if (app.got_subcommand("check")) return check;
   if (app.got_subcommand("tune")) return tune;
-  throw UsageError("name a command: devices, bench or tune");
+  throw UsageError("name a command: devices, bench, check or tune");
 }
 
 }  // namespace cli

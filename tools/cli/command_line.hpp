@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "bench.hpp"
+#include "check/check.hpp"
 #include "tune_options.hpp"
 
 namespace cli {
@@ -14,7 +15,7 @@ struct Help {
 
 struct ListDevices {};
 
-using Command = std::variant<Help, ListDevices, BenchOptions, TuneOptions>;
+using Command = std::variant<Help, ListDevices, BenchOptions, CheckOptions, TuneOptions>;
 
 /// Takes the words after the program's name. Throws `UsageError`.
 Command parse_command_line(const Words& words);

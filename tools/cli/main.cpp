@@ -33,6 +33,8 @@ int run(const cli::Command& command) {
   if (const auto* help = std::get_if<cli::Help>(&command)) std::cout << help->text;
   if (std::holds_alternative<cli::ListDevices>(command)) print_devices();
   if (const auto* options = std::get_if<cli::BenchOptions>(&command)) cli::bench(*options);
+  if (const auto* options = std::get_if<cli::CheckOptions>(&command))
+    status = cli::check_device(*options);
   if (const auto* options = std::get_if<cli::TuneOptions>(&command)) status = cli::tune(*options);
   if (!std::cout.flush()) throw std::runtime_error("could not write the output");
   return status;

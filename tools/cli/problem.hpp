@@ -99,6 +99,11 @@ struct Routine {
 const std::vector<Routine>& routines();
 const Routine& routine_named(const std::string& name);
 
+/// Rows for the engines that the benchmark leaves out, which only `clgemm check` runs.
+const std::vector<Routine>& untimed_routines();
+/// The entries into which the row of axpy-batch cuts its vectors.
+inline constexpr Index axpy_batch_count = 7;
+
 /// One row of the benchmark. A routine rated in flop has the sizes of the GEMM that it resembles.
 struct Problem : Shape {
   const Routine* routine = nullptr;

@@ -119,22 +119,51 @@ Call call_gemm_packed(const Views<P>& v) {
   return bound(gemm, v.alpha, gemm.pack_a(v.a()), v.b(), v.beta, v.c());
 }
 
+template <class T>
+clgemm::Images<T> images(const DeviceOperands& v, Slot slot, Index count, Index channels,
+                         Index height, Index width) {
+  return v.p.convolution.channels_last
+             ? clgemm::nhwc<T>(v.buffers[slot], count, height, width, channels)
+             : clgemm::nchw<T>(v.buffers[slot], count, channels, height, width);
+}
+
 template <class P>
 Call call_convolution(const Views<P>& v) {
+  using In = typename Views<P>::In;
+  using Out = typename Views<P>::Out;
   const ConvolutionShape& s = v.p.convolution;
-  const auto images = [&](auto zero, Slot slot, Index count, Index channels, Index height,
-                          Index width) {
-    using T = decltype(zero);
-    return s.channels_last ? clgemm::nhwc<T>(v.buffers[slot], count, height, width, channels)
-                           : clgemm::nchw<T>(v.buffers[slot], count, channels, height, width);
-  };
-  const typename Views<P>::In in{};
-  const typename Views<P>::Out out{};
   return call<clgemm::Convolution>(
-      v, v.alpha, images(in, slot_a, s.count, s.channels, s.height, s.width),
-      images(in, slot_b, s.filters, s.channels, s.size, s.size),
+      v, v.alpha, images<In>(v, slot_a, s.count, s.channels, s.height, s.width),
+      images<In>(v, slot_b, s.filters, s.channels, s.size, s.size),
       clgemm::Sliding{s.stride, s.padding}, v.beta,
-      images(out, slot_c, s.count, s.filters, s.output_height(), s.output_width()));
+      images<Out>(v, slot_c, s.count, s.filters, s.output_height(), s.output_width()));
+}
+
+Call call_im2col(const Views<float>& v) {
+  const ConvolutionShape& s = v.p.convolution;
+  return call<clgemm::Im2col>(v, images<float>(v, slot_a, s.count, s.channels, s.height, s.width),
+                              s.size, clgemm::Sliding{s.stride, s.padding}, v.c());
+}
+
+Call call_col2im(const Views<float>& v) {
+  const ConvolutionShape& s = v.p.convolution;
+  return call<clgemm::Col2im>(v, v.a(), s.size, clgemm::Sliding{s.stride, s.padding}, v.beta,
+                              images<float>(v, slot_c, s.count, s.channels, s.height, s.width));
+}
+
+Call call_gemv_batch(const Views<float>& v) {
+  const Problem& p = v.p;
+  return call<clgemm::Gemv>(v, v.alpha, clgemm::batch(v.a(), p.batch, p.m * p.k),
+                            clgemm::batch(v.b_vector(), p.batch, p.k), v.beta,
+                            clgemm::batch(v.c_vector(), p.batch, p.m));
+}
+
+Call call_axpy_batch(const Views<float>& v) {
+  const Index size = v.p.n / axpy_batch_count;
+  const auto entries = [&](Slot slot) {
+    return clgemm::batch(clgemm::Vector<float>(v.buffers[slot], size), axpy_batch_count, size);
+  };
+  return call<clgemm::Axpy>(v, v.alpha, entries(slot_a), entries(slot_c));
 }
 
 template <class P, class Bind>
@@ -297,6 +326,28 @@ std::vector<Routine> table() {
   // clang-format on
 }
 
+std::vector<Routine> untimed_table() {
+  const Precisions<float> single;
+  const Routine& gemm = routine_named("gemm");
+  const Routine& axpy = routine_named("axpy");
+  const Operand inputs = routine_named("convolution").a;
+  const Operand patches = {Structure::general, [](const Problem& p) { return p.k; },
+                           [](const Problem& p) { return p.convolution.output_pixels(); }};
+  // clang-format off
+  return {
+      {{"im2col"}, Sizes::images, inputs, {}, patches, Output::written, nullptr, check::im2col,
+       in(single, call_im2col)},
+      {{"col2im"}, Sizes::images, patches, {}, inputs, Output::written, nullptr, check::col2im,
+       in(single, call_col2im)},
+      // Its n must be 1.
+      {{"gemv-batch"}, Sizes::batch_of_mnk, gemm.a, gemm.b, gemm.c, Output::written, nullptr,
+       check::product, in(single, call_gemv_batch)},
+      {{"axpy-batch"}, Sizes::n, axpy.a, {}, axpy.c, Output::added_to, nullptr, check::axpy,
+       in(single, call_axpy_batch)},
+  };
+  // clang-format on
+}
+
 class Clgemm : public OpenClBackend {
  public:
   using OpenClBackend::OpenClBackend;
@@ -316,6 +367,11 @@ class Clgemm : public OpenClBackend {
 
 const std::vector<Routine>& routines() {
   static const std::vector<Routine> all = table();
+  return all;
+}
+
+const std::vector<Routine>& untimed_routines() {
+  static const std::vector<Routine> all = untimed_table();
   return all;
 }
 

@@ -52,8 +52,12 @@ Index ConvolutionShape::input_elements() const {
   return advanced(0, count, volume(height, width, channels));
 }
 
+Index ConvolutionShape::output_pixels() const {
+  return volume(count, output_height(), output_width());
+}
+
 Shape ConvolutionShape::as_gemm() const {
-  const Index pixels = volume(count, output_height(), output_width());
+  const Index pixels = output_pixels();
   const Index window = volume(size, size, channels);
   return channels_last ? Shape{filters, pixels, window} : Shape{pixels, filters, window};
 }

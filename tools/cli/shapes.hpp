@@ -47,6 +47,8 @@ struct ConvolutionShape {
 
   /// Of all the images; the largest `Index` where that overflows.
   Index input_elements() const;
+  /// Likewise.
+  Index output_pixels() const;
   /// The product whose C has the output's size, and runs the same way in memory.
   Shape as_gemm() const;
   /// As `parse_convolution` takes it, without default settings; then the order.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <clgemm/tuning/search.hpp>
-#include <csignal>
 #include <iomanip>
 #include <iostream>
 #include <limits>
@@ -16,16 +15,6 @@ namespace {
 namespace detail = clgemm::detail;
 using clgemm::tuning::Result;
 
-volatile std::sig_atomic_t stop_signal = 0;
-
-/// The first signal asks to stop, and a second one ends the process as usual.
-void stop_on_signals() {
-  struct sigaction action {};
-  action.sa_handler = [](int signal) { stop_signal = signal; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
 /// After a signal, a candidate may still finish if it is quick, which spares the confirmation run a
 /// new process and its builds.
 class Cutoff {
@@ -33,7 +22,7 @@ class Cutoff {
   explicit Cutoff(double last) : last_(last) {}
 
   double operator()(bool is_confirmation) {
-    if (stop_signal != 0) stopped_ = std::min(stopped_, detail::now());
+    if (stop_signal() != 0) stopped_ = std::min(stopped_, detail::now());
     return std::min(last_, stopped_ + (is_confirmation ? 9 : 2));
   }
 
@@ -102,7 +91,7 @@ int tune(TuneOptions options) {
   std::cerr << "Tuning " << runner.title() << " for " << options.search.seconds
             << " s. Ctrl-C stops and saves.\n";
   options.search.progress = [](const std::string& line) { std::cerr << line + "\n"; };
-  options.search.should_stop = [] { return stop_signal != 0; };
+  options.search.should_stop = [] { return stop_signal() != 0; };
   const std::vector<Result> results =
       tune_cases(runner, options.cases(runner.device()), options.search, start);
 
@@ -112,7 +101,7 @@ int tune(TuneOptions options) {
   } else {
     print_summary(results, path);
   }
-  if (stop_signal != 0) return 128 + stop_signal;
+  if (stop_signal() != 0) return 128 + stop_signal();
   const bool measured_any =
       std::any_of(results.begin(), results.end(), [](auto& x) { return x.seconds_before > 0; });
   if (!measured_any)
