@@ -58,7 +58,7 @@ const Lines first_version = {
     "gemm complex-double TN m=1.. n=1.. k=1.. batch=2..64: GemmReshaped block_m=6 block_n=3 "
     "block_k=2 reshape_a=0 reshape_b=1 panels_a=5 panels_b=7 interleave_a=1 interleave_b=0 "
     "transpose_a=1 transpose_b=1 group_m=2 group_n=1 cache_m=60 cache_n=90 cache_k=128 unroll_k=4 "
-    "fused=1 slices=2 transposed=1",
+    "fused=1 widen=0 dot_product=1 image_a=0 image_b=1 slices=2 transposed=1",
     "gemm half-float TT m=64 n=64 k=64: GemmMatrixUnits tile_m=64 tile_n=128 tile_k=32 stages=4 "
     "wgmma=0 warps_m=2 warps_n=4 warps_k=2 slices=5",
     "gemv int8-int32 T m=100.. n=7: Gemv group_size=32 work_per_item=2 vector_width=8 general=1 "
