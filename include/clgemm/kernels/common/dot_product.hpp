@@ -7,11 +7,6 @@ namespace clgemm::detail::kernels {
 /// sum + a . b, modulo 2^32, for words that each hold four int8. With DOT_PRODUCT, it is one
 /// instruction if the compiler has any.
 inline constexpr Source dot_product({}, {"kernels/common/dot_product.hpp", __LINE__, R"CL(
-#ifdef __AMDGCN__
-#define AMD_HAS(name) __has_builtin(__builtin_amdgcn_##name)
-#else
-#define AMD_HAS(name) 0
-#endif
 #if DOT_PRODUCT && defined(cl_arm_integer_dot_product_int8)
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 #endif

@@ -65,11 +65,29 @@ INLINE size_t volatile_local_id(uint dimension) {
 #define GROUP_OF(work_items) __attribute__((reqd_work_group_size(work_items, 1, 1)))
 #if REGISTERS > 0  // which NVIDIA's compiler would ignore beside the attribute
 #define KERNEL_OF(work_items) kernel
+#elif LARGE_GRF  // on Intel's GPUs, half as many threads then have twice the registers
+#define KERNEL_OF(work_items) \
+  kernel GROUP_OF(work_items) \
+  __attribute__((intel_reqd_sub_group_size(SUB_GROUP), annotate("num-thread-per-eu 4")))
 #elif SUB_GROUP > 0
 #define KERNEL_OF(work_items) \
   kernel GROUP_OF(work_items) __attribute__((intel_reqd_sub_group_size(SUB_GROUP)))
 #else
 #define KERNEL_OF(work_items) kernel GROUP_OF(work_items)
+#endif
+
+#ifdef __AMDGCN__
+#define AMD_HAS(name) __has_builtin(__builtin_amdgcn_##name)
+#else
+#define AMD_HAS(name) 0
+#endif
+
+// AMD's compiler would start the loads of many steps of a loop at once, until its registers spill.
+// On CDNA it pairs the multiply-adds first, which this would leave behind all the loads.
+#if AMD_HAS(sched_barrier) && !AMD_HAS(mfma_f32_16x16x16f16)
+#define END_OF_STEP __builtin_amdgcn_sched_barrier(0)
+#else
+#define END_OF_STEP
 #endif
 
 // CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3

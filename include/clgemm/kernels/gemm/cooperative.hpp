@@ -175,15 +175,13 @@ INLINE void multiply(Sums sums[BLOCKS_N][BLOCKS_M], local uint* memory, int side
       const FragmentB cols = READ_B(LAYOUT_B, b, first.y + j * BLOCK_N, step * STEP_WORDS);
       UNROLLED(i, BLOCKS_M) sums[j][i] = MULTIPLY_BLOCK(cols, rows[i], sums[j][i]);
     }
+    END_OF_STEP;
   }
 }
 
 // While one tile is multiplied, the next is on its way from global memory. Local memory is
 // double-buffered, so one barrier a tile is enough.
 KERNEL_OF(GROUP_SIZE)
-#if LANES == 8 || (LANES == 16 && WORK_M * WORK_N > 64)  // twice the registers for a thread
-__attribute__((annotate("num-thread-per-eu 4")))
-#endif
 void gemm_cooperative(global const input* restrict a, global const input* restrict b,
                       RESULT_PARAMETERS) {
   local uint memory[2 * STAGE_WORDS] __attribute__((aligned(64)));

@@ -163,6 +163,7 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
         fragment = next;
         read_fragment(&next, own_a + side * size_a, own_b + side * size_b, step);
         multiply(acc, &fragment);
+        END_OF_STEP;
       }
       side ^= 1;
       stage(layout_a, tiles_a + side * size_a, held_a, args.a_sign);

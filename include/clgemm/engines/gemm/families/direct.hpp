@@ -181,8 +181,11 @@ class DirectFamily final : public GemmFamily {
                                 const GemmShape& shape) const override {
     if (!uses_gpu_tiles(device, shape)) return;
     const Index bytes = shape.format().accumulator_bytes();
-    const bool has_dot_product =
-        is_int8(shape.format()) && device.capabilities.has(Capability::dot_product);
+    // Patches that come byte by byte would gain little, and their loads outgrow Mesa's unrolling.
+    const bool gathers_bytes =
+        shape.a.is_gathered() || (shape.b.is_gathered() && shape.b.alignment < 16);
+    const bool has_dot_product = is_int8(shape.format()) && !gathers_bytes &&
+                                 device.capabilities.has(Capability::dot_product);
     const DirectModel model(device, shape, has_dot_product);
     const auto preset = direct_preset(device, shape.format());
     const auto offer = [&](Params p) {
@@ -239,12 +242,16 @@ class DirectFamily final : public GemmFamily {
     // Gathering single elements would take just enough registers to cost a work-group its place.
     const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
 
+    const int sum_bytes =
+        p.tile_m / p.group_m * p.tile_n / p.group_n * loop.format().accumulator_bytes();
+
     Recipe recipe("gemm_direct", kernels::gemm_direct);
     if (p.dot_product) recipe.add(kernels::dot_product).define("unit_words", 1);
     recipe.add(p.dot_product ? kernels::gemm_word_staging : kernels::gemm_staging)
         .use_later_language(p.sub_group > 0 || p.dot_product)
         .define_fields(p)
         .define_registers(limits_registers ? DirectModel(device, loop).item_registers(p) : 0)
+        .define("large_grf", p.sub_group > 0 && device.least_sub_group == 16 && sum_bytes > 128)
         .define("peels",
                 device.vendor == Vendor::amd || device.vendor == Vendor::intel || p.dot_product)
         .define("group_size", group_size(p))
