@@ -121,6 +121,19 @@ TEST_CASE_METHOD(AsGpu, "Auto takes any layout as if on a GPU", "[networks][pack
   check(extended_gemm<float>(), packed);
 }
 
+TEST_CASE("an operand in blocks of one step pairs with one of any depth",
+          "[networks][packing][long]") {
+  MockDriver mock;
+  mock.disguise_as(made_up_devices().at("Mali"));
+  const PackedLayout of_first_release{4, 1, 8, true, false};
+  Problem packed = with_packed(ragged, "AB", of_first_release);
+  packed.b.packed_layout = PackedLayout{8, 2, 8, false, false};
+  check(extended_gemm<clgemm::half>(), packed);
+  packed.a.packed_layout = PackedLayout{4, 4, 8, false, true};
+  packed.b.packed_layout = PackedLayout{3, 1, 2, false, true};
+  check(extended_gemm<float>(), packed);
+}
+
 TEST_CASE("weights that were saved are taken back", "[networks][packing]") {
   // [[1, 2, 3], [4, 5, 6], [-1, -2, -3]]. These bytes must stay valid in every version.
   const std::vector<std::int8_t> saved = {1, 4, -1, 0, 2, 5, -2, 0, 3, 6, -3, 0, 0, 0, 0, 0};

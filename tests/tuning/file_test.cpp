@@ -49,7 +49,7 @@ const std::string heading = "clgemm tuning 1\n[Abacus 9 (Wood)]\n";
 const std::string dot =
     "dot float n=5..: Level1 group_size=8 work_per_item=1 vector_width=2 sub_groups=0";
 
-/// Every struct, with every field. All later releases must read these to the same values.
+/// Every struct of 0.1.0, with every field. All later releases must read these to the same values.
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): long entries
 const Lines first_version = {
     "gemm float NT m=768.. n=9..32 k=130: GemmDirect tile_m=32 tile_n=16 tile_k=16 group_m=4 "
@@ -58,14 +58,13 @@ const Lines first_version = {
     "gemm complex-double TN m=1.. n=1.. k=1.. batch=2..64: GemmReshaped block_m=6 block_n=3 "
     "block_k=2 reshape_a=0 reshape_b=1 panels_a=5 panels_b=7 interleave_a=1 interleave_b=0 "
     "transpose_a=1 transpose_b=1 group_m=2 group_n=1 cache_m=60 cache_n=90 cache_k=128 unroll_k=4 "
-    "fused=1 widen=0 dot_product=1 image_a=0 image_b=1 slices=2 transposed=1",
+    "fused=1 slices=2 transposed=1",
     "gemm half-float TT m=64 n=64 k=64: GemmMatrixUnits tile_m=64 tile_n=128 tile_k=32 stages=4 "
     "wgmma=0 warps_m=2 warps_n=4 warps_k=2 slices=5",
-    "gemv int8-int32 T m=100.. n=7: Gemv group_size=32 work_per_item=2 vector_width=8 general=1 "
-    "sub_groups=1",
+    "gemv int8-int32 T m=100.. n=7: Gemv group_size=32 work_per_item=2 vector_width=8 general=1",
     "ger bfloat16 m=3 n=4: Ger group_m=32 group_n=2 work_per_item=8 vector_width=1",
-    "axpy double n=1..9: Level1 group_size=128 work_per_item=4 vector_width=1 sub_groups=0",
-    "dot half n=10: Level1 group_size=1 work_per_item=8 vector_width=16 sub_groups=1",
+    "axpy double n=1..9: Level1 group_size=128 work_per_item=4 vector_width=1",
+    "dot half n=10: Level1 group_size=1 work_per_item=8 vector_width=16",
     "omatcopy complex-float N m=1.. n=2..: MatrixCopy tile_m=64 tile_n=16 group_size=128"};
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
@@ -82,7 +81,15 @@ TEST_CASE("version 1 of the tuning file opens whole", "[tuning]") {
   for (const std::string& line : first_version) file += line + "  # 1.25x\n";
   const Reading reading(file);
   CHECK(reading.warnings.empty());
-  CHECK(reading.entries() == first_version);
+  // The fields that came later have the values that leave a kernel as it was.
+  Lines entries = reading.entries();
+  for (const std::string later : {" sub_groups=0", " sub_group=0", " dot_product=0", " widen=1",
+                                  " image_a=0", " image_b=0"}) {
+    for (std::string& entry : entries) {
+      if (const auto at = entry.find(later); at != std::string::npos) entry.erase(at, later.size());
+    }
+  }
+  CHECK(entries == first_version);
 
   const auto p = EntryReader::read(first_version[4]).values.as<clgemm::params::Ger>();
   CHECK(std::vector{p.group_m, p.group_n, p.work_per_item, p.vector_width} ==

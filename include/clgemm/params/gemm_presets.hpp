@@ -112,7 +112,7 @@ struct GemmGpuMedium : detail::GpuPreset<T, 128, 64, 16, 16, 8, 1> {};
 template <class T>
 struct GemmGpuSkinny : detail::GpuPreset<T, 32, 16, 64, 8, 2, 8> {};
 
-// These six follow from their GPUs' known limits, and are not yet measured.
+// These follow from others' measurements and their GPUs' known limits, and have not run on those.
 
 /// 8 x 4 accumulators stay under the 128 registers that let two waves share a SIMD.
 template <class T>

@@ -23,7 +23,7 @@ inline void check_roles(const Operand& a, const Operand& b) {
   if (a.form == Form::packed && !a.row_major) fail({"A was packed as B"});
   if (b.form == Form::packed && b.row_major) fail({"B was packed as A"});
   if (form_as_read(a) == Form::packed && form_as_read(b) == Form::packed &&
-      a.layout.block_k != b.layout.block_k) {
+      a.layout.block_k != b.layout.block_k && smaller(a.layout.block_k, b.layout.block_k) > 1) {
     fail({"A is packed with ", description_of(a.layout), " and B with ", description_of(b.layout),
           ", but they need the same block_k"});
   }

@@ -94,13 +94,12 @@ class CooperativeFamily final : public GemmFamily {
     const int unit_words = is_intel() ? 8 : 4;
     const auto a = TileLoader::in_words(loop.input(Role::a), config.tile, Role::a, unit_words);
     const auto b = TileLoader::in_words(loop.input(Role::b), config.tile, Role::b, unit_words);
-    const Index sums_in_item = config.tile.m * config.tile.n / config.tile.group_size;
     Recipe recipe("gemm_cooperative", kernels::gemm_cooperative);
     recipe.define_fields(config.values.as<Params>())
         .define("instruction", instruction_)
         .define("lanes", unit_.lanes)
         .define("sub_group", is_intel() ? unit_.lanes : 0)
-        .define("large_grf", is_intel() && (unit_.lanes == 8 || sums_in_item > 32))
+        .define("large_grf", is_intel())
         .define("block_m", unit_.block_m)
         .define("block_n", unit_.block_n)
         .define("step_words", unit_.step_bytes / 4)

@@ -44,6 +44,12 @@ inline PackedLayout narrowed(const PackedLayout& x, int widest) {
   return {narrow, 1, x.block_p / narrow, true, false};
 }
 
+/// The same order of elements in blocks as deep as the other operand's, where that exists.
+inline PackedLayout deepened(const PackedLayout& x, const OperandShape& other) {
+  if (x.block_k > 1 || other.form != Form::packed || other.block_k == 1) return x;
+  return {x.block_p, other.block_k, x.panels, true, false};
+}
+
 /// Patches are never packed, and an operand that is packed already has its own layout. Only what
 /// the call packs into whole pixels can be an image.
 CLGEMM_DETAIL_RARE inline ReshapedChoice fitted(const ReshapedChoice& choice,
@@ -55,7 +61,7 @@ CLGEMM_DETAIL_RARE inline ReshapedChoice fitted(const ReshapedChoice& choice,
   p.reshape_a = p.reshape_a && !a.is_gathered();
   p.reshape_b = p.reshape_b && !b.is_gathered();
   if (a.form == Form::packed) {
-    const PackedLayout x = narrowed(a.layout(), widest_a);
+    const PackedLayout x = deepened(narrowed(a.layout(), widest_a), b);
     p.reshape_a = true;
     p.block_m = x.block_p;
     p.block_k = x.block_k;
@@ -64,7 +70,7 @@ CLGEMM_DETAIL_RARE inline ReshapedChoice fitted(const ReshapedChoice& choice,
     p.transpose_a = !x.k_fast;
   }
   if (b.form == Form::packed) {
-    const PackedLayout x = narrowed(b.layout(), widest_b);
+    const PackedLayout x = deepened(narrowed(b.layout(), widest_b), a);
     p.reshape_b = true;
     p.block_n = x.block_p;
     p.block_k = x.block_k;
