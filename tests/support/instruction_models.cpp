@@ -34,24 +34,26 @@ INLINE int2 place_in_d(int maker, int i, int j) {
 }
 
 // Lanes show each other their operands in local memory, which has room for that after the tiles.
-#define DEFINE_MODEL(name, type, sum_type, load)                                                  \
-  INLINE sum_type##8 name(local uint* shown, int maker, int depth, uint8 a, uint8 b, sum_type##8 c) { \
-    const int item = get_local_id(0), lane = item % LANES;                                        \
-    barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
-    vstore16((uint16)(a, b), item, shown);                                                        \
-    barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
-    sum_type d[8];                                                                                \
-    vstore8(c, 0, d);                                                                             \
-    const int j = lane % 16;                                                                      \
-    ROLLED for (int i = 0; i < (maker == XE ? 8 : 16); ++i) {                                     \
-      const int2 own = place_in_d(maker, i, j);                                                   \
-      ROLLED for (int k = 0; k < depth && own.x == lane; ++k) {                                   \
-        const int2 x = place_in_a(maker, depth, i, k, lane), y = place_in_b(maker, depth, k, j, lane); \
-        d[own.y] += load((local const type*)(shown + (item - lane + x.x) * 16), x.y) *            \
-                    load((local const type*)(shown + (item - lane + y.x) * 16 + 8), y.y);         \
-      }                                                                                           \
-    }                                                                                             \
-    return vload8(0, d);                                                                          \
+#define DEFINE_MODEL(name, type, sum_type, load)                                          \
+  INLINE sum_type##8 name(local uint* shown, int maker, int depth, uint8 a, uint8 b,      \
+                          sum_type##8 c) {                                                \
+    const int item = get_local_id(0), lane = item % LANES;                                \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                         \
+    vstore16((uint16)(a, b), item, shown);                                                \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                         \
+    sum_type d[8];                                                                        \
+    vstore8(c, 0, d);                                                                     \
+    const int j = lane % 16;                                                              \
+    ROLLED for (int i = 0; i < (maker == XE ? 8 : 16); ++i) {                             \
+      const int2 own = place_in_d(maker, i, j);                                           \
+      ROLLED for (int k = 0; k < depth && own.x == lane; ++k) {                           \
+        const int2 x = place_in_a(maker, depth, i, k, lane);                              \
+        const int2 y = place_in_b(maker, depth, k, j, lane);                              \
+        d[own.y] += load((local const type*)(shown + (item - lane + x.x) * 16), x.y) *    \
+                    load((local const type*)(shown + (item - lane + y.x) * 16 + 8), y.y); \
+      }                                                                                   \
+    }                                                                                     \
+    return vload8(0, d);                                                                  \
   }
 #define LOAD_F16(from, i) vload_half(i, from)
 #define LOAD_BF16(from, i) as_float((uint)(from)[i] << 16)
@@ -77,8 +79,10 @@ DEFINE_MODEL(model_i8, char, int, LOAD_I8)
 #define __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(a_signed, a, b_signed, b, c, clamp) \
   MODEL(i8, GFX11, 16 * (a_signed && b_signed && !clamp), 4, 4, a, b, c)
 #elif INSTRUCTION == INSTRUCTION_WMMA_GFX12
-#define __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(a, b, c) MODEL(f16, GFX12, 16, 4, 4, a, b, c)
-#define __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32_gfx12(a, b, c) MODEL(bf16, GFX12, 16, 4, 4, a, b, c)
+#define __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(a, b, c) \
+  MODEL(f16, GFX12, 16, 4, 4, a, b, c)
+#define __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32_gfx12(a, b, c) \
+  MODEL(bf16, GFX12, 16, 4, 4, a, b, c)
 #define __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32_gfx12(a_signed, a, b_signed, b, c, clamp) \
   MODEL(i8, GFX12, 16 * (a_signed && b_signed && !clamp), 2, 2, a, b, c)
 #elif LANES == 64

@@ -117,7 +117,7 @@ struct GemmGpuSkinny : detail::GpuPreset<T, 32, 16, 64, 8, 2, 8> {};
 /// 8 x 4 accumulators stay under the 128 registers that let two waves share a SIMD.
 template <class T>
 struct GemmAmd : detail::GpuPreset<T, 128, 64, 16, 16, 16, 1> {};
-/// 8 x 8 accumulators, as CLBlast's tuner found for most Radeons from the RX 5000 on.
+/// 8 x 8 accumulators, as CLBlast's tuner found for the Radeon RX 5700, 6500 XT and 6900 XT.
 template <class T>
 struct GemmRdna : detail::GpuPreset<T, 128, 64, 16, 16, 8, 1> {};
 /// 4 x 8 accumulators, as it found for the Arc A750. They fit the 4 KB of a sub-group of 8.

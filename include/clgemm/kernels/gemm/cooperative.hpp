@@ -47,24 +47,24 @@ inline constexpr Source matrix_instructions({&source_of<MatrixInstruction>},
 #define SUMS 8
 #define FRAGMENT_WORDS 8
 #define SUM_STRIDE 2
-#define MULTIPLY_BLOCK(b, a, sums)                             \
-  BY_FORMAT(WMMA(f32_16x16x16_f16_w32, half16, b, a, sums),    \
-            WMMA(f32_16x16x16_bf16_w32, short16, b, a, sums),  \
+#define MULTIPLY_BLOCK(b, a, sums)                            \
+  BY_FORMAT(WMMA(f32_16x16x16_f16_w32, half16, b, a, sums),   \
+            WMMA(f32_16x16x16_bf16_w32, short16, b, a, sums), \
             IN_HALVES(WMMA_I8, i32_16x16x16_iu8_w32, int4, b, a, sums))
 #elif INSTRUCTION == INSTRUCTION_WMMA_GFX12
 #define SUMS 8
 #define FRAGMENT_WORDS 4
-#define MULTIPLY_BLOCK(b, a, sums)                                  \
-  BY_FORMAT(WMMA(f32_16x16x16_f16_w32_gfx12, half8, b, a, sums),    \
-            WMMA(f32_16x16x16_bf16_w32_gfx12, short8, b, a, sums),  \
+#define MULTIPLY_BLOCK(b, a, sums)                                 \
+  BY_FORMAT(WMMA(f32_16x16x16_f16_w32_gfx12, half8, b, a, sums),   \
+            WMMA(f32_16x16x16_bf16_w32_gfx12, short8, b, a, sums), \
             IN_HALVES(WMMA_I8, i32_16x16x16_iu8_w32_gfx12, int2, b, a, sums))
 #elif INSTRUCTION == INSTRUCTION_DPAS_8 || INSTRUCTION == INSTRUCTION_DPAS_16
 #define SUMS 8
 #define FRAGMENT_WORDS 8
 #define SLICES_B  // a lane has a slice of k of each column, rather than all of one
-#define DPAS_ON(type, b, a, sums)                               \
-  BY_FORMAT(DPAS(f16_f16_matrix_mad_k16, type, b, a, sums),     \
-            DPAS(bf16_bf16_matrix_mad_k16, type, b, a, sums),   \
+#define DPAS_ON(type, b, a, sums)                             \
+  BY_FORMAT(DPAS(f16_f16_matrix_mad_k16, type, b, a, sums),   \
+            DPAS(bf16_bf16_matrix_mad_k16, type, b, a, sums), \
             DPAS(i8_i8_matrix_mad_k32, type, b, a, sums))
 #if LANES == 8
 #define MULTIPLY_BLOCK(b, a, sums) DPAS_ON(int8, b, a, sums)
@@ -84,7 +84,7 @@ inline constexpr Source matrix_instructions({&source_of<MatrixInstruction>},
 #else
 #define MFMA_I8(b, a, sums) IN_QUARTERS(MFMA, i32_16x16x16i8, int, b, a, sums)
 #endif
-#define MULTIPLY_BLOCK(b, a, sums)                                                   \
+#define MULTIPLY_BLOCK(b, a, sums)                                                      \
   BY_FORMAT(IN_HALVES(MFMA, f32_16x16x16f16, half4, b, a, sums), MFMA_BF16(b, a, sums), \
             MFMA_I8(b, a, sums))
 #endif

@@ -9,8 +9,8 @@ namespace clgemm::detail::kernels {
 /// or B's column.
 inline constexpr Source gemm_tiles({&patches}, {"kernels/gemm/loads.hpp", __LINE__, R"CL(
 // Constants only. In global memory a tile is `lines` lines of `length` adjacent elements. The
-// work-items cover it in rounds, `across` of them side by side, and `near` of those with consecutive
-// numbers. Each takes `vector` elements from `stack` adjacent lines. `pitch` is for local memory.
+// work-items cover it in rounds, `across` of them side by side, and `near` of those numbered in
+// a row. Each takes `vector` elements from `stack` adjacent lines. `pitch` is for local memory.
 typedef struct {
   int lines, length, across, vector, stack, near, pitch, k_fast, aligned, form;
 } TileLayout;
@@ -55,8 +55,9 @@ INLINE bool in_tile(TileLayout t, int2 place) {
 }
 
 typedef struct {
-  Cursor start;    // for patches, the images
-  long next, ld;   // from there to this work-item's first element of the next tile
+  Cursor start;  // for patches, the images
+  long next;     // from there to this work-item's first element of the next tile
+  long ld;
   int2 place;  // of that element in the operand
   int p_left;  // from the tile's first p to the operand's edge
   int last_p;
@@ -64,8 +65,8 @@ typedef struct {
   WindowArgs window;
 } Stream;
 
-// NVIDIA's compiler does best with a pointer that moves. Intel's then loses track of the buffer, and
-// on Xe-LP wraps each load in a loop.
+// NVIDIA's compiler does best with a pointer that moves. Intel's then loses track of the buffer,
+// and on Xe-LP wraps each load in a loop.
 INLINE void move_on(Stream* stream, long elements) {
 #ifdef __NV_CL_C_VERSION
   stream->start = seek(stream->start, elements * PARTS);

@@ -4,11 +4,11 @@
 
 #include <array>
 #include <optional>
-#include <utility>
 
 #include "../../../kernels/gemm/cooperative.hpp"
 #include "../../../params/gemm_cooperative.hpp"
-#include "direct.hpp"
+#include "direct_model.hpp"
+#include "staging.hpp"
 
 namespace clgemm::detail {
 
@@ -25,8 +25,8 @@ struct MatrixUnit {
   std::array<Shape, 3> tiles;
 };
 
-// The large tiles are those of AMD's Composable Kernel. A sub-group's share on Intel's GPUs is as
-// in its XeTLA.
+// The large tiles are those of AMD's Composable Kernel. On Intel's GPUs, a lane has as many sums
+// as in XeTLA.
 // clang-format off
 inline constexpr MatrixUnit wmma_unit =
     {"wmma", 32, 16, 16, 32, {{{64, 16, 128, 4, 1}, {64, 64, 64, 2, 2}, {128, 128, 64, 2, 4}}}};
