@@ -161,11 +161,11 @@ TEST_CASE("Auto is exact as if on a mobile GPU in every layout", "[mobile][long]
 
 TEST_CASE("narrow packed operands serve batches, epilogues and convolutions", "[mobile][long]") {
   const AsMobile adreno;
-  const Routine half = extended_gemm<clgemm::half>();
+  const Routine halves = extended_gemm<clgemm::half>();
   const Routine int8 = extended_gemm<Int8ToInt32>();
-  check(half, with_full_epilogue(with_lists(batched(packs_both, 3))));
+  check(halves, with_full_epilogue(with_lists(batched(packs_both, 3))));
   check(int8, with_epilogue(batched(packs_both, 3), {Along::both, Activation::relu}));
-  for (const Routine& gemm : {half, int8}) {
+  for (const Routine& gemm : {halves, int8}) {
     for (const char* operands : {"A", "AB"}) check(gemm, with_packed(packs_both, operands));
     check(gemm, with_packed(packs_both, "A", PackedLayout{4, 1, 8, true, false}));
   }

@@ -28,6 +28,7 @@ constexpr int views_for() {
     return std::is_same_v<Precision, half> ? batches : all;
   }
   if (std::is_same_v<Params, GemmMinimal>) return is_int8 ? batches | planes : batches;
+  if (std::is_same_v<Precision, half> && std::is_same_v<Params, Auto>) return all;
   return batches | packed;
 }
 

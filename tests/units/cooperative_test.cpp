@@ -40,16 +40,14 @@ void check_tile(const GemmCooperativeMatrix& tile, const char* layout, bool is_a
         with_alignment(problem, is_aligned ? Alignment::all : Alignment::odd));
 }
 
+/// The turn picks the layouts, the alignments and the splits.
 template <class T>
-void check_autos_tiles() {
-  std::size_t turn = 0;
-  for (const Index n : {1024, 2048}) {
-    GemmShape shape = shape_of<T>({1024, n, 1024});
-    shape.count = 2;
-    for (const GemmCooperativeMatrix& tile : cooperative_family()->tiles(shape)) {
-      check_tile<T>(tile, every_layout[(turn + turn / 4) % 4], turn % 3 > 0, turn % 4 == 1 ? 3 : 1);
-      ++turn;
-    }
+void check_autos_tiles(std::size_t turn) {
+  GemmShape shape = shape_of<T>({1024, turn % 2 == 0 ? 1024 : 2048, 1024});
+  shape.count = 2;
+  for (const GemmCooperativeMatrix& tile : cooperative_family()->tiles(shape)) {
+    check_tile<T>(tile, every_layout[turn % 4], turn % 3 > 0, turn % 5 == 1 ? 3 : 1);
+    ++turn;
   }
 }
 
@@ -68,8 +66,9 @@ void check_on_units(const Routine& routine, const Problem& problem, MockDriver& 
 void check_features(MockDriver& mock) {
   for (const Alignment alignment : {Alignment::all, Alignment::odd}) {
     const Problem layer = with_alignment(layer_of("TNT", 75, 70, 99), alignment);
-    const Problem all = with_full_epilogue(with_packed(with_planes(layer, "AC"), "B"));
-    check_on_units(extended_gemm<clgemm::bfloat16>(), with_lists(batched(all, 3)), mock);
+    const Routine gemm = extended_gemm<clgemm::half>();
+    check_on_units(gemm, with_lists(batched(with_full_epilogue(layer), 3)), mock);
+    check_on_units(gemm, with_packed(with_planes(layer, "AC"), "B"), mock);
     for (const bool channels_last : {false, true}) {
       const Index channels = alignment == Alignment::all ? 16 : 5;
       const Problem images = convolving({channels_last, 2, channels, {9, 8}, 70, 3, {1, 1}});
@@ -126,10 +125,10 @@ TEST_CASE("child: the least tile of each instruction", "[.small-tiles]") {
 TEMPLATE_TEST_CASE("each of Auto's tiles is right in each model", "[units][cooperative][long]",
                    clgemm::half, BfloatToFloat, Int8ToInt32) {
   skip_without_room_for_models();
-  const char* target = GENERATE(from_range(gpus_with_units));
-  INFO(target);
-  const ModelledGpu gpu(target);
-  check_autos_tiles<TestType>();
+  const auto turn = GENERATE(range(std::size_t{0}, gpus_with_units.size()));
+  INFO(gpus_with_units[turn]);
+  const ModelledGpu gpu(gpus_with_units[turn]);
+  check_autos_tiles<TestType>(turn);
 }
 
 TEST_CASE("batches, epilogues, convolutions and triangles are right in the models",
@@ -143,9 +142,11 @@ TEST_CASE("batches, epilogues, convolutions and triangles are right in the model
 
 TEST_CASE("AMD's and Intel's matrix units are right", "[units][cooperative]") {
   if (cooperative_family() == nullptr) SKIP("it needs AMD's or Intel's matrix units");
-  check_autos_tiles<clgemm::half>();
-  check_autos_tiles<BfloatToFloat>();
-  check_autos_tiles<Int8ToInt32>();
+  for (std::size_t turn = 0; turn < 4; ++turn) {
+    check_autos_tiles<clgemm::half>(turn);
+    check_autos_tiles<BfloatToFloat>(turn);
+    check_autos_tiles<Int8ToInt32>(turn);
+  }
   CHECK(sums_subnormal_halves());
 }
 

@@ -35,8 +35,7 @@ CLGEMM_DETAIL_RARE inline std::string build_options(cl_device_id device, const R
   }
   if (recipe.registers() > 0) options += text({" -cl-nv-maxrregcount=", recipe.registers()});
   if (recipe.needs_later_language() && opencl_major_version(device) > 1)
-    options +=
-        text({" -cl-std=CL", opencl_major_version(device), ".0 -cl-uniform-work-group-size"});
+    options += text({" -cl-std=CL", opencl_major_version(device), ".0"});
   if (is_rusticl(device) && driver_major_version(device) >= 26) {
     options += " -DON_RECENT_RUSTICL";  // Mesa 22 miscompiles what this selects
   }

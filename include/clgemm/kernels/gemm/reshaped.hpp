@@ -107,7 +107,7 @@ INLINE void store_tile(const Result* result, realn tile[BLOCK_N][VECTORS], int r
     return;
   }
 #endif
-#if GROUP_M * GROUP_N > 1
+#if GROUP_M * GROUP_N > 1 && BLOCK_M * BLOCK_N * PARTS * PARTS <= 128  // which fit its registers
   // A GPU cannot index its registers, so each column in turn moves to the front.
   ROLLED for (int j = 0; j < min(room.y, BLOCK_N); ++j) {
     real numbers[BLOCK_M * PARTS];

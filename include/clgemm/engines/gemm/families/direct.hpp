@@ -119,8 +119,8 @@ class DirectFamily final : public GemmFamily {
       if (shape.count == 1 && &usual == &tiles.back()) break;
       const Params tall = gains_from_deep_tile(usual, device, shape) ? HopperDeepTile() : usual;
       Params p = shape.m() < shape.n() ? for_wide_c(tall) : tall;
-      if (local_elements(p) * bytes > device.local_bytes && p.tile_k >= 32)
-        p.tile_k = p.unroll_k = p.tile_k / 2;
+      const bool is_too_deep = has_dot_product || local_elements(p) * bytes > device.local_bytes;
+      if (is_too_deep && p.tile_k >= 32) p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
         offer(p);
     }
@@ -154,8 +154,10 @@ class DirectFamily final : public GemmFamily {
     // Gathering single elements would take just enough registers to cost a work-group its place.
     const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
 
-    const int sum_bytes =
-        p.tile_m / p.group_m * p.tile_n / p.group_n * loop.format().accumulator_bytes();
+    // Sub-groups of 16 spill more than 32 floats, and the sliced tiles of wider types.
+    const bool needs_many_registers =
+        loop.format().accumulator_bytes() > 4 ||
+        Index{p.tile_m} * p.tile_n > Index{32} * p.group_m * p.group_n;
 
     Recipe recipe("gemm_direct", kernels::gemm_direct);
     if (p.dot_product) recipe.add(kernels::dot_product).define("unit_words", 1);
@@ -163,7 +165,8 @@ class DirectFamily final : public GemmFamily {
         .use_later_language(p.sub_group > 0 || p.dot_product)
         .define_fields(p)
         .define_registers(limits_registers ? DirectModel(device, loop).item_registers(p) : 0)
-        .define("large_grf", p.sub_group > 0 && device.least_sub_group == 16 && sum_bytes > 128)
+        .define("large_grf",
+                p.sub_group > 0 && device.least_sub_group == 16 && needs_many_registers)
         .define("peels",
                 device.vendor == Vendor::amd || device.vendor == Vendor::intel || p.dot_product)
         .define("group_size", group_size(p))
