@@ -22,6 +22,7 @@ struct GpuClaiming : MockDriver {
     detail::DeviceInfo gpu = made_up_devices().at("AMD");
     gpu.has_fma = facts().has_fma;
     disguise_as(gpu);
+    answer(CL_DEVICE_VERSION, "OpenCL 1.2");
     answer(CL_DEVICE_EXTENSIONS, sub_groups ? "cl_intel_subgroups" : "");
     answer(max_sub_groups, cl_uint{0});
   }

@@ -67,8 +67,8 @@ CLGEMM_DETAIL_OUTLINED inline Capabilities allowed_capabilities() {
   fail({"CLGEMM_MATRIX_UNITS is \"", setting, "\", but must be on, mma or off"});
 }
 
-inline bool lists(const std::string& extensions, const char* name) {
-  return extensions.find(name) != std::string::npos;
+inline bool lists(const std::string& words, const char* name) {
+  return words.find(name) != std::string::npos;
 }
 
 inline int opencl_major_version(cl_device_id device) {
@@ -82,6 +82,18 @@ inline int nvidia_capability(cl_device_id device, const std::string& extensions)
   constexpr cl_uint minor = 0x4001;
   if (!lists(extensions, "cl_nv_device_attribute_query")) return 0;
   return static_cast<int>(10 * info<cl_uint>(device, major) + info<cl_uint>(device, minor));
+}
+
+inline bool has_sub_groups(cl_device_id device, const std::string& extensions) {
+  constexpr cl_uint max_sub_groups = 0x105C;
+  // The compiler of PoCL 5 crashes on a shuffle or a broadcast in some loops.
+  if (lists(info<std::string>(device, CL_DEVICE_VERSION), "PoCL") &&
+      driver_major_version(device) < 7)
+    return false;
+  const int version = opencl_major_version(device);
+  return lists(extensions, "cl_intel_subgroups") ||
+         (version >= 2 && lists(extensions, "cl_khr_subgroups")) ||
+         (version >= 3 && info<cl_uint>(device, max_sub_groups) > 0);
 }
 
 inline int least_sub_group(cl_device_id device, const std::string& extensions) {
@@ -115,9 +127,7 @@ inline Capabilities amd_capabilities(const std::string& name) {
 
 CLGEMM_DETAIL_RARE inline Capabilities capabilities_of(cl_device_id device,
                                                        const std::string& extensions) {
-  constexpr cl_uint max_sub_groups = 0x105C;
   const auto has = [&](const char* name) { return lists(extensions, name); };
-  const int version = opencl_major_version(device);
   const int nvidia = nvidia_capability(device, extensions);
   const int lanes = least_sub_group(device, extensions);
   const bool has_dpas = has("cl_intel_subgroup_matrix_multiply_accumulate");
@@ -126,9 +136,7 @@ CLGEMM_DETAIL_RARE inline Capabilities capabilities_of(cl_device_id device,
   const auto add = [&](Capability one, bool is_present) {
     if (is_present) found = found | one;
   };
-  add(Capability::sub_groups, has("cl_intel_subgroups") ||
-                                  (version >= 2 && has("cl_khr_subgroups")) ||
-                                  (version >= 3 && info<cl_uint>(device, max_sub_groups) > 0));
+  add(Capability::sub_groups, has_sub_groups(device, extensions));
   add(Capability::dot_product,
       has("cl_khr_integer_dot_product") || has("cl_arm_integer_dot_product_int8") || nvidia >= 61);
   add(Capability::images, info<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) == CL_TRUE);
