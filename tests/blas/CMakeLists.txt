@@ -76,4 +76,4 @@ add_route("large tiles" 300K [large])
 add_route("small tiles" 400 [small])
 add_route("smallest tiles" 64 [small])
 set_tests_properties("drop-in: copies, in double" "drop-in: Netlib's testers, precision s"
-  PROPERTIES LABELS long-ci)
+  PROPERTIES LABELS long-ci COST 100)  # so that they start first

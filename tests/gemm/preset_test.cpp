@@ -119,6 +119,7 @@ TIERED_TEST_CASE("the GPU tiles are right with dot products", "[preset][int8]") 
   std::vector<GemmValues> choices;
   for (params::GemmDirect tile : clgemm::detail::gpu_tiles<float>) {
     tile.dot_product = true;
+    tile.unroll_k = 2;  // which builds much sooner
     choices.emplace_back(tile, choices.size() % 5 == 4 ? 2 : 1);
   }
   check_choices<Int8ToInt32>(choices, tier.pick(8U, 0U), tier.pick(choices.size(), std::size_t{1}));

@@ -202,9 +202,9 @@ TEMPLATE_TEST_CASE(
     gpu.capabilities = family.needs;
     const bool flushes =
         std::is_same_v<TestType, clgemm::half> && family.needs.has(detail::Capability::mfma_gfx90a);
-    const GemmConfig large = auto_config(gpu, shape_of<TestType>({4096, 4095, 4097}));
-    CHECK((large.family == &family) == !flushes);
-    CHECK((flushes || large.tile.n == 128));
+    const GemmConfig chosen = auto_config(gpu, shape_of<TestType>({4096, 4095, 4097}));
+    CHECK((chosen.family == &family) == !flushes);
+    CHECK((flushes || chosen.tile.n == 128));
     CHECK(auto_config(gpu, shape_of<float>({4096, 4096, 4096})).family->needs.empty());
     for (int round = 0; round < 100; ++round) {
       const auto size = [&] { return random.between(1, 1 << random.between(0, 14)); };

@@ -93,11 +93,7 @@ class DirectFamily final : public GemmFamily {
                                 const GemmShape& shape) const override {
     if (!uses_gpu_tiles(device, shape)) return;
     const Index bytes = shape.format().accumulator_bytes();
-    // Patches that come byte by byte would gain little, and their loads outgrow Mesa's unrolling.
-    const bool gathers_bytes =
-        shape.a.is_gathered() || (shape.b.is_gathered() && shape.b.alignment < 16);
-    const bool has_dot_product = is_int8(shape.format()) && !gathers_bytes &&
-                                 device.capabilities.has(Capability::dot_product);
+    const bool has_dot_product = takes_dot_product(device, shape);
     const DirectModel model(device, shape, has_dot_product);
     const auto preset = direct_preset(device, shape.format());
     const auto offer = [&](Params p) {
@@ -124,7 +120,7 @@ class DirectFamily final : public GemmFamily {
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
         offer(p);
     }
-    if (ranking.best() && gains_from_joined_tile(*ranking.best(), device, shape))
+    if (gains_from_joined_tile(ranking.best(), device, shape))
       ranking.take(*this, values_of<Params>(HopperJoinedTile()));
   }
 
@@ -197,19 +193,27 @@ class DirectFamily final : public GemmFamily {
 
   /// A lone work-group has no neighbour to work while it starts and stores, so k must be long. Nor
   /// may the larger tiles leave the busiest compute unit more to do.
-  CLGEMM_DETAIL_RARE static bool gains_from_joined_tile(const GemmConfig& best,
+  CLGEMM_DETAIL_RARE static bool gains_from_joined_tile(const std::optional<GemmConfig>& best,
                                                         const DeviceInfo& device,
                                                         const GemmShape& shape) {
     constexpr params::GemmGpuLarge<float> one;
     const auto turns = [&](const Params& p) {
       return ceil_div(shape.tiles(p.tile_m, p.tile_n) * shape.count, device.compute_units);
     };
-    return takes_hopper_tiles(device, shape) && best.split_k() == 1 && best.tile.m == one.tile_m &&
-           best.tile.n == one.tile_n && !shape.a_is_k_fast() && shape.k() >= 512 &&
-           2 * turns(HopperJoinedTile()) <= turns(one);
+    return best && takes_hopper_tiles(device, shape) && best->split_k() == 1 &&
+           best->tile.m == one.tile_m && best->tile.n == one.tile_n && !shape.a_is_k_fast() &&
+           shape.k() >= 512 && 2 * turns(HopperJoinedTile()) <= turns(one);
   }
 
   static bool is_int8(const Format& format) { return format.storage == Storage::int8; }
+
+  /// Patches that come byte by byte would gain little, and their loads outgrow Mesa's unrolling.
+  static bool takes_dot_product(const DeviceInfo& device, const GemmShape& shape) {
+    const bool gathers_bytes =
+        shape.a.is_gathered() || (shape.b.is_gathered() && shape.b.alignment < 16);
+    return is_int8(shape.format()) && !gathers_bytes &&
+           device.capabilities.has(Capability::dot_product);
+  }
 
   CLGEMM_DETAIL_RARE static TileLoader loader(const Params& p, const Tile& tile,
                                               const GemmShape& loop, Role role) {
