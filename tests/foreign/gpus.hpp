@@ -3,6 +3,7 @@
 // What the makers' own drivers report of some GPUs. These facts were not read from hardware.
 
 #include <array>
+#include <clgemm/runtime/capabilities.hpp>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -58,8 +59,6 @@ inline std::map<std::string, Gpu> described_gpus() {
 
 /// Makes the mock answer for any device as that GPU would.
 inline void pose_as(const Gpu& gpu, MockOpenCl& mock) {
-  constexpr cl_device_info max_sub_groups = 0x105C;
-  constexpr cl_device_info sub_group_sizes = 0x4108;
   const std::string vendor = gpu.driver.vendor;
   const bool is_mali = vendor == "ARM";
   mock.answer(CL_DEVICE_TYPE, cl_device_type{CL_DEVICE_TYPE_GPU});
@@ -79,8 +78,8 @@ inline void pose_as(const Gpu& gpu, MockOpenCl& mock) {
   mock.answer(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong{1} << 31);
   mock.answer(CL_DEVICE_IMAGE_SUPPORT, cl_bool{CL_TRUE});
   mock.answer(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, std::size_t{1} << 27);
-  mock.answer(max_sub_groups, cl_uint{16});
-  mock.answer(sub_group_sizes, gpu.least_sub_group);
+  mock.answer(clgemm::detail::device_max_num_sub_groups, cl_uint{16});
+  mock.answer(clgemm::detail::device_sub_group_sizes_intel, gpu.least_sub_group);
   // Only the programs for phones go to Rusticl, and need the options for its version.
   if (!is_mali && vendor != "QUALCOMM") mock.answer(CL_DRIVER_VERSION, "1.0");
 }

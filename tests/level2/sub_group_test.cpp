@@ -18,13 +18,12 @@ bool asks_for_sub_groups(const std::string& source) {
 /// A GPU that says it has sub-groups or lacks them, whatever the truth.
 struct GpuClaiming : MockDriver {
   explicit GpuClaiming(bool sub_groups) {
-    constexpr cl_device_info max_sub_groups = 0x105C;
     detail::DeviceInfo gpu = made_up_devices().at("AMD");
     gpu.has_fma = facts().has_fma;
     disguise_as(gpu);
     answer(CL_DEVICE_VERSION, "OpenCL 1.2");
     answer(CL_DEVICE_EXTENSIONS, sub_groups ? "cl_intel_subgroups" : "");
-    answer(max_sub_groups, cl_uint{0});
+    answer(detail::device_max_num_sub_groups, cl_uint{0});
   }
 };
 

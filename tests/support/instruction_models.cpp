@@ -139,18 +139,16 @@ void add_models(std::string& source) {
 }  // namespace
 
 ModelledGpu::ModelledGpu(const std::string& target) {
-  constexpr cl_uint max_sub_groups = 0x105C;
-  constexpr cl_uint sub_group_sizes = 0x4108;
   const bool is_amd = target[0] == 'g';
   disguise_as(made_up_devices().at(is_amd ? "AMD" : "Intel"));
   answer<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, 1);
-  answer<cl_uint>(max_sub_groups, 0);
+  answer<cl_uint>(clgemm::detail::device_max_num_sub_groups, 0);
   if (is_amd) {
     answer(CL_DEVICE_NAME, target.c_str());
   } else {
     answer(CL_DEVICE_EXTENSIONS,
            "cl_intel_required_subgroup_size cl_intel_subgroup_matrix_multiply_accumulate");
-    answer<std::size_t>(sub_group_sizes, target == "dg2" ? 8 : 16);
+    answer<std::size_t>(clgemm::detail::device_sub_group_sizes_intel, target == "dg2" ? 8 : 16);
   }
   on_source = add_models;
 }

@@ -50,8 +50,8 @@ void MockDriver::disguise_as_nvidia(const std::string& name, const std::string& 
   disguise_as(device);
   answer(CL_DEVICE_EXTENSIONS, ("cl_nv_device_attribute_query " + extensions).c_str());
   answer(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong{48} << 10);
-  answer(0x4000, device.nvidia_capability / 10);
-  answer(0x4001, device.nvidia_capability % 10);
+  answer(clgemm::detail::device_compute_capability_major_nv, device.nvidia_capability / 10);
+  answer(clgemm::detail::device_compute_capability_minor_nv, device.nvidia_capability % 10);
   answer(CL_DRIVER_VERSION, "555.42");
 }
 

@@ -67,6 +67,12 @@ CLGEMM_DETAIL_OUTLINED inline Capabilities allowed_capabilities() {
   fail({"CLGEMM_MATRIX_UNITS is \"", setting, "\", but must be on, mma or off"});
 }
 
+// Queries that the headers of OpenCL 1.2 do not name.
+inline constexpr cl_device_info device_max_num_sub_groups = 0x105C;
+inline constexpr cl_device_info device_compute_capability_major_nv = 0x4000;
+inline constexpr cl_device_info device_compute_capability_minor_nv = 0x4001;
+inline constexpr cl_device_info device_sub_group_sizes_intel = 0x4108;
+
 inline bool lists(const std::string& words, const char* name) {
   return words.find(name) != std::string::npos;
 }
@@ -78,14 +84,12 @@ inline int opencl_major_version(cl_device_id device) {
 }
 
 inline int nvidia_capability(cl_device_id device, const std::string& extensions) {
-  constexpr cl_uint major = 0x4000;
-  constexpr cl_uint minor = 0x4001;
   if (!lists(extensions, "cl_nv_device_attribute_query")) return 0;
-  return static_cast<int>(10 * info<cl_uint>(device, major) + info<cl_uint>(device, minor));
+  return static_cast<int>(10 * info<cl_uint>(device, device_compute_capability_major_nv) +
+                          info<cl_uint>(device, device_compute_capability_minor_nv));
 }
 
 inline bool has_sub_groups(cl_device_id device, const std::string& extensions) {
-  constexpr cl_uint max_sub_groups = 0x105C;
   // The compiler of PoCL 5 crashes on a shuffle or a broadcast in some loops.
   if (lists(info<std::string>(device, CL_DEVICE_VERSION), "PoCL") &&
       driver_major_version(device) < 7)
@@ -93,16 +97,17 @@ inline bool has_sub_groups(cl_device_id device, const std::string& extensions) {
   const int version = opencl_major_version(device);
   return lists(extensions, "cl_intel_subgroups") ||
          (version >= 2 && lists(extensions, "cl_khr_subgroups")) ||
-         (version >= 3 && info<cl_uint>(device, max_sub_groups) > 0);
+         (version >= 3 && info<cl_uint>(device, device_max_num_sub_groups) > 0);
 }
 
 inline int least_sub_group(cl_device_id device, const std::string& extensions) {
-  constexpr cl_uint sizes = 0x4108;
   if (!lists(extensions, "cl_intel_required_subgroup_size")) return 0;
   std::size_t bytes = 0;  // PoCL lists thousands
-  check(clGetDeviceInfo(device, sizes, 0, nullptr, &bytes), "clGetDeviceInfo");
+  check(clGetDeviceInfo(device, device_sub_group_sizes_intel, 0, nullptr, &bytes),
+        "clGetDeviceInfo");
   std::vector<std::size_t> all(bytes / sizeof(std::size_t) + 1);
-  check(clGetDeviceInfo(device, sizes, bytes, all.data(), nullptr), "clGetDeviceInfo");
+  check(clGetDeviceInfo(device, device_sub_group_sizes_intel, bytes, all.data(), nullptr),
+        "clGetDeviceInfo");
   return static_cast<int>(all[0]);
 }
 
@@ -125,11 +130,11 @@ inline Capabilities amd_capabilities(const std::string& name) {
   return has_dot ? dot : Capabilities();
 }
 
+/// `nvidia` and `lanes` are the device's `nvidia_capability` and `least_sub_group`.
 CLGEMM_DETAIL_RARE inline Capabilities capabilities_of(cl_device_id device,
-                                                       const std::string& extensions) {
+                                                       const std::string& extensions, int nvidia,
+                                                       int lanes) {
   const auto has = [&](const char* name) { return lists(extensions, name); };
-  const int nvidia = nvidia_capability(device, extensions);
-  const int lanes = least_sub_group(device, extensions);
   const bool has_dpas = has("cl_intel_subgroup_matrix_multiply_accumulate");
 
   Capabilities found = amd_capabilities(info<std::string>(device, CL_DEVICE_NAME));

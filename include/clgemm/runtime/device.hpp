@@ -170,7 +170,8 @@ CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   result.nvidia_capability = nvidia_capability(device, extensions);
   result.amd_target = amd_target(name);
   result.least_sub_group = least_sub_group(device, extensions);
-  result.capabilities = capabilities_of(device, extensions);
+  result.capabilities =
+      capabilities_of(device, extensions, result.nvidia_capability, result.least_sub_group);
   if (result.capabilities.has(Capability::images)) {
     result.max_image_pixels =
         static_cast<Index>(info<std::size_t>(device, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE));

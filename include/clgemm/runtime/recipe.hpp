@@ -84,11 +84,6 @@ class Recipe {
     return *this;
   }
 
-  /// A define that switches on such code, unless it is 0.
-  Recipe& define_extension(const char* name, int value) {
-    return define(name, value).use_later_language(value != 0);
-  }
-
   /// Every program needs these. A and B must have the same accumulator.
   CLGEMM_DETAIL_OUTLINED Recipe& define_formats(Format a, Format b, Format output) {
     formats_ = {a, b, output};

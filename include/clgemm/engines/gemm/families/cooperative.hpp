@@ -19,6 +19,7 @@ struct MatrixUnit {
   };
 
   const char* name;
+  Vendor maker;
   /// A sub-group of so many lanes multiplies block_m x block_n elements, over step_bytes of k.
   int lanes, block_m, block_n, step_bytes;
   /// For `Auto`: skinny, middling and large. Two work-groups of each fit a compute unit.
@@ -28,14 +29,14 @@ struct MatrixUnit {
 // The large tiles are those of AMD's Composable Kernel. On Intel's GPUs, a lane has as many sums
 // as in XeTLA.
 // clang-format off
-inline constexpr MatrixUnit wmma_unit =
-    {"wmma", 32, 16, 16, 32, {{{64, 16, 128, 4, 1}, {64, 64, 64, 2, 2}, {128, 128, 64, 2, 4}}}};
-inline constexpr MatrixUnit mfma_unit =
-    {"mfma", 64, 16, 16, 64, {{{64, 16, 128, 4, 1}, {64, 64, 128, 2, 2}, {128, 128, 64, 2, 2}}}};
-inline constexpr MatrixUnit dpas_8_unit =
-    {"dpas", 8, 8, 8, 32, {{{64, 16, 64, 4, 1}, {64, 64, 64, 2, 4}, {128, 128, 64, 4, 4}}}};
-inline constexpr MatrixUnit dpas_16_unit =
-    {"dpas", 16, 16, 8, 32, {{{64, 16, 64, 4, 1}, {64, 64, 64, 2, 4}, {256, 128, 64, 4, 4}}}};
+inline constexpr MatrixUnit wmma_unit = {"wmma", Vendor::amd, 32, 16, 16, 32,
+    {{{64, 16, 128, 4, 1}, {64, 64, 64, 2, 2}, {128, 128, 64, 2, 4}}}};
+inline constexpr MatrixUnit mfma_unit = {"mfma", Vendor::amd, 64, 16, 16, 64,
+    {{{64, 16, 128, 4, 1}, {64, 64, 128, 2, 2}, {128, 128, 64, 2, 2}}}};
+inline constexpr MatrixUnit dpas_8_unit = {"dpas", Vendor::intel, 8, 8, 8, 32,
+    {{{64, 16, 64, 4, 1}, {64, 64, 64, 2, 4}, {128, 128, 64, 4, 4}}}};
+inline constexpr MatrixUnit dpas_16_unit = {"dpas", Vendor::intel, 16, 16, 8, 32,
+    {{{64, 16, 64, 4, 1}, {64, 64, 64, 2, 4}, {256, 128, 64, 4, 4}}}};
 // clang-format on
 
 class CooperativeFamily final : public GemmFamily {
@@ -129,7 +130,7 @@ class CooperativeFamily final : public GemmFamily {
     }
   };
 
-  bool is_intel() const { return unit_.block_n == 8; }
+  bool is_intel() const { return unit_.maker == Vendor::intel; }
 
   /// gfx90a's instruction takes subnormal halves for zeros, and those are common numbers.
   bool multiplies(const GemmShape& shape) const {

@@ -3,13 +3,13 @@
 // The family for NVIDIA's `mma.sync`, from Ampere on.
 
 #include <array>
-#include <numeric>
 #include <optional>
 #include <utility>
 
 #include "../../../kernels/gemm/nvidia/mma.hpp"
 #include "../../vectors.hpp"
 #include "nvidia.hpp"
+#include "staging.hpp"
 
 namespace clgemm::detail {
 
@@ -29,35 +29,20 @@ class MmaFamily final : public NvidiaFamily {
   Recipe recipe(const GemmConfig& config, const DeviceInfo& device,
                 const GemmShape& loop) const override {
     const auto p = config.values.as<Params>();
-    const OperandShape a = loop.input(Role::a);
-    const OperandShape b = loop.input(Role::b);
-    // Such elements pass through registers, four at a time.
-    const auto is_loaded_singly = [](const OperandShape& x) {
-      return x.alignment < 16 && x.format.is_narrow();
-    };
-    const auto vector = [&](const OperandShape& x) {
-      if (is_loaded_singly(x)) return 4;
-      return x.alignment == 16 ? 16 / x.format.bytes() : 1;
-    };
-    const auto across = [&](const OperandShape& x, int extent) {
-      return std::gcd(group_size(p), (x.row_major ? p.tile_k : extent) / vector(x));
-    };
-    const bool loads_singly = is_loaded_singly(a) || is_loaded_singly(b);
+    const TileLoader a = loader(loop.input(Role::a), config.tile, Role::a);
+    const TileLoader b = loader(loop.input(Role::b), config.tile, Role::b);
+    const bool loads_singly = is_loaded_singly(loop.a) || is_loaded_singly(loop.b);
 
     Recipe recipe("gemm_mma", kernels::gemm_mma);
     // For a device that cannot run it, `source()` shows Hopper's.
     recipe.define("capability", device.nvidia_capability >= 80 ? device.nvidia_capability : 90)
         .define_registers(loads_singly ? registers_for_loads(device, group_size(p), 255) : 0)
-        .define("aligned_a", a.alignment == 16)
-        .define("aligned_b", b.alignment == 16)
-        .define("vector_a", vector(a))
-        .define("vector_b", vector(b))
-        .define("across_a", across(a, p.tile_m))
-        .define("across_b", across(b, p.tile_n))
+        .define("vector_a", a.vector)
+        .define("vector_b", b.vector)
         .define("blocks_m", p.tile_m / p.warps_m / 8)
         .define("blocks_n", p.tile_n / p.warps_n / 16)
         .define("block_stride_n", 16);
-    return define_shared(recipe, config, loop);
+    return define_shared(define_loaders(recipe, a, b), config, loop);
   }
 
   /// Hopper's larger local memory goes with wgmma.
@@ -86,6 +71,19 @@ class MmaFamily final : public NvidiaFamily {
   static constexpr Shape large_double_tile = {128, 128, 128, 4, 4, 2, 1};
   /// For batches alone: it takes many entries for its one warp to fill a device.
   static constexpr Shape batch_tile = {32, 32, 64, 2, 1, 1, 1};
+
+  /// Such elements pass through registers, four at a time.
+  static bool is_loaded_singly(const OperandShape& x) {
+    return x.alignment < 16 && x.format.is_narrow();
+  }
+
+  static TileLoader loader(const OperandShape& x, const Tile& tile, Role role) {
+    const bool is_aligned = x.alignment == 16;
+    const Index vector = is_aligned ? 16 / x.format.bytes() : is_loaded_singly(x) ? 4 : 1;
+    TileLoader loader = TileLoader::of(x, tile, role, vector);
+    loader.aligned = is_aligned;
+    return loader;
+  }
 
   Tiles candidates(const DeviceInfo& device, const GemmShape& shape) const override {
     // Without wgmma, Hopper gets the very tiles that other cards do.

@@ -206,8 +206,6 @@ class NvidiaFamily : public GemmFamily {
     return recipe.define_fields(config.values.as<Params>())
         .define("group_size", config.tile.group_size)
         .define("local_bytes", config.tile.local_bytes)
-        .define("k_fast_a", loop.a_is_k_fast())
-        .define("k_fast_b", loop.b_is_k_fast())
         .define_formats(piece_format(loop.arithmetic()), loop.c.format);
   }
 };

@@ -67,6 +67,8 @@ class WgmmaFamily final : public NvidiaFamily {
     const auto p = config.values.as<Params>();
     Recipe recipe("gemm_wgmma", kernels::gemm_wgmma);
     recipe.define("pieces", pieces(loop.arithmetic()))
+        .define("k_fast_a", loop.a_is_k_fast())
+        .define("k_fast_b", loop.b_is_k_fast())
         .define("tma_store", loop.c.alignment == 16)
         .define("blocks_m", p.tile_m / 8)
         .define("blocks_n", p.tile_n / consumers(p) / 64)

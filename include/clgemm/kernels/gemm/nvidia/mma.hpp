@@ -151,14 +151,12 @@ INLINE void read_block(Block* to, TileLayout t, local const uchar* tile, uint p,
 )CL"});
 
 /// The main loop on `mma.sync`. Needs GemmMatrixUnits' fields, GROUP_SIZE, LOCAL_BYTES, CAPABILITY,
-/// and for each operand K_FAST, ALIGNED, VECTOR and ACROSS (see TileLayout).
+/// and for each operand K_FAST, ALIGNED, VECTOR, ACROSS and STACK (see TileLayout).
 inline constexpr Source gemm_mma({&mma_accumulators, &gemm_scheduler, &mma_tiles},
                                  {"kernels/gemm/nvidia/mma.hpp", __LINE__, R"CL(
 #define STEPS (TILE_K / STEP_K / WARPS_K)
 #define BYTES_A (TILE_M * TILE_K * INPUT_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * TILE_K * INPUT_BYTES)
-#define STACK_A 1
-#define STACK_B 1
 
 // acc += b * a, for 16 columns of B and 8 rows of A.
 INLINE void mma_sync(real* acc, const word* b, const word* a) {
