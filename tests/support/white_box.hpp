@@ -161,7 +161,6 @@ inline GemmValues draw_reshaped(Random& random) {
   p.block_m = random.between(1, 16);
   p.block_n = random.one_of({1, 2, 3, 4, 8, 16});
   p.block_k = random.one_of({1, 2, 3, 4, 8, 16});
-  if (p.block_m * p.block_n * p.block_k > 512) p.block_m = 2;  // or the build takes long
   p.reshape_a = random.flip();
   p.reshape_b = random.between(0, 2) > 0;
   p.panels_a = random.between(1, 4);
@@ -203,12 +202,19 @@ GemmValues draw_units(Random& random) {
   }
 }
 
+/// A block of many products takes minutes to build, and a complex product is four.
+inline bool builds_soon(const GemmValues& choice, const detail::Arithmetic& precision) {
+  if (!choice.is<GemmReshaped>()) return true;
+  const auto p = choice.as<GemmReshaped>();
+  return p.block_m * p.block_n * p.block_k * precision.input.parts * precision.input.parts <= 512;
+}
+
 /// Draws until the parameters fit the device.
 inline GemmValues draw_fitting(GemmValues (*draw)(Random&), const detail::Arithmetic& precision,
                                Random& random) {
   for (;;) {
     const GemmValues choice = draw(random);
-    if (choice.fits(facts(), precision)) return choice;
+    if (choice.fits(facts(), precision) && builds_soon(choice, precision)) return choice;
   }
 }
 

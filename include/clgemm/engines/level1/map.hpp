@@ -60,15 +60,16 @@ class MapPlan final : public Plan {
     const Format format = operation.only_moves && vector(0).format.is_16_bit()
                               ? format_of<bfloat16>()
                               : vector(0).format;
+    const DeviceInfo& device = planner.device();
     Recipe recipe(operation.kernel, kernels::map);
-    sweep_.define(recipe, planner.device(), format, format)
+    sweep_.define(recipe, device, format, format)
         .define("used", operation.reads | operation.writes)
         .define("reads", operation.reads)
         .define("writes", operation.writes)
         .define_expression(operation.statement);
-    if (batch.is_batch) define_batch(recipe.define("span", sweep_.span()), batch);
+    if (batch.is_batch)
+      define_batch(require_small_sub_groups(recipe, device).define("span", sweep_.span()), batch);
     kernel_ = planner.kernel(recipe, format, sweep_.group_size());
-    const DeviceInfo& device = planner.device();
     const Index most_chunks = device.max_grid_items / sweep_.group_size();
     chunk_ = round_up(larger(device.is_cpu ? cpu_chunk(device, vector(0)) : 1,
                              ceil_div(vector(0).size, most_chunks)),

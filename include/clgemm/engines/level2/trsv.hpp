@@ -69,7 +69,9 @@ class TrsvPlan final : public Plan {
   }
 
   params::Trsv choose(const DeviceInfo& device) const {
-    params::Trsv p{natural_group(device, 512), 64 / problem_.a.format.accumulator_bytes()};
+    // Longer steps would spill where Intel's threads have only 4 KB of registers.
+    const int step_bytes = device.vendor == Vendor::intel && device.least_sub_group < 16 ? 32 : 64;
+    params::Trsv p{natural_group(device, 512), step_bytes / problem_.a.format.accumulator_bytes()};
     while (p.group_size > 1 && local_bytes(p) > device.local_bytes) p.group_size /= 2;
     p.step = static_cast<int>(smaller(p.step, p.group_size));
     return p;

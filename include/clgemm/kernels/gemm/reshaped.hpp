@@ -50,6 +50,10 @@ INLINE void multiply_fours(Accumulators acc, const Panel* a, const Panel* b, int
     }
   }
 }
+#define FOUR_STEPS(k) if (k < BLOCK_K) multiply_fours(acc, &a, &b, k, a_at_edge);
+#else
+#define STEP(k) if (k < BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
+#define FOUR_STEPS(k) STEP(k) STEP(k + 1) STEP(k + 2) STEP(k + 3)
 #endif
 
 INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
@@ -60,11 +64,7 @@ INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
     if (WORDS_A) load_words(&a, IMAGE_A AND_IMAGE);
     if (WORDS_B) load_words(&b, IMAGE_B AND_IMAGE);
 #endif
-#if IN_FOURS
-    UNROLLED(four, BLOCK_K / 4) multiply_fours(acc, &a, &b, 4 * four, a_at_edge);
-#elif HAS_WORDS  // which k must index as a constant, and Rusticl leaves a loop of long steps rolled
-#define STEP(k) if (k < BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
-#define FOUR_STEPS(k) STEP(k) STEP(k + 1) STEP(k + 2) STEP(k + 3)
+#if IN_FOURS || HAS_WORDS  // k must index words as a constant, and Rusticl leaves long loops rolled
     FOUR_STEPS(0) FOUR_STEPS(4) FOUR_STEPS(8) FOUR_STEPS(12)
 #else
     UNROLLED(k, BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
