@@ -219,6 +219,11 @@ void gemm(const Operands& make) {
         }
       }
     }
+    // The largest tile has the fewest registers to spare.
+    const Operands other{make.queue, !make.is_aligned};
+    make.describe({layout, " ", large, " mixed"});
+    routine(1, make.matrix<In>(large, large, layout[0]), other.matrix<In>(large, large, layout[1]),
+            1, make.matrix<Out>(large, large));
   }
   for (const Index size : {512, 8}) {
     const auto of = [&](const auto& one) { return batch(one, 100, 2 * size * size); };
