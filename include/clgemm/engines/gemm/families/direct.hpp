@@ -112,11 +112,12 @@ class DirectFamily final : public GemmFamily {
 
     const auto& tiles = gpu_tiles_for(shape.format());
     for (const Params& usual : tiles) {
-      if (shape.count == 1 && &usual == &tiles.back()) break;
+      const bool is_for_batches = &usual == &tiles.back();
+      if (is_for_batches && shape.count == 1) break;
       const Params tall = gains_from_deep_tile(usual, device, shape) ? HopperDeepTile() : usual;
       Params p = shape.m() < shape.n() ? for_wide_c(tall) : tall;
       const bool is_too_deep = has_dot_product || local_elements(p) * bytes > device.local_bytes;
-      if (is_too_deep && p.tile_k >= 32) p.tile_k = p.unroll_k = p.tile_k / 2;
+      if (is_too_deep && (p.tile_k >= 32 || is_for_batches)) p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
         offer(p);
     }
