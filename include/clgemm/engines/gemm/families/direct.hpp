@@ -114,8 +114,7 @@ class DirectFamily final : public GemmFamily {
     for (const Params& usual : tiles) {
       const bool is_for_batches = &usual == &tiles.back();
       if (is_for_batches && shape.count == 1) break;
-      const Params tall = gains_from_deep_tile(usual, device, shape) ? HopperDeepTile() : usual;
-      Params p = shape.m() < shape.n() ? for_wide_c(tall) : tall;
+      Params p = for_layout(usual, device, shape);
       const bool is_too_deep = has_dot_product || local_elements(p) * bytes > device.local_bytes;
       if (is_too_deep && (p.tile_k >= 32 || is_for_batches)) p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
@@ -184,12 +183,15 @@ class DirectFamily final : public GemmFamily {
            !shape.has_patches() && !shape.has_triangle() && !shape.has_k_range();
   }
 
-  static bool gains_from_deep_tile(const Params& tall, const DeviceInfo& device,
-                                   const GemmShape& shape) {
+  /// The tile `tall`, turned to follow C's longer side, and deepened where Hopper gains from that.
+  static Params for_layout(const Params& tall, const DeviceInfo& device, const GemmShape& shape) {
     constexpr HopperDeepTile deep;
-    const bool streams_along_k = shape.m() < shape.n() ? shape.b_is_k_fast() : shape.a_is_k_fast();
-    return takes_hopper_tiles(device, shape) && streams_along_k && tall.tile_m == deep.tile_m &&
-           tall.tile_n == deep.tile_n;
+    const bool is_wide = shape.m() < shape.n();
+    const bool streams_along_k = is_wide ? shape.b_is_k_fast() : shape.a_is_k_fast();
+    const bool deepens = takes_hopper_tiles(device, shape) && streams_along_k &&
+                         tall.tile_m == deep.tile_m && tall.tile_n == deep.tile_n;
+    const Params p = deepens ? deep : tall;
+    return is_wide ? for_wide_c(p) : p;
   }
 
   /// A lone work-group has no neighbour to work while it starts and stores, so k must be long. Nor
