@@ -63,8 +63,11 @@ class CooperativeFamily final : public GemmFamily {
     const auto& [skinny, middling, large] = unit_.tiles;
     add(skinny);
     add(middling);
-    // Gathering that many bytes would take more registers than Intel's GPUs have left.
-    if (!is_intel() || !shape.has_patches() || shape.format().is_16_bit()) add(large);
+    // Gathering patches takes registers, and more for int8, that Intel's GPUs do not have left.
+    if (!is_intel() || !shape.has_patches())
+      add(large);
+    else if (shape.format().is_16_bit())
+      add({128, large.n, large.k_bytes, large.sub_groups_m, large.sub_groups_n});
     if (shape.count > 1) add({16, 16, 64, 1, 1});  // it takes many entries to fill a device
     return all;
   }

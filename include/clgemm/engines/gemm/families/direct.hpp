@@ -150,10 +150,11 @@ class DirectFamily final : public GemmFamily {
     // Gathering single elements would take just enough registers to cost a work-group its place.
     const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
 
-    // Sub-groups of 16 spill more than 32 floats, and the sliced tiles of wider types.
+    // Sub-groups of 16 spill more than 32 floats. Sliced tiles stage more, so they spill sooner.
+    const Index most_sums = p.group_k > 1 ? 16 : 32;
     const bool needs_many_registers =
         loop.format().accumulator_bytes() > 4 ||
-        Index{p.tile_m} * p.tile_n > Index{32} * p.group_m * p.group_n;
+        Index{p.tile_m} * p.tile_n > most_sums * p.group_m * p.group_n;
 
     Recipe recipe("gemm_direct", kernels::gemm_direct);
     if (p.dot_product) recipe.add(kernels::dot_product).define("unit_words", 1);
