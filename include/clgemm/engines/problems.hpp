@@ -14,6 +14,7 @@
 #include "../params/values.hpp"
 #include "../runtime/api.hpp"
 #include "operands.hpp"
+#include "scalars.hpp"
 
 namespace clgemm::detail {
 
