@@ -86,6 +86,9 @@ struct DeviceInfo {
   /// Whether kernels use `fma`, which OpenCL requires for doubles.
   bool fuses(const Format& format) const { return has_fma || format.is_double(); }
 
+  /// A thread has 4 KB of registers on Intel's GPUs up to Arc A, and 8 KB on later ones.
+  bool has_few_registers() const { return vendor == Vendor::intel && least_sub_group < 16; }
+
   bool can_require_sub_group(int size) const {
     return capabilities.has(Capability::sub_groups) && 0 < least_sub_group &&
            least_sub_group <= size;

@@ -69,8 +69,7 @@ class TrsvPlan final : public Plan {
   }
 
   params::Trsv choose(const DeviceInfo& device) const {
-    // Longer steps would spill where Intel's threads have only 4 KB of registers.
-    const int step_bytes = device.vendor == Vendor::intel && device.least_sub_group < 16 ? 32 : 64;
+    const int step_bytes = device.has_few_registers() ? 32 : 64;  // longer steps would spill
     params::Trsv p{natural_group(device, 512), step_bytes / problem_.a.format.accumulator_bytes()};
     while (p.group_size > 1 && local_bytes(p) > device.local_bytes) p.group_size /= 2;
     p.step = static_cast<int>(smaller(p.step, p.group_size));

@@ -115,8 +115,8 @@ class DirectFamily final : public GemmFamily {
       const bool is_for_batches = &usual == &tiles.back();
       if (is_for_batches && shape.count == 1) break;
       Params p = for_layout(usual, device, shape);
-      const bool is_too_deep = has_dot_product || local_elements(p) * bytes > device.local_bytes;
-      if (is_too_deep && (p.tile_k >= 32 || is_for_batches)) p.tile_k = p.unroll_k = p.tile_k / 2;
+      if ((p.tile_k >= 32 || is_for_batches) && is_too_deep(p, device, shape))
+        p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
         offer(p);
     }
@@ -172,6 +172,13 @@ class DirectFamily final : public GemmFamily {
   }
 
  private:
+  /// Whether a step of k stages more than local memory or the registers have room for.
+  static bool is_too_deep(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
+    const Index bytes = shape.format().accumulator_bytes();
+    return takes_dot_product(device, shape) || local_elements(p) * bytes > device.local_bytes ||
+           (bytes > 4 && p.group_k > 1 && device.has_few_registers());
+  }
+
   /// Whether C has tiles enough to keep the device busy, with little waste at its edges.
   static bool is_large_for(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
     return shape.m() >= 4 * Index{p.tile_m} && shape.n() >= 4 * Index{p.tile_n} &&
