@@ -38,10 +38,10 @@ constexpr bool has_matrix_instructions(const Arithmetic& x) {
   return x.input.storage != Storage::binary32 || x.math != MathMode::plain;
 }
 
-/// What the units multiply: each number whole, or three pieces of bfloat16.
-constexpr int pieces(const Arithmetic& x) { return x.math == MathMode::split ? 3 : 1; }
+/// What the units multiply: each number whole, or two pieces of half.
+constexpr int pieces(const Arithmetic& x) { return x.math == MathMode::split ? 2 : 1; }
 constexpr Format piece_format(const Arithmetic& x) {
-  return pieces(x) > 1 ? format_of<bfloat16>() : x.input;
+  return pieces(x) > 1 ? format_of<half>() : x.input;
 }
 
 /// The least k for which `Auto` splits floats. Below it, plain float is the more accurate.
@@ -55,10 +55,14 @@ constexpr int step_depth(const Arithmetic& x) {
 /// Warpgroups that multiply, in the `wgmma` loop.
 constexpr int consumers(const params::GemmMatrixUnits& p) { return p.tile_n > 64 ? 2 : 1; }
 
+/// The tallest tile whose sums those warpgroups can hold.
+constexpr int most_wgmma_rows(const params::GemmMatrixUnits& p, const Arithmetic& x) {
+  return pieces(x) == 1 && p.tile_n == 256 ? 192 : 256 * 64 * consumers(p) / pieces(x) / p.tile_n;
+}
+
 constexpr bool suits_wgmma(const params::GemmMatrixUnits& p, const Arithmetic& x) {
-  const int most_accumulators = pieces(x) > 1 ? 64 : 128;
-  return p.wgmma && !x.input.is_double() && p.tile_m % 64 == 0 && is_power_of_two(p.tile_n) &&
-         p.tile_n >= 64 && p.tile_m * p.tile_n <= most_accumulators * 128 * consumers(p) &&
+  return p.wgmma && !x.input.is_double() && p.tile_m % 32 == 0 && is_power_of_two(p.tile_n) &&
+         p.tile_n >= 64 && p.tile_m <= most_wgmma_rows(p, x) &&
          (p.tile_k == 0 || p.tile_k == 2 * step_depth(x) || p.tile_k == 4 * step_depth(x));
 }
 
@@ -76,16 +80,19 @@ constexpr Index group_size(const params::GemmMatrixUnits& p) {
   return p.wgmma ? Index{128} * (1 + consumers(p)) : Index{32} * p.warps_m * p.warps_n * p.warps_k;
 }
 
+/// `wgmma` may keep rows in boxes of 64.
 constexpr Index stage_bytes(const params::GemmMatrixUnits& p, const Arithmetic& x) {
-  return Index{p.tile_m + p.tile_n} * p.tile_k * pieces(x) * piece_format(x).bytes();
+  return (round_up(p.tile_m, p.wgmma ? 64 : 1) + p.tile_n) * p.tile_k * pieces(x) * piece_format(x).bytes();
 }
 
-/// Beside the stages, `wgmma` has room for results on their way out. With `mma.sync`, sliced-K's
-/// accumulators take over the stages' space at the end.
+/// Beside the stages, `wgmma` has room for results on their way out. With `mma.sync`, those and
+/// sliced-K's accumulators take over the stages' space at the end.
 constexpr Index local_bytes(const params::GemmMatrixUnits& p, const Arithmetic& x) {
   const Index tiles = p.stages * stage_bytes(p, x);
   if (p.wgmma) return tiles + Index{16384} * consumers(p);
-  return larger(tiles, Index{p.warps_k - 1} * p.tile_m * p.tile_n * x.input.accumulator_bytes());
+  const Index column = Index{p.tile_m} * x.input.accumulator_bytes();
+  const Index strips = 8 * smaller(column, Index{512} * p.warps_m) * p.warps_n;
+  return larger(larger(tiles, strips), (p.warps_k - 1) * column * p.tile_n);
 }
 
 constexpr bool is_units_tile(int extent) {
@@ -93,8 +100,8 @@ constexpr bool is_units_tile(int extent) {
 }
 
 #define CLGEMM_DETAIL_RULES(RULE)                                                             \
-  RULE(is_units_tile(p.tile_m) && is_units_tile(p.tile_n),                                    \
-       "tile_m and tile_n must be 16, 32, 64, 128, 192 or 256")                               \
+  RULE((is_units_tile(p.tile_m) || (p.tile_m > 0 && suits_wgmma(p, x))) && is_units_tile(p.tile_n), \
+       "tile_m and tile_n must be 16, 32, 64, 128, 192 or 256, or for wgmma, tile_m a multiple of 32") \
   RULE(p.tile_k == 0 || (is_power_of_two(p.tile_k) && p.tile_k <= 1024),                      \
        "tile_k must be 0, or a power of two up to 1024")                                      \
   RULE(all_within(2, 16, {p.stages}), "stages must be 2 to 16")                               \

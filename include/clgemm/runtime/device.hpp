@@ -53,6 +53,9 @@ inline constexpr Index nvidia_local_overhead = 256;
 /// The local memory that a kernel may declare on any NVIDIA GPU.
 inline constexpr Index nvidia_local_bytes = Index{48} * 1024 - nvidia_local_overhead;
 
+/// And on Hopper.
+inline constexpr Index hopper_local_bytes = Index{224} * 1024;
+
 /// The library's images have pixels of four words.
 inline constexpr Index pixel_bytes = 16;
 
@@ -106,7 +109,7 @@ struct DeviceInfo {
 
 /// Why the device can run none of the kernels, or an empty string.
 CLGEMM_DETAIL_RARE inline std::string defect_of(cl_device_id device) {
-  constexpr std::size_t argument_bytes = 704;  // those of GEMM's kernels with all their features
+  constexpr std::size_t argument_bytes = 720;  // those of GEMM's kernels with all their features
   const auto language = info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION);
   const auto version = info<std::string>(device, CL_DEVICE_VERSION);
   for (const std::string& words : {version, language}) {
@@ -200,7 +203,7 @@ CLGEMM_DETAIL_RARE inline DeviceInfo info_of(cl_device_id device) {
   if (result.vendor == Vendor::nvidia) result.local_bytes -= nvidia_local_overhead;
   // Driver 580 reports 48 KB, but that binds only local memory passed as an argument. Where this
   // proves too much, `Auto` falls back.
-  if (result.capabilities.has(Capability::wgmma)) result.local_bytes = Index{224} * 1024;
+  if (result.capabilities.has(Capability::wgmma)) result.local_bytes = hopper_local_bytes;
   return result;
 }
 

@@ -89,6 +89,10 @@ class GemmFamily {
   /// Scratch for the kernel's own use. If there is any, its buffer is the last argument.
   virtual Index scratch_bytes(const DeviceInfo& /*device*/) const { return 0; }
 
+  /// A kernel may leave tiles undone, and mark each in a byte before its own scratch. This then gives
+  /// the kernel that does them, from the operands as they were given.
+  virtual std::optional<GemmConfig> redo(const GemmConfig& config, const GemmShape& shape) const;
+
   /// What is to blame if the kernel fails.
   virtual Reliance relies_on(const GemmConfig& /*config*/) const { return {needs, name}; }
 
@@ -117,6 +121,11 @@ struct GemmConfig {
 inline Grid GemmFamily::grid(const GemmConfig& config, const DeviceInfo& /*device*/,
                              const GemmExtent& x) const {
   return {{x.tiles * x.entries, x.splits, 1}, {config.tile.group_size, 1, 1}};
+}
+
+inline std::optional<GemmConfig> GemmFamily::redo(const GemmConfig& /*config*/,
+                                                  const GemmShape& /*shape*/) const {
+  return std::nullopt;
 }
 
 /// The families of a precision, in the order in which `Auto` asks them.

@@ -35,7 +35,7 @@ class GemmLauncher {
 
   void launch(Chain& chain, const Scratch& scratch, const GemmProblem& given, bool is_last) const {
     // A shortcut: the loops below would add a tenth to the time of a small call.
-    if (is_one_launch()) return multiply(chain, scratch, given, is_last);
+    if (is_one_launch()) return multiply(chain, scratch, *multiply_, passes_.config, given, is_last);
 
     const GemmProblem whole = passes_.config.is_transposed() ? given.transposed() : given;
     for (Index first = 0; first < whole.count(); first += passes_.entries) {
@@ -65,6 +65,12 @@ class GemmLauncher {
     Requests& requests = planner.requests();
     requests.reads_image |= passes_.reads_image;
     if (!requests.main) requests.main = requests.kernels.back();
+    if (!passes_.redo) return;
+    GemmShape given = loop;
+    given.a = passes_.shape.a;
+    given.b = passes_.shape.b;
+    Recipe recipe = main_recipe(*passes_.redo, device_, given, expression);
+    redo_ = planner.kernel({recipe.define("redoes", true), passes_.redo->tile.group_size});
   }
 
   CLGEMM_DETAIL_RARE static Kernel* request(const Planner& planner, const Packer* packer) {
@@ -75,14 +81,15 @@ class GemmLauncher {
   CLGEMM_DETAIL_RARE void request_reduction(const Planner& planner, const char* expression) {
     reduce_group_size_ = smaller(256, device_.max_group_size);
     // On a GPU, one work-item's long chain of loads would take longer than the product.
-    if (!device_.is_cpu && passes_.splits() > 16 && divides(8, reduce_group_size_))
-      reduce_sliced_k_ = 8;
+    const bool can_slice = !device_.is_cpu && divides(8, reduce_group_size_) &&
+                           device_.local_bytes >= 16 * 1024;
+    if (can_slice && passes_.splits() > 8) reduce_sliced_k_ = passes_.splits() > 16 ? 8 : 2;
 
     GemmShape shape = passes_.shape;
     shape.a.form = shape.b.form = Form::stored;
     Recipe recipe("gemm_split_k_reduce", kernels::gemm_split_k_reduce);
     recipe.define("group_size", reduce_group_size_)
-        .define("sliced_k", reduce_sliced_k_)
+        .define("slices", can_slice)
         .define_formats(shape.format().accumulator(), shape.c.format);
     define_features(recipe, shape, expression);
     reduce_ = planner.kernel({recipe, reduce_group_size_});
@@ -114,11 +121,16 @@ class GemmLauncher {
     }
     for (Index depth = 0; depth < block.k(); depth += passes_.k) {
       const Index k = smaller(passes_.k, block.k() - depth);
-      pass.a = packed(chain, scratch, Role::a, block.a.block(0, depth, m, k), block);
-      pass.b = packed(chain, scratch, Role::b, block.b.block(depth, 0, k, n).transposed(), block)
-                   .transposed();
+      const Operand a = block.a.block(0, depth, m, k);
+      const Operand b = block.b.block(depth, 0, k, n);
+      const bool ends_call = is_last && reduce_ == nullptr && depth + k == block.k();
+      pass.a = packed(chain, scratch, Role::a, a, block);
+      pass.b = packed(chain, scratch, Role::b, b.transposed(), block).transposed();
       const Chain::ScratchOnly scope(chain, reduce_ != nullptr);
-      multiply(chain, scratch, pass, is_last && reduce_ == nullptr && depth + k == block.k());
+      multiply(chain, scratch, *multiply_, passes_.config, pass, ends_call && redo_ == nullptr);
+      pass.a = a;
+      pass.b = b;
+      if (redo_ != nullptr) multiply(chain, scratch, *redo_, *passes_.redo, pass, ends_call);
       pass.beta = 1;
     }
     if (reduce_ != nullptr) reduce(chain, scratch.buffer, block, is_last);
@@ -136,8 +148,7 @@ class GemmLauncher {
     return (is_a ? passes_.a : passes_.b).packer->launch(chain, *kernel, source, place);
   }
 
-  void multiply(Chain& chain, const Scratch& scratch, const GemmProblem& pass, bool is_last) const {
-    const GemmConfig& config = passes_.config;
+  void multiply(Chain& chain, const Scratch& scratch, Kernel& kernel, const GemmConfig& config, const GemmProblem& pass, bool is_last) const {
     const Index depth = passes_.split_depth();
     const Index tiles =
         count_tiles(pass.m(), pass.n(), pass.c.triangle, config.tile.m, config.tile.n);
@@ -145,20 +156,23 @@ class GemmLauncher {
     GemmArgs args = gemm_args(pass);
     args.split_depth = static_cast<cl_int>(depth);
     args.tiles = static_cast<cl_int>(tiles);
-    args.tensor_maps_offset = scratch_.own;
+    args.tile_m = static_cast<cl_int>(config.tile.m);
+    args.stages = static_cast<cl_int>(config.tile.stages);
+    args.is_partial = reduce_ != nullptr ? 1 : 0;
+    args.scratch_offset = scratch_.own;
     Arguments arguments = with_result({pass.a.buffer, pass.b.buffer}, pass, args);
     if (scratch_.end > scratch_.own) arguments.add() = scratch.buffer;
     if (passes_.reads_image) arguments.add() = scratch.image;
 
     const GemmExtent extent{pass.m(), pass.n(), tiles, pass.count(), ceil_div(pass.k(), depth)};
-    chain.launch(*multiply_, config.family->grid(config, device_, extent), arguments, is_last);
+    chain.launch(kernel, config.family->grid(config, device_, extent), arguments, is_last);
   }
 
   void reduce(Chain& chain, cl_mem sums, const GemmProblem& block, bool is_last) const {
-    const Index groups = ceil_div(block.m() * block.n(), reduce_group_size_ / reduce_sliced_k_);
+    const Index groups = ceil_div(block.m() * block.n(), 4 * reduce_group_size_ / reduce_sliced_k_);
     GemmArgs args = gemm_args(block);
     args.k = static_cast<cl_int>(passes_.splits());
-    args.split_depth = 1;
+    args.split_depth = static_cast<cl_int>(reduce_sliced_k_);
     chain.launch(*reduce_, {{groups, block.count(), 1}, {reduce_group_size_, 1, 1}},
                  with_result({sums}, block, args), is_last);
   }
@@ -170,6 +184,7 @@ class GemmLauncher {
   Kernel* pack_a_ = nullptr;
   Kernel* pack_b_ = nullptr;
   Kernel* multiply_ = nullptr;
+  Kernel* redo_ = nullptr;
   Kernel* reduce_ = nullptr;
   Index reduce_group_size_ = 1;
   Index reduce_sliced_k_ = 1;

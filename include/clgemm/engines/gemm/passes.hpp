@@ -5,6 +5,7 @@
 
 #include <array>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -23,6 +24,7 @@ class Passes {
         config(chosen),
         a(config.family->input(config, device, shape, Role::a)),
         b(config.family->input(config, device, shape, Role::b)),
+        redo(config.family->redo(config, shape)),
         m(shape.m()),
         n(shape.n()),
         k(shape.k()),
@@ -49,6 +51,7 @@ class Passes {
   GemmConfig config;
   GemmInput a;
   GemmInput b;
+  std::optional<GemmConfig> redo;
   /// Of one pass.
   Index m, n, k, entries = 1;
   /// Whether the main kernel's last argument is an image over the scratch.
@@ -68,7 +71,12 @@ class Passes {
     return splits() > 1 || (k < shape.k() && !c_can_accumulate);
   }
 
-  /// In bytes. Scratch holds partial sums, packed A, packed B and the main kernel's own part.
+  /// See MAY_BE_PARTIAL in kernels/gemm/epilogue.hpp.
+  bool stores_partials_at_run_time() const {
+    return accumulates_in_scratch() && shape.c.format.is_16_bit() && !shape.format().is_integer();
+  }
+
+  /// In bytes. Scratch holds partial sums, packed A, packed B, the marks for `redo` and the main kernel's own part.
   struct ScratchLayout {
     Index a, b, own, end;
   };
@@ -80,22 +88,20 @@ class Passes {
     const Index sums = accumulates_in_scratch() ? splits() * m * n * entries : 0;
     const Index start_a = spaced(sums * shape.format().accumulator_bytes());
     const Index start_b = start_a + packed(a, m);
-    const Index own = start_b + packed(b, n);
+    const Index marks =
+        redo ? count_tiles(m, n, {}, config.tile.m, config.tile.n) * entries * splits() : 0;
+    const Index own = start_b + packed(b, n) + spaced(marks);
     return {start_a, start_b, own, k > 0 ? own + own_scratch_ : 0};
   }
 
-  /// The product that the main kernel does. C's alignment is that of both ends of each column, and
-  /// 0 unless TMA could store it: evenly spaced, unmasked, and wider than a byte.
+  /// The product that the main kernel does.
   CLGEMM_DETAIL_RARE GemmShape main_loop() const {
     GemmShape loop = shape;
     loop.a = a.loaded;
     loop.b = b.loaded.transposed();
     OperandShape& c = loop.c;
-    const bool is_even = !c.triangle && c.planes == Dimension::none && !c.has_offset_list &&
-                         c.format.bytes() > 1 && !accumulates_in_scratch();
-    c.alignment = is_even ? static_cast<int>(std::gcd(c.alignment, c.format.bytes_for(c.rows))) : 0;
     if (accumulates_in_scratch()) {
-      c.format = shape.format().accumulator();
+      if (!stores_partials_at_run_time()) c.format = shape.format().accumulator();
       c.planes = Dimension::none;
       loop.features.epilogue = {};
     }

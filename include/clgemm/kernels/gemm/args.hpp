@@ -64,13 +64,17 @@ CLGEMM_DETAIL_SHARED_STRUCT(EpilogueArgs, (OutputArgs, EpilogueVector), {
 CLGEMM_DETAIL_SHARED_STRUCT(GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, StoredTriangle), {
   InputArgs a, b;
   OutputArgs c;
-  cl_long tensor_maps_offset, alpha_list, beta_list;
+  cl_long scratch_offset;  // of a kernel's own part
+  cl_long alpha_list, beta_list;
   EpilogueArgs epilogue;
   WindowArgs window;
   cl_int m, n, k;
   cl_int split_depth;       // the k of each split, which has an m x n result of its own
   cl_int a_sign, b_sign;    // of the imaginary parts
   cl_int tiles;             // in one C, for kernels that walk it in tiles
+  cl_int tile_m, stages;    // for kernels that take these at run time
+  cl_int is_partial;        // see `is_partial`
+  cl_int unused;
   cl_int batch_count;       // of this launch
   cl_int k_range_step;      // see `k_range_of`
   StoredTriangle triangle;  // of whichever operand has one
@@ -105,10 +109,12 @@ inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &sour
 
 #if BATCHED
 #define BATCH_PARAMETERS , global const long* restrict table
+#define AND_TABLE , table
 #define START_OF(x, entry) ((x).offset + batch_offset((x).batch, table, entry))
 #define SCALAR_OF(name, entry) batch_scalar(name, table, LISTED ? args.name##_list : -1, entry)
 #else
 #define BATCH_PARAMETERS
+#define AND_TABLE
 #define START_OF(x, entry) (x).offset
 #define SCALAR_OF(name, entry) name
 #endif

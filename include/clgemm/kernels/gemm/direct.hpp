@@ -117,11 +117,22 @@ INLINE void store_sliced_k(const Result* result, Accumulators acc, local real* m
   }
 }
 
+// With REDOES, it does only the tiles that another kernel has marked in scratch.
+#if REDOES
+#define REDO_PARAMETER , global const uchar* scratch
+#else
+#define REDO_PARAMETER
+#endif
+
 // While one fragment is multiplied, the next is loaded from local memory and the next tile from
 // global memory. Local memory is double-buffered, so one barrier a tile is enough.
 KERNEL_OF(GROUP_SIZE)
 void gemm_direct(global const input* restrict a, global const input_b* restrict b,
-                 RESULT_PARAMETERS) {
+                 RESULT_PARAMETERS REDO_PARAMETER) {
+#if REDOES
+  const uint index = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+  if (!scratch[args.scratch_offset - 1 - index]) return;
+#endif
   local real memory[LOCAL_ELEMENTS * PARTS] __attribute__((aligned(16)));
   const int size_a = TILE_K * PITCH_A * PARTS, size_b = TILE_K * PITCH_B * PARTS;
   local real* const tiles_a = memory;
@@ -151,13 +162,21 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
   read_fragment(&next, own_a, own_b, 0);
 
   // With PEELS, whole tiles have a loop of their own, which is free of the edges' branches.
+  const bool is_inner = are_whole(&stream_a, &stream_b);
+  const int least_k = is_inner && stream_a.is_aligned && stream_b.is_aligned ? TILE_DEPTH : INT_MAX;
   UNROLLED(loop, PEELS + 1) {
     const bool checked = loop == PEELS;
-    if (!checked && !(are_whole(&stream_a, &stream_b) && k_left >= 2 * TILE_DEPTH)) continue;
+    if (!checked && !(is_inner && k_left >= 2 * TILE_DEPTH)) continue;
     do {
       k_left -= TILE_DEPTH;
-      fetch(layout_a, held_a, &stream_a, k_left, checked);
-      fetch(layout_b, held_b, &stream_b, k_left, checked);
+      if (!PEELS && k_left >= least_k) {
+        stream_a.is_aligned = stream_b.is_aligned = true;  // as the compiler cannot tell
+        fetch(layout_a, held_a, &stream_a, k_left, false);
+        fetch(layout_b, held_b, &stream_b, k_left, false);
+      } else {
+        fetch(layout_a, held_a, &stream_a, k_left, checked);
+        fetch(layout_b, held_b, &stream_b, k_left, checked);
+      }
       UNROLL_BY(UNROLL_K)
       for (int step = 1; step < STEPS; ++step) {
         fragment = next;

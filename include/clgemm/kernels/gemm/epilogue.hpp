@@ -213,10 +213,14 @@ inline constexpr Source gemm_result({&gemm_args, &triangle},
 #define RESULT_PARAMETERS                                           \
   global output* restrict c, GemmArgs args, value alpha, value beta \
   BATCH_PARAMETERS EPILOGUE_PARAMETERS
-#define RESULT_OF(entry, split)                                               \
-  {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS, \
-   args.c.row_stride, args.c.col_stride, args.c.planes, args.triangle, 0,     \
+#define RESULT_OF(entry, split)                                                                  \
+  {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS *                   \
+           (MAY_BE_PARTIAL && args.is_partial ? 2 : 1),                                          \
+   args.c.row_stride, args.c.col_stride, args.c.planes, args.triangle, args.is_partial,          \
    SCALAR_OF(alpha, entry), SCALAR_OF(beta, entry), EPILOGUE_OF(entry)}
+
+// A kernel that stores 16 bits can also store partial sums in float, which spares a program.
+#define MAY_BE_PARTIAL (OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER && !EPILOGUE)
 
 // Whether a result is alpha * sum + beta * C and no more, which kernels have quicker ways to store.
 #define IS_PLAIN (!EPILOGUE && !LISTED)
@@ -226,12 +230,19 @@ typedef struct {
   long row_stride, col_stride;
   PlaneGaps planes;
   StoredTriangle triangle;
-  int unused;  // Rusticl keeps a struct with padding out of registers
+  int is_partial;  // not a bool: Rusticl keeps a struct with padding out of registers
   value alpha, beta;
 #if EPILOGUE
   Epilogue epilogue;
 #endif
 } Result;
+
+INLINE bool is_partial(const Result* result) { return MAY_BE_PARTIAL && result->is_partial; }
+
+// Where the partial sum lies whose place among 16-bit results would be `at`.
+INLINE global value* partial_at(const Result* result, global const output* at) {
+  return (global value*)result->first + (at - result->first);
+}
 
 // Without the gaps between planes, so that a kernel can step from here to its other results.
 INLINE global output* unpadded_at(const Result* result, int row, int col) {
@@ -251,7 +262,7 @@ INLINE bool has_aligned_vectors(const Result* result, global const output* at, i
   const PlaneGaps x = result->planes;
   const long planes = PLANES_C == DIMENSION_ROWS ? x.gap | x.height.count | x.first
                       : PLANES_C == DIMENSION_COLS ? x.gap : 0;
-  return ((size_t)at / sizeof(output) | result->col_stride | planes) % width == 0;
+  return ((size_t)at / sizeof(output) >> is_partial(result) | result->col_stride | planes) % width == 0;
 }
 
 // Whether the block of that extent holds no stored element.
@@ -276,7 +287,7 @@ INLINE value old_share(const Result* result, int row, int col, global const outp
 #if HAS_ADDEND
   return times(result->beta, addend_at(&result->epilogue, row, col));
 #else
-  return times(result->beta, load_output(at));
+  return times(result->beta, is_partial(result) ? *partial_at(result, at) : load_output(at));
 #endif
 }
 
@@ -293,7 +304,10 @@ INLINE void store_result(const Result* result, int row, int col, global output* 
 #if MASKED && PARTS == 2
   x.y = imaginary_part(result->triangle, row, col, x.y);
 #endif
-  store_output(at, x);
+  if (is_partial(result))
+    *partial_at(result, at) = x;
+  else
+    store_output(at, x);
 }
 
 INLINE void finish_at(const Result* result, int row, int col, global output* at, value sum) {

@@ -61,6 +61,8 @@ typedef struct {
   int2 place;  // of that element in the operand
   int p_left;  // from the tile's first p to the operand's edge
   int last_p;
+  int is_aligned;  // whether each vector starts at a multiple of its size, or of 16 bytes
+  int unused;
   PlaneGaps planes;
   WindowArgs window;
 } Stream;
@@ -75,10 +77,21 @@ INLINE void move_on(Stream* stream, long elements) {
 #endif
 }
 
+// Unless the program is for aligned operands alone, it looks at them, so that it serves all.
+INLINE bool is_aligned(TileLayout t, Cursor first, InputArgs x) {
+#if CURSOR_IS_POINTER
+  const uint starts = (uint)(size_t)first | (uint)(x.ld | x.planes.gap) * PARTS * sizeof(input);
+  return t.aligned || starts % MIN(16, t.vector * PARTS * sizeof(input)) == 0;
+#else
+  return true;  // such loaders take any place
+#endif
+}
+
 INLINE Stream open_stream(TileLayout t, Cursor first, InputArgs x, WindowArgs window, int extent,
                           int p, int k) {
   const int2 place = own_place(t) + (t.k_fast ? (int2)(k, p) : (int2)(p, k));
-  Stream stream = {first, 0, x.ld, place, extent - p, extent - 1, x.planes, window};
+  Stream stream = {first, 0, x.ld, place, extent - p, extent - 1, is_aligned(t, first, x), 0,
+                   x.planes, window};
   if (!IS_GATHERED(t.form)) move_on(&stream, place.x + place.y * x.ld);
   return stream;
 }
@@ -142,22 +155,43 @@ INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
   }
 }
 
-// Starts the loads of the next tile. If checked, what lies beyond the operand becomes zero.
+// On NVIDIA's GPUs, a load can have L2 fetch the rest of its line, which later tiles will want.
+INLINE void read_aligned(raw* to, Cursor from, int count) {
+#if defined(__NV_CL_C_VERSION) && CURSOR_IS_POINTER && INPUT == STORAGE_BINARY32 && X1 == 0
+  if (count == 4) {
+    __asm__("ld.global.nc.L2::128B.v4.f32 {%0, %1, %2, %3}, [%4];"
+            : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3]) : "l"((ulong)from));
+    return;
+  }
+#endif
+  read_input(to, from, count, MOVE_WIDTH(count));
+}
+
+// Starts the loads of the next tile. If checked, what lies beyond the operand becomes zero. Only
+// where an edge cuts through vectors are the elements checked one by one.
 INLINE void fetch(TileLayout t, raw* held, Stream* stream, int k_left, bool checked) {
-  const int2 own = own_place(t);
-  const int2 edge = edge_of(t, stream, k_left);
+  const int2 own = own_place(t), edge = min(edge_of(t, stream, k_left), (int2)(t.length, t.lines));
+  const int2 room = edge - own;
   const int count = t.vector * PARTS;
   if (IS_GATHERED(t.form)) {
     gather(t, held, stream, k_left);
-  } else if (!checked || (edge.x >= t.length && edge.y >= t.lines)) {
+  } else if (!checked) {
     UNROLLED(round, rounds(t)) {
       const int2 step = round_place(t, round);
-      if (in_tile(t, own + step))
-        read_input(held + round * count, element_at(t, stream, step),
-                   count, t.aligned ? MOVE_WIDTH(count) : 1);
+      if (!in_tile(t, own + step)) continue;
+      if (stream->is_aligned)
+        read_aligned(held + round * count, element_at(t, stream, step), count);
+      else
+        read_input(held + round * count, element_at(t, stream, step), count, 1);
+    }
+  } else if (stream->is_aligned && edge.x % t.vector == 0) {
+    UNROLLED(round, rounds(t)) {
+      const int2 step = round_place(t, round);
+      UNROLLED(i, count) held[round * count + i] = 0;
+      if (step.x < room.x && step.y < room.y)
+        read_aligned(held + round * count, element_at(t, stream, step), count);
     }
   } else {
-    const int2 room = min(edge, (int2)(t.length, t.lines)) - own;
     UNROLLED(round, rounds(t)) {
       const int2 step = round_place(t, round);
       Cursor from = element_at(t, stream, step);
@@ -208,9 +242,9 @@ INLINE uint moved_element(uint word, int from, int to) {
   return (word >> from % PER_WORD * ELEMENT_BITS & ((1 << ELEMENT_BITS) - 1)) << to * ELEMENT_BITS;
 }
 
-INLINE void read_words(TileLayout t, uint* to, Cursor from) {
+INLINE void read_words(TileLayout t, uint* to, const Stream* stream, Cursor from) {
   const int count = t.vector / PER_WORD;
-  if (t.aligned) {
+  if (IS_GATHERED(t.form) || stream->is_aligned) {
     READ_VECTORS(global, uint, to, (global const uint*)from, count, count)
   } else {
     UNROLLED(w, count) to[w] = as_uint(JOIN(vload, PER_WORD)(w, from));
@@ -223,7 +257,7 @@ INLINE void read_checked(TileLayout t, uint* to, const Stream* stream, int2 step
   Cursor from = element_at(t, stream, step);
   UNROLLED(w, t.vector / PER_WORD) to[w] = 0;
   if (IS_GATHERED(t.form) && t.aligned && t.k_fast) {
-    if (find_in_images(t, stream, step, k_left, &from)) read_words(t, to, from);
+    if (find_in_images(t, stream, step, k_left, &from)) read_words(t, to, stream, from);
   } else if (IS_GATHERED(t.form)) {
     // Loading the first element of all in place of a zero needs no branch, so the loads overlap.
     UNROLLED(e, t.vector) {
@@ -232,7 +266,7 @@ INLINE void read_checked(TileLayout t, uint* to, const Stream* stream, int2 step
       to[e / PER_WORD] |= moved_element(exists ? x : 0, 0, e % PER_WORD);
     }
   } else if (step.y < room.y && step.x + t.vector <= room.x) {
-    read_words(t, to, from);
+    read_words(t, to, stream, from);
   } else if (step.y < room.y && step.x < room.x) {
     UNROLLED(e, t.vector - 1)
       to[e / PER_WORD] |= moved_element(step.x + e < room.x ? from[e] : 0, 0, e % PER_WORD);
@@ -246,7 +280,7 @@ INLINE void fetch(TileLayout t, uint* held, Stream* stream, int k_left, bool che
     if (checked)
       read_checked(t, to, stream, step, k_left);
     else if (in_tile(t, own_place(t) + step))
-      read_words(t, to, element_at(t, stream, step));
+      read_words(t, to, stream, element_at(t, stream, step));
   }
   advance(t, stream);
 }

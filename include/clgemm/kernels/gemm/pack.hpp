@@ -200,46 +200,17 @@ void gemm_pack(PACKING_PARAMETERS(output)) {
 )CL"});
 
 /// Copies an operand into aligned lines that `cp.async` and TMA can address. Needs GROUP_SIZE;
-/// ALIGNED, of the source; K_FAST, of the copy; TRANSPOSES, if the source's lines go across the
-/// copy's; and PIECES, which is 3 to split floats into that many matrices of bfloat16.
+/// K_FAST, of the copy; and TRANSPOSES, if the source's lines go across the copy's.
 inline constexpr Source gemm_repack({&pack_args, &vector_moves},
                                     {"kernels/gemm/pack.hpp", __LINE__, R"CL(
-#if PIECES > 1
-typedef ushort packed;
-#else
-typedef input packed;
-#endif
-
 // A work-item writes 16 bytes, or a whole sector of 32 where its neighbours write other lines.
 #define VECTORS (TRANSPOSES ? 2 : 1)
-#define PER_WORD (4 / (int)sizeof(packed))
+#define PER_WORD (4 / (int)sizeof(input))
 #define CHUNK (VECTORS * 4 * PER_WORD)
-
-typedef uint Words[VECTORS * 4];
-
-INLINE void put(uint* words, int i, uint bits) {
-  const uint earlier = i % PER_WORD > 0 ? words[i / PER_WORD] : 0;
-  words[i / PER_WORD] = earlier | bits << i % PER_WORD * 32 / PER_WORD;
-}
-
-#if PIECES > 1
-// The pieces add up to x exactly, unless their last bits fall below bfloat16's range. The first is
-// zero, infinite or NaN only if x is.
-INLINE void split_float(Words* words, int i, float x) {
-  const ushort sign = as_uint(x) >> 16 & 0x8000;
-  ushort bits = bfloat16_bits(x);
-  if (isfinite(x) && x != 0) bits = sign | clamp(bits & 0x7FFF, 1, 0x7F7F);
-  UNROLLED(piece, PIECES) {
-    put(words[piece], i, bits);
-    x -= as_float((uint)bits << 16);
-    bits = bfloat16_bits(x);
-  }
-}
-#endif
 
 // The copy has `lines` lines of `length` elements.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void gemm_repack(PACKING_PARAMETERS(packed)) {
+void gemm_repack(PACKING_PARAMETERS(input)) {
   const int length = K_FAST ? args.depth : args.extent, lines = K_FAST ? args.extent : args.depth;
   const long ld = args.ld, pitch = args.pitch;
   const ulong work_item = get_global_id(0), per_line = CEIL_DIV(length, CHUNK);
@@ -250,23 +221,20 @@ void gemm_repack(PACKING_PARAMETERS(packed)) {
   input held[CHUNK];
   source += SOURCE_START + (TRANSPOSES ? first * ld + line : line * ld + first) +
             (HAS_PLANES ? gap_before(args.planes, line) : 0);
-  if (TRANSPOSES == 0 && first + CHUNK <= length)
-    read_input(held, source, CHUNK, ALIGNED ? 4 : 1);
+  if (first + CHUNK <= length)
+    UNROLLED(i, CHUNK) held[i] = source[TRANSPOSES ? i * ld : i];
   else
     UNROLLED(i, CHUNK) held[i] = i < (int)(length - first) ? source[TRANSPOSES ? i * ld : i] : 0;
 
-  Words words[PIECES];
-#if PIECES > 1
-  UNROLLED(i, CHUNK) split_float(words, i, held[i]);
-#elif INPUT == STORAGE_BINARY32
-  UNROLLED(i, CHUNK) put(words[0], i, as_uint(held[i]));
+  uint words[VECTORS * 4] = {0};
+#if INPUT == STORAGE_BINARY32
+  UNROLLED(i, CHUNK) words[i] = as_uint(held[i]);
 #else
-  UNROLLED(i, CHUNK) put(words[0], i, held[i] & (INPUT == STORAGE_INT8 ? 0xFF : 0xFFFF));
+  UNROLLED(i, CHUNK)
+    words[i / PER_WORD] |= (uint)(held[i] & (1 << 32 / PER_WORD) - 1) << i % PER_WORD * 32 / PER_WORD;
 #endif
-  UNROLLED(piece, PIECES) {
-    global packed* to = copy + COPY_START + (piece * (long)lines + line) * pitch + first;
-    WRITE_VECTORS(global, uint, (global uint*)to, words[piece], VECTORS * 4, 4)
-  }
+  global uint* const to = (global uint*)(copy + COPY_START + line * pitch + first);
+  WRITE_VECTORS(global, uint, to, words, VECTORS * 4, 4)
 }
 )CL"});
 

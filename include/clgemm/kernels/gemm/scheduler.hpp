@@ -9,6 +9,10 @@ namespace clgemm::detail::kernels {
 inline constexpr Source gemm_scheduler({&gemm_args}, {"kernels/gemm/scheduler.hpp", __LINE__, R"CL(
 #define BAND 8
 
+#ifndef TILE_M
+#define TILE_M args.tile_m
+#endif
+
 #if MASKED
 // The tiles of that row which hold a stored element, from one edge of C to the diagonal.
 INLINE int tiles_in_row(int row, GemmArgs args) {

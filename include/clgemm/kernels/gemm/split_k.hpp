@@ -5,43 +5,48 @@
 namespace clgemm::detail::kernels {
 
 /// Split-K's reduction: adds the partial sums, always in the same order. With none it is C = beta *
-/// C. Needs SLICED_K, the work-items that share one result, and GROUP_SIZE, a multiple of it.
+/// C. Needs GROUP_SIZE, and SLICES: whether several work-items may share one result.
 inline constexpr Source gemm_split_k_reduce({&gemm_result},
                                             {"kernels/gemm/split_k.hpp", __LINE__, R"CL(
-#define RESULTS (GROUP_SIZE / SLICED_K)
+// The results of a work-item, whose loads overlap.
+#define SHARE 4
 
-// Each split is a tight column-major m x n matrix. `args.k` counts the splits of a batch entry.
+// Each split is a tight column-major m x n matrix. `args.k` counts the splits of a batch entry, and
+// `args.split_depth` the slices of the work-group that share them.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void gemm_split_k_reduce(global const value* restrict partials, RESULT_PARAMETERS) {
-  const int m = args.m, n = args.n, splits = args.k;
-  const int slice = get_local_id(0) / RESULTS, place = get_local_id(0) % RESULTS;
-  const int index = get_group_id(0) * RESULTS + place, count = m * n;
+  const int splits = args.k, slices = SLICES ? args.split_depth : 1, count = args.m * args.n;
+  const int width = GROUP_SIZE / slices, slice = (uint)get_local_id(0) / width;
+  const int first = get_group_id(0) * SHARE * width + (uint)get_local_id(0) % width;
   const int entry = BATCHED ? get_group_id(1) : 0;
-  const Result result = RESULT_OF(entry, 0);
-  const bool is_wanted = index < count && !is_outside(&result, (int2)(index % m, index / m), 1);
+  partials += (long)entry * splits * count;
 
-  value sum = 0;
-  if (is_wanted) {
-    OVERLAP_LOADS(4)
-    for (int split = slice; split < splits; split += SLICED_K)
-      sum += partials[(entry * splits + split) * count + index];
-  }
-#if SLICED_K > 1
-  local value slices[SLICED_K][RESULTS];
-  slices[slice][place] = sum;
+  value sums[SHARE];
+  UNROLLED(i, SHARE) sums[i] = 0;
+  OVERLAP_LOADS(4)
+  for (int split = slice; split < splits; split += slices)
+    UNROLLED(i, SHARE) sums[i] += partials[split * count + min(first + i * width, count - 1)];
+#if SLICES
+  local value shared[SHARE][GROUP_SIZE];
+  UNROLLED(i, SHARE) shared[i][get_local_id(0)] = sums[i];
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (slice == 0) UNROLLED(other, SLICED_K - 1) sum += slices[other + 1][place];
+  if (slice > 0) return;
+  for (int other = 1; other < slices; ++other)
+    UNROLLED(i, SHARE) sums[i] += shared[i][get_local_id(0) + other * width];
 #endif
 
-  if (slice == 0 && is_wanted) {
-    const int row = index % m, col = index / m;
+  const Result result = RESULT_OF(entry, 0);
+  UNROLLED(i, SHARE) {
+    const uint index = first + i * width;
+    const int row = index % args.m, col = index / args.m;
+    if (index >= count || is_outside(&result, (int2)(row, col), 1)) continue;
     global output* at = result_at(&result, row, col);
-    if (splits > 0) {
-      finish(&result, row, col, sum);
-    } else {
-      if (!is_zero(result.beta)) sum = old_share(&result, row, col, at);
-      store_result(&result, row, col, at, finished(&result, row, col, sum));
+    value x = splits > 0 ? scaled(&result, sums[i]) : 0;
+    if (!is_zero(result.beta)) {
+      const value old = old_share(&result, row, col, at);
+      x = splits > 0 ? x + old : old;
     }
+    store_result(&result, row, col, at, finished(&result, row, col, x));
   }
 }
 )CL"});

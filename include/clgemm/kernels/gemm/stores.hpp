@@ -47,18 +47,20 @@ INLINE void store_acc(const Result* result, Accumulators acc, int2 own, int2 roo
   if (room.x <= 0 || room.y <= 0) return;
 #if STORES_VECTORS
   const int2 extent = (int2)(OWN_ROW(WORK_M - 1) + 1, OWN_COL(WORK_N - 1) + 1);
-  if (room.x >= extent.x && room.y >= extent.y && is_inside(result, own, extent) &&
+  if ((room.x >= extent.x || room.x % VECTOR_M == 0) && is_inside(result, own, extent) &&
       has_aligned_vectors(result, unpadded_at(result, own.x, own.y), VECTOR_M)) {
-    UNROLLED(j, WORK_N) UNROLLED(i, WORK_M / VECTOR_M)
-      finish_vector(result, acc[j] + i * VECTOR_M, own, OWN_ROW(i * VECTOR_M), OWN_COL(j));
+    UNROLLED(j, WORK_N) UNROLLED(i, WORK_M / VECTOR_M) {
+      if (OWN_ROW(i * VECTOR_M) < room.x && OWN_COL(j) < room.y)
+        finish_vector(result, acc[j] + i * VECTOR_M, own, OWN_ROW(i * VECTOR_M), OWN_COL(j));
+    }
     return;
   }
 #endif
-  UNROLLED(j, WORK_N) {
-    if (OWN_COL(j) >= room.y) continue;  // `return` would send the sums to scratch on AMD's GPUs
+  // Each column in turn moves to the front. Unrolled, this would be most of the program.
+  ROLLED for (int j = 0; j < WORK_N && OWN_COL(j) < room.y; ++j) {
     const int col = own.y + OWN_COL(j);
     value x[WORK_M];
-    UNROLLED(i, WORK_M) x[i] = scaled(result, value_at(acc[j] + i * PARTS));
+    UNROLLED(i, WORK_M) x[i] = scaled(result, value_at(acc[0] + i * PARTS));
     // All loads come first, so that they overlap. A row past the edge reads the work-item's first.
     if (!is_zero(result->beta)) UNROLLED(i, WORK_M) {
       const int row = ROW_WITHIN(i, room.x);
@@ -68,6 +70,7 @@ INLINE void store_acc(const Result* result, Accumulators acc, int2 own, int2 roo
     UNROLLED(i, WORK_M) if (OWN_ROW(i) < room.x)
       store_result(result, own.x + OWN_ROW(i), col, own_at(result, own, OWN_ROW(i), OWN_COL(j)),
                    x[i]);
+    UNROLLED(next, WORK_N - 1) UNROLLED(i, WORK_M * PARTS) acc[next][i] = acc[next + 1][i];
   }
 }
 )CL"});

@@ -143,8 +143,11 @@ class DirectFamily final : public GemmFamily {
     auto p = config.values.as<Params>();
     p.dot_product = p.dot_product && is_int8(loop.format());
     if (!device.can_require_sub_group(p.sub_group)) p.sub_group = 0;
-    const TileLoader a = loader(p, config.tile, loop, Role::a);
-    const TileLoader b = loader(p, config.tile, loop, Role::b);
+    TileLoader a = loader(p, config.tile, loop, Role::a);
+    TileLoader b = loader(p, config.tile, loop, Role::b);
+    // The kernel sees for itself whether a matrix is aligned.
+    a.aligned = a.aligned && loop.a.is_gathered();
+    b.aligned = b.aligned && loop.b.is_gathered();
     p.vector_a = static_cast<int>(a.vector);
     p.vector_b = static_cast<int>(b.vector);
     // Gathering single elements would take just enough registers to cost a work-group its place.

@@ -22,7 +22,7 @@ class MmaFamily final : public NvidiaFamily {
 
   std::optional<ParamValues> accept(const ParamValues& given,
                                     const GemmShape& shape) const override {
-    if (pieces(shape.arithmetic()) > 1) return std::nullopt;
+    if (pieces(shape.arithmetic()) > 1 || !is_units_tile(given.as<Params>().tile_m)) return std::nullopt;
     return resolved_values(given, shape, false);
   }
 
@@ -42,6 +42,7 @@ class MmaFamily final : public NvidiaFamily {
         .define("blocks_m", p.tile_m / p.warps_m / 8)
         .define("blocks_n", p.tile_n / p.warps_n / 16)
         .define("block_stride_n", 16);
+    recipe.define_fields(p).define("local_bytes", config.tile.local_bytes);
     return define_shared(define_loaders(recipe, a, b), config, loop);
   }
 

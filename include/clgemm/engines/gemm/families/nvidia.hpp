@@ -5,28 +5,29 @@
 #include <algorithm>
 #include <memory>
 
+#include "../../../kernels/gemm/nvidia/split_float.hpp"
 #include "../../../params/gemm_matrix_units.hpp"
 #include "../ranking.hpp"
 
 namespace clgemm::detail {
 
-/// Copies a p x k operand that the matrix units' loaders cannot take where it lies.
+/// Copies a p x k operand that the matrix units' loaders cannot take where it lies, or splits it.
 class Repacker final : public Packer {
  public:
   Repacker(const params::GemmMatrixUnits& p, const GemmShape& shape, Role role)
-      : Packer(shape.input(role), 256),
-        format_(piece_format(shape.arithmetic())),
-        pieces_(pieces(shape.arithmetic())),
+      : Packer(shape.input(role), pieces(shape.arithmetic()) > 1 ? 512 : 256),
+        format_(shape.format()),
         // Only 16-bit numbers are transposed on their way to the units, and larger ones by
         // mma.sync.
-        transposes_(!source().row_major && !format_.is_16_bit() &&
-                    (p.wgmma || format_.is_narrow())) {
+        transposes_(!source().row_major && !piece_format(shape.arithmetic()).is_16_bit() &&
+                    (p.wgmma || format_.is_narrow())),
+        splits_(pieces(shape.arithmetic()) > 1) {
     const OperandShape& x = source();
-    // mma.sync's loader also copies single elements, from 4 bytes. TMA takes only even strides.
+    // mma.sync's loader also copies single elements, from 4 bytes. TMA takes no planes.
     const bool is_misaligned = x.alignment < 16 && (p.wgmma || format_.is_narrow());
-    const bool is_uneven = p.wgmma && (x.planes != Dimension::none || x.has_offset_list);
+    const bool is_uneven = p.wgmma && x.planes != Dimension::none;
     // Patches are gathered in whichever order is wanted.
-    is_needed_ = !x.is_gathered() && (pieces_ > 1 || transposes_ || is_misaligned || is_uneven);
+    is_needed_ = !x.is_gathered() && (splits_ || transposes_ || is_misaligned || is_uneven);
   }
 
   bool is_needed() const { return is_needed_; }
@@ -41,30 +42,38 @@ class Repacker final : public Packer {
   }
 
   Recipe recipe() const override {
-    return start_recipe("gemm_repack", kernels::gemm_repack)
-        .define("group_size", group_size())
-        .define("aligned", source().alignment == 16)
+    Recipe recipe = splits_ ? start_recipe("gemm_split_floats", kernels::gemm_split_floats)
+                                  .define("lines", split_lines())
+                            : start_recipe("gemm_repack", kernels::gemm_repack)
+                                  .define("transposes", transposes_);
+    return recipe.define("group_size", group_size())
         .define("k_fast", k_fast())
-        .define("transposes", transposes_)
-        .define("pieces", pieces_)
-        .define_formats(source().format, source().format.accumulator());
+        .define_formats(format_, format_.accumulator());
   }
 
  private:
   bool k_fast() const { return source().row_major || transposes_; }
 
-  /// Long lines start on a cache line. Short ones would waste too much on that.
+  /// Few enough that L2 still has them when they are read again.
+  Index split_lines() const { return k_fast() ? 4 : 16; }
+
+  /// Long lines start on a cache line. Short ones would waste too much on that. Each piece of a
+  /// split operand is followed by room for its scales.
   Copy copy_of(Index p, Index k) const override {
+    const Format format = splits_ ? format_of<half>() : format_;
     const Index lines = k_fast() ? p : k;
-    const Index line_bytes = format_.bytes_for(k_fast() ? k : p);
-    const Index ld = round_up(line_bytes, line_bytes > 512 ? 128 : 32) / format_.bytes();
-    return {format_, k_fast(), ld, pieces_ * lines * ld,
-            lines * ceil_div(line_bytes, transposes_ ? 32 : 16)};
+    const Index line_bytes = format.bytes_for(k_fast() ? k : p);
+    const Index ld = round_up(line_bytes, line_bytes > 512 ? 128 : 32) / format.bytes();
+    if (splits_) {
+      return {format, k_fast(), ld, 2 * round_up(lines * ld + 4 * p, 64),
+              ceil_div(p, split_lines()) * group_size()};
+    }
+    return {format, k_fast(), ld, lines * ld, lines * ceil_div(line_bytes, transposes_ ? 32 : 16)};
   }
 
   Format format_;
-  int pieces_;
   bool transposes_;
+  bool splits_;
   bool is_needed_;
 };
 
@@ -133,8 +142,8 @@ class MatrixUnitsModel {
              loading / 5;
     }
 
-    // Relative to half. Pieces take six products.
-    const float cost = pieces(x) > 1 ? 6 : real(x.input.bytes()) / 2;
+    // Relative to half. Pieces take three products.
+    const float cost = pieces(x) > 1 ? 3 : real(x.input.bytes()) / 2;
     if (p.wgmma) return overlapped(products * cost / 2048, loading);
     // With mma.sync the warps that multiply also load, so the two add up. A tile that is one
     // instruction deep has a barrier at every step.
@@ -169,8 +178,7 @@ class NvidiaFamily : public GemmFamily {
     if (!uses_gpu_tiles(device, shape) || shape.k() < least_units_depth(shape.arithmetic())) return;
     const MatrixUnitsModel model(device, shape);
     for (const Params& p : tiles(device, shape)) {
-      const bool needs_scratch = scratch_bytes(device) > 0 ||
-                                 Repacker(p, shape, Role::a).is_needed() ||
+      const bool needs_scratch = scratch_bytes(device) > 0 ||                                  Repacker(p, shape, Role::a).is_needed() ||
                                  Repacker(p, shape, Role::b).is_needed();
       if (ranking.has_scratch() || !needs_scratch) ranking.offer(*this, p, model);
     }
@@ -203,9 +211,7 @@ class NvidiaFamily : public GemmFamily {
   }
 
   static Recipe& define_shared(Recipe& recipe, const GemmConfig& config, const GemmShape& loop) {
-    return recipe.define_fields(config.values.as<Params>())
-        .define("group_size", config.tile.group_size)
-        .define("local_bytes", config.tile.local_bytes)
+    return recipe.define("group_size", config.tile.group_size)
         .define_formats(piece_format(loop.arithmetic()), loop.c.format);
   }
 };

@@ -34,13 +34,14 @@ class SelfTest {
     // Some units take subnormal halves for zeros.
     const double a_scale = input.storage == Storage::binary16 ? 0x1p-20 : 1;
     const Index scratch_bytes = config_.family->scratch_bytes(device);
+    const Index marks = 128;  // see `GemmFamily::redo`
     const Bytes wanted = expected();
     Bytes found(wanted.size(), untouched);
 
     const cl::Buffer a_buffer = upload(operand(a, period_m, a_scale));
     const cl::Buffer b_buffer = upload(operand(b, period_n, 1));
     const cl::Buffer c_buffer = upload(found);
-    const cl::Buffer scratch = upload(Bytes(static_cast<std::size_t>(scratch_bytes + 1), '\0'));
+    const cl::Buffer scratch = upload(Bytes(static_cast<std::size_t>(marks + scratch_bytes), '\0'));
     const cl::CommandQueue queue = make_queue(cl::Context(state_.context(), true), state_.device());
 
     const GemmProblem problem{1 / a_scale,
@@ -51,6 +52,11 @@ class SelfTest {
     const Index tiles = count_tiles(m_, n_, triangle_, config_.tile.m, config_.tile.n);
     GemmArgs args = gemm_args(problem);
     args.tiles = static_cast<cl_int>(tiles);
+    args.tile_m = static_cast<cl_int>(config_.tile.m);
+    args.stages = static_cast<cl_int>(config_.tile.stages);
+    args.a.batch.stride = 2 * piece_elements(a);
+    args.b.batch.stride = 2 * piece_elements(b);
+    args.scratch_offset = marks;
     Arguments arguments = with_result({a_buffer(), b_buffer()}, problem, args);
     if (scratch_bytes > 0) arguments.add() = scratch();
     kernel.enqueue(queue(), config_.family->grid(config_, device, {m_, n_, tiles, 1, 1}), arguments,
@@ -80,9 +86,12 @@ class SelfTest {
     return {real, loop_.c.format.parts == 2 ? (bits >> 28 & 3) - 1. : 0};
   }
 
+  /// A piece of a split operand is followed by its scales, which change nothing if they are zeros.
+  static Index piece_elements(const Geometry& x) { return x.rows * (x.cols + 4); }
+
   Bytes operand(const Geometry& x, Index period, double scale) const {
     Bytes bytes;
-    for (int piece = 0; piece < pieces(loop_.arithmetic()); ++piece) {
+    for (int piece = 0; piece < pieces(loop_.arithmetic()); ++piece, scale *= 2048) {
       for (Index line = 0; line < x.lines(); ++line) {
         for (Index i = 0; i < x.line_length(); ++i) {
           append_element(bytes, piece_format(loop_.arithmetic()),
@@ -90,6 +99,7 @@ class SelfTest {
                                               : element(i, line, piece, period)));
         }
       }
+      bytes.append(static_cast<std::size_t>(8 * x.rows), '\0');
     }
     return bytes;
   }

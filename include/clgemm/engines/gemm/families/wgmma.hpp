@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "../../../kernels/gemm/nvidia/wgmma.hpp"
+#include "direct.hpp"
 #include "nvidia.hpp"
 
 namespace clgemm::detail {
@@ -18,15 +19,15 @@ namespace clgemm::detail {
 /// Returns nothing if the text is not such PTX.
 inline std::string retargeted(std::string ptx) {
   constexpr std::string_view target = ".target sm_90";
-  constexpr std::string_view comment = "//@@";
   if (ptx.find(target) == std::string::npos || ptx.find(".reqntid") == std::string::npos) return "";
 
   const std::size_t after_target = ptx.find(target) + target.size();
   if (ptx[after_target] != 'a') ptx.insert(after_target, "a");
   // Without this bound on its registers, the assembler ignores a kernel's `setmaxnreg`.
   ptx.insert(ptx.find(".reqntid"), ".minnctapersm 1\n");
-  for (auto at = ptx.find(comment); at != std::string::npos; at = ptx.find(comment, at)) {
-    ptx.replace(at, comment.size(), comment.size(), ' ');
+  for (const std::string_view mark : {"//@@", "exit; // until retargeted"}) {
+    for (auto at = ptx.find(mark); at != std::string::npos; at = ptx.find(mark, at))
+      ptx.replace(at, mark.size(), mark.size(), ' ');
   }
   return ptx;
 }
@@ -43,7 +44,7 @@ inline Built compile_and_retarget(cl_context context, cl_device_id device, const
 }
 
 /// Raise the number whenever `retargeted` changes, or the disk cache will serve its old output.
-inline constexpr Builder build_for_hopper = {"sm_90a 1", compile_and_retarget};
+inline constexpr Builder build_for_hopper = {"sm_90a 2", compile_and_retarget};
 
 class WgmmaFamily final : public NvidiaFamily {
  public:
@@ -62,18 +63,32 @@ class WgmmaFamily final : public NvidiaFamily {
     return resolved_values(given, shape, true);
   }
 
+  /// Tiles that differ only in their height or their stages share a program.
   Recipe recipe(const GemmConfig& config, const DeviceInfo& /*device*/,
                 const GemmShape& loop) const override {
     const auto p = config.values.as<Params>();
+    const int most_rows = most_wgmma_rows(p, loop.arithmetic());
     Recipe recipe("gemm_wgmma", kernels::gemm_wgmma);
-    recipe.define("pieces", pieces(loop.arithmetic()))
+    recipe.define("most_rows", most_rows)
+        .define("tile_n", p.tile_n)
+        .define("tile_k", p.tile_k)
+        .define("steps", p.tile_k / step_depth(loop.arithmetic()))
+        .define("local_bytes", hopper_local_bytes)
+        .define("pieces", pieces(loop.arithmetic()))
         .define("k_fast_a", loop.a_is_k_fast())
         .define("k_fast_b", loop.b_is_k_fast())
-        .define("tma_store", loop.c.alignment == 16)
-        .define("blocks_m", p.tile_m / 8)
+        .define("blocks_m", most_rows / 8)
         .define("blocks_n", p.tile_n / consumers(p) / 64)
         .define("block_stride_n", 64);
     return define_shared(recipe, config, loop);
+  }
+
+  /// Plain float, for the tiles on which split floats would lose accuracy.
+  std::optional<GemmConfig> redo(const GemmConfig& config, const GemmShape& shape) const override {
+    if (pieces(shape.arithmetic()) == 1) return std::nullopt;
+    const auto p = config.values.as<Params>();
+    const auto plain = gpu_tile(shape.format(), p.tile_m, p.tile_n, 8, 8, 16, 1);
+    return GemmConfig(direct_family, values_of(plain), shape.arithmetic());
   }
 
   /// The kernel is persistent: each compute unit has one work-group, which takes tile after tile.

@@ -2,7 +2,7 @@
 
 #include "../loads.hpp"
 #include "../scheduler.hpp"
-#include "ptx.hpp"
+#include "accumulators.hpp"
 
 namespace clgemm::detail::kernels {
 
@@ -237,17 +237,16 @@ INLINE void take_tile(const Constants* s, Pipeline* p, Accumulators acc, bool ch
   p->reading = p->reading == (STAGES - 1) * STAGE_BYTES ? 0 : p->reading + STAGE_BYTES;
 }
 
-// Sliced-K: the slices meet in shared memory. Returns whether this warp has the total.
-INLINE bool reduce_sliced_k(Accumulators acc, local real* memory, uint slice) {
+// Sliced-K: the slices meet in shared memory. The first one gets the total.
+INLINE void reduce_sliced_k(Accumulators acc, local real* memory, uint slice) {
   const int per_slice = GROUP_SIZE / WARPS_K, slice_size = TILE_M * TILE_N * PARTS;
   memory += get_local_id(0) % per_slice;
 #define HELD(from) memory[(from) * slice_size + ((part * COLUMNS + j) * ROWS + i) * per_slice]
-  barrier(CLK_LOCAL_MEM_FENCE);
   if (slice > 0) UNROLLED(part, PARTS) EACH_ACC(i, j) HELD(slice - 1) = ACC(part, i, j);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (slice > 0) return false;
-  UNROLLED(other, WARPS_K - 1) UNROLLED(part, PARTS) EACH_ACC(i, j) ACC(part, i, j) += HELD(other);
-  return true;
+  if (slice == 0) UNROLLED(other, WARPS_K - 1) UNROLLED(part, PARTS) EACH_ACC(i, j)
+    ACC(part, i, j) += HELD(other);
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 KERNEL_OF(GROUP_SIZE)
@@ -279,13 +278,15 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
   while (p.k_left > -(STAGES - 1) * TILE_K) take_tile(&s, &p, acc, true);
   multiply(acc, &p.next);
   ASM("cp.async.wait_group 0;" ::: "memory");
+  barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (WARPS_K > 1 && !reduce_sliced_k(acc, (local real*)memory, slice)) return;
+  if (WARPS_K > 1) reduce_sliced_k(acc, (local real*)memory, slice);
+  if (slice > 0) return;
   const Result result = RESULT_OF(work.entry, work.split);
-  const int2 own = work.origin + as_int2(s.own.xy) + lane_origin();
-  const int2 room = (int2)(args.m, args.n) - own;
-  finish_acc(&result, acc, own, room);
-  store_from_registers(&result, acc, own, room);
+  const int2 origin = work.origin + as_int2(s.own.xy);
+  const int2 room = (int2)(args.m, args.n) - origin;
+  if (!store_in_vectors(&result, acc, origin, room))
+    store_in_strips(&result, acc, memory + number * STRIP_BYTES, origin, room);
 }
 )CL"});
 

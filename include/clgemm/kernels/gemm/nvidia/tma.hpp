@@ -1,51 +1,45 @@
 #pragma once
 
-#include "../args.hpp"
 #include "ptx.hpp"
 
 namespace clgemm::detail::kernels {
 
 /// Hopper's TMA, its tensor maps, and the mbarriers that count its bytes. Instructions that only
 /// sm_90a accepts start with "//@@", a comment until the program is retargeted.
-inline constexpr Source tma({&ptx, &gemm_args}, {"kernels/gemm/nvidia/tma.hpp", __LINE__, R"CL(
+inline constexpr Source tma({&ptx}, {"kernels/gemm/nvidia/tma.hpp", __LINE__, R"CL(
 #define MAP_BYTES 128
 
 // Element types as tensor maps number them. TMA rounds floats to tf32 as it loads them.
 #define MAP_OF_BYTES(bytes) ((bytes) / 2)
 #define MAP_OF_TF32 11
 
+// Beside a matrix's two dimensions, a map has two for the matrix's offset in its buffer. Their
+// strides are 2^4 and 2^34 bytes, so they span 2^64, and a negative offset wraps around.
+#define OFFSET_COORDINATES(bytes) \
+  "r"((uint)((bytes) >> 4) & 0x3FFFFFFF), "r"((uint)((ulong)(bytes) >> 34))
+
 #define SET_FIELD(field, type, operands) \
   "//@@tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " operands ";\n"
+#define SET_DIMENSION(number, size, box)                                                  \
+  SET_FIELD("global_dim", "b32", number ", " size) SET_FIELD("box_dim", "b32", number ", " box) \
+  SET_FIELD("element_stride", "b32", number ", 1")
 
-INLINE long z_stride(BatchOffsets x, int pieces, long tight) {
-  return BATCHED && x.period > 1 ? x.stride / pieces : tight;
-}
-
-INLINE int z_of(BatchOffsets x, int pieces, int entry) {
-  return BATCHED ? (x.first + entry) % x.period * pieces : 0;
-}
-
-// One warp makes a map of three dimensions, whose z counts the `pieces` of each batch entry. A
-// box's lines are 64 or 128 bytes. Beyond the edges, loads give zero and stores do nothing. It is a
-// macro, as some fields take only literal values.
-#define MAKE_TENSOR_MAP(map, draft, data, batch, type, bytes, length, lines, pieces, ld,         \
-                        box_length, box_lines)                                                   \
+// One warp makes a map. A box's lines are 64 or 128 bytes. It is a macro, as some fields take only
+// literal values.
+#define MAKE_TENSOR_MAP(map, draft, buffer, type, bytes, length, lines, ld, box_length, box_lines) \
   do {                                                                                           \
     ((local uint*)(draft))[lane()] = 0;                                                          \
     sync_warp();                                                                                 \
     if (lane() == 0)                                                                             \
-      ASM(SET_FIELD("global_address", "b64", "%1") SET_FIELD("rank", "b32", "2")                 \
-          SET_FIELD("global_dim", "b32", "0, %2") SET_FIELD("box_dim", "b32", "0, %7")           \
-          SET_FIELD("global_dim", "b32", "1, %3") SET_FIELD("box_dim", "b32", "1, %8")           \
-          SET_FIELD("global_dim", "b32", "2, %4") SET_FIELD("box_dim", "b32", "2, %11")          \
-          SET_FIELD("global_stride", "b64", "0, %5") SET_FIELD("global_stride", "b64", "1, %6")  \
-          SET_FIELD("element_stride", "b32", "0, 1") SET_FIELD("element_stride", "b32", "1, 1")  \
-          SET_FIELD("element_stride", "b32", "2, 1") SET_FIELD("elemtype", "b32", "%9")          \
-          SET_FIELD("swizzle_mode", "b32", "%10")                                                \
-          :: "r"(shared_address(draft)), "l"((ulong)(data)), "r"(length), "r"(lines),            \
-             "r"((BATCHED ? (batch).period : 1) * (pieces)), "l"((ld) * (bytes)),                \
-             "l"(z_stride(batch, pieces, (ld) * (lines)) * (bytes)), "r"(box_length),            \
-             "r"(box_lines), "n"(type), "n"((box_length) * (bytes) == 128 ? 3 : 2), "r"(pieces)  \
+      ASM(SET_FIELD("global_address", "b64", "%1") SET_FIELD("rank", "b32", "3")                 \
+          SET_DIMENSION("0", "%2", "%5") SET_DIMENSION("1", "%3", "%6")                          \
+          SET_DIMENSION("2", "0x40000000", "1") SET_DIMENSION("3", "0x40000000", "1")            \
+          SET_FIELD("global_stride", "b64", "0, %4") SET_FIELD("global_stride", "b64", "1, 16")  \
+          SET_FIELD("global_stride", "b64", "2, 0x400000000")                                    \
+          SET_FIELD("elemtype", "b32", "%7") SET_FIELD("swizzle_mode", "b32", "%8")              \
+          :: "r"(shared_address(draft)), "l"((ulong)(buffer)), "r"(length), "r"(lines),          \
+             "l"((ld) * (bytes)), "r"(box_length), "r"(box_lines), "n"(type),                    \
+             "n"((box_length) * (bytes) == 128 ? 3 : 2)                                          \
           : "memory");                                                                           \
     sync_warp();                                                                                 \
     ASM("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned" \
@@ -81,16 +75,18 @@ INLINE void mbarrier_wait(uint mbarrier, uint phase) {
       :: "r"(mbarrier), "r"(phase) : "memory");
 }
 
-INLINE void tma_load(uint to, ulong map, int element, int line, int z, uint mbarrier) {
-  ASM("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
-      " [%0], [%1, {%2, %3, %4}], [%5];"
-      :: "r"(to), "l"(map), "r"(element), "r"(line), "r"(z), "r"(mbarrier) : "memory");
+// Beyond the map's edges, loads give zero and stores do nothing.
+INLINE void tma_load(uint to, ulong map, long offset, int element, int line, uint mbarrier) {
+  ASM("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4, %5}], [%6];"
+      :: "r"(to), "l"(map), "r"(element), "r"(line), OFFSET_COORDINATES(offset), "r"(mbarrier)
+      : "memory");
 }
 
-INLINE void tma_store(uint from, ulong map, int element, int line, int z) {
-  ASM("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group [%1, {%2, %3, %4}], [%0];\n"
+INLINE void tma_store(uint from, ulong map, long offset, int element, int line) {
+  ASM("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group [%1, {%2, %3, %4, %5}], [%0];\n"
       "cp.async.bulk.commit_group;"
-      :: "r"(from), "l"(map), "r"(element), "r"(line), "r"(z) : "memory");
+      :: "r"(from), "l"(map), "r"(element), "r"(line), OFFSET_COORDINATES(offset) : "memory");
 }
 
 // Returns when at most that many of this work-item's stores have yet to read shared memory.
