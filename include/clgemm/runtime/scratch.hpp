@@ -80,9 +80,11 @@ class ScratchPool {
     // It is out of the pool meanwhile, and after an error it never returns.
     Slots lent = take(bytes, chain);
     if (lent.empty() || (needs_image && !give_image(lent.front()))) return false;
+    // A flush costs a tenth of a small call. Without it, a second queue takes one buffer more.
+    const bool flushes = !slots_.empty() || lent.front().queue != chain.queue();
     lock.unlock();
     launch(lent.front().buffer(), lent.front().image());
-    record_use(lent.front(), chain);
+    record_use(lent.front(), chain, flushes);
     lock.lock();
     auto place = slots_.begin();
     while (place != slots_.end() && place->bytes > lent.front().bytes) ++place;
@@ -145,12 +147,12 @@ class ScratchPool {
     return is_held ? Availability::held : Availability::soon;
   }
 
-  CLGEMM_DETAIL_OUTLINED static void record_use(Slot& slot, Chain& chain) {
+  CLGEMM_DETAIL_OUTLINED static void record_use(Slot& slot, Chain& chain, bool flushes = true) {
     if (!chain.started()) return;
     slot.last_use = chain.finish();
     slot.queue = chain.queue();
     // Until its queue is flushed, the buffer would look busy to other queues.
-    check(clFlush(chain.queue()), "clFlush");
+    if (flushes) check(clFlush(chain.queue()), "clFlush");
   }
 
   /// Prefers the smallest buffer that needs no wait, then a new one while the pool is small, then

@@ -5,7 +5,7 @@
 #include "../../kernels/gemm/epilogue.hpp"
 #include "../../runtime/argument.hpp"
 #include "../../runtime/recipe.hpp"
-#include "shape.hpp"
+#include "family.hpp"
 
 namespace clgemm::detail {
 
@@ -77,6 +77,16 @@ CLGEMM_DETAIL_OUTLINED inline GemmArgs gemm_args(const GemmProblem& pass) {
   args.triangle = pass.a.triangle   ? pass.a.triangle
                   : pass.b.triangle ? pass.b.triangle
                                     : pass.c.triangle;
+  return args;
+}
+
+/// For a main kernel.
+inline GemmArgs gemm_args(const GemmProblem& pass, const Tile& tile) {
+  GemmArgs args = gemm_args(pass);
+  args.tiles =
+      static_cast<cl_int>(count_tiles(pass.m(), pass.n(), pass.c.triangle, tile.m, tile.n));
+  args.tile_m = static_cast<cl_int>(tile.m);
+  args.stages = static_cast<cl_int>(tile.stages);
   return args;
 }
 

@@ -2,6 +2,7 @@
 
 // What the engine knows of a family of GEMM kernels. families/ has one record for each.
 
+#include <list>
 #include <memory>
 #include <optional>
 
@@ -89,9 +90,13 @@ class GemmFamily {
   /// Scratch for the kernel's own use. If there is any, its buffer is the last argument.
   virtual Index scratch_bytes(const DeviceInfo& /*device*/) const { return 0; }
 
-  /// A kernel may leave tiles undone, and mark each in a byte before its own scratch. This then gives
-  /// the kernel that does them, from the operands as they were given.
+  /// A kernel may leave tiles undone, and mark each in a byte before its own scratch. This then
+  /// gives the kernel that does them, from the operands as they were given.
   virtual std::optional<GemmConfig> redo(const GemmConfig& config, const GemmShape& shape) const;
+
+  /// For the self-test: all that runs other code in the same program, from the tallest tile down.
+  virtual std::list<GemmConfig> sharing_program(const GemmConfig& config,
+                                                const Arithmetic& arithmetic) const;
 
   /// What is to blame if the kernel fails.
   virtual Reliance relies_on(const GemmConfig& /*config*/) const { return {needs, name}; }
@@ -126,6 +131,11 @@ inline Grid GemmFamily::grid(const GemmConfig& config, const DeviceInfo& /*devic
 inline std::optional<GemmConfig> GemmFamily::redo(const GemmConfig& /*config*/,
                                                   const GemmShape& /*shape*/) const {
   return std::nullopt;
+}
+
+inline std::list<GemmConfig> GemmFamily::sharing_program(const GemmConfig& config,
+                                                         const Arithmetic& /*arithmetic*/) const {
+  return {config};
 }
 
 /// The families of a precision, in the order in which `Auto` asks them.

@@ -35,7 +35,8 @@ class GemmLauncher {
 
   void launch(Chain& chain, const Scratch& scratch, const GemmProblem& given, bool is_last) const {
     // A shortcut: the loops below would add a tenth to the time of a small call.
-    if (is_one_launch()) return multiply(chain, scratch, *multiply_, passes_.config, given, is_last);
+    if (is_one_launch())
+      return multiply(chain, scratch, *multiply_, passes_.config, given, is_last);
 
     const GemmProblem whole = passes_.config.is_transposed() ? given.transposed() : given;
     for (Index first = 0; first < whole.count(); first += passes_.entries) {
@@ -54,6 +55,9 @@ class GemmLauncher {
   }
 
  private:
+  /// The results of a work-item that adds up splits.
+  static constexpr Index reduced_by_item = 4;
+
   CLGEMM_DETAIL_RARE void request_main_kernel(const Planner& planner, const GemmFamilies& families,
                                               bool is_auto, const char* expression) {
     const GemmConfig& config = passes_.config;
@@ -81,14 +85,18 @@ class GemmLauncher {
   CLGEMM_DETAIL_RARE void request_reduction(const Planner& planner, const char* expression) {
     reduce_group_size_ = smaller(256, device_.max_group_size);
     // On a GPU, one work-item's long chain of loads would take longer than the product.
-    const bool can_slice = !device_.is_cpu && divides(8, reduce_group_size_) &&
-                           device_.local_bytes >= 16 * 1024;
-    if (can_slice && passes_.splits() > 8) reduce_sliced_k_ = passes_.splits() > 16 ? 8 : 2;
+    const Index shared_bytes =
+        reduced_by_item * reduce_group_size_ * passes_.shape.format().accumulator_bytes();
+    const bool can_slice =
+        !device_.is_cpu && divides(8, reduce_group_size_) && shared_bytes <= device_.local_bytes;
+    while (can_slice && reduce_sliced_k_ < 8 && passes_.splits() > 8 * reduce_sliced_k_)
+      reduce_sliced_k_ *= 2;
 
     GemmShape shape = passes_.shape;
     shape.a.form = shape.b.form = Form::stored;
     Recipe recipe("gemm_split_k_reduce", kernels::gemm_split_k_reduce);
     recipe.define("group_size", reduce_group_size_)
+        .define("share", reduced_by_item)
         .define("slices", can_slice)
         .define_formats(shape.format().accumulator(), shape.c.format);
     define_features(recipe, shape, expression);
@@ -148,28 +156,25 @@ class GemmLauncher {
     return (is_a ? passes_.a : passes_.b).packer->launch(chain, *kernel, source, place);
   }
 
-  void multiply(Chain& chain, const Scratch& scratch, Kernel& kernel, const GemmConfig& config, const GemmProblem& pass, bool is_last) const {
+  void multiply(Chain& chain, const Scratch& scratch, Kernel& kernel, const GemmConfig& config,
+                const GemmProblem& pass, bool is_last) const {
     const Index depth = passes_.split_depth();
-    const Index tiles =
-        count_tiles(pass.m(), pass.n(), pass.c.triangle, config.tile.m, config.tile.n);
-
-    GemmArgs args = gemm_args(pass);
+    GemmArgs args = gemm_args(pass, config.tile);
     args.split_depth = static_cast<cl_int>(depth);
-    args.tiles = static_cast<cl_int>(tiles);
-    args.tile_m = static_cast<cl_int>(config.tile.m);
-    args.stages = static_cast<cl_int>(config.tile.stages);
     args.is_partial = reduce_ != nullptr ? 1 : 0;
     args.scratch_offset = scratch_.own;
     Arguments arguments = with_result({pass.a.buffer, pass.b.buffer}, pass, args);
     if (scratch_.end > scratch_.own) arguments.add() = scratch.buffer;
     if (passes_.reads_image) arguments.add() = scratch.image;
 
-    const GemmExtent extent{pass.m(), pass.n(), tiles, pass.count(), ceil_div(pass.k(), depth)};
+    const GemmExtent extent{pass.m(), pass.n(), args.tiles, pass.count(),
+                            ceil_div(pass.k(), depth)};
     chain.launch(kernel, config.family->grid(config, device_, extent), arguments, is_last);
   }
 
   void reduce(Chain& chain, cl_mem sums, const GemmProblem& block, bool is_last) const {
-    const Index groups = ceil_div(block.m() * block.n(), 4 * reduce_group_size_ / reduce_sliced_k_);
+    const Index groups =
+        ceil_div(block.m() * block.n(), reduced_by_item * reduce_group_size_ / reduce_sliced_k_);
     GemmArgs args = gemm_args(block);
     args.k = static_cast<cl_int>(passes_.splits());
     args.split_depth = static_cast<cl_int>(reduce_sliced_k_);

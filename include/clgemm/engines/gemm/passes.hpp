@@ -76,7 +76,8 @@ class Passes {
     return accumulates_in_scratch() && shape.c.format.is_16_bit() && !shape.format().is_integer();
   }
 
-  /// In bytes. Scratch holds partial sums, packed A, packed B, the marks for `redo` and the main kernel's own part.
+  /// In bytes. Scratch holds partial sums, packed A, packed B, the marks for `redo` and the main
+  /// kernel's own part.
   struct ScratchLayout {
     Index a, b, own, end;
   };

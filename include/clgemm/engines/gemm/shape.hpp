@@ -3,6 +3,7 @@
 // A product's checks, its canonical form, and its shape, which is all that planning sees.
 
 #include <complex>
+#include <numeric>
 
 #include "../../kernels/gemm/args.hpp"
 #include "../checks.hpp"
@@ -64,7 +65,8 @@ inline Dimension dimension_of_planes(const Operand& x) {
 struct OperandShape {
   Index rows;
   Index cols;
-  Index matrices;  // the different ones in a batch
+  Index matrices;      // the different ones in a batch
+  Index ld_alignment;  // in bytes, and at most a line of a GPU's cache
   Format format;
   Triangle triangle;
   Form form;
@@ -77,21 +79,11 @@ struct OperandShape {
 
   CLGEMM_DETAIL_OUTLINED static OperandShape of(const Operand& x) {
     const PackedLayout& l = x.layout;
-    return {x.rows,
-            x.cols,
-            x.batch.period,
-            x.format,
-            x.triangle,
-            x.form,
-            dimension_of_planes(x),
-            x.alignment(),
-            l.block_p,
-            l.block_k,
-            l.panels,
-            l.interleave,
-            l.k_fast,
-            x.row_major,
-            x.batch.has_offset_list()};
+    return {
+        x.rows,        x.cols,     x.batch.period, std::gcd(x.format.bytes_for(x.ld % 128), 128),
+        x.format,      x.triangle, x.form,         dimension_of_planes(x),
+        x.alignment(), l.block_p,  l.block_k,      l.panels,
+        l.interleave,  l.k_fast,   x.row_major,    x.batch.has_offset_list()};
   }
 
   PackedLayout layout() const { return {block_p, block_k, panels, interleave, k_fast}; }

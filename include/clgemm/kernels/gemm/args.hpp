@@ -69,11 +69,11 @@ CLGEMM_DETAIL_SHARED_STRUCT(GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, Stor
   EpilogueArgs epilogue;
   WindowArgs window;
   cl_int m, n, k;
-  cl_int split_depth;       // the k of each split, which has an m x n result of its own
-  cl_int a_sign, b_sign;    // of the imaginary parts
-  cl_int tiles;             // in one C, for kernels that walk it in tiles
-  cl_int tile_m, stages;    // for kernels that take these at run time
-  cl_int is_partial;        // see `is_partial`
+  cl_int split_depth;     // the k of each split, which has an m x n result of its own
+  cl_int a_sign, b_sign;  // of the imaginary parts
+  cl_int tiles;           // in one C, for kernels that walk it in tiles
+  cl_int tile_m, stages;  // for kernels that take these at run time
+  cl_int is_partial;      // see `is_partial`
   cl_int unused;
   cl_int batch_count;       // of this launch
   cl_int k_range_step;      // see `k_range_of`

@@ -213,10 +213,10 @@ inline constexpr Source gemm_result({&gemm_args, &triangle},
 #define RESULT_PARAMETERS                                           \
   global output* restrict c, GemmArgs args, value alpha, value beta \
   BATCH_PARAMETERS EPILOGUE_PARAMETERS
-#define RESULT_OF(entry, split)                                                                  \
-  {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS *                   \
-           (MAY_BE_PARTIAL && args.is_partial ? 2 : 1),                                          \
-   args.c.row_stride, args.c.col_stride, args.c.planes, args.triangle, args.is_partial,          \
+#define RESULT_OF(entry, split)                                                         \
+  {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS *          \
+           (MAY_BE_PARTIAL && args.is_partial ? 2 : 1),                                 \
+   args.c.row_stride, args.c.col_stride, args.c.planes, args.triangle, args.is_partial, \
    SCALAR_OF(alpha, entry), SCALAR_OF(beta, entry), EPILOGUE_OF(entry)}
 
 // A kernel that stores 16 bits can also store partial sums in float, which spares a program.
@@ -262,7 +262,8 @@ INLINE bool has_aligned_vectors(const Result* result, global const output* at, i
   const PlaneGaps x = result->planes;
   const long planes = PLANES_C == DIMENSION_ROWS ? x.gap | x.height.count | x.first
                       : PLANES_C == DIMENSION_COLS ? x.gap : 0;
-  return ((size_t)at / sizeof(output) >> is_partial(result) | result->col_stride | planes) % width == 0;
+  const size_t start = (size_t)at / sizeof(output) >> is_partial(result);
+  return (start | result->col_stride | planes) % width == 0;
 }
 
 // Whether the block of that extent holds no stored element.

@@ -157,7 +157,7 @@ INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
 
 // On NVIDIA's GPUs, a load can have L2 fetch the rest of its line, which later tiles will want.
 INLINE void read_aligned(raw* to, Cursor from, int count) {
-#if defined(__NV_CL_C_VERSION) && CURSOR_IS_POINTER && INPUT == STORAGE_BINARY32 && X1 == 0
+#if defined(__NV_CL_C_VERSION) && CURSOR_IS_POINTER && INPUT == STORAGE_BINARY32
   if (count == 4) {
     __asm__("ld.global.nc.L2::128B.v4.f32 {%0, %1, %2, %3}, [%4];"
             : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3]) : "l"((ulong)from));

@@ -230,8 +230,8 @@ void gemm_repack(PACKING_PARAMETERS(input)) {
 #if INPUT == STORAGE_BINARY32
   UNROLLED(i, CHUNK) words[i] = as_uint(held[i]);
 #else
-  UNROLLED(i, CHUNK)
-    words[i / PER_WORD] |= (uint)(held[i] & (1 << 32 / PER_WORD) - 1) << i % PER_WORD * 32 / PER_WORD;
+  const uint bits = 32 / PER_WORD, mask = (1 << bits) - 1;
+  UNROLLED(i, CHUNK) words[i / PER_WORD] |= (held[i] & mask) << i % PER_WORD * bits;
 #endif
   global uint* const to = (global uint*)(copy + COPY_START + line * pitch + first);
   WRITE_VECTORS(global, uint, to, words, VECTORS * 4, 4)

@@ -5,11 +5,12 @@
 namespace clgemm::detail::kernels {
 
 /// Split-K's reduction: adds the partial sums, always in the same order. With none it is C = beta *
-/// C. Needs GROUP_SIZE, and SLICES: whether several work-items may share one result.
+/// C. Needs GROUP_SIZE; SHARE, the results of a work-item; and SLICES, whether work-items may
+/// share them.
 inline constexpr Source gemm_split_k_reduce({&gemm_result},
                                             {"kernels/gemm/split_k.hpp", __LINE__, R"CL(
-// The results of a work-item, whose loads overlap.
-#define SHARE 4
+// A GPU loads so many splits at once, as each wait for memory adds to the time of a small product.
+#define BUNCH (SLICES ? 32 / (int)sizeof(value) : 1)
 
 // Each split is a tight column-major m x n matrix. `args.k` counts the splits of a batch entry, and
 // `args.split_depth` the slices of the work-group that share them.
@@ -23,9 +24,14 @@ void gemm_split_k_reduce(global const value* restrict partials, RESULT_PARAMETER
 
   value sums[SHARE];
   UNROLLED(i, SHARE) sums[i] = 0;
-  OVERLAP_LOADS(4)
-  for (int split = slice; split < splits; split += slices)
-    UNROLLED(i, SHARE) sums[i] += partials[split * count + min(first + i * width, count - 1)];
+  ROLLED for (int split = slice; split < splits; split += BUNCH * slices) {
+    value loaded[BUNCH][SHARE];
+    UNROLLED(j, BUNCH) UNROLLED(i, SHARE) {
+      const int next = split + j * slices;
+      loaded[j][i] = next < splits ? partials[next * count + min(first + i * width, count - 1)] : 0;
+    }
+    UNROLLED(j, BUNCH) UNROLLED(i, SHARE) sums[i] += loaded[j][i];
+  }
 #if SLICES
   local value shared[SHARE][GROUP_SIZE];
   UNROLLED(i, SHARE) shared[i][get_local_id(0)] = sums[i];

@@ -96,8 +96,11 @@ class CooperativeFamily final : public GemmFamily {
                 const GemmShape& loop) const override {
     // Intel's block reads take a whole step of each column in a row.
     const int unit_words = is_intel() ? 8 : 4;
-    const auto a = TileLoader::in_words(loop.input(Role::a), config.tile, Role::a, unit_words);
-    const auto b = TileLoader::in_words(loop.input(Role::b), config.tile, Role::b, unit_words);
+    auto a = TileLoader::in_words(loop.input(Role::a), config.tile, Role::a, unit_words);
+    auto b = TileLoader::in_words(loop.input(Role::b), config.tile, Role::b, unit_words);
+    // One program is for aligned matrices, and one sees for itself which of them is.
+    if (!loop.has_patches())
+      a.aligned = b.aligned = smaller(loop.a.alignment, loop.b.alignment) == 16;
     Recipe recipe("gemm_cooperative", kernels::gemm_cooperative);
     recipe.define_fields(config.values.as<Params>())
         .define("instruction", instruction_)

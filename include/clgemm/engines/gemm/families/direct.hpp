@@ -14,21 +14,20 @@
 
 namespace clgemm::detail {
 
-/// The tiles that `Auto` chooses among, for a C that is no wider than tall. The last is for
-/// batches alone: it takes many entries for its few work-items to fill a device.
+/// The tiles that `Auto` chooses among, for a C that is no wider than tall. Each costs a program,
+/// or two if it is narrow. The last is for batches alone: it takes many entries for its few
+/// work-items to fill a device.
 template <class T>
-inline constexpr std::array<params::GemmDirect, 13> gpu_tiles = {
+inline constexpr std::array<params::GemmDirect, 11> gpu_tiles = {
     params::GemmGpuSkinny<T>(),
     GpuPreset<T, 32, 4, 256, 8, 1, 32>(),
     GpuPreset<T, 64, 32, 32, 8, 4, 4>(),
-    GpuPreset<T, 32, 8, 128, 8, 1, 32>(),
     GpuPreset<T, 16, 16, 128, 4, 4, 16>(),
-    GpuPreset<T, 32, 32, 64, 4, 4, 8>(),
-    GpuPreset<T, 64, 16, 64, 16, 2, 8>(),
-    GpuPreset<T, 128, 4, 32, 32, 1, 8>(),
     GpuPreset<T, 128, 16, 16, 32, 4, 1>(),
     GpuPreset<T, 64, 64, 8, 8, 8, 1>(),
     params::GemmGpuMedium<T>(),
+    GpuPreset<T, 64, 128, 16, 8, 16, 1>(),
+    GpuPreset<T, 96, 128, 8, 8, 16, 1>(),
     params::GemmGpuLarge<T>(),
     GpuPreset<T, 32, 32, 16, 8, 4, 1>()};
 
@@ -41,7 +40,7 @@ inline const auto& gpu_tiles_for(const Format& format) {
 /// The tile for a wide C. Those that are not narrow serve both ways as they are.
 constexpr params::GemmDirect for_wide_c(const params::GemmDirect& tall) {
   params::GemmDirect wide = tall;
-  if (tall.tile_n > 32 || tall.tile_m <= tall.tile_n) return wide;
+  if (tall.tile_n > 16 || tall.tile_m <= tall.tile_n) return wide;
   wide.tile_m = tall.tile_n;
   wide.tile_n = tall.tile_m;
   wide.group_m = tall.group_n;
@@ -104,20 +103,24 @@ class DirectFamily final : public GemmFamily {
     };
     Index most_accumulators = device.nvidia_capability > 0 ? 128 : 64;  // floats of a work-item
 
-    if (preset && offer(*preset)) {
+    // Beside matrix units, only skinny tiles earn their programs. Split floats need large products.
+    const bool has_rival = ranking.best() && shape.math != MathMode::split;
+    const auto& tiles = gpu_tiles_for(shape.format());
+    const Index count = has_rival ? (device.nvidia_capability > 0 ? 1 : 2)
+                                  : static_cast<Index>(tiles.size()) - (shape.count > 1 ? 0 : 1);
+
+    if (preset && !has_rival && offer(*preset)) {
       // The model knows only Hopper's limits, so a large product keeps the preset.
       if (is_large_for(*preset, device, shape)) return;
       most_accumulators = device.vendor == Vendor::nvidia ? 64 : 32;
     }
 
-    const auto& tiles = gpu_tiles_for(shape.format());
-    for (const Params& usual : tiles) {
-      const bool is_for_batches = &usual == &tiles.back();
-      if (is_for_batches && shape.count == 1) break;
-      Params p = for_layout(usual, device, shape);
-      if ((p.tile_k >= 32 || is_for_batches) && is_too_deep(p, device, shape))
+    for (const Params* usual = tiles.data(); usual != tiles.data() + count; ++usual) {
+      Params p = for_layout(*usual, device, shape);
+      if ((p.tile_k >= 32 || usual == &tiles.back()) && is_too_deep(p, device, shape))
         p.tile_k = p.unroll_k = p.tile_k / 2;
-      if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n)
+      if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n &&
+          !loses_on_hopper(p, device, shape))
         offer(p);
     }
     if (gains_from_joined_tile(ranking.best(), device, shape))
@@ -203,6 +206,12 @@ class DirectFamily final : public GemmFamily {
                          tall.tile_m == deep.tile_m && tall.tile_n == deep.tile_n;
     const Params p = deepens ? deep : tall;
     return is_wide ? for_wide_c(p) : p;
+  }
+
+  /// The largest tile is slower than those of half its size, where neither operand runs along k.
+  static bool loses_on_hopper(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
+    return takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && !shape.b_is_k_fast() &&
+           p.tile_m == 128 && p.tile_n == 128;
   }
 
   /// A lone work-group has no neighbour to work while it starts and stores, so k must be long. Nor

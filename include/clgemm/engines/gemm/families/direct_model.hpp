@@ -10,8 +10,8 @@
 
 namespace clgemm::detail {
 
-/// Estimates the direct kernel's time, in cycles. The constants were fitted to timings of some 30
-/// tiles on 175 shapes on an H200. Other GPUs differ in scale, but only the ranking matters.
+/// Estimates the direct kernel's time, in cycles. The constants were fitted to timings of 13
+/// tiles on 170 shapes on an H200. Other GPUs differ in scale, but only the ranking matters.
 class DirectModel {
  public:
   /// It also serves kernels whose tile_k counts words of narrow numbers, and which multiply such a
@@ -23,7 +23,8 @@ class DirectModel {
                                        : shape.k())),
         cores_(static_cast<float>(gpu_cores(device))),
         words_(static_cast<float>(shape.format().accumulator_bytes()) / 4),
-        cycles_per_product_(words_ * static_cast<float>(shape.format().parts) / (lanes * speed_up)),
+        cycles_per_product_(words_ * static_cast<float>(shape.format().parts) /
+                            (products_per_cycle * speed_up)),
         memory_cycles_(static_cast<float>(shape.bytes()) / (cores_ * bytes_per_cycle)) {}
 
   float cycles(const params::GemmDirect& p, Index split_k) const {
@@ -36,9 +37,14 @@ class DirectModel {
     // A compute unit runs its work-groups in waves of as many as its registers hold. A full wave is
     // bound by arithmetic, and a thin one by the latency of each step.
     const float steps = std::ceil(k_ / (splits * depth));
-    const float step = results * depth * cycles_per_product_ + loads * words_ * cycles_per_load;
-    const float lone_step = load_latency + 0.45F * step * (std::max)(1.F, lanes / items);
-    const float ending = results * static_cast<float>(p.group_k) * words_ * cycles_per_result;
+    const float step = results * depth * cycles_per_product_ + loads * words_ * cycles_per_load +
+                       (cache_lines(p.tile_m, p.tile_k, shape_.a_is_k_fast()) +
+                        cache_lines(p.tile_n, p.tile_k, shape_.b_is_k_fast())) *
+                           cycles_per_line;
+    const float lone_step = load_latency + 0.42F * step * (std::max)(1.F, lanes / items);
+    const float ending = results * words_ *
+                         (cycles_per_result +
+                          (p.group_k > 1 ? static_cast<float>(p.group_k) * cycles_per_slice : 0));
     const auto wave = [&](float groups) {
       return steps * std::sqrt(groups * groups * step * step + lone_step * lone_step) +
              groups * ending + wave_start;
@@ -69,14 +75,23 @@ class DirectModel {
   // Of one compute unit.
   static constexpr float lanes = 128;
   static constexpr float registers = 65536;
-  static constexpr float bytes_per_cycle = 15.8F;
-  static constexpr float cycles_per_load = 0.103F;
-  static constexpr float cycles_per_result = 0.066F;
-  static constexpr float cycles_per_sum = 0.38F;
-  static constexpr float load_latency = 410;
-  static constexpr float wave_start = 1670;
-  static constexpr float kernel_start = 8300;
-  static constexpr float reduction_start = 7250;
+  static constexpr float products_per_cycle = 139;  // of a nominal clock, which the card exceeds
+  static constexpr float bytes_per_cycle = 14.4F;
+  static constexpr float cycles_per_load = 0.066F;
+  static constexpr float cycles_per_line = 0.33F;
+  static constexpr float cycles_per_result = 0.11F;
+  static constexpr float cycles_per_slice = 0.062F;
+  static constexpr float cycles_per_sum = 0.18F;
+  static constexpr float load_latency = 510;
+  static constexpr float wave_start = 3040;
+  static constexpr float kernel_start = 5200;
+  static constexpr float reduction_start = 7200;
+
+  /// Those of 128 bytes that one step's tile touches.
+  float cache_lines(Index extent, Index depth, bool k_fast) const {
+    return static_cast<float>(k_fast ? extent : depth) *
+           std::ceil(static_cast<float>(k_fast ? depth : extent) * words_ / 32);
+  }
 
   float resident_groups(const params::GemmDirect& p) const {
     const auto items = static_cast<float>(group_size(p));

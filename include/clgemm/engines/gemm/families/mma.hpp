@@ -22,27 +22,29 @@ class MmaFamily final : public NvidiaFamily {
 
   std::optional<ParamValues> accept(const ParamValues& given,
                                     const GemmShape& shape) const override {
-    if (pieces(shape.arithmetic()) > 1 || !is_units_tile(given.as<Params>().tile_m)) return std::nullopt;
+    if (pieces(shape.arithmetic()) > 1 || !is_units_tile(given.as<Params>().tile_m))
+      return std::nullopt;
     return resolved_values(given, shape, false);
   }
 
   Recipe recipe(const GemmConfig& config, const DeviceInfo& device,
                 const GemmShape& loop) const override {
     const auto p = config.values.as<Params>();
-    const TileLoader a = loader(loop.input(Role::a), config.tile, Role::a);
-    const TileLoader b = loader(loop.input(Role::b), config.tile, Role::b);
+    const TileLoader a = loader(loop, config.tile, Role::a);
+    const TileLoader b = loader(loop, config.tile, Role::b);
     const bool loads_singly = is_loaded_singly(loop.a) || is_loaded_singly(loop.b);
 
     Recipe recipe("gemm_mma", kernels::gemm_mma);
     // For a device that cannot run it, `source()` shows Hopper's.
     recipe.define("capability", device.nvidia_capability >= 80 ? device.nvidia_capability : 90)
         .define_registers(loads_singly ? registers_for_loads(device, group_size(p), 255) : 0)
+        .define_fields(p)
+        .define("local_bytes", config.tile.local_bytes)
         .define("vector_a", a.vector)
         .define("vector_b", b.vector)
         .define("blocks_m", p.tile_m / p.warps_m / 8)
         .define("blocks_n", p.tile_n / p.warps_n / 16)
         .define("block_stride_n", 16);
-    recipe.define_fields(p).define("local_bytes", config.tile.local_bytes);
     return define_shared(define_loaders(recipe, a, b), config, loop);
   }
 
@@ -58,9 +60,8 @@ class MmaFamily final : public NvidiaFamily {
     int m, n, k_bytes, most_stages, warps_m, warps_n, warps_k;
   };
 
-  static constexpr std::array<Shape, 7> usual_tiles = {{{32, 16, 256, 4, 1, 1, 4},
+  static constexpr std::array<Shape, 6> usual_tiles = {{{32, 16, 256, 4, 1, 1, 4},
                                                         {32, 32, 256, 6, 1, 1, 4},
-                                                        {64, 16, 256, 4, 2, 1, 4},
                                                         {64, 32, 256, 4, 2, 1, 4},
                                                         {64, 64, 128, 4, 2, 2, 1},
                                                         {128, 64, 64, 4, 2, 2, 1},
@@ -78,8 +79,15 @@ class MmaFamily final : public NvidiaFamily {
     return x.alignment < 16 && x.format.is_narrow();
   }
 
-  static TileLoader loader(const OperandShape& x, const Tile& tile, Role role) {
-    const bool is_aligned = x.alignment == 16;
+  /// Whether a matrix is copied element by element. Both then are, which saves programs.
+  static bool copies_singly(const GemmShape& shape) {
+    return !shape.format().is_narrow() && !shape.has_patches() &&
+           smaller(shape.a.alignment, shape.b.alignment) < 16;
+  }
+
+  static TileLoader loader(const GemmShape& loop, const Tile& tile, Role role) {
+    const OperandShape x = loop.input(role);
+    const bool is_aligned = x.alignment == 16 && !copies_singly(loop);
     const Index vector = is_aligned ? 16 / x.format.bytes() : is_loaded_singly(x) ? 4 : 1;
     TileLoader loader = TileLoader::of(x, tile, role, vector);
     loader.aligned = is_aligned;
@@ -98,11 +106,16 @@ class MmaFamily final : public NvidiaFamily {
       // Each of a pair would gather the same patches.
       if (!runs_in_pairs(p) || !shape.has_patches()) tiles.add() = p;
     };
-    for (const Shape& tile : usual_tiles) add(tile);
+    for (const Shape& tile : usual_tiles) {
+      // Single copies need programs of their own, so they get only some tiles.
+      const bool is_essential =
+          tile.n == 16 || tile.m + tile.n == 128 || (tile.n == 128 && !shape.format().is_double());
+      if (is_essential || !copies_singly(shape)) add(tile);
+    }
     if (shape.count > 1) add(batch_tile);
     if (shape.format().is_double()) {
       add(large_double_tile);
-    } else if (!is_hopper) {
+    } else if (!is_hopper && !copies_singly(shape)) {
       add(two_warp_tile);
     }
     return tiles;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <string>
 
 #include "../../../core/precision.hpp"
@@ -19,11 +20,11 @@ class SelfTest {
  public:
   SelfTest(const DeviceState& state, const GemmConfig& config, const GemmShape& loop)
       : state_(state),
-        config_(config),
+        configs_(config.family->sharing_program(config, loop.arithmetic())),
         loop_(loop),
-        m_(config.tile.m + 16),
+        m_(configs_.front().tile.m + 16),
         n_(config.tile.n + 16),
-        k_(config.tile.k * (config.tile.stages + 1) + 16),
+        k_(config.tile.k * (configs_.front().tile.stages + 1) + 16),
         triangle_{loop.c.triangle ? 1 : 0} {}
 
   void run(Kernel& kernel) const {
@@ -33,39 +34,37 @@ class SelfTest {
     const Geometry b{n_, k_, loop_.b_is_k_fast() ? k_ : n_, 0, loop_.b_is_k_fast()};
     // Some units take subnormal halves for zeros.
     const double a_scale = input.storage == Storage::binary16 ? 0x1p-20 : 1;
-    const Index scratch_bytes = config_.family->scratch_bytes(device);
+    const Index scratch_bytes = configs_.front().family->scratch_bytes(device);
     const Index marks = 128;  // see `GemmFamily::redo`
     const Bytes wanted = expected();
-    Bytes found(wanted.size(), untouched);
 
     const cl::Buffer a_buffer = upload(operand(a, period_m, a_scale));
     const cl::Buffer b_buffer = upload(operand(b, period_n, 1));
-    const cl::Buffer c_buffer = upload(found);
     const cl::Buffer scratch = upload(Bytes(static_cast<std::size_t>(marks + scratch_bytes), '\0'));
     const cl::CommandQueue queue = make_queue(cl::Context(state_.context(), true), state_.device());
 
-    const GemmProblem problem{1 / a_scale,
-                              {a, a_buffer(), input},
-                              {b.transposed(), b_buffer(), input},
-                              0,
-                              {{m_, n_, m_}, c_buffer(), loop_.c.format, {}, triangle_}};
-    const Index tiles = count_tiles(m_, n_, triangle_, config_.tile.m, config_.tile.n);
-    GemmArgs args = gemm_args(problem);
-    args.tiles = static_cast<cl_int>(tiles);
-    args.tile_m = static_cast<cl_int>(config_.tile.m);
-    args.stages = static_cast<cl_int>(config_.tile.stages);
-    args.a.batch.stride = 2 * piece_elements(a);
-    args.b.batch.stride = 2 * piece_elements(b);
-    args.scratch_offset = marks;
-    Arguments arguments = with_result({a_buffer(), b_buffer()}, problem, args);
-    if (scratch_bytes > 0) arguments.add() = scratch();
-    kernel.enqueue(queue(), config_.family->grid(config_, device, {m_, n_, tiles, 1, 1}), arguments,
-                   {}, nullptr);
-    read_buffer(queue(), c_buffer(), 0, found.size(), found.data());
+    for (const GemmConfig& config : configs_) {
+      Bytes found(wanted.size(), untouched);
+      const cl::Buffer c_buffer = upload(found);
+      const GemmProblem problem{1 / a_scale,
+                                {a, a_buffer(), input},
+                                {b.transposed(), b_buffer(), input},
+                                0,
+                                {{m_, n_, m_}, c_buffer(), loop_.c.format, {}, triangle_}};
+      GemmArgs args = gemm_args(problem, config.tile);
+      args.a.batch.stride = 2 * piece_elements(a);
+      args.b.batch.stride = 2 * piece_elements(b);
+      args.scratch_offset = marks;
+      Arguments arguments = with_result({a_buffer(), b_buffer()}, problem, args);
+      if (scratch_bytes > 0) arguments.add() = scratch();
+      kernel.enqueue(queue(), config.family->grid(config, device, {m_, n_, args.tiles, 1, 1}),
+                     arguments, {}, nullptr);
+      read_buffer(queue(), c_buffer(), 0, found.size(), found.data());
 
-    if (found != wanted) {
-      fail<DeviceError>({"the self-test's product came out wrong from ",
-                         main_recipe(config_, device, loop_, nullptr).description()});
+      if (found != wanted) {
+        fail<DeviceError>({"the self-test's product came out wrong from ",
+                           main_recipe(config, device, loop_, nullptr).description()});
+      }
     }
   }
 
@@ -139,7 +138,7 @@ class SelfTest {
   }
 
   const DeviceState& state_;
-  const GemmConfig& config_;
+  std::list<GemmConfig> configs_;
   const GemmShape& loop_;
   Index m_;
   Index n_;

@@ -2,8 +2,8 @@
 
 // The family for Hopper's `wgmma`, whose operands come by TMA.
 
-#include <array>
 #include <cstddef>
+#include <list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -83,6 +83,16 @@ class WgmmaFamily final : public NvidiaFamily {
     return define_shared(recipe, config, loop);
   }
 
+  std::list<GemmConfig> sharing_program(const GemmConfig& config,
+                                        const Arithmetic& x) const override {
+    std::list<GemmConfig> all;
+    auto p = config.values.as<Params>();
+    p.stages = 3;
+    for (p.tile_m = most_wgmma_rows(p, x); p.tile_m > 0; p.tile_m -= 32)
+      all.emplace_back(*this, values_of(p), x);
+    return all;
+  }
+
   /// Plain float, for the tiles on which split floats would lose accuracy.
   std::optional<GemmConfig> redo(const GemmConfig& config, const GemmShape& shape) const override {
     if (pieces(shape.arithmetic()) == 1) return std::nullopt;
@@ -105,17 +115,24 @@ class WgmmaFamily final : public NvidiaFamily {
 
  private:
   Tiles candidates(const DeviceInfo& device, const GemmShape& shape) const override {
-    constexpr std::array<std::array<int, 2>, 6> sizes = {
-        {{256, 128}, {192, 128}, {128, 128}, {64, 128}, {128, 64}, {64, 64}}};
     Tiles tiles;
     // For a skinny C the narrowest tile would be mostly empty, and mma.sync keeps up with memory.
-    if (smaller(shape.m(), shape.n()) <= 32 || shape.has_patches()) return tiles;
+    if (smaller(shape.m(), shape.n()) <= 16 || shape.has_patches()) return tiles;
 
     const Arithmetic x = shape.arithmetic();
-    for (const auto& [tile_m, tile_n] : sizes) {
-      Params p = resolved({tile_m, tile_n, 0, 8}, x, true);
+    const auto add = [&](int tile_m, int tile_n) {
+      Params p{tile_m, tile_n, 4 * step_depth(x), 16, true, 2, 8};
+      if (tile_n == 64) p.warps_n = 4;
       while (local_bytes(p, x) > device.local_bytes && p.stages > 2) --p.stages;
-      if (p.wgmma) tiles.add() = p;
+      if (suits_wgmma(p, x)) tiles.add() = p;
+    };
+    // Each tile of split floats needs a plain kernel to redo it, so there is only one.
+    if (pieces(x) > 1) {
+      add(128, 128);
+    } else {
+      for (const int tile_n : {128, 64, 256}) {
+        for (int tile_m = 256; tile_m > 0; tile_m -= 32) add(tile_m, tile_n);
+      }
     }
     return tiles;
   }

@@ -104,8 +104,10 @@ INLINE void finish_singly(const Result* result, local uchar* strip, int2 origin,
 }
 
 INLINE void finish_strip(const Result* result, local uchar* strip, int2 origin, int2 room) {
-  if ((room.x >= STRIP_ROWS || room.x % RUN == 0) && has_aligned_vectors(result, result->first, RUN) &&
-      is_inside(result, origin, (int2)(STRIP_ROWS, 8)) && (is_zero(result->beta) || !is_partial(result)))
+  if ((room.x >= STRIP_ROWS || room.x % RUN == 0) &&
+      has_aligned_vectors(result, result->first, RUN) &&
+      is_inside(result, origin, (int2)(STRIP_ROWS, 8)) &&
+      (is_zero(result->beta) || !is_partial(result)))
     finish_in_runs(result, strip, origin, room);
   else
     finish_singly(result, strip, origin, room);

@@ -17,6 +17,11 @@ typedef struct __attribute__((aligned(8))) {
   int exponent;
   float least_sum;
 } Scale;
+
+// As two factors, since it may lie beyond float's range.
+INLINE float2 power_of_two(int exponent) {
+  return as_float2(((int2)(exponent / 2, exponent - exponent / 2) + 127) << 23);
+}
 )CL"});
 
 /// Copies an operand of floats into its two pieces. A work-group takes LINES values of p, and reads
@@ -30,7 +35,7 @@ inline constexpr Source gemm_split_floats({&pack_args, &vector_moves, &float_pie
 #define LEAST_WHOLE 0x1p-12f
 #define SUM_FOR_EACH_LOSS 16.f
 
-// Two pieces hold 23 of 24 bits. That is below the roundings of a long sum, but shows in a short one.
+// Two pieces hold 23 of 24 bits. A long sum rounds away more than that, but a short one may not.
 #define LEAST_TERMS 64
 
 // A work-item takes four adjacent numbers at a time, from several places so that the loads overlap.
@@ -60,7 +65,8 @@ void gemm_split_floats(PACKING_PARAMETERS(half)) {
   const int line = K_FAST ? id / ACROSS : id % ACROSS * 4, p = get_group_id(0) * LINES + line;
   const int first_k = K_FAST ? id % ACROSS * 4 : id / ACROSS;
   const long step = K_FAST ? 1 : args.ld;
-  source += SOURCE_START + (K_FAST ? p * args.ld : p) + (HAS_PLANES ? gap_before(args.planes, p) : 0);
+  source += SOURCE_START + (K_FAST ? p * args.ld : p);
+  if (HAS_PLANES) source += gap_before(args.planes, p);
   copy += COPY_START;
 #define EACH_BUNCH(k) ROLLED for (int k = first_k; k < args.depth; k += BUNCH * STEP_K)
   float x[BUNCH][4];
@@ -77,13 +83,9 @@ void gemm_split_floats(PACKING_PARAMETERS(half)) {
     atomic_max(largest + line + e, own_largest[e]), atomic_add(terms + line + e, own_terms[e]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  // The scale is beyond float's range if all of a line is tiny, so it comes in two factors.
 #define EXPONENT_OF(line) (clamp(ilogb(as_float(largest[line])), -149, 127) - TOP_EXPONENT)
   float2 factors[OWN_LINES];
-  UNROLLED(e, OWN_LINES) {
-    const int up = -EXPONENT_OF(line + e);
-    factors[e] = as_float2((int2)(up / 2, up - up / 2) + 127 << 23);
-  }
+  UNROLLED(e, OWN_LINES) factors[e] = power_of_two(-EXPONENT_OF(line + e));
   EACH_BUNCH(k) {
     read_bunch(x, source + k * step, args.ld, (int2)(args.extent - p, args.depth - k));
     UNROLLED(i, BUNCH) {
@@ -105,12 +107,12 @@ void gemm_split_floats(PACKING_PARAMETERS(half)) {
   UNROLLED(e, OWN_LINES) if (own_losses[e] > 0) atomic_add(losses + line + e, own_losses[e]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (id < LINES && get_group_id(0) * LINES + id < args.extent) {
-    const bool suits = isfinite(as_float(largest[id])) && (terms[id] == 0 || terms[id] >= LEAST_TERMS);
-    global Scale* const scales = (global Scale*)(copy + (K_FAST ? args.extent : args.depth) * args.pitch);
-    scales[get_group_id(0) * LINES + id] =
-        (Scale){EXPONENT_OF(id), suits ? losses[id] * SUM_FOR_EACH_LOSS : INFINITY};
-  }
+  const int own_p = get_group_id(0) * LINES + id;
+  if (id >= LINES || own_p >= args.extent) return;
+  const bool is_short = 0 < terms[id] && terms[id] < LEAST_TERMS;
+  const bool suits = isfinite(as_float(largest[id])) && !is_short;
+  ((global Scale*)(copy + (K_FAST ? args.extent : args.depth) * args.pitch))[own_p] =
+      (Scale){EXPONENT_OF(id), suits ? losses[id] * SUM_FOR_EACH_LOSS : INFINITY};
 }
 )CL"});
 
@@ -122,15 +124,16 @@ inline constexpr Source joined_floats({&mma_accumulators, &float_pieces},
   (global const Scale*)(x + START_OF(args.x, entry) + (k_fast ? extent : args.k) * args.x.ld)
 
 // Undoes the scales, which start at the warp's first result. Returns whether the sums are accurate.
-INLINE bool unscale(Accumulators acc, global const Scale* rows, global const Scale* cols, int2 room) {
+INLINE bool unscale(Accumulators acc, global const Scale* rows, global const Scale* cols,
+                    int2 room) {
   bool is_accurate = true;
   EACH_ACC(i, j) {
     const int2 place = lane_origin() + (int2)(OWN_ROW(i), OWN_COL(j)), last = min(place, room - 1);
     const Scale row = rows[last.x], col = cols[last.y];
     const float least = row.least_sum + col.least_sum;
-    is_accurate &= (place.x >= room.x) | (place.y >= room.y) | (fabs(ACC(0, i, j)) >= least & least < INFINITY);
-    const int up = max(row.exponent + col.exponent, -252);
-    const float2 factors = as_float2((int2)(up / 2, up - up / 2) + 127 << 23);
+    const bool is_large = fabs(ACC(0, i, j)) >= least & least < INFINITY;
+    is_accurate &= is_large | place.x >= room.x | place.y >= room.y;
+    const float2 factors = power_of_two(max(row.exponent + col.exponent, -252));
     ACC(0, i, j) = ACC(0, i, j) * factors.x * factors.y;
   }
   return is_accurate;

@@ -20,30 +20,30 @@ inline constexpr Source tma({&ptx}, {"kernels/gemm/nvidia/tma.hpp", __LINE__, R"
 
 #define SET_FIELD(field, type, operands) \
   "//@@tensormap.replace.tile." field ".shared::cta.b1024." type " [%0], " operands ";\n"
-#define SET_DIMENSION(number, size, box)                                                  \
+#define SET_DIMENSION(number, size, box)                                                        \
   SET_FIELD("global_dim", "b32", number ", " size) SET_FIELD("box_dim", "b32", number ", " box) \
   SET_FIELD("element_stride", "b32", number ", 1")
 
 // One warp makes a map. A box's lines are 64 or 128 bytes. It is a macro, as some fields take only
 // literal values.
 #define MAKE_TENSOR_MAP(map, draft, buffer, type, bytes, length, lines, ld, box_length, box_lines) \
-  do {                                                                                           \
-    ((local uint*)(draft))[lane()] = 0;                                                          \
-    sync_warp();                                                                                 \
-    if (lane() == 0)                                                                             \
-      ASM(SET_FIELD("global_address", "b64", "%1") SET_FIELD("rank", "b32", "3")                 \
-          SET_DIMENSION("0", "%2", "%5") SET_DIMENSION("1", "%3", "%6")                          \
-          SET_DIMENSION("2", "0x40000000", "1") SET_DIMENSION("3", "0x40000000", "1")            \
-          SET_FIELD("global_stride", "b64", "0, %4") SET_FIELD("global_stride", "b64", "1, 16")  \
-          SET_FIELD("global_stride", "b64", "2, 0x400000000")                                    \
-          SET_FIELD("elemtype", "b32", "%7") SET_FIELD("swizzle_mode", "b32", "%8")              \
-          :: "r"(shared_address(draft)), "l"((ulong)(buffer)), "r"(length), "r"(lines),          \
-             "l"((ld) * (bytes)), "r"(box_length), "r"(box_lines), "n"(type),                    \
-             "n"((box_length) * (bytes) == 128 ? 3 : 2)                                          \
-          : "memory");                                                                           \
-    sync_warp();                                                                                 \
-    ASM("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned" \
-        " [%0], [%1], 128;" :: "l"(map), "r"(shared_address(draft)) : "memory");                 \
+  do {                                                                                             \
+    ((local uint*)(draft))[lane()] = 0;                                                            \
+    sync_warp();                                                                                   \
+    if (lane() == 0)                                                                               \
+      ASM(SET_FIELD("global_address", "b64", "%1") SET_FIELD("rank", "b32", "3")                   \
+          SET_DIMENSION("0", "%2", "%5") SET_DIMENSION("1", "%3", "%6")                            \
+          SET_DIMENSION("2", "0x40000000", "1") SET_DIMENSION("3", "0x40000000", "1")              \
+          SET_FIELD("global_stride", "b64", "0, %4") SET_FIELD("global_stride", "b64", "1, 16")    \
+          SET_FIELD("global_stride", "b64", "2, 0x400000000")                                      \
+          SET_FIELD("elemtype", "b32", "%7") SET_FIELD("swizzle_mode", "b32", "%8")                \
+          :: "r"(shared_address(draft)), "l"((ulong)(buffer)), "r"(length), "r"(lines),            \
+             "l"((ld) * (bytes)), "r"(box_length), "r"(box_lines), "n"(type),                      \
+             "n"((box_length) * (bytes) == 128 ? 3 : 2)                                            \
+          : "memory");                                                                             \
+    sync_warp();                                                                                   \
+    ASM("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned"   \
+        " [%0], [%1], 128;" :: "l"(map), "r"(shared_address(draft)) : "memory");                   \
   } while (false)
 
 INLINE void tensor_map_acquire(ulong map) {

@@ -18,7 +18,8 @@ inline constexpr Source wgmma({&ptx}, {"kernels/gemm/nvidia/wgmma.hpp", __LINE__
 // distance between groups of 8 lines, and the swizzle.
 INLINE ulong wgmma_descriptor(uint tile, bool k_fast) {
   const ulong line = k_fast ? LINE_BYTES : 128;
-  return (tile & 0x3FFFF) / 16 | 64 * LINE_BYTES / 16 << 16 | line * 8 / 16 << 32 | 128 / line << 62;
+  const uint low = (tile & 0x3FFFF) / 16 | 64 * LINE_BYTES / 16 << 16;
+  return low | line * 8 / 16 << 32 | 128 / line << 62;
 }
 
 #define REGISTERS_32 "%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18"
@@ -61,21 +62,21 @@ INLINE ulong wgmma_descriptor(uint tile, bool k_fast) {
 // A step along k, in the descriptors' units.
 #define NEXT_0 "128"
 #define NEXT_1 "2"
-#define WGMMA_STEP(rows)                                                                   \
-  "wgmma.mma_async.sync.aligned.m64n" #rows PTX_DEPTH PTX_ACC PTX_INPUTS                   \
-  " {" REGISTERS_##rows "}, %0, %1, adds" PTX_OPTIONS "; setp.eq.b32 adds, 0, 0; "         \
+#define WGMMA_STEP(rows)                                                           \
+  "wgmma.mma_async.sync.aligned.m64n" #rows PTX_DEPTH PTX_ACC PTX_INPUTS           \
+  " {" REGISTERS_##rows "}, %0, %1, adds" PTX_OPTIONS "; setp.eq.b32 adds, 0, 0; " \
   "add.u64 %0, %0, " JOIN(NEXT_, K_FAST_B) "; add.u64 %1, %1, " JOIN(NEXT_, K_FAST_A) "; "
 #define STEPS_2(step) step step
 #define STEPS_4(step) step step step step
 
 // Starts acc = b * a, or with `adds` acc += b * a, over a tile's STEPS. One statement for them all
 // compiles sooner. Listing the inputs as outputs keeps their numbers the same for any rows.
-#define WGMMA(rows, acc, tile_b, tile_a, is_added)                                                \
-  {                                                                                               \
-    ulong of_b = wgmma_descriptor(tile_b, K_FAST_B), of_a = wgmma_descriptor(tile_a, K_FAST_A);   \
-    uint adds = is_added;                                                                         \
-    ASM("//@@{ .reg .pred adds; setp.ne.b32 adds, %2, 0; " JOIN(STEPS_, STEPS)(WGMMA_STEP(rows))  \
-        "}\n" : "+l"(of_b), "+l"(of_a), "+r"(adds), ACC_OF_##rows(acc));                          \
+#define WGMMA(rows, acc, tile_b, tile_a, is_added)                                               \
+  {                                                                                              \
+    ulong of_b = wgmma_descriptor(tile_b, K_FAST_B), of_a = wgmma_descriptor(tile_a, K_FAST_A);  \
+    uint adds = is_added;                                                                        \
+    ASM("//@@{ .reg .pred adds; setp.ne.b32 adds, %2, 0; " JOIN(STEPS_, STEPS)(WGMMA_STEP(rows)) \
+        "}\n" : "+l"(of_b), "+l"(of_a), "+r"(adds), ACC_OF_##rows(acc));                         \
   }
 
 INLINE void wgmma_fence(void) { ASM("//@@wgmma.fence.sync.aligned;\n" ::: "memory"); }
@@ -127,8 +128,8 @@ INLINE int shift_to_edge(int m, int first, int rows) { return min(first + rows -
 // ---- The producer ----
 
 #define MAP_OF_INPUT (INPUT == STORAGE_BINARY32 ? MAP_OF_TF32 : MAP_OF_BYTES(INPUT_BYTES))
-#define MAKE_INPUT_MAP(map, draft, x, extent, tile, k_fast)                             \
-  MAKE_TENSOR_MAP(map, draft, x, MAP_OF_INPUT, INPUT_BYTES, k_fast ? args.k : extent,   \
+#define MAKE_INPUT_MAP(map, draft, x, extent, tile, k_fast)                           \
+  MAKE_TENSOR_MAP(map, draft, x, MAP_OF_INPUT, INPUT_BYTES, k_fast ? args.k : extent, \
                   k_fast ? extent : args.k, args.x.ld, k_fast ? TILE_K : 64, k_fast ? tile : TILE_K)
 
 INLINE void load_tile(uint to, ulong map, long offset, bool k_fast, int p, int extent, int k,
@@ -159,8 +160,8 @@ INLINE void produce(Ring* ring, WorkTile work, GemmArgs args, ulong maps BATCH_P
 // ---- The consumers ----
 
 // Starts one piece of A times one piece of B, over a stage.
-#define MULTIPLY(rows, sums, piece_a, piece_b, adds)                                   \
-  UNROLLED(j, BLOCKS_N)                                                                \
+#define MULTIPLY(rows, sums, piece_a, piece_b, adds)                                           \
+  UNROLLED(j, BLOCKS_N)                                                                        \
     WGMMA(rows, sums[0][j], stage + piece_b * ring->piece_bytes + (col + 64 * j) * LINE_BYTES, \
           stage + piece_a * ring->piece_bytes + BYTES_B, adds)
 
@@ -168,10 +169,10 @@ INLINE void produce(Ring* ring, WorkTile work, GemmArgs args, ulong maps BATCH_P
 // stage are summed apart, and added to `acc` in ordinary arithmetic while the tensor cores work on
 // the two lesser products.
 #if PIECES > 1
-#define MULTIPLY_STAGE(rows)             \
-  MULTIPLY(rows, leading, 0, 0, false)   \
-  wgmma_commit();                        \
-  MULTIPLY(rows, lesser, 0, 1, true)     \
+#define MULTIPLY_STAGE(rows)           \
+  MULTIPLY(rows, leading, 0, 0, false) \
+  wgmma_commit();                      \
+  MULTIPLY(rows, lesser, 0, 1, true)   \
   MULTIPLY(rows, lesser, 1, 0, true)
 #define ADD_LEADING(rows) \
   fence_acc(leading);     \
@@ -184,21 +185,21 @@ INLINE void produce(Ring* ring, WorkTile work, GemmArgs args, ulong maps BATCH_P
 INLINE void fence_acc(Accumulators acc) { UNROLLED(j, BLOCKS_N) fence_registers(acc[0][j]); }
 
 // Each height has a loop of its own.
-#define LOOP_OF(rows)                                            \
-  if (rows <= MOST_ROWS && height == rows) {                     \
-    ROLLED do {                                                  \
-      const uint stage = stage_of(ring);                         \
-      mbarrier_wait(full_mbarrier(ring), ring->phase);           \
-      wgmma_fence();                                             \
-      MULTIPLY_STAGE(rows)                                       \
-      wgmma_commit();                                            \
-      WGMMA_WAIT(1);                                             \
-      if (k > 0 && lane() == 0) mbarrier_arrive(last_mbarrier);  \
-      ADD_LEADING(rows)                                          \
-      last_mbarrier = empty_mbarrier(ring);                      \
-      next_stage(ring);                                          \
-    } while ((k += TILE_K) < depth);                             \
-    WGMMA_WAIT(0);                                               \
+#define LOOP_OF(rows)                                           \
+  if (rows <= MOST_ROWS && height == rows) {                    \
+    ROLLED do {                                                 \
+      const uint stage = stage_of(ring);                        \
+      mbarrier_wait(full_mbarrier(ring), ring->phase);          \
+      wgmma_fence();                                            \
+      MULTIPLY_STAGE(rows)                                      \
+      wgmma_commit();                                           \
+      WGMMA_WAIT(1);                                            \
+      if (k > 0 && lane() == 0) mbarrier_arrive(last_mbarrier); \
+      ADD_LEADING(rows)                                         \
+      last_mbarrier = empty_mbarrier(ring);                     \
+      next_stage(ring);                                         \
+    } while ((k += TILE_K) < depth);                            \
+    WGMMA_WAIT(0);                                              \
   } else
 
 // `col` is the warpgroup's first.
@@ -213,7 +214,8 @@ INLINE void consume(Ring* ring, Accumulators acc, int height, int depth, uint co
 #endif
   uint last_mbarrier = 0;
   int k = 0;
-  LOOP_OF(256) LOOP_OF(224) LOOP_OF(192) LOOP_OF(160) LOOP_OF(128) LOOP_OF(96) LOOP_OF(64) LOOP_OF(32) {}
+  LOOP_OF(256) LOOP_OF(224) LOOP_OF(192) LOOP_OF(160)
+  LOOP_OF(128) LOOP_OF(96) LOOP_OF(64) LOOP_OF(32) {}
   if (lane() == 0) mbarrier_arrive(last_mbarrier);
 #if PIECES > 1
   fence_acc(lesser);
@@ -273,7 +275,8 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
   local ulong mbarriers[2 * MOST_STAGES];
   const uint number = warp();
   scratch += args.scratch_offset;
-  const ulong maps = (ulong)scratch + get_group_id(0) * 3 * MAP_BYTES, map = maps + number * MAP_BYTES;
+  const ulong maps = (ulong)scratch + get_group_id(0) * 3 * MAP_BYTES;
+  const ulong map = maps + number * MAP_BYTES;
   local uchar* const draft = memory + number * MAP_BYTES;
   if (number == 0) MAKE_INPUT_MAP(map, draft, a, args.m, args.tile_m, K_FAST_A);
   if (number == 1) MAKE_INPUT_MAP(map, draft, b, args.n, TILE_N, K_FAST_B);
@@ -321,7 +324,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
       if (get_local_id(0) == 128) *(scratch - 1 - index) = !is_kept;
       if (!is_kept) continue;
 #endif
-      if (!X0 && suits_tma(&result, args.m)) {
+      if (suits_tma(&result, args.m)) {
         store_with_tma(&result, acc, buffers, maps + 2 * MAP_BYTES, result.first - c, origin, room,
                        shift_to_edge(args.m, origin.x, args.tile_m));
       } else {
