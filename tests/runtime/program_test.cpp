@@ -75,6 +75,44 @@ TEST_CASE("CLGEMM_LOG prints the device and each choice and build", "[program]")
   CHECK(count_in(outcome.output, "clgemm: ") == 0);
 }
 
+TEST_CASE("the log has each choice once for a context, or else every call", "[program]") {
+  const auto log_with = [](const char* setting) {
+    const test::Variable log("CLGEMM_LOG", setting);
+    const cl::CommandQueue queue = test::cold_queue();
+    const auto a = test::filled(20, 20, 1.F, queue);
+    const auto c = test::filled(20, 20, 0.F, queue);
+    const clgemm::Gemm<float, clgemm::params::GemmMinimal> gemm{queue};
+    return test::errors_of([&] {
+      for (int n = 11; n <= 20; ++n) {
+        gemm(1, a, a.block(0, 0, 20, n), 0, c.block(0, 0, 20, n));
+        gemm(1, transposed(a), a.block(0, 0, 20, n), 0, c.block(0, 0, 20, n));
+        clgemm::Axpy<float>{queue}(1, a.col(0), c.col(0)).wait();
+      }
+    });
+  };
+  for (int context = 0; context < 2; ++context) {
+    const std::string once = log_with("1");
+    INFO(once);
+    CHECK(count_in(once, "clgemm: gemm ") == 2);
+    CHECK(count_in(once, "clgemm: gemm float 20x11x20 NN: ") == 1);
+    CHECK(count_in(once, "clgemm: gemm float 20x11x20 TN: ") == 1);
+    CHECK(count_in(once, "clgemm: map_axpy ") == 1);
+  }
+  const std::string all = log_with("2");
+  CHECK(count_in(all, "clgemm: gemm ") == 20);
+  CHECK(count_in(all, "clgemm: map_axpy ") == 10);
+}
+
+TEST_CASE("the log forgets what it has said rather than grow", "[program]") {
+  clgemm::detail::LogHistory history;
+  CHECK(history.is_new("first"));
+  CHECK_FALSE(history.is_new("first"));
+  int repeats = 0;
+  for (int i = 0; i < 5000; ++i) repeats += history.is_new(std::to_string(i)) ? 0 : 1;
+  CHECK(repeats == 0);
+  CHECK(history.is_new("first"));
+}
+
 TEST_CASE("the library prints nothing unless asked", "[program]") {
   for (const char* setting : {"env -u CLGEMM_LOG ", "CLGEMM_LOG=0 ", "CLGEMM_LOG= "}) {
     const test::Outcome outcome = test::run(setting + beside_tests("with_exceptions"));

@@ -27,7 +27,7 @@ struct Tuned {
 
   /// Whether `work` follows the entry on that line.
   bool is_used(int line, const std::function<void()>& work) const {
-    const test::Variable log("CLGEMM_LOG", "1");
+    const test::Variable log("CLGEMM_LOG", "2");
     return contains(test::errors_of(work), path + ", line " + std::to_string(line) + "\n");
   }
 

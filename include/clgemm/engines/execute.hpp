@@ -46,7 +46,7 @@ class Execution {
 
   /// Logs a failure, and remembers the kernel unless the failure may be transient.
   CLGEMM_DETAIL_RARE void note_failure(Kernel& kernel, const Error& error) {
-    if (logging()) log_line({"a kernel has failed: ", error.what()});
+    if (logging()) log({"a kernel has failed: ", error.what()});
     const bool is_transient = kernel.has_run() || is_out_of_memory(opencl_status(error));
     if (!is_transient && failed_kernels_.size() < most_failures) failed_kernels_.add() = &kernel;
   }
@@ -106,7 +106,7 @@ class Execution {
   /// If there is no scratch of that size, this lowers the limit and returns false. It also returns
   /// false if there is no image, and the next plan then asks for none.
   bool launch(const Plan& plan, bool is_last) {
-    if (!requests_->log.empty()) std::fputs(requests_->log.c_str(), stderr);
+    for (const LoggedChoice& x : requests_->log) print(x.lines, x.choice);
     const auto on = [&](cl_mem buffer, cl_mem image) {
       plan.launch(*chain_, {buffer, scratch_bytes_, image}, is_last);
     };
@@ -123,10 +123,17 @@ class Execution {
     return false;
   }
 
-  CLGEMM_DETAIL_RARE static void log_retry(Pieces reason) {
+  CLGEMM_DETAIL_RARE void print(const std::string& lines, const std::string& subject) const {
+    if (handle_.state().log_history().is_new(subject) || logs_every_call())
+      std::fputs(lines.c_str(), stderr);
+  }
+
+  CLGEMM_DETAIL_RARE void log(Pieces message) const { print(log_text(message), text(message)); }
+
+  CLGEMM_DETAIL_RARE void log_retry(Pieces reason) const {
     if (!logging()) return;
     const std::string lines = text(reason);
-    log_line({"plans again: ", lines.substr(0, lines.find('\n'))});
+    log({"plans again: ", lines.substr(0, lines.find('\n'))});
   }
 
   /// What failed is to blame only once something else has worked. Later calls pass over it.
@@ -166,7 +173,7 @@ class Execution {
 
   /// Drops the failed capabilities. So do later calls, unless memory was merely short.
   bool do_without(const Reliance& failed, const Error& error) {
-    if (logging()) log_line({"gemm goes on without ", failed.name, ": ", error.what()});
+    if (logging()) log({"gemm goes on without ", failed.name, ": ", error.what()});
     if (!is_out_of_memory(opencl_status(error))) handle_.state().distrust(failed.capabilities);
     first_limits_.capabilities = limits_.capabilities =
         limits_.capabilities.without(failed.capabilities);

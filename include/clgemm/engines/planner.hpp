@@ -69,6 +69,12 @@ struct KernelSpec {
   Kernel* kernel = nullptr;
 };
 
+/// Lines of the log that tell of one choice, and that choice without the call's sizes.
+struct LoggedChoice {
+  std::string lines;
+  std::string choice;
+};
+
 /// What a plan has asked for, and how it came about.
 struct Requests {
   std::list<std::shared_ptr<const KernelSpec>> kernels;
@@ -79,7 +85,9 @@ struct Requests {
   /// Why the device cannot run the user's parameters. Their source can be shown all the same.
   std::string obstacle;
   bool reads_image = false;
-  std::string log;
+  std::list<LoggedChoice> log;
+  /// The line that comes before the next choice in the log.
+  std::string tuned_by;
 
   /// Adds the requests of a cached plan.
   CLGEMM_DETAIL_OUTLINED void add(const Requests& other) {
@@ -135,7 +143,8 @@ class Planner {
   CLGEMM_DETAIL_OUTLINED void follow(const TuningTable::Row& entry) const {
     requests_->entry = &entry;
     if (logging() && entry.line > 0)
-      log({"tuned by ", handle_->state().tuning().path(), ", line ", entry.line});
+      requests_->tuned_by =
+          log_text({"tuned by ", handle_->state().tuning().path(), ", line ", entry.line});
   }
 
   /// The user's own parameters, or else the tuning file's if the call `is_tunable`.
@@ -160,12 +169,15 @@ class Planner {
   CLGEMM_DETAIL_OUTLINED Kernel* kernel(const Recipe& recipe, const Format& format,
                                         Index group_size, Index local_bytes = 0) const {
     check_fits(handle_->device_info(), group_size, local_bytes, format.name());
-    if (logging()) log({recipe.description()});
+    if (logging()) log({recipe.description()}, {recipe.description()});
     return kernel({recipe, group_size});
   }
 
   /// Logs a line, if the plan is the one that runs.
-  CLGEMM_DETAIL_RARE void log(Pieces message) const { requests_->log += log_text(message); }
+  CLGEMM_DETAIL_RARE void log(Pieces message, Pieces choice) const {
+    const std::string tuned_by = std::exchange(requests_->tuned_by, {});
+    requests_->log.push_back({tuned_by + log_text(message), tuned_by + text(choice)});
+  }
 
  private:
   const Handle* handle_;

@@ -15,6 +15,7 @@
 #include "drivers.hpp"
 #include "fork.hpp"
 #include "kernel.hpp"
+#include "log.hpp"
 #include "recipe.hpp"
 #include "scratch.hpp"
 #include "tuning_table.hpp"
@@ -87,6 +88,7 @@ class DeviceState {
   int driver_version() const { return driver_version_; }
   ScratchPool& scratch() { return scratch_; }
   PlanCache& plans() { return plans_; }
+  LogHistory& log_history() { return log_history_; }
   const TuningTable& tuning() const { return tuning_; }
 
   /// Replaces the file's entries with this one, or with none. For a tuner, in its own context.
@@ -150,6 +152,7 @@ class DeviceState {
   std::mutex mutex_;
   std::map<Recipe::Key, Kernel> kernels_;
   PlanCache plans_;
+  LogHistory log_history_;
   TuningTable tuning_;
   bool uses_disk_ = true;
 };

@@ -86,7 +86,7 @@ Reply run_case(const Case& x, const Request& request) {
   workload.fill_inputs(problem);
   const ResultCheck is_right = result_check(workload, problem);
 
-  setenv("CLGEMM_LOG", "1", 1);
+  setenv("CLGEMM_LOG", "2", 1);  // an earlier case may have made the same choices
   backend->prepare(problem);
   backend->run();
   backend->fetch_result(problem);

@@ -154,13 +154,17 @@ class GemmPlan final : public Plan {
   /// Each line names the whole call as the tuner does, so that users can tune what they see.
   CLGEMM_DETAIL_RARE void log_parts(const Planner& planner) const {
     const GemmShape x = GemmShape::of(problem_);
-    const std::string call = text({x.arithmetic().name(), " ", x.m(), "x", x.n(), "x", x.k(), " ",
-                                   x.a.row_major ? "T" : "N", x.b.row_major ? "T" : "N"});
+    const char* const precision = x.arithmetic().name();
+    const std::string layouts = text({x.a.row_major ? "T" : "N", x.b.row_major ? "T" : "N"});
     for (const GemmLauncher& part : parts_->parts) {
       const Region& region = part.region();
+      const Passes& passes = part.passes();
       planner.log(
-          {"gemm ", call, ": ", part.passes().description(),
-           parts_->parts.size() > 1 ? text({" part=", region.height, "x", region.width}) : ""});
+          {"gemm ", precision, " ", x.m(), "x", x.n(), "x", x.k(), " ", layouts, ": ",
+           passes.description(),
+           parts_->parts.size() > 1 ? text({" part=", region.height, "x", region.width}) : ""},
+          {precision, layouts, passes.config.values.description(), passes.config.is_transposed(),
+           smaller(passes.splits(), 2)});
     }
   }
 
