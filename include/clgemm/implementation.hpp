@@ -44,4 +44,20 @@ template struct Engine<CopyProblem>;
 template struct Engine<ConvolutionProblem>;
 template struct Engine<Im2colProblem>;
 
+template void warm_up_smaller(const Call&, MapProblem);
+template void warm_up_smaller(const Call&, Batched<MapProblem>);
+template void warm_up_smaller(const Call&, ReduceProblem);
+template void warm_up_smaller(const Call&, GemvProblem);
+template void warm_up_smaller(const Call&, Batched<GemvProblem>);
+template void warm_up_smaller(const Call&, TrsvProblem);
+template void warm_up_smaller(const Call&, GerProblem);
+template void warm_up_smaller(const Call&, GemmProblem);
+template void warm_up_smaller(const Call&, GeneralGemmProblem);
+template void warm_up_smaller(const Call&, SymmProblem);
+template void warm_up_smaller(const Call&, SyrkProblem);
+template void warm_up_smaller(const Call&, TrsmProblem);
+template void warm_up_smaller(const Call&, CopyProblem);
+template void warm_up_smaller(const Call&, ConvolutionProblem);
+template void warm_up_smaller(const Call&, Im2colProblem);
+
 }  // namespace clgemm::detail

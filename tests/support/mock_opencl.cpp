@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
 #include <utility>
 
 #define REAL(function) real<function>(#function)
@@ -66,6 +67,22 @@ std::string source_of(cl_program program) {
   std::string source(size + 1, '\0');
   REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
   return source.erase(source.find('\0'));
+}
+
+/// What stands for every kernel while the mock only counts.
+cl_kernel idle_kernel(cl_program unbuilt, cl_int* status) {
+  static std::mutex mutex;
+  static std::map<cl_context, cl_program> programs;
+  cl_context context = nullptr;
+  REAL(clGetProgramInfo)(unbuilt, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, nullptr);
+  const std::lock_guard<std::mutex> lock(mutex);
+  cl_program& program = programs[context];
+  if (program == nullptr) {
+    const char* source = "kernel void idle() {}";
+    program = REAL(clCreateProgramWithSource)(context, 1, &source, nullptr, nullptr);
+    REAL(clBuildProgram)(program, 0, nullptr, "", nullptr, nullptr);
+  }
+  return REAL(clCreateKernel)(program, "idle", status);
 }
 
 /// tools/run-tests counts the lines of the file, and tools/check-kernels reads the folder.
@@ -222,8 +239,12 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
                       void* data) {
   ++mock().builds;
   if (injector != nullptr && injector->built.count(program) > 0) return fault_of("clBuildProgram");
-  if (mock().fails_to_build && mock().fails_to_build(source_of(program), options))
-    options = "-Dvoid=?";
+  const bool fails = mock().fails_to_build && mock().fails_to_build(source_of(program), options);
+  if (mock().only_counts) {
+    mock().failed_builds += fails ? 1 : 0;
+    return fails ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
+  }
+  if (fails) options = "-Dvoid=?";
   const cl_int status = CALL(clBuildProgram, program, count, devices, options, notify, data);
   if (status != CL_SUCCESS) {
     ++mock().failed_builds;
@@ -239,10 +260,15 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_uint name, size_t room,
                              void* value, size_t* size) {
+  if (mock().only_counts) {
+    if (size != nullptr) *size = 0;
+    return CL_SUCCESS;
+  }
   return CALL(clGetProgramBuildInfo, program, device, name, room, value, size);
 }
 
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
+  if (mock().only_counts) return idle_kernel(program, status);
   return CREATE(clCreateKernel, program, name);
 }
 
@@ -255,13 +281,16 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint n
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (mock().only_counts) return CL_SUCCESS;
   return CALL(clSetKernelArg, kernel, index, size, value);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint count, const cl_event* after, cl_event* done) {
-  if (!std::exchange(is_dry_run, false)) {
+  if (std::exchange(is_dry_run, false)) {
+    ++mock().dry_runs;
+  } else {
     cl_program program = nullptr;
     REAL(clGetKernelInfo)(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
     if (mock().refuses_launch && mock().refuses_launch(source_of(program)))
@@ -279,6 +308,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     mock().largest_grid = std::max(mock().largest_grid.load(), grid);
     ++mock().launches;
   }
+  if (mock().only_counts) return clEnqueueMarkerWithWaitList(queue, count, after, done);
   const cl_int status =
       CALL(clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local, count, after, done);
   if (injector != nullptr && status == CL_SUCCESS) ++injector->launches;

@@ -33,6 +33,7 @@ struct MockOpenCl {
   std::atomic<std::size_t> binary_places{0};  // in the last request for a program's binaries
   std::atomic<int> sources{0};                // programs made from source
   std::atomic<int> launches{0};               // but for dry runs
+  std::atomic<int> dry_runs{0};
   std::atomic<std::size_t> largest_group{0};
   std::atomic<std::size_t> largest_grid{0};  // in work-items
   /// Scratch is any buffer made without host memory to copy.
@@ -40,6 +41,7 @@ struct MockOpenCl {
   cl_mem_flags dry_run_flags = 0;  // of the buffer that comes just before a dry run
 
   bool hides_devices = false;
+  bool only_counts = false;  // builds and launches, and compiles and runs nothing
   bool refuses_scratch = false;
   bool pretends_to_share = false;  // it copies the host memory that it is told to use
   std::size_t buffer_limit = SIZE_MAX;

@@ -5,8 +5,10 @@
 
 #include <cstddef>
 #include <string>
+#include <type_traits>
 
 #include "execute.hpp"
+#include "warm_up/search.hpp"
 
 namespace clgemm::detail {
 
@@ -32,6 +34,25 @@ template <class Problem>
 std::string Engine<Problem>::source(const Call& call, const Problem& problem) {
   return naming_errors(call.routine,
                        [&] { return planned(call, problem).main_kernel().recipe.source(); });
+}
+
+template <class Problem>
+void warm_up_smaller(const Call& call, Problem problem) {
+  naming_errors(call.routine, [&] {
+    check(call.handle, problem);
+    [[maybe_unused]] cl::Buffer answer;  // `blocking` has none, and a dry run needs one
+    if constexpr (std::is_same_v<Problem, ReduceProblem>) {
+      answer = make_buffer(call.handle.context(), CL_MEM_WRITE_ONLY, sizeof(AnyScalar));
+      problem.result = {answer(), problem.result.format, 1};
+    }
+    // Once its kernels are built, a plan goes on to its dry runs, or else to a fallback.
+    Builds<> builds;
+    SizeSearch<Problem> search(call, problem, builds);
+    do {
+      search.run();
+    } while (builds.build_all(call.handle.state()));
+    builds.blame();
+  });
 }
 
 }  // namespace clgemm::detail

@@ -18,8 +18,8 @@ class Execution {
  public:
   /// With no chain it only plans, as if the library's own scratch were at hand.
   Execution(const Handle& handle, const ParamValues* custom, Chain* chain,
-            const Limits& limits = {})
-      : handle_(handle), custom_(custom), chain_(chain), first_limits_(limits) {
+            const Limits& limits = {}, Survey* survey = nullptr)
+      : handle_(handle), custom_(custom), chain_(chain), survey_(survey), first_limits_(limits) {
     first_limits_.lower_to(
         {largest_index, largest_index,
          smaller(handle.device_info().max_buffer_bytes,
@@ -33,7 +33,8 @@ class Execution {
     const Index writes = chain_ != nullptr ? chain_->writes() : 0;
     for (bool is_done = false; !is_done;) {
       try {
-        plan_ = plan(Planner(handle_, custom_, limits_, requests_.emplace()), problem);
+        plan_ = plan(Planner(handle_, custom_, limits_, requests_.emplace(), survey_), problem);
+        if (survey_ != nullptr && survey_->postpones(*requests_)) return;
         scratch_bytes_ = plan_ ? plan_->scratch_bytes() : 0;
         is_done = chain_ == nullptr || (build() && (!plan_ || launch(*plan_, is_last)));
       } catch (const Error& error) {
@@ -90,10 +91,9 @@ class Execution {
   }
 
   void build(const KernelSpec& spec) {
-    Kernel& kernel = *spec.kernel;
-    if (is_known_to_fail(kernel)) fail<DeviceError>({"the kernel has failed before"});
-    handle_.state().build(kernel, spec.recipe, spec.builder);
-    if (spec.self_test) kernel.test_once([&] { spec.self_test(handle_.state(), kernel); });
+    if (is_known_to_fail(*spec.kernel)) fail<DeviceError>({"the kernel has failed before"});
+    if (survey_ != nullptr) survey_->rethrow_failure(*spec.kernel);
+    spec.build(handle_.state());
   }
 
   /// With no fallback left, a kernel that has failed is tried again.
@@ -106,6 +106,7 @@ class Execution {
   /// If there is no scratch of that size, this lowers the limit and returns false. It also returns
   /// false if there is no image, and the next plan then asks for none.
   bool launch(const Plan& plan, bool is_last) {
+    if (survey_ != nullptr && !awaits_dry_run()) return true;  // and takes no scratch
     for (const LoggedChoice& x : requests_->log) print(x.lines, x.choice);
     const auto on = [&](cl_mem buffer, cl_mem image) {
       plan.launch(*chain_, {buffer, scratch_bytes_, image}, is_last);
@@ -123,8 +124,14 @@ class Execution {
     return false;
   }
 
+  CLGEMM_DETAIL_RARE bool awaits_dry_run() const {
+    bool awaits = false;
+    for (const auto& spec : requests_->kernels) awaits = awaits || spec->kernel->awaits_dry_run();
+    return awaits;
+  }
+
   CLGEMM_DETAIL_RARE void print(const std::string& lines, const std::string& subject) const {
-    if (handle_.state().log_history().is_new(subject) || logs_every_call())
+    if (handle_.state().log_history().is_new(subject) || (logs_every_call() && survey_ == nullptr))
       std::fputs(lines.c_str(), stderr);
   }
 
@@ -194,6 +201,7 @@ class Execution {
   const Handle& handle_;
   const ParamValues* custom_;
   Chain* chain_;
+  Survey* survey_;
   Limits first_limits_;
   Limits limits_;
   std::size_t fallbacks_taken_ = 0;

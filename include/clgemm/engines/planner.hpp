@@ -67,6 +67,11 @@ struct KernelSpec {
   std::function<void(const DeviceState&, Kernel&)> self_test{};
   /// Its place in the program cache.
   Kernel* kernel = nullptr;
+
+  void build(const DeviceState& state) const {
+    state.build(*kernel, recipe, builder);
+    if (self_test) kernel->test_once([&] { self_test(state, *kernel); });
+  }
 };
 
 /// Lines of the log that tell of one choice, and that choice without the call's sizes.
@@ -102,15 +107,36 @@ struct Requests {
   }
 };
 
+/// Follows the plans of `warm_up_to`, and builds their kernels for them. In a survey, a product's
+/// plan has every candidate in place of the best.
+class Survey {
+ public:
+  /// Whether the plan must wait, as some of its kernels have yet to be built.
+  virtual bool postpones(const Requests& requests) = 0;
+  /// Throws again what that kernel's build threw, if anything.
+  virtual void rethrow_failure(const Kernel& kernel) const = 0;
+
+  /// In place of the device's, which are for real calls.
+  PlanCache& plans() { return plans_; }
+
+ protected:
+  ~Survey() = default;
+
+ private:
+  PlanCache plans_;
+};
+
 /// Tells a plan what it may use, and collects its requests.
 class Planner {
  public:
-  Planner(const Handle& handle, const ParamValues* custom, const Limits& limits, Requests& requests)
+  Planner(const Handle& handle, const ParamValues* custom, const Limits& limits, Requests& requests,
+          Survey* survey = nullptr)
       : handle_(&handle),
         custom_(custom),
         limits_(limits),
         device_(limited(handle.device_info(), limits)),
-        requests_(&requests) {}
+        requests_(&requests),
+        survey_(survey) {}
 
   const Handle& handle() const { return *handle_; }
   const Limits& limits() const { return limits_; }
@@ -119,6 +145,9 @@ class Planner {
   /// The user's own parameters, or null for `Auto`.
   const ParamValues* custom() const { return custom_; }
   Requests& requests() const { return *requests_; }
+  /// Null but in `warm_up_to`.
+  Survey* survey() const { return survey_; }
+  bool logs() const { return survey_ == nullptr && logging(); }
 
   /// What a plan takes at most, unless the user's own parameters cannot do with that.
   Index usual_scratch() const { return smaller(limits_.scratch_bytes, most_scratch_bytes); }
@@ -142,7 +171,7 @@ class Planner {
 
   CLGEMM_DETAIL_OUTLINED void follow(const TuningTable::Row& entry) const {
     requests_->entry = &entry;
-    if (logging() && entry.line > 0)
+    if (logs() && entry.line > 0)
       requests_->tuned_by =
           log_text({"tuned by ", handle_->state().tuning().path(), ", line ", entry.line});
   }
@@ -169,7 +198,7 @@ class Planner {
   CLGEMM_DETAIL_OUTLINED Kernel* kernel(const Recipe& recipe, const Format& format,
                                         Index group_size, Index local_bytes = 0) const {
     check_fits(handle_->device_info(), group_size, local_bytes, format.name());
-    if (logging()) log({recipe.description()}, {recipe.description()});
+    if (logs()) log({recipe.description()}, {recipe.description()});
     return kernel({recipe, group_size});
   }
 
@@ -185,6 +214,7 @@ class Planner {
   Limits limits_;
   DeviceInfo device_;
   Requests* requests_;
+  Survey* survey_;
   Index reserved_bytes_ = 0;
 };
 

@@ -34,6 +34,11 @@ struct Engine {
   static std::string source(const Call& call, const Problem& problem);
 };
 
+/// Builds the programs of every smaller problem with the same types and layouts. It is apart from
+/// `Engine`, so that only the files that call `warm_up_to` compile it.
+template <class Problem>
+void warm_up_smaller(const Call& call, Problem problem);
+
 // ---- Level 1 ----
 
 /// Sets of a map's vectors.

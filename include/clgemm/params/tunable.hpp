@@ -110,6 +110,13 @@ struct Coverage {
     return kind == call.kind;
   }
 
+  /// Whether it covers that call, or a smaller one of its kind.
+  bool covers_up_to(CallShape call) const {
+    for (std::size_t i = 0; i < ranges.size(); ++i)
+      call.sizes[i] = smaller(call.sizes[i], ranges[i].most);
+    return covers(call);
+  }
+
   /// Of two entries that cover a call, the narrower counts.
   double breadth() const {
     double product = 1;

@@ -21,9 +21,19 @@ namespace clgemm::detail {
 /// The size of the operands for which `source()` is planned at levels 1 and 2.
 inline constexpr Index large_size = 1 << 14;
 
+template <class Problem>
+struct WarmUpEntry {
+  void (*function)(const Call&, Problem) = warm_up_smaller<Problem>;
+};
+
+/// The problems that a routine's calls pose. Only `warm_up_to` makes one, and so compiles their
+/// entries.
+template <class... Problems>
+struct ProblemList : WarmUpEntry<Problems>... {};
+
 /// What every routine class shares. `Self` is that class, and names itself in `Self::name`. Its
 /// parameters are `params::Auto`, or derive from one of `Bases`.
-template <class Self, class Precision, class Params, class Bases,
+template <class Self, class Precision, class Params, class Bases, class Problems,
           Precisions Also = Precisions::plain>
 class Routine {
   static_assert(check_precision<Self, Precision, Also>());
@@ -50,9 +60,32 @@ class Routine {
     std::invoke(warming_up(), arguments...);
   }
 
+  /// Builds every program that a call with these types and layouts can need, at any sizes up to
+  /// these. It builds on several threads, and is otherwise like `warm_up`.
+  template <class... Arguments>
+  void warm_up_to(const Arguments&... arguments) const {
+    with_smaller_sizes().warm_up(arguments...);
+  }
+
  protected:
   /// A copy whose calls are warm-ups.
   Self warming_up() const { return with(Runtime<>::for_warm_up(Self::name, *handle_)); }
+
+  /// A copy whose warm-ups go on to all smaller sizes.
+  template <class List = Problems>
+  Self with_smaller_sizes() const {
+    static constexpr List entries{};
+    Self copy = static_cast<const Self&>(*this);
+    static_cast<Routine&>(copy).smaller_sizes_ = &entries;
+    return copy;
+  }
+
+  /// Follows each call.
+  template <class Problem>
+  void warm_up_smaller_sizes(const Problem& problem) const {
+    const WarmUpEntry<Problem>* const entry = smaller_sizes_;
+    if (entry != nullptr) entry->function(call({}), problem);
+  }
 
   Call call(const Events& after) const {
     static constexpr ParamValues custom = checked_values<Params, Precision>(Bases{});
@@ -64,7 +97,9 @@ class Routine {
 
   template <class Problem>
   cl::Event enqueue(const Problem& problem, const Events& after) const {
-    return cl::Event(Engine<Problem>::enqueue(call(after), problem));
+    cl::Event done(Engine<Problem>::enqueue(call(after), problem));
+    warm_up_smaller_sizes(problem);
+    return done;
   }
 
   template <class Problem>
@@ -85,6 +120,7 @@ class Routine {
   }
 
   std::shared_ptr<const Handle> handle_;
+  const Problems* smaller_sizes_ = nullptr;
 };
 
 }  // namespace clgemm::detail

@@ -77,6 +77,11 @@ class Kernel {
     has_run_.store(true, std::memory_order_relaxed);
   }
 
+  bool awaits_dry_run() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return needs_dry_run_[0] || needs_dry_run_[1];
+  }
+
   /// Leaves the driver nothing to compile for such a launch, and leaves its buffers alone.
   CLGEMM_DETAIL_OUTLINED void warm_up(const Grid& grid, const Arguments& arguments) {
     const std::lock_guard<std::mutex> lock(mutex_);

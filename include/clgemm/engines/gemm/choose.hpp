@@ -2,6 +2,7 @@
 
 // Step 1 of a GEMM: a family and its parameters, from the user, the tuning file or `Auto`.
 
+#include <list>
 #include <optional>
 #include <string>
 
@@ -39,8 +40,9 @@ inline const GemmFamilies& gemm_families_for(const Arithmetic& x) {
 }
 
 CLGEMM_DETAIL_RARE inline Ranking rank(const GemmFamilies& families, const DeviceInfo& device,
-                                       const GemmShape& shape, bool has_scratch) {
-  Ranking ranking(device, shape, has_scratch);
+                                       const GemmShape& shape, bool has_scratch,
+                                       std::list<GemmConfig>* all = nullptr) {
+  Ranking ranking(device, shape, has_scratch, all);
   for (const GemmFamily* family : families.list) {
     if (device.capabilities.has(family->needs)) family->offer(ranking, device, shape);
   }

@@ -41,12 +41,12 @@ struct GemmParts {
   std::list<GemmLauncher> parts;
   Index scratch_bytes = 0;
   Requests requests;
-  /// A copy of the user's expression, as the recipes refer to it and outlive the call.
-  std::string expression;
 
-  CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const Key& key,
-                               const char* users_expression) {
-    if (users_expression != nullptr) expression = users_expression;
+  CLGEMM_DETAIL_RARE GemmParts(const Planner& caller, const Key& key, const char* users_expression)
+      : expression_(users_expression) {
+    // Recipes refer to the expression. A call's may outlive it, and a survey's outlive the parts.
+    if (users_expression != nullptr && caller.survey() == nullptr)
+      expression_ = (own_expression_ = users_expression).c_str();
     const Planner planner(caller.handle(), caller.custom(), key.limits, requests);
     const DeviceInfo& device = planner.device();
     const DeviceInfo& whole_device = planner.handle().device_info();
@@ -58,6 +58,11 @@ struct GemmParts {
       const GemmConfig config = custom_config(families, whole_device, device.capabilities,
                                               key.custom, shape, requests.obstacle);
       add(planner, families, {0, 0, shape.m(), shape.n()}, {device, shape, config, limit}, false);
+      return;
+    }
+
+    if (caller.survey() != nullptr) {
+      add_candidates(planner, families, shape);
       return;
     }
 
@@ -81,6 +86,34 @@ struct GemmParts {
   }
 
  private:
+  /// No few sizes show all that a cost model or a tuning file may choose. So a survey gets a part
+  /// for each of `Auto`'s candidates, and for each entry that covers this shape or a smaller one.
+  CLGEMM_DETAIL_RARE void add_candidates(const Planner& planner, const GemmFamilies& families,
+                                         const GemmShape& shape) {
+    const DeviceInfo& device = planner.device();
+    const Index limit = planner.limits().scratch_bytes;
+    const auto add_if_fits = [&](const GemmConfig& config, bool is_auto) {
+      const Passes passes(device, shape, config, limit);
+      const bool fits = passes.scratch().end <= limit;
+      if (fits) add(planner, families, {0, 0, shape.m(), shape.n()}, passes, is_auto);
+      return fits;
+    };
+    for (const bool has_scratch : {true, false}) {
+      std::list<GemmConfig> candidates;
+      rank(families, device, shape, has_scratch, &candidates);
+      bool all_fit = true;
+      for (const GemmConfig& config : candidates) all_fit = add_if_fits(config, true) && all_fit;
+      if (all_fit) break;
+    }
+
+    if (!planner.limits().tuning_file || !is_tunable(shape)) return;
+    for (const TuningTable::Row& row : planner.handle().state().tuning().rows(Tunable::gemm)) {
+      if (row.given_up || !row.coverage.covers_up_to(call_shape(shape))) continue;
+      const auto tuned = tuned_config(families, device.capabilities, row.values, shape);
+      if (tuned && tuned->tile.fits(planner.handle().device_info())) add_if_fits(*tuned, false);
+    }
+  }
+
   CLGEMM_DETAIL_RARE void add(const Planner& planner, const GemmFamilies& families,
                               const Region& region, const Passes& passes, bool is_auto) {
     const Index bytes = passes.scratch().end;
@@ -90,10 +123,11 @@ struct GemmParts {
            " at least ", bytes, " bytes of scratch, which is more than can be had"});
     }
     scratch_bytes = larger(scratch_bytes, bytes);
-    parts.emplace_back(
-        region, planner, families, passes, is_auto,
-        passes.shape.features.epilogue.expression_digest != 0 ? expression.c_str() : nullptr);
+    parts.emplace_back(region, planner, families, passes, is_auto, expression_);
   }
+
+  const char* expression_;
+  std::string own_expression_;
 };
 
 /// For a canonical problem. Planning can take longer than a small product does, so it is cached.
@@ -111,7 +145,8 @@ inline std::shared_ptr<const GemmParts> gemm_parts(const Planner& planner, const
   if (!planner.handle().scratch().makes_images() || p.c.is_reserved())
     key.limits.capabilities = key.limits.capabilities.without(Capability::images);
 
-  PlanCache& cache = planner.handle().state().plans();
+  Survey* const survey = planner.survey();
+  PlanCache& cache = survey != nullptr ? survey->plans() : planner.handle().state().plans();
   auto parts = cache.find<GemmParts>(key);
   if (!parts || (parts->requests.entry != nullptr && parts->requests.entry->given_up)) {
     parts = std::make_shared<const GemmParts>(planner, key, p.expression);
@@ -129,7 +164,7 @@ class GemmPlan final : public Plan {
         problem_(canonical_problem),
         parts_(gemm_parts(planner, problem_)) {
     planner.requests().add(parts_->requests);
-    if (logging()) log_parts(planner);
+    if (planner.logs()) log_parts(planner);
   }
 
   Index scratch_bytes() const override { return parts_->scratch_bytes; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <list>
 #include <optional>
 
 #include "../../runtime/scratch.hpp"
@@ -42,8 +43,10 @@ inline float overlapped(float first, float second) {
 /// products, which all wait for the host, mostly share one program.
 class Ranking {
  public:
-  Ranking(const DeviceInfo& device, const GemmShape& shape, bool has_scratch)
-      : device_(device), shape_(shape), has_scratch_(has_scratch) {}
+  /// It adds every candidate to `all`, unless that is null.
+  Ranking(const DeviceInfo& device, const GemmShape& shape, bool has_scratch,
+          std::list<GemmConfig>* all = nullptr)
+      : device_(device), shape_(shape), has_scratch_(has_scratch), all_(all) {}
 
   bool has_scratch() const { return has_scratch_; }
   const std::optional<GemmConfig>& best() const { return best_; }
@@ -61,9 +64,10 @@ class Ranking {
       return false;
 
     const auto consider = [&](Index splits) {
+      config.values.split_k() = static_cast<int>(splits);
+      if (all_ != nullptr) all_->push_back(config);
       const float cycles = model.cycles(p, splits);
       if (cycles >= cycles_) return;
-      config.values.split_k() = static_cast<int>(splits);
       best_ = config;
       cycles_ = cycles;
     };
@@ -80,8 +84,10 @@ class Ranking {
   /// For a choice that is made by rule, with no model. Returns whether it fits the device.
   CLGEMM_DETAIL_RARE bool take(const GemmFamily& family, const ParamValues& values) {
     const GemmConfig config(family, values, shape_.arithmetic());
-    if (config.tile.fits(device_)) best_ = config;
-    return config.tile.fits(device_);
+    if (!config.tile.fits(device_)) return false;
+    if (all_ != nullptr) all_->push_back(config);
+    best_ = config;
+    return true;
   }
 
  private:
@@ -94,6 +100,7 @@ class Ranking {
   const DeviceInfo& device_;
   const GemmShape& shape_;
   bool has_scratch_;
+  std::list<GemmConfig>* all_;
   std::optional<GemmConfig> best_;
   float cycles_ = std::numeric_limits<float>::infinity();
 };

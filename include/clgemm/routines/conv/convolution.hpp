@@ -22,6 +22,7 @@ namespace clgemm {
 /// channel for each filter, and the sizes from `Sliding::output_size`.
 template <class Precision, class Params = params::Auto>
 class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, Precision, Params,
+                                               detail::ProblemList<detail::ConvolutionProblem>,
                                                detail::Precisions::all> {
   static_assert(detail::is_real<Precision>, "clgemm: a convolution needs a real precision");
   using In = Images<detail::InputOf<Precision>>;
@@ -48,11 +49,16 @@ class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, P
     return this->enqueue(problem(alpha, input, filters, sliding, beta, output, epilogue), after);
   }
 
-  /// Spelt out, so that it takes braces as the call does.
+  /// Spelt out, so that they take braces as the call does.
   template <class T, class... Rest>
   void warm_up(ScalarArgument alpha, const In& input, const In& filters, const Sliding& sliding,
                ScalarArgument beta, const Images<T>& output, const Rest&... rest) const {
     this->warming_up()(alpha, input, filters, sliding, beta, output, rest...);
+  }
+  template <class T, class... Rest>
+  void warm_up_to(ScalarArgument alpha, const In& input, const In& filters, const Sliding& sliding,
+                  ScalarArgument beta, const Images<T>& output, const Rest&... rest) const {
+    this->with_smaller_sizes().warm_up(alpha, input, filters, sliding, beta, output, rest...);
   }
 
   /// The scratch memory that this convolution takes at full speed; see `with_scratch`.

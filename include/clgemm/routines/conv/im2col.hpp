@@ -15,7 +15,8 @@ namespace clgemm {
 namespace detail {
 
 template <class Self, class T, class Params, bool WritesImages>
-class Im2colRoutine : public Routine<Self, T, params::Auto, ParamsList<>> {
+class Im2colRoutine
+    : public Routine<Self, T, params::Auto, ParamsList<>, ProblemList<Im2colProblem>> {
   static_assert(std::is_same_v<Params, params::Auto>,
                 "clgemm: Im2col and Col2im have no parameters but params::Auto");
 
@@ -54,10 +55,14 @@ class Im2col : public detail::Im2colRoutine<Im2col<T, Params>, T, Params, false>
     return this->move(images, filter_size, sliding, patches, 0, after);
   }
 
-  /// Spelt out, so that it takes braces as the call does.
+  /// Spelt out, so that they take braces as the call does.
   void warm_up(const Images<T>& images, HeightWidth filter_size, const Sliding& sliding,
                const Matrix<T>& patches) const {
     this->warming_up()(images, filter_size, sliding, patches);
+  }
+  void warm_up_to(const Images<T>& images, HeightWidth filter_size, const Sliding& sliding,
+                  const Matrix<T>& patches) const {
+    this->with_smaller_sizes().warm_up(images, filter_size, sliding, patches);
   }
 };
 
@@ -75,10 +80,14 @@ class Col2im : public detail::Im2colRoutine<Col2im<T, Params>, T, Params, true> 
     return this->move(images, filter_size, sliding, patches, beta, after);
   }
 
-  /// Spelt out, so that it takes braces as the call does.
+  /// Spelt out, so that they take braces as the call does.
   void warm_up(const Matrix<T>& patches, HeightWidth filter_size, const Sliding& sliding,
                Scalar<T> beta, const Images<T>& images) const {
     this->warming_up()(patches, filter_size, sliding, beta, images);
+  }
+  void warm_up_to(const Matrix<T>& patches, HeightWidth filter_size, const Sliding& sliding,
+                  Scalar<T> beta, const Images<T>& images) const {
+    this->with_smaller_sizes().warm_up(patches, filter_size, sliding, beta, images);
   }
 };
 

@@ -19,7 +19,8 @@ namespace detail {
 
 /// `Self::operation` is its statement.
 template <class Self, class T, class Params>
-class MapRoutine : public Routine<Self, T, Params, ParamsList<params::Level1>> {
+class MapRoutine : public Routine<Self, T, Params, ParamsList<params::Level1>,
+                                  ProblemList<MapProblem, Batched<MapProblem>>> {
  public:
   using MapRoutine::Routine::Routine;
 
@@ -214,9 +215,12 @@ class Rotm : public detail::MapRoutine<Rotm<T, Params>, T, Params> {
     return this->enqueue(problem.unless(flag == -2), after);
   }
 
-  /// Spelt out, so that it takes braces as the call does.
+  /// Spelt out, so that they take braces as the call does.
   void warm_up(const Vector<T>& x, const Vector<T>& y, const std::array<Scalar<T>, 5>& h) const {
     this->warming_up()(x, y, h);
+  }
+  void warm_up_to(const Vector<T>& x, const Vector<T>& y, const std::array<Scalar<T>, 5>& h) const {
+    this->with_smaller_sizes().warm_up(x, y, h);
   }
 };
 

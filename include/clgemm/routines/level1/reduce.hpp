@@ -20,7 +20,8 @@ namespace detail {
 
 /// It reduces one or two `Vectors` to an `Answer`, as `Self::operation` says.
 template <class Self, class T, class Params, class Answer, class... Vectors>
-class ReduceRoutine : public Routine<Self, T, Params, ParamsList<params::Level1>> {
+class ReduceRoutine
+    : public Routine<Self, T, Params, ParamsList<params::Level1>, ProblemList<ReduceProblem>> {
  public:
   using ReduceRoutine::Routine::Routine;
 
@@ -63,7 +64,9 @@ class ReduceRoutine : public Routine<Self, T, Params, ParamsList<params::Level1>
 
   Answer fetch(const Events& after, const Vectors&... vectors, AnyScalar base = 0) const {
     Answer answer{};
-    reduce_to_host(this->call(after), on(base, operand_of(vectors)...), &answer);
+    const ReduceProblem problem = on(base, operand_of(vectors)...);
+    reduce_to_host(this->call(after), problem, &answer);
+    this->warm_up_smaller_sizes(problem);
     return answer;
   }
 

@@ -22,7 +22,8 @@ GemvProblem gemv_problem(AnyScalar alpha, const A& a, const X& x, AnyScalar beta
 }
 
 template <class Self, class Precision, class Params, class A, Precisions Also = Precisions::plain>
-class GemvRoutine : public Routine<Self, Precision, Params, ParamsList<params::Gemv>, Also> {
+class GemvRoutine : public Routine<Self, Precision, Params, ParamsList<params::Gemv>,
+                                   ProblemList<GemvProblem, Batched<GemvProblem>>, Also> {
  public:
   using GemvRoutine::Routine::Routine;
 

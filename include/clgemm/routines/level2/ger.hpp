@@ -16,7 +16,8 @@ namespace clgemm {
 namespace detail {
 
 template <class Self, class T, class Params, class A, int Rank>
-class GerRoutine : public Routine<Self, T, Params, ParamsList<params::Ger>> {
+class GerRoutine
+    : public Routine<Self, T, Params, ParamsList<params::Ger>, ProblemList<GerProblem>> {
  public:
   using GerRoutine::Routine::Routine;
 

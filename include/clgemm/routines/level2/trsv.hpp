@@ -20,7 +20,8 @@ namespace detail {
 template <class Self, class T, class Params, class A, bool Solves>
 class TrsvRoutine
     : public Routine<Self, T, Params,
-                     ParamsList<std::conditional_t<Solves, params::Trsv, params::Gemv>>> {
+                     ParamsList<std::conditional_t<Solves, params::Trsv, params::Gemv>>,
+                     ProblemList<std::conditional_t<Solves, TrsvProblem, GemvProblem>>> {
   using Problem = std::conditional_t<Solves, TrsvProblem, GemvProblem>;
 
  public:

@@ -17,8 +17,9 @@ namespace clgemm {
 /// alpha of zero, A is not read.
 /// @throws ArgumentError unless A and B have the same sizes.
 template <class T, class Params = params::Auto>
-class Omatcopy : public detail::Routine<Omatcopy<T, Params>, T, Params,
-                                        detail::ParamsList<params::MatrixCopy>> {
+class Omatcopy
+    : public detail::Routine<Omatcopy<T, Params>, T, Params, detail::ParamsList<params::MatrixCopy>,
+                             detail::ProblemList<detail::CopyProblem>> {
  public:
   using Omatcopy::Routine::Routine;
   static constexpr const char* name = "omatcopy";
@@ -44,7 +45,8 @@ class Omatcopy : public detail::Routine<Omatcopy<T, Params>, T, Params,
 /// that it scales.
 template <class T, class Params = params::Auto>
 class Dgmm
-    : public detail::Routine<Dgmm<T, Params>, T, Params, detail::ParamsList<params::MatrixCopy>> {
+    : public detail::Routine<Dgmm<T, Params>, T, Params, detail::ParamsList<params::MatrixCopy>,
+                             detail::ProblemList<detail::CopyProblem>> {
  public:
   using Dgmm::Routine::Routine;
   static constexpr const char* name = "dgmm";

@@ -39,8 +39,10 @@ struct ElementsOf<Batch<View>> : ElementsOf<View> {};
 /// `adjoint(a)`.
 /// @throws ArgumentError unless A is m x k, B is k x n and C is m x n.
 template <class Precision, class Params = params::Auto>
-class Gemm : public detail::GemmRoutine<Gemm<Precision, Params>, Precision, Params,
-                                        detail::Precisions::all> {
+class Gemm : public detail::GemmRoutine<
+                 Gemm<Precision, Params>, Precision, Params,
+                 detail::ProblemList<detail::GemmProblem, detail::GeneralGemmProblem>,
+                 detail::Precisions::all> {
   using Element = detail::InputOf<Precision>;
   using In = Matrix<Element>;
   using Out = Matrix<detail::OutputOf<Precision>>;

@@ -7,8 +7,8 @@
 namespace clgemm::detail {
 
 /// A routine whose work is mostly GEMM's, and which takes its parameters.
-template <class Self, class Precision, class Params, Precisions Also>
-class GemmRoutine : public Routine<Self, Precision, Params, GemmParams, Also> {
+template <class Self, class Precision, class Params, class Problems, Precisions Also>
+class GemmRoutine : public Routine<Self, Precision, Params, GemmParams, Problems, Also> {
  public:
   using GemmRoutine::Routine::Routine;
 };

@@ -15,7 +15,8 @@ namespace clgemm {
 namespace detail {
 
 template <class Self, class Precision, class Params, Structure Shaped>
-class SymmRoutine : public GemmRoutine<Self, Precision, Params, precisions_for<Shaped>> {
+class SymmRoutine : public GemmRoutine<Self, Precision, Params, ProblemList<SymmProblem>,
+                                       precisions_for<Shaped>> {
   using A = Structured<InputOf<Precision>, Scheme::dense, Shaped>;
   using B = Matrix<InputOf<Precision>>;
   using C = Matrix<OutputOf<Precision>>;

@@ -15,7 +15,8 @@ namespace clgemm {
 namespace detail {
 
 template <class Self, class Precision, class Params, Structure Shaped, SyrkProblem::Kind Kind>
-class SyrkRoutine : public GemmRoutine<Self, Precision, Params, precisions_for<Shaped>> {
+class SyrkRoutine : public GemmRoutine<Self, Precision, Params, ProblemList<SyrkProblem>,
+                                       precisions_for<Shaped>> {
   using A = Matrix<InputOf<Precision>>;
   using C = Structured<OutputOf<Precision>, Scheme::dense, Shaped>;
 

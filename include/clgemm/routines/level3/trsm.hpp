@@ -15,7 +15,8 @@ namespace clgemm {
 namespace detail {
 
 template <class Self, class Precision, class Params, bool Solves>
-class TrsmRoutine : public GemmRoutine<Self, Precision, Params, Precisions::math_modes> {
+class TrsmRoutine : public GemmRoutine<Self, Precision, Params, ProblemList<TrsmProblem>,
+                                       Precisions::math_modes> {
   using A = Triangular<InputOf<Precision>>;
   using B = Matrix<InputOf<Precision>>;
 
