@@ -24,17 +24,25 @@ using namespace clgemm;
 /// has a buffer of its own, which the mock says is large enough.
 class Caller {
  public:
+  /// After round 0, the largest sizes are random too.
+  explicit Caller(int round = 0)
+      : round_(round),
+        random_(static_cast<unsigned>(test::setting("CLGEMM_TEST_SEED", 1) + round)) {}
+
   bool is_largest = true;
   std::string sizes;  // of the latest call
 
-  /// Of any magnitude, or near the limit, and often a whole number of vectors.
+  void start_smaller_call() {
+    is_largest = false;
+    sizes.clear();
+    turn_ = 0;
+  }
+
   Index up_to(Index most) {
-    if (is_largest) return most;
-    const int limit = static_cast<int>(most);
-    int size = random_.between(0, limit) >> (random_.flip() ? 0 : random_.between(0, 12));
-    if (random_.flip() && size > 16) size -= size % random_.one_of({2, 4, 16});
-    if (random_.between(0, 7) == 0) size = limit;
-    sizes += " " + std::to_string(size);
+    if (is_largest) return limits_.emplace_back(round_ == 0 ? most : any_size(most));
+    const Index limit = limits_.at(turn_++);
+    const Index size = any_size(limit);
+    sizes += " " + std::to_string(size) + " of " + std::to_string(limit) + ",";
     return size;
   }
 
@@ -74,7 +82,18 @@ class Caller {
   }
 
  private:
-  test::Random random_{static_cast<unsigned>(test::setting("CLGEMM_TEST_SEED", 1))};
+  /// Of any magnitude, and often the limit or a whole number of vectors.
+  Index any_size(Index most) {
+    if (random_.between(0, 7) == 0) return most;
+    const int size = random_.between(0, static_cast<int>(most));
+    const int scaled = random_.flip() ? size : size >> random_.between(0, is_largest ? 4 : 12);
+    return random_.flip() && scaled > 16 ? scaled - scaled % random_.one_of({2, 4, 16}) : scaled;
+  }
+
+  int round_;
+  test::Random random_;
+  std::vector<Index> limits_;
+  std::size_t turn_ = 0;
 };
 
 template <template <class, class> class Routine, class T = float, class Params = params::Auto>
@@ -105,9 +124,9 @@ void convolve(Caller& x, bool channels_last) {
   const Index count = x.up_to(8);
   const Index channels = x.up_to(256);
   const Index filters = x.up_to(128);
-  const HeightWidth filter = 1 + x.up_to(2);
+  const HeightWidth filter = 1 + 2 * x.up_to(2);
   const HeightWidth size{1 + x.up_to(55), 1 + x.up_to(55)};
-  const Sliding sliding{1, 1};
+  const Sliding sliding{1, filter.height / 2};
   x(the<Convolution>(), 1.F, x.images(channels_last, count, channels, size),
     x.images(channels_last, filters, channels, filter), sliding, 0.F,
     x.images(channels_last, count, filters, sliding.output_size(size, filter)));
@@ -267,13 +286,12 @@ struct Counting : test::MockDriver {
     disguise(*this, name);
   }
 
-  void check_all_is_warm(const std::function<void(Caller&)>& call, int count = 200) const {
-    Caller caller;
+  void check_all_is_warm(const std::function<void(Caller&)>& call, int round = 0) const {
+    Caller caller(round);
     call(caller);
-    caller.is_largest = false;
     const int before = builds + dry_runs;
-    for (int i = test::setting("CLGEMM_TEST_ROUNDS", 1) * count; i > 0; --i) {
-      caller.sizes.clear();
+    for (int i = 0; i < 500; ++i) {
+      caller.start_smaller_call();
       call(caller);
       if (builds + dry_runs > before) break;
     }
@@ -285,7 +303,8 @@ struct Counting : test::MockDriver {
 void check_all_is_warm(const Calls& calls, const std::string& device) {
   for (const auto& [name, call] : calls) {
     INFO(name << " on " << device);
-    Counting(device).check_all_is_warm(call);
+    for (int round = 0; round < test::setting("CLGEMM_TEST_ROUNDS", 2); ++round)
+      Counting(device).check_all_is_warm(call, round);
   }
 }
 
@@ -312,12 +331,11 @@ void check_all_is_found(const std::string& device, const char* layouts) {
   detail::SizeSearch(call, largest, builds).run();
 
   const std::size_t found = builds.seen();
-  x.is_largest = false;
   detail::Limits limits;
   limits.scratch_bytes = handle.device_info().max_buffer_bytes;
   int on_units = 0;
-  for (int i = test::setting("CLGEMM_TEST_ROUNDS", 1) * 1000; i > 0; --i) {
-    x.sizes.clear();
+  for (int i = 0; i < 1000; ++i) {
+    x.start_smaller_call();
     detail::Requests requests;
     plan(detail::Planner(handle, nullptr, limits, requests), product());
     on_units += requests.main && requests.kernels.front()->self_test ? 1 : 0;

@@ -45,7 +45,6 @@ void warm_up_smaller(const Call& call, Problem problem) {
       answer = make_buffer(call.handle.context(), CL_MEM_WRITE_ONLY, sizeof(AnyScalar));
       problem.result = {answer(), problem.result.format, 1};
     }
-    // Once its kernels are built, a plan goes on to its dry runs, or else to a fallback.
     Builds<> builds;
     SizeSearch<Problem> search(call, problem, builds);
     do {

@@ -41,7 +41,7 @@ class Builds final : public Survey {
   /// The different kernels that plans have asked for since the last `build_all`.
   std::size_t seen() const { return seen_; }
 
-  /// Returns false if no kernel was waiting.
+  /// Returns whether the plans that waited have more to do, which is a dry run or a fallback.
   bool build_all(const DeviceState& state) {
     std::atomic<std::size_t> next{0};
     const auto work = [&] {
@@ -57,9 +57,13 @@ class Builds final : public Survey {
     work();
     for (std::thread& thread : threads) thread.join();
 
-    for (auto& [kernel, build] : builds_) build.is_seen = false;
+    bool all_are_ready = true;
+    for (auto& [kernel, build] : builds_) {
+      build.is_seen = false;
+      all_are_ready = all_are_ready && is_ready(build, state.device_info());
+    }
     seen_ = 0;
-    return !std::exchange(waiting_, {}).empty();
+    return !std::exchange(waiting_, {}).empty() && !all_are_ready;
   }
 
   /// Once the fallbacks have worked, later calls pass over the kernels that did not build. A plan
@@ -91,6 +95,13 @@ class Builds final : public Survey {
       build.failure = std::current_exception();
     }
     build.is_tried = true;
+  }
+
+  static bool is_ready(const Build& build, const DeviceInfo& device) {
+    if (!build.is_tried || build.failure) return false;
+    Kernel& kernel = *build.spec->kernel;
+    return !kernel.awaits_dry_run() &&
+           kernel.group_limit(device, build.spec->group_size) >= build.spec->group_size;
   }
 
   std::map<const Kernel*, Build> builds_;

@@ -14,8 +14,7 @@
 namespace clgemm::detail {
 
 /// Takes smaller problems through the loop of a call. All combinations of sizes would be too many,
-/// so it starts from a scattering of them. From each that needs a new kernel, it then varies one
-/// number at a time over its whole ladder.
+/// so it starts from a scattering of them, and then looks around each that needs a new kernel.
 template <class Problem>
 class SizeSearch {
  public:
@@ -29,26 +28,34 @@ class SizeSearch {
   }
 
   void run() {
+    draws_ = 0;
     visit(limits_);
     visit_tuned_sizes();
-    for (std::uint64_t seed = 0; seed < scattered_samples; ++seed) visit(scattered(seed));
+    for (int turn = 0; turn < scattered_samples; ++turn) visit(varied(limits_, 2, 3));
     while (!finds_.empty()) {
       const Numbers find = std::move(finds_.back());
       finds_.pop_back();
-      for (std::size_t i = 0; i < find.size(); ++i) {
-        Numbers neighbour = find;
-        for (const Index rung : ladders_[i]) {
-          neighbour[i] = rung;
-          visit(neighbour);
-        }
-      }
+      look_around(find);
     }
   }
 
  private:
   using Numbers = std::vector<Index>;
 
-  static constexpr std::uint64_t scattered_samples = 1000;
+  static constexpr int scattered_samples = 2000;
+  static constexpr int nearby_samples = 100;
+
+  /// Varies each number over its whole ladder, and then several at once.
+  void look_around(const Numbers& find) {
+    for (std::size_t i = 0; i < find.size(); ++i) {
+      Numbers neighbour = find;
+      for (const Index rung : ladders_[i]) {
+        neighbour[i] = rung;
+        visit(neighbour);
+      }
+    }
+    for (int turn = 0; turn < nearby_samples; ++turn) visit(varied(find, 1, 2));
+  }
 
   void visit(const Numbers& numbers) {
     Sample sample(numbers);
@@ -83,15 +90,21 @@ class SizeSearch {
     }
   }
 
-  /// A third of the numbers are at their limits, as some choices take several large sizes.
-  Numbers scattered(std::uint64_t seed) const {
-    Numbers numbers;
-    for (const Numbers& ladder : ladders_) {
-      const std::uint64_t bits = digest_of(numbers.size() + 1, digest_of(seed, 1));
-      numbers.push_back(bits % 3 == 0 ? limits_[numbers.size()] : ladder[bits / 3 % ladder.size()]);
+  /// Replaces about `some` in `all` of the numbers, by a rung, a size a little below one, or any
+  /// size.
+  Numbers varied(Numbers numbers, Index some, Index all) {
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      if (draw(all) >= some) continue;
+      const Numbers& ladder = ladders_[i];
+      const Index rung = ladder[static_cast<std::size_t>(draw(static_cast<Index>(ladder.size())))];
+      const Index kind = draw(4);
+      numbers[i] = kind == 0 ? draw(limits_[i] + 1) : kind == 1 ? rung - draw(rung / 3 + 1) : rung;
     }
     return numbers;
   }
+
+  /// From 0 to below `end`, and the same in every run.
+  Index draw(Index end) { return static_cast<Index>(digest_of(++draws_, 0) >> 1) % end; }
 
   const Call& call_;
   const Problem& largest_;
@@ -99,6 +112,7 @@ class SizeSearch {
   Numbers limits_;
   std::vector<Numbers> ladders_;
   std::vector<Numbers> finds_;
+  std::uint64_t draws_ = 0;
 };
 
 }  // namespace clgemm::detail

@@ -14,12 +14,12 @@
 
 namespace clgemm::detail {
 
-/// An address that is aligned to any vector, or to just one, two, four or eight elements.
+/// An address that is aligned to just one, two, four or eight elements, or else to any vector.
 inline Index any_address(const Format& format, Sample& sample) {
   Index alignments = 1;
   while (format.bytes() << alignments < 16) ++alignments;
   const Index which = sample.up_to(alignments);
-  return which == 0 ? 0 : Index{format.bytes()} << (which - 1);
+  return which == alignments ? 0 : Index{format.bytes()} << which;
 }
 
 inline AnyScalar zero_or_one(Sample& sample) { return sample.either() ? 1 : 0; }
@@ -142,6 +142,18 @@ inline void shrink(GeneralGemmProblem& p, Sample& sample) {
   if (auto& x = p.epilogue.addend) resize(*x, product.m(), product.n(), product.count(), sample);
 }
 
+/// What is left after the whole diagonal blocks is a size of the products too.
+inline void shrink(TrsmProblem& p, Sample& sample) {
+  constexpr Index largest_block = 256;
+  const bool is_left = static_cast<bool>(p.a.triangle);
+  const Index most = is_left ? p.m() : p.n();
+  shrink(static_cast<GemmProblem&>(p), sample);
+  Operand& a = is_left ? p.a : p.b;
+  a.rows = a.cols = smaller(a.rows + sample.up_to(smaller(most, largest_block)), most);
+  (is_left ? p.c.rows : p.c.cols) = a.rows;
+  (is_left ? p.b : p.a) = p.c;
+}
+
 inline void shrink(SyrkProblem& p, Sample& sample) {
   GemmProblem& x = p.given;
   const bool is_update = p.kind != SyrkProblem::Kind::gemmt;
@@ -159,12 +171,11 @@ inline void shrink(CopyProblem& p, Sample& sample) {
 // ---- Convolution ----
 
 /// The filter still fits the padded images. Returns the places that it takes.
-inline HeightWidth shrink(ImagesOperand& x, HeightWidth& filter, const Sliding& sliding,
+inline HeightWidth shrink(ImagesOperand& x, HeightWidth filter, const Sliding& sliding,
                           Sample& sample) {
   x.count = sample.up_to(x.count);
   x.channels = sample.up_to(x.channels);
   const auto along = [&](Index HeightWidth::*axis) {
-    filter.*axis = larger(sample.up_to(filter.*axis), 1);
     const Index reach = sliding.dilation.*axis * (filter.*axis - 1) + 1;
     return larger(sample.up_to(x.size().*axis), reach - 2 * sliding.padding.*axis);
   };
@@ -175,15 +186,14 @@ inline HeightWidth shrink(ImagesOperand& x, HeightWidth& filter, const Sliding& 
 
 inline void shrink(ConvolutionProblem& p, Sample& sample) {
   auto& [gemm, input, filters, sliding, output] = p;
-  HeightWidth filter = filters.size();
-  const HeightWidth places = shrink(input, filter, sliding, sample);
+  filters.height = larger(sample.up_to(filters.height), 1);
+  filters.width = larger(sample.up_to(filters.width), 1);
+  const HeightWidth places = shrink(input, filters.size(), sliding, sample);
   output.count = input.count;
   output.channels = filters.count = sample.up_to(filters.count);
-  output.height = places.height;
-  output.width = places.width;
+  output.height = smaller(output.height, places.height);  // a smaller filter takes more places
+  output.width = smaller(output.width, places.width);
   filters.channels = input.channels;
-  filters.height = filter.height;
-  filters.width = filter.width;
   for (ImagesOperand* x : {&input, &filters, &output}) realign(*x, sample);
 
   gemm.product.alpha = 1;
