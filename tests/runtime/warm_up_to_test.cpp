@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <clgemm/engines/warm_up/search.hpp>
 #include <condition_variable>
 #include <functional>
@@ -443,15 +445,16 @@ TEST_CASE("warm_up_to builds the fallbacks, and tries a kernel that fails once",
   }
 }
 
-TEST_CASE("warm_up_to builds on several threads, and takes no scratch for a GPU", "[warm-up-to]") {
+TEST_CASE("warm_up_to builds on several threads, with no more scratch than warm_up",
+          "[warm-up-to]") {
   if (std::thread::hardware_concurrency() < 2) SKIP("there is one core");
   Counting mock("AMD");
   Caller x;
   const auto a = x.matrix(2000, 2000);
   const auto c = x.matrix(2000, 2000);
-  REQUIRE(the<Gemm>().scratch_bytes(a, a, c) == 0);
-  the<Gemm>().warm_up(1, a, a, 0, c);
   mock.scratch_bytes = 0;
+  the<Gemm>().warm_up(1, a, a, 0, c);
+  const std::size_t for_largest = mock.scratch_bytes.exchange(0);
 
   // The first build waits for one on another thread.
   std::mutex mutex;
@@ -465,8 +468,34 @@ TEST_CASE("warm_up_to builds on several threads, and takes no scratch for a GPU"
   };
   the<Gemm>().warm_up_to(1, a, a, 0, c);
   CHECK(threads.size() > 1);
-  CHECK(mock.scratch_bytes == 0);
+  CHECK(mock.scratch_bytes == for_largest);
   CHECK(mock.launches == 0);
+}
+
+TEST_CASE("warm_up_to builds alone if no thread can start", "[warm-up-to]") {
+  if (test::is_llvmpipe()) SKIP("Rusticl starts a thread for each queue");
+  const Counting mock("AMD");
+  the<Axpy>().warm_up(1, Caller().vector(1), Caller().vector(1));  // the driver starts its own
+  struct HugeStacks {
+    HugeStacks() {
+      pthread_getattr_default_np(&attributes);
+      pthread_attr_getstacksize(&attributes, &usual);
+      use(SIZE_MAX / 4 + 1);
+    }
+    ~HugeStacks() {
+      use(usual);
+      pthread_attr_destroy(&attributes);
+    }
+    void use(std::size_t bytes) {
+      pthread_attr_setstacksize(&attributes, bytes);
+      pthread_setattr_default_np(&attributes);
+    }
+    pthread_attr_t attributes{};
+    std::size_t usual = 0;
+  };
+  const HugeStacks stacks;
+  REQUIRE_THROWS_AS(std::thread([] {}).join(), std::system_error);
+  mock.check_all_is_warm(others().at("gemv N"));
 }
 
 TEST_CASE("warm_up_to takes the arguments that warm_up does, and checks them", "[warm-up-to]") {

@@ -98,13 +98,13 @@ class SizeSearch {
       const Numbers& ladder = ladders_[i];
       const Index rung = ladder[static_cast<std::size_t>(draw(static_cast<Index>(ladder.size())))];
       const Index kind = draw(4);
-      numbers[i] = kind == 0 ? draw(limits_[i] + 1) : kind == 1 ? rung - draw(rung / 3 + 1) : rung;
+      numbers[i] = kind == 0 ? draw(limits_[i]) : kind == 1 ? rung - draw(rung / 3) : rung;
     }
     return numbers;
   }
 
-  /// From 0 to below `end`, and the same in every run.
-  Index draw(Index end) { return static_cast<Index>(digest_of(++draws_, 0) >> 1) % end; }
+  /// Below `end`, or else 0. Every run draws the same.
+  Index draw(Index end) { return static_cast<Index>(digest_of(++draws_, 0) >> 1) % larger(end, 1); }
 
   const Call& call_;
   const Problem& largest_;

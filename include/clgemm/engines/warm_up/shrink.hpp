@@ -198,7 +198,7 @@ inline void shrink(ConvolutionProblem& p, Sample& sample) {
 
   gemm.product.alpha = 1;
   gemm.product.beta = 0;
-  const Index pixels = output.count * output.pixels();
+  const Index pixels = advanced(0, output.count, output.pixels());
   resize(gemm.epilogue, output.channels, pixels);
   if (auto& x = gemm.epilogue.addend) x = x->block(0, 0, output.channels, pixels);
 }
