@@ -2,6 +2,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
+#include "../support/environment.hpp"
 #include "../support/folder.hpp"
 #include "../support/process.hpp"
 
