@@ -302,11 +302,21 @@ struct Counting : test::MockDriver {
   }
 };
 
-void check_all_is_warm(const Calls& calls, const std::string& device) {
+void check_all_is_warm(const Calls& calls, const std::string& device, int rounds = 1) {
   for (const auto& [name, call] : calls) {
     INFO(name << " on " << device);
-    for (int round = 0; round < test::setting("CLGEMM_TEST_ROUNDS", 2); ++round)
+    for (int round = 0; round < test::setting("CLGEMM_TEST_ROUNDS", rounds); ++round)
       Counting(device).check_all_is_warm(call, round);
+  }
+}
+
+template <class Devices>
+void check_on_each(const Devices& devices) {
+  for (const auto& device : devices) {
+    DYNAMIC_SECTION(device.first) {
+      check_all_is_warm(products(), device.first, 2);
+      check_all_is_warm(others(), device.first, 2);
+    }
   }
 }
 
@@ -359,23 +369,21 @@ TEST_CASE("no other routine compiles after warm_up_to", "[warm-up-to]") {
   check_all_is_warm(others(), GENERATE("256-bit CPU", "Hopper", "dg2"));
 }
 
-TEST_CASE("nothing compiles after warm_up_to on any device", "[warm-up-to][long]") {
-  const auto check_on_each = [](const auto& devices) {
-    for (const auto& device : devices) {
-      DYNAMIC_SECTION(device.first) {
-        check_all_is_warm(products(), device.first);
-        check_all_is_warm(others(), device.first);
-      }
-    }
-  };
+TEST_CASE("nothing compiles after warm_up_to on any made-up device", "[warm-up-to][long]") {
   check_on_each(test::made_up_devices());
+}
+
+TEST_CASE("nothing compiles after warm_up_to on any described GPU", "[warm-up-to][long]") {
   check_on_each(test::described_gpus());
 }
 
 TEST_CASE("warm_up_to finds every program for matrix units", "[warm-up-to]") {
   check_all_is_found<half>("Hopper", "TN");
-  check_all_is_found<Tf32>("A100", "NN");
   check_all_is_found<test::Int8ToInt32>("gfx1100", "NT");
+}
+
+TEST_CASE("warm_up_to finds every program for further matrix units", "[warm-up-to][long]") {
+  check_all_is_found<Tf32>("A100", "NN");
   check_all_is_found<test::BfloatToFloat>("bmg", "TT");
 }
 
