@@ -53,6 +53,19 @@ TEMPLATE_TEST_CASE("both loops take every layout, aligned or not", "[units]", cl
   }
 }
 
+TEMPLATE_TEST_CASE("wgmma's tiles may end within a box of TMA's", "[units]", clgemm::half,
+                   HalfToFloat) {
+  if (!has_wgmma()) SKIP("it needs a Hopper GPU");
+  for (const char* layout : {"NT", "TN"}) {
+    for (const int height : {32, 96, 224}) {
+      Problem problem = laid_out(layout, 3 * height + 8, 136, 200);
+      problem.beta = 0;
+      check(gemm_with<TestType>(GemmValues{GemmMatrixUnits{height, 128, 64, 3, true, 2, 4, 1}}),
+            problem);
+    }
+  }
+}
+
 TEST_CASE("wgmma is right where results are rounded with integer arithmetic", "[units]") {
   if (!has_wgmma()) SKIP("it needs a Hopper GPU");
   const GemmMatrixUnits wide{GENERATE(64, 128), 256, 64, 2, true, 4, 4, 1};

@@ -98,6 +98,13 @@ TEST_CASE("SplitFloat's error is no larger than SGEMM's", "[units]") {
   SECTION("one sign") { check_no_worse_than_plain(lines_of(k, positive), lines_of(k, positive)); }
   SECTION("both signs") { check_no_worse_than_plain(scaled(1), scaled(1)); }
   SECTION("1e-30 times 1e30") { check_no_worse_than_plain(scaled(1e-30), scaled(1e30)); }
+  SECTION("1e-38 times 1e30") { check_no_worse_than_plain(scaled(1e-38), scaled(1e30)); }
+  SECTION("1e30 times 1e-42") { check_no_worse_than_plain(scaled(1e30), scaled(1e-42)); }
+  SECTION("1e-42 beside 1e38, where only it counts") {
+    check_no_worse_than_plain(
+        times([](Index, Index depth) { return depth % 2 == 0 ? 1e38 : 1e-42; }),
+        times([](Index, Index depth) { return depth % 2 == 0 ? 0 : 1e30; }));
+  }
   SECTION("rows from 1e-30 to 1e30") {
     check_no_worse_than_plain(times([&](Index line, Index) { return ramp(line); }), scaled(1));
   }
@@ -119,6 +126,28 @@ TEST_CASE("SplitFloat times the identity changes nothing", "[units]") {
   b[0] = std::numeric_limits<float>::max();
   CHECK(split_product(lines_of(side, [](Index line, Index depth) { return line == depth ? 1 : 0; }),
                       b) == b);
+}
+
+TEST_CASE("SplitFloat's tiles are each done once, where some are redone", "[units]") {
+  if (!has_wgmma()) SKIP("it needs a Hopper GPU");
+  constexpr Index order = 300;
+  constexpr Index sparse_row = 130;
+  const bool row_major = GENERATE(false, true);
+  const Index k = GENERATE(256, 50000);  // for which Auto splits k
+  std::vector<float> elements(static_cast<std::size_t>(order * k), 1);
+  for (Index depth = 0; depth < k; ++depth) {
+    elements[static_cast<std::size_t>(row_major ? sparse_row * k + depth
+                                                : depth * order + sparse_row)] =
+        depth == 7 ? static_cast<float>(k) : 0;
+  }
+  const cl::Buffer buffer = test::upload(elements);
+  const auto a = row_major ? clgemm::row_major<float>(buffer, order, k)
+                           : clgemm::col_major<float>(buffer, order, k);
+  const auto b = test::filled(k, order, 2.F);
+  const auto c = test::filled(order, order, 1.F);
+  clgemm::Gemm<clgemm::SplitFloat, clgemm::params::GemmMatrixUnits>{test::queue()}(1, a, b, 3, c);
+  clgemm::Gemm<clgemm::SplitFloat>{test::queue()}(1, a, b, 1, c);
+  CHECK(test::holds_only(c, static_cast<float>(4 * k + 3)));
 }
 
 TEST_CASE("SplitFloat gives Inf and NaN where SGEMM does", "[units]") {

@@ -123,8 +123,10 @@ class DirectFamily final : public GemmFamily {
           !loses_on_hopper(p, device, shape))
         offer(p);
     }
-    if (gains_from_joined_tile(ranking.best(), device, shape))
-      ranking.take(*this, values_of<Params>(HopperJoinedTile()));
+    if (takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && shape.b_is_k_fast()) {
+      ranking.take(*this, values_of<Params>(HopperJoinedTile()),
+                   !gains_from_joined_tile(ranking.best(), device, shape));
+    }
   }
 
   CLGEMM_DETAIL_RARE Tile tile(const ParamValues& values,
@@ -223,9 +225,9 @@ class DirectFamily final : public GemmFamily {
     const auto turns = [&](const Params& p) {
       return ceil_div(shape.tiles(p.tile_m, p.tile_n) * shape.count, device.compute_units);
     };
-    return best && takes_hopper_tiles(device, shape) && best->split_k() == 1 &&
-           best->tile.m == one.tile_m && best->tile.n == one.tile_n && !shape.a_is_k_fast() &&
-           shape.k() >= 512 && 2 * turns(HopperJoinedTile()) <= turns(one);
+    return best && best->split_k() == 1 && best->tile.m == one.tile_m &&
+           best->tile.n == one.tile_n && shape.k() >= 512 &&
+           2 * turns(HopperJoinedTile()) <= turns(one);
   }
 
   static bool is_int8(const Format& format) { return format.storage == Storage::int8; }

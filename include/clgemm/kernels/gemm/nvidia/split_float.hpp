@@ -74,13 +74,10 @@ void gemm_split_floats(PACKING_PARAMETERS(half)) {
   uint own_largest[OWN_LINES] = {0}, own_terms[OWN_LINES] = {0}, own_losses[OWN_LINES] = {0};
   EACH_BUNCH(k) {
     read_bunch(x, source + k * step, args.ld, (int2)(args.extent - p, args.depth - k));
-    UNROLLED(i, BUNCH) UNROLLED(e, 4) {
+    UNROLLED(i, BUNCH) UNROLLED(e, 4)
       own_largest[e % OWN_LINES] = max(own_largest[e % OWN_LINES], as_uint(x[i][e]) & 0x7FFFFFFF);
-      own_terms[e % OWN_LINES] += x[i][e] != 0;
-    }
   }
-  UNROLLED(e, OWN_LINES)
-    atomic_max(largest + line + e, own_largest[e]), atomic_add(terms + line + e, own_terms[e]);
+  UNROLLED(e, OWN_LINES) atomic_max(largest + line + e, own_largest[e]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
 #define EXPONENT_OF(line) (clamp(ilogb(as_float(largest[line])), -149, 127) - TOP_EXPONENT)
@@ -93,6 +90,7 @@ void gemm_split_floats(PACKING_PARAMETERS(half)) {
       float scaled[4];
       UNROLLED(e, 4) {
         scaled[e] = x[i][e] * factors[e % OWN_LINES].x * factors[e % OWN_LINES].y;
+        own_terms[e % OWN_LINES] += fabs(scaled[e]) >= LEAST_WHOLE;
         own_losses[e % OWN_LINES] += x[i][e] != 0 && fabs(scaled[e]) < LEAST_WHOLE;
       }
       const float4 whole = vload4(0, scaled);
@@ -104,7 +102,8 @@ void gemm_split_floats(PACKING_PARAMETERS(half)) {
       *(global ushort4*)to = high, *(global ushort4*)(to + args.copy_stride / 2) = low;
     }
   }
-  UNROLLED(e, OWN_LINES) if (own_losses[e] > 0) atomic_add(losses + line + e, own_losses[e]);
+  UNROLLED(e, OWN_LINES)
+    atomic_add(terms + line + e, own_terms[e]), atomic_add(losses + line + e, own_losses[e]);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const int own_p = get_group_id(0) * LINES + id;
