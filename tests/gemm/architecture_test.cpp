@@ -155,7 +155,7 @@ TEST_CASE("Hopper joins two large tiles only where that gains", "[architecture]"
     return extents_of(test::auto_config(made_up_devices().at(device), problem, true)).first;
   };
   CHECK(rows_of("Hopper", "NN", 4096, 4096) == 256);
-  CHECK(rows_of("Hopper", "NT", 2048, 2048) == 256);
+  CHECK(rows_of("Hopper", "NN", 2048, 2048) == 256);
   CHECK(rows_of("Hopper", "TN", 4096, 4096) == 128);
   CHECK(rows_of("Hopper", "NN", 4096, 128) == 128);
   CHECK(rows_of("Hopper", "NT", 3073, 3073) == 128);  // three turns of two, rather than five

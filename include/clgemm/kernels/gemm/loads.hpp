@@ -15,6 +15,11 @@ typedef struct {
   int lines, length, across, vector, stack, near, pitch, k_fast, aligned, form;
 } TileLayout;
 
+// A layout is known only after inlining. Ruling out what neither operand needs before that shortens
+// the build.
+#define HAS_FORM(t, kind) ((FORM_A == kind || FORM_B == kind) && t.form == kind)
+#define GATHERS(t) (HAS_FORM(t, FORM_NCHW_PATCHES) || HAS_FORM(t, FORM_NHWC_PATCHES))
+
 #if DOT_PRODUCT
 #define TILE_DEPTH (4 * TILE_K)
 #else
@@ -92,7 +97,7 @@ INLINE Stream open_stream(TileLayout t, Cursor first, InputArgs x, WindowArgs wi
   const int2 place = own_place(t) + (t.k_fast ? (int2)(k, p) : (int2)(p, k));
   Stream stream = {first, 0, x.ld, place, extent - p, extent - 1, is_aligned(t, first, x), 0,
                    x.planes, window};
-  if (!IS_GATHERED(t.form)) move_on(&stream, place.x + place.y * x.ld);
+  if (!GATHERS(t)) move_on(&stream, place.x + place.y * x.ld);
   return stream;
 }
 
@@ -108,7 +113,7 @@ INLINE int2 edge_of(TileLayout t, const Stream* stream, int k_left) {
 // An operand in planes has its lines along k.
 INLINE Cursor element_at(TileLayout t, const Stream* stream, int2 step) {
   const long gap =
-      t.form == FORM_IN_PLANES ? gap_before(stream->planes, stream->place.y + step.y) : 0;
+      HAS_FORM(t, FORM_IN_PLANES) ? gap_before(stream->planes, stream->place.y + step.y) : 0;
   return seek(stream->start, (stream->next + step.x + step.y * stream->ld + gap) * PARTS);
 }
 
@@ -128,7 +133,7 @@ INLINE bool are_whole(const Stream* a, const Stream* b) {
 }
 
 INLINE void advance(TileLayout t, Stream* stream) {
-  if (IS_GATHERED(t.form))
+  if (GATHERS(t))
     stream->place += t.k_fast ? (int2)(TILE_DEPTH, 0) : (int2)(0, TILE_DEPTH);
   else
     move_on(stream, t.k_fast ? TILE_DEPTH : TILE_DEPTH * stream->ld);
@@ -173,7 +178,7 @@ INLINE void fetch(TileLayout t, raw* held, Stream* stream, int k_left, bool chec
   const int2 own = own_place(t), edge = min(edge_of(t, stream, k_left), (int2)(t.length, t.lines));
   const int2 room = edge - own;
   const int count = t.vector * PARTS;
-  if (IS_GATHERED(t.form)) {
+  if (GATHERS(t)) {
     gather(t, held, stream, k_left);
   } else if (!checked) {
     UNROLLED(round, rounds(t)) {
@@ -244,7 +249,7 @@ INLINE uint moved_element(uint word, int from, int to) {
 
 INLINE void read_words(TileLayout t, uint* to, const Stream* stream, Cursor from) {
   const int count = t.vector / PER_WORD;
-  if (IS_GATHERED(t.form) || stream->is_aligned) {
+  if (GATHERS(t) || stream->is_aligned) {
     READ_VECTORS(global, uint, to, (global const uint*)from, count, count)
   } else {
     UNROLLED(w, count) to[w] = as_uint(JOIN(vload, PER_WORD)(w, from));
@@ -256,9 +261,9 @@ INLINE void read_checked(TileLayout t, uint* to, const Stream* stream, int2 step
   const int2 room = min(edge_of(t, stream, k_left), (int2)(t.length, t.lines)) - own_place(t);
   Cursor from = element_at(t, stream, step);
   UNROLLED(w, t.vector / PER_WORD) to[w] = 0;
-  if (IS_GATHERED(t.form) && t.aligned && t.k_fast) {
+  if (GATHERS(t) && t.aligned && t.k_fast) {
     if (find_in_images(t, stream, step, k_left, &from)) read_words(t, to, stream, from);
-  } else if (IS_GATHERED(t.form)) {
+  } else if (GATHERS(t)) {
     // Loading the first element of all in place of a zero needs no branch, so the loads overlap.
     UNROLLED(e, t.vector) {
       const bool exists = find_in_images(t, stream, step + (int2)(e, 0), k_left, &from);

@@ -45,7 +45,7 @@ void gemm_split_k_reduce(global const value* restrict partials, RESULT_PARAMETER
   UNROLLED(i, SHARE) {
     const uint index = first + i * width;
     const int row = index % args.m, col = index / args.m;
-    if (index >= count || is_outside(&result, (int2)(row, col), 1)) continue;
+    if (index >= (uint)count || is_outside(&result, (int2)(row, col), 1)) continue;
     global output* at = result_at(&result, row, col);
     value x = splits > 0 ? scaled(&result, sums[i]) : 0;
     if (!is_zero(result.beta)) {

@@ -25,51 +25,64 @@ INLINE global output* own_at(const Result* result, int2 own, int row, int col) {
 #define STORES_VECTORS (!OUTPUT_IS_NARROW && PARTS == 1)
 
 #if STORES_VECTORS
-INLINE void finish_vector(const Result* result, const real* acc, int2 own, int row, int col) {
-  global real* at = own_at(result, own, row, col);
-  const int2 first = own + (int2)(row, col);
-  real x[VECTOR_M], old[VECTOR_M];
-  UNROLLED(e, VECTOR_M) x[e] = scaled(result, acc[e]);
-  if (result->beta != 0) {
+// For a column whose vectors are aligned, and each all inside C or all outside.
+INLINE void finish_vectors(const Result* result, const real* acc, int2 own, int rows, int col,
+                           bool adds_old) {
+  real x[WORK_M];
+  UNROLLED(i, WORK_M) x[i] = scaled(result, acc[i]);
+  if (adds_old) UNROLLED(vector, WORK_M / VECTOR_M) {
+    const int i = vector * VECTOR_M, row = ROW_WITHIN(i, rows);
+    real old[VECTOR_M];
 #if HAS_ADDEND
-    UNROLLED(e, VECTOR_M) old[e] = addend_at(&result->epilogue, first.x + e, first.y);
+    UNROLLED(e, VECTOR_M) old[e] = addend_at(&result->epilogue, own.x + row + e, own.y + col);
 #else
-    READ_VECTORS(global, REAL, old, at, VECTOR_M, VECTOR_M)
+    READ_VECTORS(global, REAL, old, own_at(result, own, row, col), VECTOR_M, VECTOR_M)
 #endif
-    UNROLLED(e, VECTOR_M) x[e] += result->beta * old[e];
+    UNROLLED(e, VECTOR_M) x[i + e] += result->beta * old[e];
   }
-  UNROLLED(e, VECTOR_M) x[e] = finished(result, first.x + e, first.y, x[e]);
-  WRITE_VECTORS(global, REAL, at, x, VECTOR_M, VECTOR_M)
+  UNROLLED(vector, WORK_M / VECTOR_M) {
+    const int i = vector * VECTOR_M, row = OWN_ROW(i);
+    if (row >= rows) continue;
+    UNROLLED(e, VECTOR_M) x[i + e] = finished(result, own.x + row + e, own.y + col, x[i + e]);
+    WRITE_VECTORS(global, REAL, own_at(result, own, row, col), x + i, VECTOR_M, VECTOR_M)
+  }
 }
 #endif
 
+INLINE void finish_column(const Result* result, const real* acc, int2 own, int rows, int col) {
+  value x[WORK_M];
+  UNROLLED(i, WORK_M) x[i] = scaled(result, value_at(acc + i * PARTS));
+  // All loads come first, so that they overlap. A row past the edge reads the work-item's first.
+  if (!is_zero(result->beta)) UNROLLED(i, WORK_M) {
+    const int row = ROW_WITHIN(i, rows);
+    x[i] += old_share(result, own.x + row, own.y + col, own_at(result, own, row, col));
+  }
+  UNROLLED(i, WORK_M) x[i] = finished(result, own.x + ROW_WITHIN(i, rows), own.y + col, x[i]);
+  UNROLLED(i, WORK_M) if (OWN_ROW(i) < rows)
+    store_result(result, own.x + OWN_ROW(i), own.y + col, own_at(result, own, OWN_ROW(i), col),
+                 x[i]);
+}
+
+// Only the simplest case is unrolled, or this would be most of the program.
 INLINE void store_acc(const Result* result, Accumulators acc, int2 own, int2 room) {
   if (room.x <= 0 || room.y <= 0) return;
 #if STORES_VECTORS
   const int2 extent = (int2)(OWN_ROW(WORK_M - 1) + 1, OWN_COL(WORK_N - 1) + 1);
-  if ((room.x >= extent.x || room.x % VECTOR_M == 0) && is_inside(result, own, extent) &&
-      has_aligned_vectors(result, unpadded_at(result, own.x, own.y), VECTOR_M)) {
-    UNROLLED(j, WORK_N) UNROLLED(i, WORK_M / VECTOR_M) {
-      if (OWN_ROW(i * VECTOR_M) < room.x && OWN_COL(j) < room.y)
-        finish_vector(result, acc[j] + i * VECTOR_M, own, OWN_ROW(i * VECTOR_M), OWN_COL(j));
-    }
+  const bool in_vectors = (room.x >= extent.x || room.x % VECTOR_M == 0) &&
+                          is_inside(result, own, extent) &&
+                          has_aligned_vectors(result, unpadded_at(result, own.x, own.y), VECTOR_M);
+  if (in_vectors && room.x >= extent.x && room.y >= extent.y && result->beta == 0) {
+    UNROLLED(j, WORK_N) finish_vectors(result, acc[j], own, TILE_M, OWN_COL(j), false);
     return;
   }
 #endif
-  // Each column in turn moves to the front. Unrolled, this would be most of the program.
   ROLLED for (int j = 0; j < WORK_N && OWN_COL(j) < room.y; ++j) {
-    const int col = own.y + OWN_COL(j);
-    value x[WORK_M];
-    UNROLLED(i, WORK_M) x[i] = scaled(result, value_at(acc[0] + i * PARTS));
-    // All loads come first, so that they overlap. A row past the edge reads the work-item's first.
-    if (!is_zero(result->beta)) UNROLLED(i, WORK_M) {
-      const int row = ROW_WITHIN(i, room.x);
-      x[i] += old_share(result, own.x + row, col, own_at(result, own, row, OWN_COL(j)));
-    }
-    UNROLLED(i, WORK_M) x[i] = finished(result, own.x + ROW_WITHIN(i, room.x), col, x[i]);
-    UNROLLED(i, WORK_M) if (OWN_ROW(i) < room.x)
-      store_result(result, own.x + OWN_ROW(i), col, own_at(result, own, OWN_ROW(i), OWN_COL(j)),
-                   x[i]);
+#if STORES_VECTORS
+    if (in_vectors) finish_vectors(result, acc[0], own, room.x, OWN_COL(j), result->beta != 0);
+    else
+#endif
+      finish_column(result, acc[0], own, room.x, OWN_COL(j));
+    // Registers cannot be indexed, so each column in turn moves to the front.
     UNROLLED(next, WORK_N - 1) UNROLLED(i, WORK_M * PARTS) acc[next][i] = acc[next + 1][i];
   }
 }

@@ -89,10 +89,13 @@ class MatrixUnitsModel {
   float product_cost(const params::GemmMatrixUnits& p) const {
     const Arithmetic x = shape_.arithmetic();
     if (x.input.is_double()) return real(Index{x.input.parts} * x.input.parts) / 122;
-    // Relative to half. Pieces take three products, and a tile that is one instruction deep has a
-    // barrier at every step.
+    // Relative to half. Pieces take three products.
     const float cost = pieces(x) > 1 ? 3 : real(x.input.bytes()) / 2;
-    return p.wgmma ? cost / 2070 : cost / 1510 * (p.tile_k == step_depth(x) ? 1.1F : 1.F);
+    if (p.wgmma) return cost / 2070;
+    // mma.sync must round its own tf32, and a tile that is one instruction deep has a barrier at
+    // every step.
+    return cost / 1510 * (x.math == MathMode::tf32 ? 1.5F : 1.F) *
+           (p.tile_k == step_depth(x) ? 1.1F : 1.F);
   }
 
   const GemmShape& shape_;

@@ -86,7 +86,7 @@ INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* strea
 INLINE void request(TileLayout t, local uchar* tile, Stream* stream, int k_left, bool checked,
                     int share, int shares) {
   const int2 own = own_place(t), room = edge_of(t, stream, k_left) - own;
-  if (IS_GATHERED(t.form)) request_patches(t, tile, stream, k_left, share, shares);
+  if (GATHERS(t)) request_patches(t, tile, stream, k_left, share, shares);
   else UNROLLED(round, rounds(t)) {
     const int2 step = round_place(t, round);
     if (round * shares / rounds(t) != share || !in_tile(t, own + step)) continue;
