@@ -22,7 +22,7 @@ inline constexpr std::array<params::GemmDirect, 11> gpu_tiles = {
     params::GemmGpuSkinny<T>(),
     GpuPreset<T, 32, 4, 256, 8, 1, 32>(),
     GpuPreset<T, 64, 32, 32, 8, 4, 4>(),
-    GpuPreset<T, 16, 16, 128, 4, 4, 16>(),
+    GpuPreset<T, 32, 8, 128, 8, 1, 32>(),
     GpuPreset<T, 128, 16, 16, 32, 4, 1>(),
     GpuPreset<T, 64, 64, 8, 8, 8, 1>(),
     params::GemmGpuMedium<T>(),
@@ -120,7 +120,7 @@ class DirectFamily final : public GemmFamily {
       if ((p.tile_k >= 32 || usual == &tiles.back()) && is_too_deep(p, device, shape))
         p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n &&
-          !loses_on_hopper(p, device, shape))
+          !is_left_out(p, device, shape))
         offer(p);
     }
     if (takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && shape.b_is_k_fast()) {
@@ -210,8 +210,10 @@ class DirectFamily final : public GemmFamily {
     return is_wide ? for_wide_c(p) : p;
   }
 
-  /// The largest tile is slower than those of half its size, where neither operand runs along k.
-  static bool loses_on_hopper(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
+  /// In a batch, the tile of 96 rows leaves its place to the last. On Hopper, the largest tile is
+  /// slower than those of half its size where neither operand runs along k.
+  static bool is_left_out(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
+    if (p.tile_m % 3 == 0) return shape.count > 1;
     return takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && !shape.b_is_k_fast() &&
            p.tile_m == 128 && p.tile_n == 128;
   }

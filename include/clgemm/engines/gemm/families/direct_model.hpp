@@ -10,7 +10,7 @@
 
 namespace clgemm::detail {
 
-/// Estimates the direct kernel's time, in cycles. The constants were fitted to timings of 13
+/// Estimates the direct kernel's time, in cycles. The constants were fitted to timings of 15
 /// tiles on 170 shapes on an H200. Other GPUs differ in scale, but only the ranking matters.
 class DirectModel {
  public:
@@ -25,6 +25,7 @@ class DirectModel {
         words_(static_cast<float>(shape.format().accumulator_bytes()) / 4),
         cycles_per_product_(words_ * static_cast<float>(shape.format().parts) /
                             (products_per_cycle * speed_up)),
+        cycles_per_read_(words_ * cycles_per_read / speed_up),
         memory_cycles_(static_cast<float>(shape.bytes()) / (cores_ * bytes_per_cycle)) {}
 
   float cycles(const params::GemmDirect& p, Index split_k) const {
@@ -37,11 +38,13 @@ class DirectModel {
     // A compute unit runs its work-groups in waves of as many as its registers hold. A full wave is
     // bound by arithmetic, and a thin one by the latency of each step.
     const float steps = std::ceil(k_ / (splits * depth));
-    const float step = results * depth * cycles_per_product_ + loads * words_ * cycles_per_load +
-                       (cache_lines(p.tile_m, p.tile_k, shape_.a_is_k_fast()) +
-                        cache_lines(p.tile_n, p.tile_k, shape_.b_is_k_fast())) *
-                           cycles_per_line;
-    const float lone_step = load_latency + 0.42F * step * (std::max)(1.F, lanes / items);
+    // A work-item with few sums waits for local memory rather than for arithmetic.
+    const auto reads = static_cast<float>(p.tile_m * p.group_n + p.tile_n * p.group_m);
+    const float lines = cache_lines(p.tile_m, p.tile_k, shape_.a_is_k_fast()) +
+                        cache_lines(p.tile_n, p.tile_k, shape_.b_is_k_fast());
+    const float step = depth * (std::max)(results * cycles_per_product_, reads * cycles_per_read_) +
+                       loads * words_ * cycles_per_load + lines * cycles_per_line;
+    const float lone_step = load_latency + 0.84F * step * (std::max)(1.F, lanes / items);
     const float ending = results * words_ *
                          (cycles_per_result +
                           (p.group_k > 1 ? static_cast<float>(p.group_k) * cycles_per_slice : 0));
@@ -75,16 +78,17 @@ class DirectModel {
   // Of one compute unit.
   static constexpr float lanes = 128;
   static constexpr float registers = 65536;
-  static constexpr float products_per_cycle = 139;  // of a nominal clock, which the card exceeds
-  static constexpr float bytes_per_cycle = 14.4F;
-  static constexpr float cycles_per_load = 0.066F;
-  static constexpr float cycles_per_line = 0.33F;
-  static constexpr float cycles_per_result = 0.11F;
-  static constexpr float cycles_per_slice = 0.062F;
-  static constexpr float cycles_per_sum = 0.18F;
-  static constexpr float load_latency = 510;
-  static constexpr float wave_start = 3040;
-  static constexpr float kernel_start = 5200;
+  static constexpr float products_per_cycle = 152;  // of a nominal clock, which the card exceeds
+  static constexpr float bytes_per_cycle = 14.3F;
+  static constexpr float cycles_per_read = 0.021F;
+  static constexpr float cycles_per_load = 0.077F;
+  static constexpr float cycles_per_line = 0.285F;
+  static constexpr float cycles_per_result = 0.17F;
+  static constexpr float cycles_per_slice = 0.12F;
+  static constexpr float cycles_per_sum = 0.21F;
+  static constexpr float load_latency = 390;
+  static constexpr float wave_start = 1840;
+  static constexpr float kernel_start = 5070;
   static constexpr float reduction_start = 7200;
 
   /// Those of 128 bytes that one step's tile touches.
@@ -108,6 +112,7 @@ class DirectModel {
   float cores_;
   float words_;
   float cycles_per_product_;
+  float cycles_per_read_;
   float memory_cycles_;
 };
 

@@ -33,13 +33,14 @@ class MatrixUnitsModel {
     const float groups = real(ceil_div(tiles, cores_));
     const float stored = real(smaller(shape_.m(), p.tile_m) * smaller(shape_.n(), p.tile_n)) *
                          real(splits > 1 ? x.input.accumulator_bytes() : x.output.bytes());
+    const float filled = real((p.stages - 1) * stage_bytes(p, x)) / 128;  // before the first step
 
     // With mma.sync the warps that multiply also load, so the two add up.
     const float kernel =
-        p.wgmma ? groups * (steps * (std::max)({products, 1.17F * lines, wgmma_latency}) +
-                            0.063F * stored + tile_start)
-                : steps * overlapped(groups * (products + lines), mma_latency) +
-                      groups * 0.085F * stored;
+        p.wgmma ? groups * (steps * (std::max)({products, 1.24F * lines, wgmma_latency}) +
+                            0.062F * stored + tile_start)
+                : steps * overlapped(groups * (products + 0.9F * lines), mma_latency) +
+                      groups * (0.057F * stored + 3.3F * filled);
     const float memory = (std::max)(shared(tiles) * steps * lines * cycles_per_cached_line,
                                     shared(shape_.bytes()) / bytes_per_cycle);
     float total = (p.wgmma ? wgmma_start : mma_start) + overlapped(kernel, memory);
@@ -57,19 +58,19 @@ class MatrixUnitsModel {
       if (pieces(x) > 1) total += real(shape_.k()) * (copied.row_major ? 0.5F : 2);
     }
     if (splits > 1)
-      add_launch(splits * shape_.count * shape_.m() * shape_.n() * x.input.accumulator_bytes(), 16);
+      add_launch(splits * shape_.count * shape_.m() * shape_.n() * x.input.accumulator_bytes(), 13);
     return (std::max)(total, enqueue_cycles(launches) + (p.wgmma ? scratch_cycles : 0));
   }
 
  private:
   // Of one compute unit.
-  static constexpr float bytes_per_cycle = 17.4F;
-  static constexpr float cycles_per_cached_line = 2.15F;
-  static constexpr float mma_start = 9500;
-  static constexpr float mma_latency = 230;
-  static constexpr float wgmma_start = 10400;
-  static constexpr float wgmma_latency = 200;
-  static constexpr float tile_start = 740;
+  static constexpr float bytes_per_cycle = 16;
+  static constexpr float cycles_per_cached_line = 2.3F;
+  static constexpr float mma_start = 8200;
+  static constexpr float mma_latency = 290;
+  static constexpr float wgmma_start = 10200;
+  static constexpr float wgmma_latency = 235;
+  static constexpr float tile_start = 880;
   static constexpr float launch_start = 8000;
   static constexpr float scratch_cycles = 2000;
 
@@ -94,7 +95,7 @@ class MatrixUnitsModel {
     if (p.wgmma) return cost / 2070;
     // mma.sync must round its own tf32, and a tile that is one instruction deep has a barrier at
     // every step.
-    return cost / 1510 * (x.math == MathMode::tf32 ? 1.5F : 1.F) *
+    return cost / 1370 * (x.math == MathMode::tf32 ? 1.5F : 1.F) *
            (p.tile_k == step_depth(x) ? 1.1F : 1.F);
   }
 
