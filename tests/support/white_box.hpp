@@ -189,7 +189,7 @@ GemmValues draw_units(Random& random) {
   const bool wants_wgmma = random.flip() && has_wgmma() && !arithmetic.input.is_double();
   for (;;) {
     GemmMatrixUnits p;
-    p.tile_m = random.one_of({16, 32, 64, 128, 192, 256});
+    p.tile_m = random.one_of({16, 32, 64, 96, 128, 160, 192, 224, 256});
     p.tile_n = random.one_of({16, 32, 64, 128, 192, 256});
     p.tile_k = random.one_of({0, 4, 8, 16, 32, 64, 128});
     p.stages = random.between(2, 5);

@@ -61,8 +61,8 @@ constexpr int most_wgmma_rows(const params::GemmMatrixUnits& p, const Arithmetic
 }
 
 constexpr bool suits_wgmma(const params::GemmMatrixUnits& p, const Arithmetic& x) {
-  return p.wgmma && !x.input.is_double() && p.tile_m % 32 == 0 && is_power_of_two(p.tile_n) &&
-         p.tile_n >= 64 && p.tile_m <= most_wgmma_rows(p, x) &&
+  return p.wgmma && !x.input.is_double() && p.tile_m % 32 == 0 && p.tile_m >= 64 &&
+         is_power_of_two(p.tile_n) && p.tile_n >= 64 && p.tile_m <= most_wgmma_rows(p, x) &&
          (p.tile_k == 0 || p.tile_k == 2 * step_depth(x) || p.tile_k == 4 * step_depth(x));
 }
 
@@ -100,27 +100,25 @@ constexpr bool is_units_tile(int extent) {
   return all_within(16, 256, {extent}) && (is_power_of_two(extent) || extent == 192);
 }
 
-#define CLGEMM_DETAIL_RULES(RULE)                                                                  \
-  RULE(                                                                                            \
-      (is_units_tile(p.tile_m) || (p.tile_m > 0 && suits_wgmma(p, x))) && is_units_tile(p.tile_n), \
-      "tile_m and tile_n must be 16, 32, 64, 128, 192 or 256, or for wgmma, tile_m a multiple of " \
-      "32")                                                                                        \
-  RULE(p.tile_k == 0 || (is_power_of_two(p.tile_k) && p.tile_k <= 1024),                           \
-       "tile_k must be 0, or a power of two up to 1024")                                           \
-  RULE(all_within(2, 16, {p.stages}), "stages must be 2 to 16")                                    \
-  RULE(divides(p.warps_m, 16) && divides(p.warps_n, 16) && divides(p.warps_k, 16) &&               \
-           p.warps_m * p.warps_n * p.warps_k <= 16,                                                \
-       "warps_m * warps_n * warps_k must be 1, 2, 4, 8 or 16")                                     \
-  RULE(divides(Index{16} * p.warps_m, p.tile_m), "tile_m must be a multiple of 16 * warps_m")      \
-  RULE(divides(Index{16} * p.warps_n, p.tile_n), "tile_n must be a multiple of 16 * warps_n")      \
-  RULE(has_matrix_instructions(x),                                                                 \
-       "matrix units have no plain float arithmetic: use Tf32, SplitFloat or GemmDirect")          \
-  RULE(pieces(x) == 1 || suits_wgmma(p, x),                                                        \
-       "SplitFloat needs a tile that wgmma takes, of at most 128 x 128 or 64 x 256")               \
-  RULE(divides(Index{step_depth(x)} * p.warps_k, resolved(p, x, false).tile_k),                    \
-       "tile_k must be a multiple of warps_k times 32 bytes' worth of real numbers")               \
-  RULE(Index{p.tile_m} * p.tile_n * x.input.accumulator_bytes() <=                                 \
-           Index{16384} * p.warps_m * p.warps_n,                                                   \
+#define CLGEMM_DETAIL_RULES(RULE)                                                             \
+  RULE((is_units_tile(p.tile_m) || suits_wgmma(p, x)) && is_units_tile(p.tile_n),             \
+       "tile_m and tile_n must be 16, 32, 64, 128, 192 or 256, or suit wgmma")                \
+  RULE(p.tile_k == 0 || (is_power_of_two(p.tile_k) && p.tile_k <= 1024),                      \
+       "tile_k must be 0, or a power of two up to 1024")                                      \
+  RULE(all_within(2, 16, {p.stages}), "stages must be 2 to 16")                               \
+  RULE(divides(p.warps_m, 16) && divides(p.warps_n, 16) && divides(p.warps_k, 16) &&          \
+           p.warps_m * p.warps_n * p.warps_k <= 16,                                           \
+       "warps_m * warps_n * warps_k must be 1, 2, 4, 8 or 16")                                \
+  RULE(divides(Index{16} * p.warps_m, p.tile_m), "tile_m must be a multiple of 16 * warps_m") \
+  RULE(divides(Index{16} * p.warps_n, p.tile_n), "tile_n must be a multiple of 16 * warps_n") \
+  RULE(has_matrix_instructions(x),                                                            \
+       "matrix units have no plain float arithmetic: use Tf32, SplitFloat or GemmDirect")     \
+  RULE(pieces(x) == 1 || suits_wgmma(p, x),                                                   \
+       "SplitFloat needs a tile that wgmma takes, of at most 128 x 128 or 64 x 256")          \
+  RULE(divides(Index{step_depth(x)} * p.warps_k, resolved(p, x, false).tile_k),               \
+       "tile_k must be a multiple of warps_k times 32 bytes' worth of real numbers")          \
+  RULE(Index{p.tile_m} * p.tile_n * x.input.accumulator_bytes() <=                            \
+           Index{16384} * p.warps_m * p.warps_n,                                              \
        "a warp's accumulators, tile_m / warps_m * tile_n / warps_n, must fit in 16 KB")
 
 template <>

@@ -160,8 +160,13 @@ INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
   }
 }
 
+// The compilers for which loops are peeled join adjacent words into vectors by themselves, wherever
+// they lie. A test of the alignment would only lengthen their loops.
+#define JOINS_LOADS (PEELS && !INPUT_IS_NARROW && CURSOR_IS_POINTER)
+#define TAKES_VECTORS(stream) (JOINS_LOADS || stream->is_aligned)
+
 // On NVIDIA's GPUs, a load can have L2 fetch the rest of its line, which later tiles will want.
-INLINE void read_aligned(raw* to, Cursor from, int count) {
+INLINE void read_vector(raw* to, Cursor from, int count) {
 #if defined(__NV_CL_C_VERSION) && CURSOR_IS_POINTER && INPUT == STORAGE_BINARY32
   if (count == 4) {
     __asm__("ld.global.nc.L2::128B.v4.f32 {%0, %1, %2, %3}, [%4];"
@@ -169,7 +174,7 @@ INLINE void read_aligned(raw* to, Cursor from, int count) {
     return;
   }
 #endif
-  read_input(to, from, count, MOVE_WIDTH(count));
+  read_input(to, from, count, JOINS_LOADS ? 1 : MOVE_WIDTH(count));
 }
 
 // Starts the loads of the next tile. If checked, what lies beyond the operand becomes zero. Only
@@ -184,17 +189,17 @@ INLINE void fetch(TileLayout t, raw* held, Stream* stream, int k_left, bool chec
     UNROLLED(round, rounds(t)) {
       const int2 step = round_place(t, round);
       if (!in_tile(t, own + step)) continue;
-      if (stream->is_aligned)
-        read_aligned(held + round * count, element_at(t, stream, step), count);
+      if (TAKES_VECTORS(stream))
+        read_vector(held + round * count, element_at(t, stream, step), count);
       else
         read_input(held + round * count, element_at(t, stream, step), count, 1);
     }
-  } else if (stream->is_aligned && edge.x % t.vector == 0) {
+  } else if (TAKES_VECTORS(stream) && edge.x % t.vector == 0) {
     UNROLLED(round, rounds(t)) {
       const int2 step = round_place(t, round);
       UNROLLED(i, count) held[round * count + i] = 0;
       if (step.x < room.x && step.y < room.y)
-        read_aligned(held + round * count, element_at(t, stream, step), count);
+        read_vector(held + round * count, element_at(t, stream, step), count);
     }
   } else {
     UNROLLED(round, rounds(t)) {

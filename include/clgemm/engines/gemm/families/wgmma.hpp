@@ -88,7 +88,7 @@ class WgmmaFamily final : public NvidiaFamily {
     std::list<GemmConfig> all;
     auto p = config.values.as<Params>();
     p.stages = 3;
-    for (p.tile_m = most_wgmma_rows(p, x); p.tile_m > 0; p.tile_m -= 32)
+    for (p.tile_m = most_wgmma_rows(p, x); p.tile_m >= 64; p.tile_m -= 32)
       all.emplace_back(*this, values_of(p), x);
     return all;
   }
@@ -131,7 +131,7 @@ class WgmmaFamily final : public NvidiaFamily {
       add(128, 128);
     } else {
       for (const int tile_n : {128, 64, 256}) {
-        for (int tile_m = 256; tile_m > 0; tile_m -= 32) add(tile_m, tile_n);
+        for (int tile_m = 256; tile_m >= 64; tile_m -= 32) add(tile_m, tile_n);
       }
     }
     return tiles;

@@ -92,7 +92,7 @@ INLINE void fence_registers(real* acc) { ASM("" : JOIN(ACC_OF_, MOST_ROWS)(acc) 
 
 /// The main loop on Hopper, warp-specialised and persistent. One warpgroup feeds a ring of stages
 /// through TMA, and the others multiply. Each work-group takes one tile after another. The tile's
-/// height, a multiple of 32, and the stages are arguments. Needs MOST_ROWS, TILE_N, TILE_K, STEPS,
+/// height, a multiple of 32 from 64, and the stages are arguments. Needs MOST_ROWS, TILE_N, TILE_K, STEPS,
 /// GROUP_SIZE, LOCAL_BYTES, PIECES, K_FAST_A and K_FAST_B.
 inline constexpr Source gemm_wgmma({&gemm_scheduler, &tma, &wgmma, &joined_floats},
                                    {"kernels/gemm/nvidia/wgmma.hpp", __LINE__, R"CL(
@@ -214,8 +214,7 @@ INLINE void consume(Ring* ring, Accumulators acc, int height, int depth, uint co
 #endif
   uint last_mbarrier = 0;
   int k = 0;
-  LOOP_OF(256) LOOP_OF(224) LOOP_OF(192) LOOP_OF(160)
-  LOOP_OF(128) LOOP_OF(96) LOOP_OF(64) LOOP_OF(32) {}
+  LOOP_OF(256) LOOP_OF(224) LOOP_OF(192) LOOP_OF(160) LOOP_OF(128) LOOP_OF(96) LOOP_OF(64) {}
   if (lane() == 0) mbarrier_arrive(last_mbarrier);
 #if PIECES > 1
   fence_acc(lesser);
