@@ -67,6 +67,21 @@ TIERED_TEST_CASE("Auto is right in every layout", "[auto]") {
   }
 }
 
+TIERED_TEST_CASE("Auto is right on a few rows by unpacked weights", "[auto]") {
+  Random random(4);
+  const auto layouts = tier.pick<std::vector<const char*>>({"TNT"}, {"TNN", "NNT", "TTN"});
+  const char* precisions = tier.pick("half", "float double half bfloat16 mixed");
+  // k fills whole vectors, or leaves a remainder, or is long enough to be split.
+  Problems sizes = {{1, 301, 64}, {1, 70, 131}};
+  if (tier.is_long) sizes.insert(sizes.end(), {{2, 100, 77}, {11, 50, 9001}});
+  for (const Routine& gemm : named("gemm", precisions)) {
+    for (const char* layout : layouts) {
+      for (const Problem& x : sizes)
+        check(gemm, randomized(gemm, laid_out(layout, x.m, x.n, x.k), random));
+    }
+  }
+}
+
 TIERED_TEST_CASE("Auto is right with every conjugation", "[auto]") {
   // Whole tiles, where a fast path could drop the flag, and then ragged ones.
   Problem problem = scaled_by(square(GENERATE(64, 35)), {2, -1}, {-1, 3});

@@ -75,6 +75,23 @@ TEST_CASE("a loop unrolled by 3, whose remainder NVIDIA's compiler can drop, is 
   for (const Index k : {1, 2, 70}) check(gemm_with<float>(GemmValues{p}), Problem{12, 12, k});
 }
 
+TEST_CASE("a CPU's vectors along k are right at each width, packed or not", "[sweep][long][ci]") {
+  Random random(1);
+  for (const int width : {4, 8, 16}) {
+    GemmReshaped p;
+    p.block_m = 3;
+    p.block_n = 2;
+    p.block_k = width;
+    p.group_m = p.group_n = 1;
+    p.reshape_a = width == 4;
+    p.reshape_b = p.transpose_b = width != 8;
+    p.cache_k = width == 8 ? 32 : 0;
+    const Routine gemm = gemm_with<float>(GemmValues{p, 2});
+    for (const Problem& sizes : Problems{{1, 1, 3}, {2, 5, 64}, {10, 7, 203}})
+      check(gemm, randomized(gemm, laid_out("TNN", sizes.m, sizes.n, sizes.k), random));
+  }
+}
+
 TEMPLATE_TEST_CASE("the reshaped kernel is right with any legal parameters", "[sweep][long]",
                    ALL_PRECISIONS) {
   if (!supports<TestType>()) SKIP("no double precision");

@@ -116,6 +116,19 @@ TEST_CASE("Omatcopy converts between any two types", "[level3][copy][long]") {
   }
 }
 
+TIERED_TEST_CASE("a copy is right in whole tiles, and in edges of any width", "[level3][copy]") {
+  Random random(2);
+  for (const Routine& routine : tier.named("omatcopy", "float double half bfloat16")) {
+    for (const int orientation : {0, 2}) {
+      // A CPU's last tiles hold a whole number of vectors, or more, or less than one.
+      for (const Problem& sizes : Problems{{288, 144}, {531, 275}, {259, 130}}) {
+        const Problem problem = randomized(routine, oriented(sizes, orientation), random);
+        for (const double alpha : {1.0, -3.0}) check(routine, scaled_by(problem, alpha, 0));
+      }
+    }
+  }
+}
+
 TEST_CASE("Omatcopy narrows floats to halves", "[level3][copy]") {
   CHECK(converted<half, float>({1 + 0x3p-11F}, false)[0] == 1 + 0x1p-9F);
 }

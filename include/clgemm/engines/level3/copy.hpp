@@ -52,7 +52,9 @@ class CopyPlan final : public Plan {
 
  public:
   CopyPlan(const Planner& planner, const CopyProblem& problem)
-      : problem_(canonical(problem)), most_items_(planner.device().max_grid_items) {
+      : problem_(canonical(problem)),
+        most_items_(planner.device().max_grid_items),
+        widest_(widest_vector(planner.device())) {
     if (problem.b.empty()) return;
     const DeviceInfo& device = planner.device();
     const CallShape call{{Tunable::omatcopy, {problem.b.format, problem.b.format}, {transposes()}},
@@ -65,9 +67,9 @@ class CopyPlan final : public Plan {
         .define("row_major", problem_.a.row_major)
         .define("mirrored", static_cast<bool>(problem_.a.triangle))
         .define("scales", problem_.scales)
-        .define("vector_width", 1)
+        .define("vector_width", width(p_))
         .define_registers(registers_for_loads(device, p_.group_size, 64));
-    VectorLoads{}.define(recipe, device, problem.a.format, problem.b.format);
+    VectorLoads{width(p_)}.define(recipe, device, problem.a.format, problem.b.format);
     kernel_ = planner.kernel(recipe, format_of(problem_), p_.group_size, local_bytes(p_));
   }
 
@@ -94,8 +96,21 @@ class CopyPlan final : public Plan {
  private:
   bool transposes() const { return problem_.a.row_major || problem_.a.triangle; }
 
-  /// An odd pitch spreads a row of the tile over the banks of local memory.
-  Index pitch(const Params& p) const { return p.tile_m + (transposes() ? 1 : 0); }
+  /// Only single elements pass between double and 16 bits, as that must not round twice.
+  int widest_vector(const DeviceInfo& device) const {
+    const auto& [alpha, a, b, scales, x] = problem_;
+    const Format format = format_of(problem_);
+    const bool skips_float = format.is_double() && (a.format.is_16_bit() || b.format.is_16_bit());
+    const bool is_plain = !a.triangle && scales == Scales::nothing && format.parts == 1;
+    return device.is_cpu && is_plain && !skips_float
+               ? static_cast<int>(larger(4, natural_width(device, format)))
+               : 1;
+  }
+
+  int width(const Params& p) const { return p.group_size == 1 ? widest_ : 1; }
+
+  /// The padding spreads a row of the tile over the banks of local memory, or the sets of a cache.
+  Index pitch(const Params& p) const { return p.tile_m + (transposes() ? width(p) : 0); }
 
   Index local_bytes(const Params& p) const {
     return pitch(p) * p.tile_n * format_of(problem_).accumulator_bytes();
@@ -115,7 +130,13 @@ class CopyPlan final : public Plan {
     // The tuner finds small tiles faster there.
     if (has_narrow_vectors(device) && b.rows >= 256 && !transposes())
       p = {b.format.is_16_bit() ? 256 : 64, 4, 1};
-    while (local_bytes(p) > smaller(device.local_bytes, Index{40} * 1024) && p.tile_n > 1)
+    Index most_bytes = Index{40} * 1024;
+    // A CPU transposes long lines through its second cache.
+    if (widest_ > 1 && transposes() && height == 64) {
+      p = {256, 128, 1};
+      most_bytes *= 4;
+    }
+    while (local_bytes(p) > smaller(device.local_bytes, most_bytes) && p.tile_n > 1)
       (p.tile_m > p.tile_n ? p.tile_m : p.tile_n) /= 2;
     p.group_size = natural_group(device, smaller(256, Index{p.tile_m} * p.tile_n));
     return p;
@@ -123,6 +144,7 @@ class CopyPlan final : public Plan {
 
   CopyProblem problem_;
   Index most_items_ = 0;
+  int widest_ = 1;
   Params p_;
   Kernel* kernel_ = nullptr;
 };

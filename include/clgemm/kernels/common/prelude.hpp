@@ -90,9 +90,32 @@ INLINE size_t volatile_local_id(uint dimension) {
 #define END_OF_STEP
 #endif
 
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define CLANG_FOR_CPU 1
+#endif
+
+// PoCL compiles all that is inlined in a kernel three times over. This function may use no ids.
+#if CLANG_FOR_CPU && defined(POCL_DEVICE_ADDRESS_BITS)
+#define OUTLINED static __attribute__((noinline))
+#else
+#define OUTLINED INLINE
+#endif
+
+// Vectors of n numbers, at any alignment. PoCL's own functions move the numbers one by one, which
+// its compiler takes long to undo, and for 16 bits never does.
+#if CLANG_FOR_CPU
+#define LOAD_N(n, from) \
+  ({ __typeof__(JOIN(vload, n)(0, from)) v_; __builtin_memcpy(&v_, from, sizeof v_); v_; })
+#define STORE_N(n, to, x) \
+  ({ __typeof__(JOIN(vload, n)(0, to)) v_ = x; __builtin_memcpy(to, &v_, sizeof v_); })
+#else
+#define LOAD_N(n, from) JOIN(vload, n)(0, from)
+#define STORE_N(n, to, x) JOIN(vstore, n)(x, 0, to)
+#endif
+
 // CPU runtimes ignore OpenCL's prefetch, so this is the compiler's own. It cannot fault. Locality 3
 // is L1, and 2 is L2. A kernel that uses it defines PREFETCHES.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if CLANG_FOR_CPU
 #define PREFETCH(place, bytes_on, locality)                                                  \
   (PREFETCHES ? __builtin_prefetch((const void*)((size_t)(place) + (bytes_on)), 0, locality) \
               : (void)0)

@@ -18,8 +18,8 @@ inline constexpr Source vectors({}, {"kernels/common/vector.hpp", __LINE__, R"CL
 #define VSTORE(to, x) (*(to) = (x))
 #else
 #define WIDE(name) JOIN(name, COMPONENTS)
-#define VLOAD(from) WIDE(vload)(0, from)
-#define VSTORE(to, x) WIDE(vstore)(x, 0, to)
+#define VLOAD(from) LOAD_N(COMPONENTS, from)
+#define VSTORE(to, x) STORE_N(COMPONENTS, to, x)
 #endif
 
 typedef WIDE(REAL) realn;
@@ -35,7 +35,26 @@ INLINE realn load_realn(Cursor from) {
 #endif
 }
 
-#if COMPONENTS >= 4
+#if COMPONENTS == 8 && CLANG_FOR_CPU
+// Shuffles are cheap only within AVX's halves. So the quarters of the square change places first,
+// and then take the rounds below.
+INLINE void transpose(realn* square) {
+  realn before[8];
+  UNROLLED(i, 8) before[i] = square[i];
+  UNROLLED(i, 4) {
+    square[i] = __builtin_shufflevector(before[i], before[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+    square[i + 4] = __builtin_shufflevector(before[i], before[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+  }
+  UNROLLED(round, 2) {
+    UNROLLED(i, 8) before[i] = square[i];
+    UNROLLED(i, 4) {
+      const realn x = before[2 * i], y = before[2 * i + 1];
+      square[i + i / 2 * 2] = __builtin_shufflevector(x, y, 0, 2, 8, 10, 4, 6, 12, 14);
+      square[i + i / 2 * 2 + 2] = __builtin_shufflevector(x, y, 1, 3, 9, 11, 5, 7, 13, 15);
+    }
+  }
+}
+#elif COMPONENTS >= 4
 // Each round rotates the bits of (row, column) by one, until the two have changed places.
 INLINE void transpose(realn* square) {
   UNROLLED(round, COMPONENTS == 16 ? 4 : COMPONENTS == 8 ? 3 : 2) {

@@ -71,7 +71,7 @@ INLINE void store_output(global output* to, value x) {
 #elif OUTPUT == STORAGE_BINARY16 && !INPUT_IS_INTEGER
 INLINE value load_output(global const output* from) { return HALF_LOAD(from, 0); }
 INLINE void store_output(global output* to, value x) {
-  vstore_half_rte(to_odd_float(x), 0, (global half*)to);
+  STORE_HALF(to_odd_float(x), (global half*)to);
 }
 #elif OUTPUT == STORAGE_BRAIN16 && !INPUT_IS_INTEGER
 INLINE value load_output(global const output* from) { return BFLOAT16_LOAD(from, 0); }

@@ -19,17 +19,24 @@ inline constexpr Source loaders({&prelude}, {"kernels/formats/loaders.hpp", __LI
 #define NATIVE_WIDEN(x) (x)
 #define NATIVE_LOAD(from, i) (from)[i]
 #define NATIVE_LOAD_VECTOR(n, from, i) \
-  JOIN(JOIN(convert_, REAL), n)(JOIN(vload, n)(0, (from) + (i)))
+  JOIN(JOIN(convert_, REAL), n)(LOAD_N(n, (from) + (i)))
 
 // None of this needs cl_khr_fp16.
-#define HALF_WIDEN(bits) vload_half(0, (const half*)&(bits))
-#define HALF_LOAD(from, i) vload_half(0, (global const half*)((from) + (i)))
+#if CLANG_FOR_CPU && defined(__F16C__)  // which PoCL uses only for vectors
+#define LOAD_HALF(from) __builtin_load_halff(from)
+#define STORE_HALF(x, to) __builtin_store_halff(x, to)
+#else
+#define LOAD_HALF(from) vload_half(0, from)
+#define STORE_HALF(x, to) vstore_half_rte(x, 0, to)
+#endif
+#define HALF_WIDEN(bits) LOAD_HALF((const half*)&(bits))
+#define HALF_LOAD(from, i) LOAD_HALF((global const half*)((from) + (i)))
 #define HALF_LOAD_VECTOR(n, from, i) JOIN(vload_half, n)(0, (global const half*)((from) + (i)))
 
 #define BFLOAT16_WIDEN(bits) as_float((uint)(bits) << 16)
 #define BFLOAT16_LOAD(from, i) BFLOAT16_WIDEN((from)[i])
 #define BFLOAT16_LOAD_VECTOR(n, from, i) \
-  JOIN(as_float, n)(JOIN(convert_uint, n)(JOIN(vload, n)(0, (from) + (i))) << 16)
+  JOIN(as_float, n)(JOIN(convert_uint, n)(LOAD_N(n, (from) + (i))) << 16)
 )CL"});
 
 }  // namespace clgemm::detail::kernels

@@ -101,7 +101,7 @@ INLINE void pack_block(PackedLayout layout, global output* to, InputView x) {
 // Takes a cache line's worth from one line of the source after another. Visiting all the lines for
 // each k would evict them, where ld is a power of two.
 #define CHUNK 16
-#define TRANSPOSES_IN_CHUNKS (BLOCK_K == 1 && BLOCKS_PER_ITEM >= CHUNK)
+#define TRANSPOSES_IN_CHUNKS ((K_FAST || MIRRORED) && BLOCK_K == 1 && BLOCKS_PER_ITEM >= CHUNK)
 
 #if COMPONENTS >= 4 && PARTS == 1 && !PACKED_K_FAST && !OUTPUT_IS_NARROW
 #define CHUNK_LINES COMPONENTS
@@ -134,7 +134,7 @@ INLINE void pack_chunk(PackedLayout layout, global output* to, InputView x) {
 
 // Packs the whole blocks of a whole panel, and returns the k that they reach.
 INLINE int pack_blocks(PackedLayout layout, global output* to, InputView x, int k, int end) {
-  if (x.k_fast && TRANSPOSES_IN_CHUNKS)
+  if (TRANSPOSES_IN_CHUNKS && x.k_fast)
     for (; k + CHUNK <= end; k += CHUNK) pack_chunk(layout, BLOCK_AT(k), view_from(x, 0, k));
   for (; k + BLOCK_K <= end; k += BLOCK_K) pack_block(layout, BLOCK_AT(k), view_from(x, 0, k));
   return k;

@@ -234,6 +234,17 @@ INLINE realn read_vector(const Panel* x, int index, int k, bool at_edge) {
 #endif
 }
 
+#if ALONG_K
+typedef JOIN(REAL, BLOCK_K) realk;
+
+// A block's line along k. Past the edge it repeats the last one.
+INLINE realk read_line(const Panel* x, int p) {
+  const long at = x->packed ? within_block(x->layout, p, 0) : min(p, x->p_left - 1) * x->ld;
+  if (IS_WIDENED(x)) return LOAD_N(BLOCK_K, WIDENED_IN(x) + at);
+  return LOAD_VECTOR(BLOCK_K, INPUTS_IN(x), at);
+}
+#endif
+
 #if INPUT == STORAGE_INT8
 // The four int8 from (p, k) on along k.
 INLINE uint read_four(const Panel* x, int p, int k, bool at_edge) {

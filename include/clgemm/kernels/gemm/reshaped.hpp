@@ -8,7 +8,7 @@ namespace clgemm::detail::kernels {
 
 /// The reshaped main loop. Needs GemmReshaped's fields, COMPONENTS, TILES_PER_ITEM_M and
 /// TILES_PER_ITEM_N; for each packed operand, WORDS; and for each other, K_FAST and MIRRORED:
-/// whether it stores a triangle.
+/// whether it stores a triangle. With ALONG_K, both operands are read as vectors along k.
 inline constexpr Source gemm_reshaped({&gemm_result, &gemm_panels, &dot_product},
                                       {"kernels/gemm/reshaped.hpp", __LINE__, R"CL(
 #define VECTORS (BLOCK_M * PARTS / COMPONENTS)
@@ -17,7 +17,8 @@ inline constexpr Source gemm_reshaped({&gemm_result, &gemm_panels, &dot_product}
 // loop is then the real one, and conjugation is a matter of signs at the end.
 typedef realn Accumulators[BLOCK_N * PARTS][VECTORS];
 
-#define PREFETCHES (CACHE_K && (RESHAPE_A || STAGES))
+#define STREAMS_NARROW_A (INPUT_IS_NARROW && !RESHAPE_A && !K_FAST_A && !GATHERS)
+#define PREFETCHES (ALONG_K || (CACHE_K && (RESHAPE_A || STAGES || STREAMS_NARROW_A)))
 #define CACHE_LINE 64
 #define LINES_OF(elements) CEIL_DIV((elements) * PARTS * (int)sizeof(real), CACHE_LINE)
 
@@ -50,32 +51,91 @@ INLINE void multiply_fours(Accumulators acc, const Panel* a, const Panel* b, int
     }
   }
 }
-#define FOUR_STEPS(k) if (k < BLOCK_K) multiply_fours(acc, &a, &b, k, a_at_edge);
+#define FOUR_STEPS(k) if (k < BLOCK_K) multiply_fours(acc, a, b, k, a_at_edge);
 #else
-#define STEP(k) if (k < BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
+#define STEP(k) if (k < BLOCK_K) multiply_step(acc, a, b, k, a_at_edge);
 #define FOUR_STEPS(k) STEP(k) STEP(k + 1) STEP(k + 2) STEP(k + 3)
 #endif
 
-INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
-                     bool a_at_edge IMAGE_PARAMETER) {
-  UNROLL_BY(UNROLL_K)
-  for (int block = 0; block < depth / BLOCK_K; ++block) {
+INLINE void multiply_block(Accumulators acc, Panel* a, Panel* b, bool a_at_edge IMAGE_PARAMETER) {
 #if HAS_WORDS
-    if (WORDS_A) load_words(&a, IMAGE_A AND_IMAGE);
-    if (WORDS_B) load_words(&b, IMAGE_B AND_IMAGE);
+  if (WORDS_A) load_words(a, IMAGE_A AND_IMAGE);
+  if (WORDS_B) load_words(b, IMAGE_B AND_IMAGE);
 #endif
 #if IN_FOURS || HAS_WORDS  // k must index words as a constant, and Rusticl leaves long loops rolled
-    FOUR_STEPS(0) FOUR_STEPS(4) FOUR_STEPS(8) FOUR_STEPS(12)
+  FOUR_STEPS(0) FOUR_STEPS(4) FOUR_STEPS(8) FOUR_STEPS(12)
 #else
-    UNROLLED(k, BLOCK_K) multiply_step(acc, &a, &b, k, a_at_edge);
+  UNROLLED(k, BLOCK_K) multiply_step(acc, a, b, k, a_at_edge);
 #endif
-    // The A that follows shortly, and the B of the next column of tiles.
-    UNROLLED(line, LINES_OF(BLOCK_M * BLOCK_K))
-      if (a.packed) PREFETCH(a.first, (32 + line) * CACHE_LINE, 3);
-    if (b.packed) PREFETCH(b.first, b.ld * PARTS * NUMBER_BYTES(&b), 2);
-    next_block(&a);
-    next_block(&b);
+  next_block(a);
+  next_block(b);
+}
+
+#if ALONG_K
+INLINE real sum_of_lanes(realk x) {
+#if BLOCK_K == 16
+  const JOIN(REAL, 4) four = (x.lo + x.hi).lo + (x.lo + x.hi).hi;
+#elif BLOCK_K == 8
+  const JOIN(REAL, 4) four = x.lo + x.hi;
+#else
+  const realk four = x;
+#endif
+  return (four.x + four.z) + (four.y + four.w);
+}
+
+// Each result is a dot product, whose lanes are added at the end.
+INLINE void multiply_lines(Accumulators acc, Panel* a, Panel* b, int blocks) {
+  realk sums[BLOCK_N][BLOCK_M];
+  UNROLLED(j, BLOCK_N) UNROLLED(i, BLOCK_M) sums[j][i] = 0;
+  UNROLL_BY(UNROLL_K)
+  for (int block = 0; block < blocks; ++block) {
+    UNROLLED(j, BLOCK_N) {
+      const realk line = read_line(b, j);
+      UNROLLED(i, BLOCK_M) sums[j][i] = MULTIPLY_ADD(read_line(a, i), line, sums[j][i]);
+      // The next tile's line, if there is one: fetching from an unmapped page is slow.
+      const int ahead = min(BLOCK_N + j, b->p_left - 1);
+      if (!RESHAPE_B) PREFETCH(b->first, ahead * b->ld * NUMBER_BYTES(b), 2);
+    }
+    next_block(a);
+    next_block(b);
   }
+  UNROLLED(j, BLOCK_N) {
+    real column[BLOCK_M];
+    UNROLLED(i, BLOCK_M) column[i] = sum_of_lanes(sums[j][i]);
+    UNROLLED(i, VECTORS) acc[j][i] = VLOAD(column + i * COMPONENTS);
+  }
+}
+#endif
+
+// UNROLL_K blocks of a packed operand fill some cache lines. These are block u's share of them.
+#define EACH_LINE(line, extent, u)                        \
+  UNROLLED(line, LINES_OF((extent) * BLOCK_K * UNROLL_K)) \
+    if (line * UNROLL_K / LINES_OF((extent) * BLOCK_K * UNROLL_K) == (u))
+
+INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
+                     bool a_at_edge IMAGE_PARAMETER) {
+#if ALONG_K
+  multiply_lines(acc, &a, &b, depth / BLOCK_K);
+#elif CLANG_FOR_CPU && PREFETCHES
+  ROLLED for (int turn = 0; turn < depth / BLOCK_K / UNROLL_K; ++turn) {
+    // The A that follows shortly, and the B of the next column of tiles.
+    global const uchar* const next_a = a.first + 32 * CACHE_LINE;
+    global const uchar* const next_b = b.first + b.ld * PARTS * NUMBER_BYTES(&b);
+    UNROLLED(u, UNROLL_K) {
+      if (RESHAPE_A) EACH_LINE(line, BLOCK_M, u) PREFETCH(next_a, line * CACHE_LINE, 3);
+      if (RESHAPE_B) EACH_LINE(line, BLOCK_N, u) PREFETCH(next_b, line * CACHE_LINE, 2);
+      if (STREAMS_NARROW_A) UNROLLED(line, CEIL_DIV(BLOCK_M * (int)sizeof(input), CACHE_LINE))
+        PREFETCH(a.first, (4 + line) * CACHE_LINE, 2);
+      multiply_block(acc, &a, &b, a_at_edge AND_IMAGE);
+    }
+  }
+  ROLLED for (int block = 0; block < depth / BLOCK_K % UNROLL_K; ++block)
+    multiply_block(acc, &a, &b, a_at_edge AND_IMAGE);
+#else
+  UNROLL_BY(UNROLL_K)
+  for (int block = 0; block < depth / BLOCK_K; ++block)
+    multiply_block(acc, &a, &b, a_at_edge AND_IMAGE);
+#endif
   for (int k = 0; k < depth % BLOCK_K; ++k) multiply_step(acc, &a, &b, k, a_at_edge);
 }
 
@@ -147,26 +207,19 @@ INLINE int2 own_tiles(int dimension, int tiles, int most) {
   return (int2)(first, min(end, first + most));  // which binds only in a part of the grid
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_M, GROUP_N, 1)))
-void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict b,
-                   RESULT_PARAMETERS IMAGE_PARAMETER) {
-  const int m = args.m, n = args.n, k = args.k, split_depth = args.split_depth;
-#if CACHE_K
-  local realn all_kept[GROUP_N][GROUP_M][TILES_PER_ITEM_N * TILES_PER_ITEM_M * BLOCK_N * VECTORS];
-#endif
+// A work-item's tiles `down` and `across`, for one split of k. Between stretches of k, their sums
+// are in `own_kept`.
+OUTLINED void multiply_tiles(global const uchar* restrict a, global const uchar* restrict b,
+                             long2 starts, Result result, GemmArgs args, int2 down, int2 across,
+                             int split, local realn* own_kept IMAGE_PARAMETER) {
+  const int m = args.m, split_depth = args.split_depth;
   real staged[STAGES ? STAGED_DEPTH * STAGED_EXTENT : 1] __attribute__((aligned(64)));
-  const int2 down = own_tiles(0, CEIL_DIV(m, BLOCK_M), TILES_PER_ITEM_M);
-  const int2 across = own_tiles(1, CEIL_DIV(n, BLOCK_N), TILES_PER_ITEM_N);
-  const uint splits = BATCHED ? CEIL_DIV((uint)k, split_depth) : 1, z = get_global_id(2);
-  const int entry = BATCHED ? z / splits : 0, split = z - entry * splits;
-  const int first_k = split * split_depth, last_k = first_k + min(split_depth, k - first_k);
+  const int first_k = split * split_depth, last_k = first_k + min(split_depth, args.k - first_k);
   const int stretch = STAGES    ? STAGED_DEPTH
                       : CACHE_K ? CEIL_DIV(CACHE_K, BLOCK_K) * BLOCK_K
                                 : split_depth;
-
-  const Panel whole_a = whole_operand(true, a, START_OF(args.a, entry), args, staged);
-  const Panel whole_b = whole_operand(false, b, START_OF(args.b, entry), args, staged);
-  const Result result = RESULT_OF(entry, split);
+  const Panel whole_a = whole_operand(true, a, starts.x, args, staged);
+  const Panel whole_b = whole_operand(false, b, starts.y, args, staged);
 
   // A stretch of one panel of B stays in L1, and of all the work-item's A in L2. Where A's panels
   // are staged, the two change places.
@@ -174,9 +227,7 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
   const int2 outer = stages_a ? down : across, inner = stages_a ? across : down;
   for (int from_k = first_k; from_k < last_k; from_k += stretch) {
     const int depth = min(stretch, last_k - from_k);
-#if CACHE_K
-    local realn* kept = all_kept[get_local_id(1)][get_local_id(0)];
-#endif
+    local realn* kept = own_kept;
     for (int held = outer.x; held < outer.y; ++held) {
       if (STAGES) stage(staged, stages_a ? &whole_a : &whole_b, held, from_k, depth);
       for (int passing = inner.x; passing < inner.y; ++passing) {
@@ -193,7 +244,7 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
           PREFETCH(result_at(&result, row, tile_n * BLOCK_N + j), line * CACHE_LINE, 2);
         Accumulators acc;
         UNROLLED(j, BLOCK_N * PARTS) UNROLLED(i, VECTORS) acc[j][i] = 0;
-        if (is_padded || panel_a.p_left >= BLOCK_M)
+        if (!ALONG_K && (is_padded || panel_a.p_left >= BLOCK_M))
           multiply(acc, panel_a, panel_b, terms.y - terms.x, false AND_IMAGE);
         else
           multiply(acc, panel_a, panel_b, terms.y - terms.x, true AND_IMAGE);
@@ -216,6 +267,24 @@ void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict 
       }
     }
   }
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_M, GROUP_N, 1)))
+void gemm_reshaped(global const uchar* restrict a, global const uchar* restrict b,
+                   RESULT_PARAMETERS IMAGE_PARAMETER) {
+#if CACHE_K
+  local realn all_kept[GROUP_N][GROUP_M][TILES_PER_ITEM_N * TILES_PER_ITEM_M * BLOCK_N * VECTORS];
+  local realn* const kept = all_kept[get_local_id(1)][get_local_id(0)];
+#else
+  local realn* const kept = 0;
+#endif
+  const int2 down = own_tiles(0, CEIL_DIV(args.m, BLOCK_M), TILES_PER_ITEM_M);
+  const int2 across = own_tiles(1, CEIL_DIV(args.n, BLOCK_N), TILES_PER_ITEM_N);
+  const uint splits = BATCHED ? CEIL_DIV((uint)args.k, args.split_depth) : 1, z = get_global_id(2);
+  const int entry = BATCHED ? z / splits : 0, split = z - entry * splits;
+  const Result result = RESULT_OF(entry, split);
+  multiply_tiles(a, b, (long2)(START_OF(args.a, entry), START_OF(args.b, entry)), result, args,
+                 down, across, split, kept AND_IMAGE);
 }
 )CL"});
 

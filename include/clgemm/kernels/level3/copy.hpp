@@ -18,7 +18,8 @@ CLGEMM_DETAIL_SHARED_STRUCT(CopyArgs, (Stride, StoredTriangle), {
 namespace kernels {
 
 /// B = alpha * A, for a column-major B. Needs MatrixCopy's fields, PITCH and ROW_MAJOR, which is
-/// A's order. A MIRRORED A stores a triangle. SCALES says what x scales.
+/// A's order. A MIRRORED A stores a triangle. SCALES says what x scales. Without those, a CPU's
+/// lone work-item may take real numbers in vectors, with a VECTOR_WIDTH of at least 4.
 inline constexpr Source matrix_copy({&vector_io, &triangle, &source_of<CopyArgs>,
                                      &source_of<Scales>},
                                     {"kernels/level3/copy.hpp", __LINE__, R"CL(
@@ -76,6 +77,52 @@ INLINE void store_tile(local const value* tile, global output* b, global const i
   }
 }
 
+#if VECTOR_WIDTH > 1
+// The last vector of a line steps back to be whole.
+#define EACH_VECTOR(i, length)               \
+  for (int next = 0, i = 0; next < (length); \
+       next += VECTOR_WIDTH, i = min(next, (length) - VECTOR_WIDTH))
+
+// A transposition's lines are too short for the processor to fetch them ahead by itself.
+INLINE void fetch_vectors(local value* tile, global const input* a, long ld, int2 room) {
+#if ROW_MAJOR
+  EACH_VECTOR(row, room.x) EACH_VECTOR(col, room.y) {
+    realn square[VECTOR_WIDTH];
+    global const input* from = a + row * ld + col;
+    UNROLLED(i, VECTOR_WIDTH) {
+      square[i] = load_realn(from);
+      PREFETCH(from, min(VECTOR_WIDTH, room.x - VECTOR_WIDTH - row) * ld * sizeof(input), 2);
+      from += ld;
+    }
+    transpose(square);
+    UNROLLED(i, VECTOR_WIDTH) VSTORE(tile + (col + i) * PITCH + row, square[i]);
+  }
+#else
+  for (int col = 0; col < room.y; ++col)
+    EACH_VECTOR(row, room.x) VSTORE(tile + col * PITCH + row, load_realn(a + col * ld + row));
+#endif
+}
+
+INLINE WIDE(OUTPUT_TYPE) scaled(value alpha, realn x) {
+#if INPUT == STORAGE_BRAIN16 && OUTPUT == STORAGE_BRAIN16  // which is slow to round
+  if (alpha == 1) return WIDE(convert_ushort)(WIDE(as_uint)(x) >> 16);
+#endif
+  return narrowed(alpha * x);
+}
+
+INLINE void store_vectors(local const value* tile, global output* b, long ld, value alpha,
+                          int2 room) {
+  const int last = room.x - VECTOR_WIDTH;
+  for (int col = 0; col < room.y; ++col, tile += PITCH, b += ld) {
+    for (long row = 0; row < last; row += VECTOR_WIDTH) {
+      if (ROW_MAJOR) PREFETCH(b + row, min(8, room.y - 1 - col) * ld * sizeof(output), 2);
+      VSTORE(b + row, scaled(alpha, VLOAD(tile + row)));
+    }
+    VSTORE(b + last, scaled(alpha, VLOAD(tile + last)));
+  }
+}
+#endif
+
 // A tile is read before any of it is written, so B may be A.
 GROUP_KERNEL void matrix_copy(global const input* a, global output* b, global const input* x,
                               CopyArgs args, value alpha) {
@@ -85,6 +132,14 @@ GROUP_KERNEL void matrix_copy(global const input* a, global output* b, global co
   const int2 room = convert_int2(min((long2)(args.m, args.n) - origin, (long2)(TILE_M, TILE_N)));
   const bool is_whole = !ON_CPU && room.x == TILE_M && room.y == TILE_N;
 
+#if VECTOR_WIDTH > 1
+  if (!is_zero(alpha) && room.x >= VECTOR_WIDTH && (room.y >= VECTOR_WIDTH || !ROW_MAJOR)) {
+    a += ROW_MAJOR ? origin.x * args.lda + origin.y : origin.x + origin.y * args.lda;
+    fetch_vectors(tile, a + args.a_offset, args.lda, room);
+    store_vectors(tile, b + args.b_offset + origin.x + origin.y * args.ldb, args.ldb, alpha, room);
+    return;
+  }
+#endif
   if (is_zero(alpha))
     for (int i = get_local_id(0); i < TILE_N * PITCH; i += GROUP_SIZE) tile[i] = 0;
   else if (is_whole)

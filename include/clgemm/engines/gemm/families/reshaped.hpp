@@ -17,6 +17,21 @@ inline int vector_components(int elements, const Format& format) {
   return std::gcd(elements * format.parts, format.is_double() ? 8 : 16);
 }
 
+/// Whether a CPU takes each result as a dot product of vectors. Both operands' lines must run along
+/// k, a block's must fill a vector, and the tile must have no more results than a CPU has
+/// registers.
+inline bool reads_along_k(const params::GemmReshaped& p, const DeviceInfo& device,
+                          const GemmShape& loop) {
+  const auto has_lines = [&](Role role) {
+    const OperandShape x = loop.input(role);
+    if (role == Role::a ? p.reshape_a : p.reshape_b) return packed_layout(p, role).k_fast;
+    return x.row_major && x.form == Form::stored && !x.triangle;
+  };
+  return device.is_cpu && group_size(p) == 1 && p.widen && !p.image_a && !p.image_b &&
+         loop.format().parts == 1 && p.block_k >= 4 && is_power_of_two(p.block_k) &&
+         p.block_m * p.block_n <= 32 && has_lines(Role::a) && has_lines(Role::b);
+}
+
 /// Writes a `PackedLayout`. The copy's ld is its pitch.
 class PanelPacker final : public Packer {
  public:
@@ -133,6 +148,7 @@ class ReshapedFamily final : public GemmFamily {
         .define("words_a", p.image_a || (p.reshape_a && has_words(loop.a, Role::a)))
         .define("words_b", p.image_b || (p.reshape_b && has_words(loop.b, Role::b)))
         .define("components", vector_components(p.block_m, a))
+        .define("along_k", reads_along_k(p, device, loop))
         .define("tiles_per_item_m", item_tiles_m(p))
         .define("tiles_per_item_n", item_tiles_n(p))
         .define("k_fast_a", !p.reshape_a && loop.a_is_k_fast())

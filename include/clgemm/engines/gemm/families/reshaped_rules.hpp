@@ -143,6 +143,8 @@ class CpuRules {
     const bool are_small_entries = shape_.count > 1 && larger(shape_.m(), shape_.n()) < 256;
     if (!larger_is_k_fast && !are_small_entries && uses <= (vector_bits_ == 512 ? 32 : 48))
       return {streaming(narrow), 1, !tall};
+    if (larger_is_k_fast && !are_small_entries && narrow <= most_lines_along_k())
+      return {along_k(narrow), 1, tall};
     if (can_broadcast && uses <= 256 &&
         (work() > small_work || !has_vector_operand || narrow < 32)) {
       return {broadcasting(narrow), 1, tall};
@@ -187,14 +189,41 @@ class CpuRules {
   /// The large operand is loaded as vectors, where it lies. A short stretch of k means few lines in
   /// use at once, which the processor then fetches ahead.
   params::GemmReshaped streaming(Index narrow) const {
+    const int vectors_for_one = format_.is_narrow() && vector_bits_ < 512 ? 8 : 4;
     params::GemmReshaped p = narrow == 1
-                                 ? cpu_tile(vector_bits_, format_, 4, 1)
+                                 ? cpu_tile(vector_bits_, format_, vectors_for_one, 1)
                                  : cpu_tile(vector_bits_, format_, vector_bits_ == 512 ? 4 : 3, 4);
     p.reshape_a = false;
-    p.reshape_b = format_.is_narrow();
-    p.cache_m = (narrow <= 4 ? 8192 : 4096) / format_.accumulator_bytes();
-    p.cache_n = narrow <= 4 ? 4 : 48;
-    p.cache_k = narrow <= 4 ? 8 : 16;
+    p.reshape_b = format_.is_narrow() && narrow > 1;
+    const bool is_thin = narrow <= (format_.is_narrow() ? 1 : 4);
+    p.cache_m = (is_thin ? 8192 : 4096) / format_.accumulator_bytes();
+    p.cache_n = is_thin ? 4 : 48;
+    p.cache_k = is_thin && !format_.is_narrow() ? 8 : 16;
+    return p;
+  }
+
+  bool both_are_k_fast() const { return shape_.a_is_k_fast() && shape_.b_is_k_fast(); }
+
+  /// Those of the small operand. With more it is faster to broadcast, or else to pack.
+  Index most_lines_along_k() const {
+    const bool are_stored = shape_.a.form == Form::stored && shape_.b.form == Form::stored;
+    if (!are_stored || format_.parts == 2 || shape_.k() < 64) return 0;
+    if (format_.is_narrow()) return 40;
+    return both_are_k_fast() ? 4 : 1;
+  }
+
+  /// The large operand is read where it lies, as vectors along k.
+  params::GemmReshaped along_k(Index narrow) const {
+    params::GemmReshaped p;
+    p.block_m = narrow == 1 ? 1 : 4;
+    p.block_n = narrow == 1 ? 4 : 3;
+    p.block_k = static_cast<int>(larger(4, vector_bits_ / 8 / format_.accumulator_bytes()));
+    p.reshape_a = !both_are_k_fast() || (format_.is_narrow() && narrow > 1);
+    p.reshape_b = false;
+    p.group_m = p.group_n = 1;
+    p.cache_m = 40;
+    p.cache_n = 96;
+    p.cache_k = 4096;
     return p;
   }
 
@@ -274,10 +303,10 @@ CLGEMM_DETAIL_RARE inline ReshapedChoice choose_mobile(const DeviceInfo& device,
   if (uses_gpu_tiles(device)) return fitted({p}, shape, 8, 8);
 
   // Most of a square work-group would lie outside a narrow C, so it turns along the long side.
-  if (shape.n() <= 16 && shape.m() > 64) {
+  if (shape.n() <= 16 && shape.m() > 16) {
     p.group_m *= p.group_n / 2;
     p.group_n = 2;
-  } else if (shape.m() <= 16 && shape.n() > 64 &&
+  } else if (shape.m() <= 16 && shape.n() > 16 &&
              p.group_n * p.group_m / 2 <= device.max_group_height) {
     p.group_n *= p.group_m / 2;
     p.group_m = 2;
