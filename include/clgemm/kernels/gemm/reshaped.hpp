@@ -209,9 +209,14 @@ INLINE int2 own_tiles(int dimension, int tiles, int most) {
 
 // A work-item's tiles `down` and `across`, for one split of k. Between stretches of k, their sums
 // are in `own_kept`.
-OUTLINED void multiply_tiles(global const uchar* restrict a, global const uchar* restrict b,
-                             long2 starts, Result result, GemmArgs args, int2 down, int2 across,
-                             int split, local realn* own_kept IMAGE_PARAMETER) {
+#if BATCHED  // whose entries can be too small to repay a call
+INLINE
+#else
+OUTLINED
+#endif
+void multiply_tiles(global const uchar* restrict a, global const uchar* restrict b, long2 starts,
+                    Result result, GemmArgs args, int2 down, int2 across, int split,
+                    local realn* own_kept IMAGE_PARAMETER) {
   const int m = args.m, split_depth = args.split_depth;
   real staged[STAGES ? STAGED_DEPTH * STAGED_EXTENT : 1] __attribute__((aligned(64)));
   const int first_k = split * split_depth, last_k = first_k + min(split_depth, args.k - first_k);
