@@ -1,7 +1,9 @@
 // How many programs plain GEMM can need, counted by planning on the host.
 
-#include <array>
+#include <list>
+#include <map>
 #include <set>
+#include <string>
 
 #include "../support/check.hpp"
 #include "../support/planning.hpp"
@@ -12,9 +14,24 @@ namespace {
 
 constexpr std::size_t most_programs = 16;
 
-/// Their names in `made_up_devices`.
-constexpr std::array counted_devices = {"128-bit CPU", "256-bit CPU", "512-bit CPU",
-                                        "Mali",        "Adreno",      "other mobile"};
+/// The made-up devices with images and dot products, and AMD's and Intel's also with matrix units.
+std::map<std::string, detail::DeviceInfo> counted_devices() {
+  using detail::Capability;
+  auto devices = made_up_devices();
+  for (auto& [name, device] : devices) {
+    device.capabilities = device.capabilities | Capability::images;
+    if (!device.is_cpu) device.capabilities = device.capabilities | Capability::dot_product;
+    device.max_image_pixels = Index{1} << 27;
+  }
+  for (const auto& [name, units] : {std::pair{"AMD", Capability::wmma_gfx11},
+                                    {"AMD", Capability::mfma_gfx942},
+                                    {"Intel", Capability::dpas_16}}) {
+    detail::DeviceInfo device = devices.at(name);
+    device.capabilities = device.capabilities | units;
+    devices.emplace(detail::text({name, " with units ", devices.size()}), device);
+  }
+  return devices;
+}
 
 /// Each power of two up to 2^`bits` is as likely a bound as any other.
 Index any_extent(Random& random, int bits) {
@@ -43,24 +60,25 @@ class ProgramSet {
 }  // namespace
 
 TEMPLATE_TEST_CASE("at most 16 programs cover a precision and a layout", "[auto][programs]",
-                   ALL_PRECISIONS, HalfToFloat, Int8ToInt32) {
-  for (const char* name : counted_devices) {
-    detail::DeviceInfo device = made_up_devices().at(name);
-    device.capabilities = device.capabilities | detail::Capability::images;
-    device.max_image_pixels = Index{1} << 27;
+                   ALL_PRECISIONS, HalfToFloat, Int8ToInt32, clgemm::Tf32, clgemm::SplitFloat) {
+  for (const auto& [name, device] : counted_devices()) {
     // A row-major C only makes one of these into another.
     for (const char* layout : every_layout) {
       Random random(1);
       ProgramSet programs;
-      for (int round = 0; round < setting("CLGEMM_TEST_ROUNDS", 500); ++round) {
+      for (int round = 0; round < setting("CLGEMM_TEST_ROUNDS", 200); ++round) {
         Problem problem = laid_out(layout, any_extent(random, 15), any_extent(random, 15),
                                    any_extent(random, 22));
         for (const char letter : {'A', 'B', 'C'}) {
           problem[letter].offset = random.one_of({0, 0, 1, 2, 4});
           problem[letter].padding = random.one_of({0, 0, 1, 2, 4});
         }
-        programs.add(device,
-                     auto_passes(device, shape_of<TestType>(problem), detail::largest_index));
+        // All candidates count, as `warm_up_to` builds them, and remainders may take any.
+        const GemmShape shape = shape_of<TestType>(problem);
+        std::list<GemmConfig> candidates;
+        rank(gemm_families_for(shape.arithmetic()), device, shape, true, &candidates);
+        for (const GemmConfig& config : candidates)
+          programs.add(device, {device, shape, config, detail::largest_index});
       }
       INFO(name << ", " << layout);
       CHECK(programs.size() <= most_programs);

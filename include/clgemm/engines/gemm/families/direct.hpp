@@ -210,12 +210,16 @@ class DirectFamily final : public GemmFamily {
     return is_wide ? for_wide_c(p) : p;
   }
 
-  /// In a batch, the tile of 96 rows leaves its place to the last. On Hopper, the largest tile is
-  /// slower than those of half its size where neither operand runs along k.
+  /// The two largest tiles do not always earn their programs.
   static bool is_left_out(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
-    if (p.tile_m % 3 == 0) return shape.count > 1;
-    return takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && !shape.b_is_k_fast() &&
-           p.tile_m == 128 && p.tile_n == 128;
+    const bool has_96_rows = p.tile_m % 3 == 0;
+    if (!has_96_rows && p.tile_m + p.tile_n < 256) return false;
+    const bool splits_floats = shape.math == MathMode::split && !shape.has_patches() &&
+                               device.capabilities.has(Capability::wgmma);
+    if (splits_floats) return true;
+    if (has_96_rows) return shape.count > 1;
+    // On Hopper, tiles of half the size are faster where neither operand runs along k.
+    return takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && !shape.b_is_k_fast();
   }
 
   /// A lone work-group has no neighbour to work while it starts and stores, so k must be long. Nor

@@ -106,16 +106,18 @@ class MmaFamily final : public NvidiaFamily {
       // Each of a pair would gather the same patches.
       if (!runs_in_pairs(p) || !shape.has_patches()) tiles.add() = p;
     };
+    // Single copies need programs of their own. With those of wgmma, there is room for few tiles.
+    const bool has_few =
+        copies_singly(shape) || (is_hopper && shape.math == MathMode::tf32 && !shape.has_patches());
     for (const Shape& tile : usual_tiles) {
-      // Single copies need programs of their own, so they get only some tiles.
-      const bool is_essential =
-          tile.n == 16 || tile.m + tile.n == 128 || (tile.n == 128 && !shape.format().is_double());
-      if (is_essential || !copies_singly(shape)) add(tile);
+      const bool is_essential = tile.n == 16 || (tile.m == 64 && tile.n == 64) ||
+                                (tile.n == 128 && !shape.format().is_double());
+      if (is_essential || !has_few) add(tile);
     }
     if (shape.count > 1) add(batch_tile);
     if (shape.format().is_double()) {
       add(large_double_tile);
-    } else if (!is_hopper && !copies_singly(shape)) {
+    } else if (!is_hopper && !has_few) {
       add(two_warp_tile);
     }
     return tiles;
