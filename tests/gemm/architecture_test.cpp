@@ -161,14 +161,3 @@ TEST_CASE("Hopper joins two large tiles only where that gains", "[architecture]"
   CHECK(rows_of("Hopper", "NT", 3073, 3073) == 128);  // three turns of two, rather than five
   CHECK(rows_of("A100", "NN", 4096, 4096) == 128);
 }
-
-TEST_CASE("Hopper takes longer steps where it streams an operand along k", "[architecture]") {
-  const auto depth_of = [](const char* layout, Index m, Index n) {
-    const auto problem = test::shape_of<float>(test::laid_out(layout, m, n, 8192));
-    return test::auto_config(made_up_devices().at("Hopper"), problem, true).tile.k;
-  };
-  CHECK(depth_of("TN", 8192, 16) == 32);
-  CHECK(depth_of("NN", 8192, 16) == 16);
-  CHECK(depth_of("NN", 16, 8192) == 32);
-  CHECK(depth_of("NT", 16, 8192) == 16);
-}

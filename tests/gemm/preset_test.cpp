@@ -106,13 +106,10 @@ TEST_CASE("every GPU tile for a wide C is right in float", "[preset][long]") {
   check_choices<float>(choices);
 }
 
-TEST_CASE("Hopper's own float tiles are right", "[preset][long]") {
-  constexpr clgemm::detail::HopperDeepTile deep;
-  constexpr clgemm::detail::HopperJoinedTile joined;
-  const std::vector<GemmValues> choices = {{joined}, {deep, 3}, {joined}, {for_wide_c(deep)}};
-  for (const auto& choice : choices)
-    CHECK(broken_rule(choice, clgemm::detail::arithmetic_of<float>) == "none");
-  check_choices<float>(choices);
+TEST_CASE("Hopper's own float tile is right", "[preset][long]") {
+  const GemmValues joined{clgemm::detail::HopperJoinedTile()};
+  CHECK(broken_rule(joined, clgemm::detail::arithmetic_of<float>) == "none");
+  check_choices<float>({joined, joined});
 }
 
 TIERED_TEST_CASE("the GPU tiles are right with dot products", "[preset][int8]") {

@@ -136,7 +136,7 @@ TEST_CASE("the key tells devices, drivers, builders, options and sources apart",
 TEST_CASE("an entry for Hopper holds the retargeted PTX and saves the first build",
           "[disk-cache]") {
   CachingMock mock;
-  mock.binary = ".target sm_90\n.reqntid 384\n//@@wgmma;\n";
+  mock.binary = ".target sm_90\n.reqntid 384\nexit; // until retargeted\n//@@wgmma;\n";
   mock.loaded_source = idle_source.text.code;
   build_anew(idle_recipe(), detail::build_for_hopper);
   CHECK(mock.builds == 2);
@@ -146,8 +146,9 @@ TEST_CASE("an entry for Hopper holds the retargeted PTX and saves the first buil
   CHECK(mock.builds == 3);
   CHECK(mock.sources == 1);
   // Stored entries hold this text, so another needs another name.
-  CHECK(mock.loaded_binary == ".target sm_90a\n.minnctapersm 1\n.reqntid 384\n    wgmma;\n");
-  CHECK(std::string(detail::build_for_hopper.name) == "sm_90a 1");
+  CHECK(mock.loaded_binary == ".target sm_90a\n.minnctapersm 1\n.reqntid 384\n" +
+                                  std::string(25, ' ') + "\n    wgmma;\n");
+  CHECK(std::string(detail::build_for_hopper.name) == "sm_90a 2");
 
   mock.loaded_source = "kernel void another() {}";
   CHECK_THROWS_AS(build_anew(idle_recipe(), detail::build_for_hopper), clgemm::OpenClError);

@@ -18,12 +18,13 @@ namespace clgemm::detail {
 /// or two if it is narrow. The last is for batches alone: it takes many entries for its few
 /// work-items to fill a device.
 template <class T>
-inline constexpr std::array<params::GemmDirect, 11> gpu_tiles = {
+inline constexpr std::array<params::GemmDirect, 12> gpu_tiles = {
     params::GemmGpuSkinny<T>(),
     GpuPreset<T, 32, 4, 256, 8, 1, 32>(),
     GpuPreset<T, 64, 32, 32, 8, 4, 4>(),
     GpuPreset<T, 32, 8, 128, 8, 1, 32>(),
     GpuPreset<T, 128, 16, 16, 32, 4, 1>(),
+    GpuPreset<T, 128, 32, 16, 16, 4, 2>(),
     GpuPreset<T, 64, 64, 8, 8, 8, 1>(),
     params::GemmGpuMedium<T>(),
     GpuPreset<T, 64, 128, 16, 8, 16, 1>(),
@@ -71,16 +72,11 @@ CLGEMM_DETAIL_RARE inline std::optional<params::GemmDirect> direct_preset(const 
   return sized;
 }
 
-// Two float tiles that the tuner found on Hopper. Each stands in for a usual one, in the layouts
-// where it measured faster, which is finer than the model can tell.
-
-/// The two work-groups of `GemmGpuLarge` that a compute unit holds, as one. They share B's tile.
+/// The two work-groups of `GemmGpuLarge` that a compute unit holds, as one. They share B's tile,
+/// which on Hopper measured faster in NN, by less than the model can tell.
 struct HopperJoinedTile : GpuPreset<float, 256, 128, 8, 32, 8, 1> {
   constexpr HopperJoinedTile() { unroll_k = 4; }
 };
-
-/// The tile of 128 x 16, with steps along k as long as a line of the cache.
-using HopperDeepTile = GpuPreset<float, 128, 16, 32, 32, 4, 1>;
 
 class DirectFamily final : public GemmFamily {
  public:
@@ -116,7 +112,10 @@ class DirectFamily final : public GemmFamily {
     }
 
     for (const Params* usual = tiles.data(); usual != tiles.data() + count; ++usual) {
-      Params p = for_layout(*usual, device, shape);
+      // 128 x 16 stands in for the larger tiles where those have too many sums.
+      if (usual->tile_m > 4 * usual->tile_n && usual->group_k == 1 && most_accumulators > 32)
+        continue;
+      Params p = shape.m() < shape.n() ? for_wide_c(*usual) : *usual;
       if ((p.tile_k >= 32 || usual == &tiles.back()) && is_too_deep(p, device, shape))
         p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n &&
@@ -197,17 +196,6 @@ class DirectFamily final : public GemmFamily {
                                                     const GemmShape& shape) {
     return device.nvidia_capability == 90 && shape.arithmetic() == arithmetic_of<float> &&
            !shape.has_patches() && !shape.has_triangle() && !shape.has_k_range();
-  }
-
-  /// The tile `tall`, turned to follow C's longer side, and deepened where Hopper gains from that.
-  static Params for_layout(const Params& tall, const DeviceInfo& device, const GemmShape& shape) {
-    constexpr HopperDeepTile deep;
-    const bool is_wide = shape.m() < shape.n();
-    const bool streams_along_k = is_wide ? shape.b_is_k_fast() : shape.a_is_k_fast();
-    const bool deepens = takes_hopper_tiles(device, shape) && streams_along_k &&
-                         tall.tile_m == deep.tile_m && tall.tile_n == deep.tile_n;
-    const Params p = deepens ? deep : tall;
-    return is_wide ? for_wide_c(p) : p;
   }
 
   /// The two largest tiles do not always earn their programs.
