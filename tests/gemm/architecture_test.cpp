@@ -148,16 +148,3 @@ TEST_CASE("Auto is right as if on a mobile GPU, with packed operands too", "[arc
     check(test::extended_gemm<float>(), saved);
   }
 }
-
-TEST_CASE("Hopper joins two large tiles only where that gains", "[architecture]") {
-  const auto rows_of = [](const char* device, const char* layout, Index side, Index k) {
-    const auto problem = test::shape_of<float>(test::laid_out(layout, side, side, k));
-    return extents_of(test::auto_config(made_up_devices().at(device), problem, true)).first;
-  };
-  CHECK(rows_of("Hopper", "NN", 4096, 4096) == 256);
-  CHECK(rows_of("Hopper", "NN", 2048, 2048) == 256);
-  CHECK(rows_of("Hopper", "TN", 4096, 4096) == 128);
-  CHECK(rows_of("Hopper", "NN", 4096, 128) == 128);
-  CHECK(rows_of("Hopper", "NT", 3073, 3073) == 128);  // three turns of two, rather than five
-  CHECK(rows_of("A100", "NN", 4096, 4096) == 128);
-}

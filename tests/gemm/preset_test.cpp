@@ -107,9 +107,9 @@ TEST_CASE("every GPU tile for a wide C is right in float", "[preset][long]") {
 }
 
 TEST_CASE("Hopper's own float tile is right", "[preset][long]") {
-  const GemmValues joined{clgemm::detail::HopperJoinedTile()};
-  CHECK(broken_rule(joined, clgemm::detail::arithmetic_of<float>) == "none");
-  check_choices<float>({joined, joined});
+  const GemmValues large{clgemm::detail::HopperLargeTile()};
+  CHECK(broken_rule(large, clgemm::detail::arithmetic_of<float>) == "none");
+  check_choices<float>({large, large});
 }
 
 TIERED_TEST_CASE("the GPU tiles are right with dot products", "[preset][int8]") {

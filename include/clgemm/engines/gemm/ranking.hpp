@@ -81,14 +81,12 @@ class Ranking {
     return true;
   }
 
-  /// For a choice that is made by rule, with no model. If it `loses` here, it is only a candidate.
-  /// Returns whether it fits the device.
-  CLGEMM_DETAIL_RARE bool take(const GemmFamily& family, const ParamValues& values,
-                               bool loses = false) {
+  /// For a choice that is made by rule, with no model. Returns whether it fits the device.
+  CLGEMM_DETAIL_RARE bool take(const GemmFamily& family, const ParamValues& values) {
     const GemmConfig config(family, values, shape_.arithmetic());
     if (!config.tile.fits(device_)) return false;
     if (all_ != nullptr) all_->push_back(config);
-    if (!loses) best_ = config;
+    best_ = config;
     return true;
   }
 

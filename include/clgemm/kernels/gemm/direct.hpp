@@ -79,11 +79,13 @@ INLINE real number_of_b(const Fragment* x, int j, int part) {
 #endif
 }
 
+// It goes down one column and up the next, so that each product shares a factor with the last.
 INLINE void multiply(Accumulators acc, const Fragment* x) {
   UNROLLED(j, WORK_N) {
     real b[PARTS];
     UNROLLED(part, PARTS) b[part] = number_of_b(x, j, part);
-    UNROLLED(i, WORK_M) {
+    UNROLLED(turn, WORK_M) {
+      const int i = j % 2 == 0 ? turn : WORK_M - 1 - turn;
       const real* a = x->a + i * PARTS;
       real* sum = acc[j] + i * PARTS;
 #if DOT_PRODUCT

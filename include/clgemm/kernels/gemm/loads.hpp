@@ -166,9 +166,10 @@ INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
 #define TAKES_VECTORS(stream) (JOINS_LOADS || stream->is_aligned)
 
 // On NVIDIA's GPUs, a load can have L2 fetch the rest of its line, which later tiles will want.
+// In steps of 8 that measured slower.
 INLINE void read_vector(raw* to, Cursor from, int count) {
 #if defined(__NV_CL_C_VERSION) && CURSOR_IS_POINTER && INPUT == STORAGE_BINARY32
-  if (count == 4) {
+  if (count == 4 && TILE_K > 8 && !JOINS_LOADS) {
     __asm__("ld.global.nc.L2::128B.v4.f32 {%0, %1, %2, %3}, [%4];"
             : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3]) : "l"((ulong)from));
     return;

@@ -72,11 +72,8 @@ CLGEMM_DETAIL_RARE inline std::optional<params::GemmDirect> direct_preset(const 
   return sized;
 }
 
-/// The two work-groups of `GemmGpuLarge` that a compute unit holds, as one. They share B's tile,
-/// which on Hopper measured faster in NN, by less than the model can tell.
-struct HopperJoinedTile : GpuPreset<float, 256, 128, 8, 32, 8, 1> {
-  constexpr HopperJoinedTile() { unroll_k = 4; }
-};
+/// `GemmGpuLarge` with its work-group turned, which on Hopper measured 3% faster in float.
+using HopperLargeTile = GpuPreset<float, 128, 128, 8, 16, 8, 1>;
 
 class DirectFamily final : public GemmFamily {
  public:
@@ -116,15 +113,12 @@ class DirectFamily final : public GemmFamily {
       if (usual->tile_m > 4 * usual->tile_n && usual->group_k == 1 && most_accumulators > 32)
         continue;
       Params p = shape.m() < shape.n() ? for_wide_c(*usual) : *usual;
+      if (p.tile_m + p.tile_n == 256 && takes_hopper_tile(device, shape)) p = HopperLargeTile();
       if ((p.tile_k >= 32 || usual == &tiles.back()) && is_too_deep(p, device, shape))
         p.tile_k = p.unroll_k = p.tile_k / 2;
       if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n &&
           !is_left_out(p, device, shape))
         offer(p);
-    }
-    if (takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && shape.b_is_k_fast()) {
-      ranking.take(*this, values_of<Params>(HopperJoinedTile()),
-                   !gains_from_joined_tile(ranking.best(), device, shape));
     }
   }
 
@@ -192,36 +186,20 @@ class DirectFamily final : public GemmFamily {
            shape.tiles(p.tile_m, p.tile_n) * shape.count >= 4 * gpu_cores(device);
   }
 
-  CLGEMM_DETAIL_RARE static bool takes_hopper_tiles(const DeviceInfo& device,
-                                                    const GemmShape& shape) {
+  CLGEMM_DETAIL_RARE static bool takes_hopper_tile(const DeviceInfo& device,
+                                                   const GemmShape& shape) {
     return device.nvidia_capability == 90 && shape.arithmetic() == arithmetic_of<float> &&
            !shape.has_patches() && !shape.has_triangle() && !shape.has_k_range();
   }
 
-  /// The two largest tiles do not always earn their programs.
+  /// The two largest tiles are of no use beside split floats, and a batch has its own tile in place
+  /// of one.
   static bool is_left_out(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
     const bool has_96_rows = p.tile_m % 3 == 0;
-    if (!has_96_rows && p.tile_m + p.tile_n < 256) return false;
     const bool splits_floats = shape.math == MathMode::split && !shape.has_patches() &&
                                device.capabilities.has(Capability::wgmma);
-    if (splits_floats) return true;
-    if (has_96_rows) return shape.count > 1;
-    // On Hopper, tiles of half the size are faster where neither operand runs along k.
-    return takes_hopper_tiles(device, shape) && !shape.a_is_k_fast() && !shape.b_is_k_fast();
-  }
-
-  /// A lone work-group has no neighbour to work while it starts and stores, so k must be long. Nor
-  /// may the larger tiles leave the busiest compute unit more to do.
-  CLGEMM_DETAIL_RARE static bool gains_from_joined_tile(const std::optional<GemmConfig>& best,
-                                                        const DeviceInfo& device,
-                                                        const GemmShape& shape) {
-    constexpr params::GemmGpuLarge<float> one;
-    const auto turns = [&](const Params& p) {
-      return ceil_div(shape.tiles(p.tile_m, p.tile_n) * shape.count, device.compute_units);
-    };
-    return best && best->split_k() == 1 && best->tile.m == one.tile_m &&
-           best->tile.n == one.tile_n && shape.k() >= 512 &&
-           2 * turns(HopperJoinedTile()) <= turns(one);
+    return splits_floats ? has_96_rows || p.tile_m + p.tile_n == 256
+                         : has_96_rows && shape.count > 1;
   }
 
   static bool is_int8(const Format& format) { return format.storage == Storage::int8; }
