@@ -18,7 +18,7 @@ INLINE global output* own_at(const Result* result, int2 own, int row, int col) {
          gap_in(result, own.x + row, own.y + col);
 }
 
-// The epilogue takes a few accumulators at a time, as they are stored. Taking them all first needs
+// The epilogue takes a column of results at a time, as they are stored. Taking them all first needs
 // so many registers that the main loop slows.
 
 #define ROW_WITHIN(i, rows) ((OWN_ROW(i) < (rows)) * OWN_ROW(i))
@@ -26,10 +26,8 @@ INLINE global output* own_at(const Result* result, int2 own, int row, int col) {
 
 #if STORES_VECTORS
 // For a column whose vectors are aligned, and each all inside C or all outside.
-INLINE void finish_vectors(const Result* result, const real* acc, int2 own, int rows, int col,
+INLINE void finish_vectors(const Result* result, real* x, int2 own, int rows, int col,
                            bool adds_old) {
-  real x[WORK_M];
-  UNROLLED(i, WORK_M) x[i] = scaled(result, acc[i]);
   if (adds_old) UNROLLED(vector, WORK_M / VECTOR_M) {
     const int i = vector * VECTOR_M, row = ROW_WITHIN(i, rows);
     real old[VECTOR_M];
@@ -49,9 +47,7 @@ INLINE void finish_vectors(const Result* result, const real* acc, int2 own, int 
 }
 #endif
 
-INLINE void finish_column(const Result* result, const real* acc, int2 own, int rows, int col) {
-  value x[WORK_M];
-  UNROLLED(i, WORK_M) x[i] = scaled(result, value_at(acc + i * PARTS));
+INLINE void finish_column(const Result* result, value* x, int2 own, int rows, int col) {
   // All loads come first, so that they overlap. A row past the edge reads the work-item's first.
   if (!is_zero(result->beta)) UNROLLED(i, WORK_M) {
     const int row = ROW_WITHIN(i, rows);
@@ -66,24 +62,27 @@ INLINE void finish_column(const Result* result, const real* acc, int2 own, int r
 // Only the simplest case is unrolled, or this would be most of the program.
 INLINE void store_acc(const Result* result, Accumulators acc, int2 own, int2 room) {
   if (room.x <= 0 || room.y <= 0) return;
+  // Were the accumulators themselves moved below, Intel's compiler would copy them at every step.
+  value x[WORK_N][WORK_M];
+  UNROLLED(j, WORK_N) UNROLLED(i, WORK_M) x[j][i] = scaled(result, value_at(acc[j] + i * PARTS));
 #if STORES_VECTORS
   const int2 extent = (int2)(OWN_ROW(WORK_M - 1) + 1, OWN_COL(WORK_N - 1) + 1);
   const bool in_vectors = (room.x >= extent.x || room.x % VECTOR_M == 0) &&
                           is_inside(result, own, extent) &&
                           has_aligned_vectors(result, unpadded_at(result, own.x, own.y), VECTOR_M);
   if (in_vectors && room.x >= extent.x && room.y >= extent.y && result->beta == 0) {
-    UNROLLED(j, WORK_N) finish_vectors(result, acc[j], own, TILE_M, OWN_COL(j), false);
+    UNROLLED(j, WORK_N) finish_vectors(result, x[j], own, TILE_M, OWN_COL(j), false);
     return;
   }
 #endif
   ROLLED for (int j = 0; j < WORK_N && OWN_COL(j) < room.y; ++j) {
 #if STORES_VECTORS
-    if (in_vectors) finish_vectors(result, acc[0], own, room.x, OWN_COL(j), result->beta != 0);
+    if (in_vectors) finish_vectors(result, x[0], own, room.x, OWN_COL(j), result->beta != 0);
     else
 #endif
-      finish_column(result, acc[0], own, room.x, OWN_COL(j));
+      finish_column(result, x[0], own, room.x, OWN_COL(j));
     // Registers cannot be indexed, so each column in turn moves to the front.
-    UNROLLED(next, WORK_N - 1) UNROLLED(i, WORK_M * PARTS) acc[next][i] = acc[next + 1][i];
+    UNROLLED(next, WORK_N - 1) UNROLLED(i, WORK_M) x[next][i] = x[next + 1][i];
   }
 }
 )CL"});
