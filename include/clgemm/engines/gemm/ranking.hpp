@@ -30,7 +30,7 @@ inline bool uses_gpu_tiles(const DeviceInfo& device, const GemmShape& shape) {
 }
 
 /// However fast its kernels, a call takes this many of a GPU's cycles to enqueue.
-constexpr float enqueue_cycles(int launches) { return 7000 + 8500 * static_cast<float>(launches); }
+constexpr float enqueue_cycles(int launches) { return 3000 + 12500 * static_cast<float>(launches); }
 
 /// Two kinds of work side by side: the lesser is not quite hidden by the greater.
 inline float overlapped(float first, float second) {

@@ -89,7 +89,7 @@ class DirectModel {
   static constexpr float load_latency = 390;
   static constexpr float wave_start = 1840;
   static constexpr float kernel_start = 5070;
-  static constexpr float reduction_start = 7200;
+  static constexpr float reduction_start = 8200;
 
   /// Those of 128 bytes that one step's tile touches.
   float cache_lines(Index extent, Index depth, bool k_fast) const {

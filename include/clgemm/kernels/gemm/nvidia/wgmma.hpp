@@ -92,8 +92,8 @@ INLINE void fence_registers(real* acc) { ASM("" : JOIN(ACC_OF_, MOST_ROWS)(acc) 
 
 /// The main loop on Hopper, warp-specialised and persistent. One warpgroup feeds a ring of stages
 /// through TMA, and the others multiply. Each work-group takes one tile after another. The tile's
-/// height, a multiple of 32 from 64, and the stages are arguments. Needs MOST_ROWS, TILE_N, TILE_K, STEPS,
-/// GROUP_SIZE, LOCAL_BYTES, PIECES, K_FAST_A and K_FAST_B.
+/// height, a multiple of 32 from 64, and the stages are arguments. Needs MOST_ROWS, TILE_N, TILE_K,
+/// STEPS, GROUP_SIZE, LOCAL_BYTES, PIECES, K_FAST_A and K_FAST_B.
 inline constexpr Source gemm_wgmma({&gemm_scheduler, &tma, &wgmma, &joined_floats},
                                    {"kernels/gemm/nvidia/wgmma.hpp", __LINE__, R"CL(
 #define CONSUMERS (GROUP_SIZE / 128 - 1)
