@@ -62,19 +62,23 @@ INLINE void finish_column(const Result* result, value* x, int2 own, int rows, in
 // Only the simplest case is unrolled, or this would be most of the program.
 INLINE void store_acc(const Result* result, Accumulators acc, int2 own, int2 room) {
   if (room.x <= 0 || room.y <= 0) return;
-  // Were the accumulators themselves moved below, Intel's compiler would copy them at every step.
   value x[WORK_N][WORK_M];
-  UNROLLED(j, WORK_N) UNROLLED(i, WORK_M) x[j][i] = scaled(result, value_at(acc[j] + i * PARTS));
+#define SCALE_COLUMN(j) UNROLLED(i, WORK_M) x[j][i] = scaled(result, value_at(acc[j] + i * PARTS));
 #if STORES_VECTORS
   const int2 extent = (int2)(OWN_ROW(WORK_M - 1) + 1, OWN_COL(WORK_N - 1) + 1);
   const bool in_vectors = (room.x >= extent.x || room.x % VECTOR_M == 0) &&
                           is_inside(result, own, extent) &&
                           has_aligned_vectors(result, unpadded_at(result, own.x, own.y), VECTOR_M);
   if (in_vectors && room.x >= extent.x && room.y >= extent.y && result->beta == 0) {
-    UNROLLED(j, WORK_N) finish_vectors(result, x[j], own, TILE_M, OWN_COL(j), false);
+    UNROLLED(j, WORK_N) {
+      SCALE_COLUMN(j)
+      finish_vectors(result, x[j], own, TILE_M, OWN_COL(j), false);
+    }
     return;
   }
 #endif
+  // Were the accumulators themselves moved below, Intel's compiler would copy them at every step.
+  UNROLLED(j, WORK_N) SCALE_COLUMN(j)
   ROLLED for (int j = 0; j < WORK_N && OWN_COL(j) < room.y; ++j) {
 #if STORES_VECTORS
     if (in_vectors) finish_vectors(result, x[0], own, room.x, OWN_COL(j), result->beta != 0);
