@@ -34,12 +34,15 @@ class MatrixUnitsModel {
     const float stored = real(smaller(shape_.m(), p.tile_m) * smaller(shape_.n(), p.tile_n)) *
                          real(splits > 1 ? x.input.accumulator_bytes() : x.output.bytes());
     const float filled = real((p.stages - 1) * stage_bytes(p, x)) / 128;  // before the first step
+    const float gathered =
+        gathered_singly(shape_.a, p.tile_m, p) + gathered_singly(shape_.b, p.tile_n, p);
 
     // With mma.sync the warps that multiply also load, so the two add up.
     const float kernel =
         p.wgmma ? groups * (steps * (std::max)({products, 1.24F * lines, wgmma_latency}) +
                             0.062F * stored + tile_start)
-                : steps * overlapped(groups * (products + 0.9F * lines), mma_latency) +
+                : steps * overlapped(groups * (products + 0.9F * lines + 0.18F * gathered),
+                                     gathered > 0 ? gather_latency : mma_latency) +
                       groups * (0.057F * stored + 3.3F * filled);
     const float memory = (std::max)(shared(tiles) * steps * lines * cycles_per_cached_line,
                                     shared(shape_.bytes()) / bytes_per_cycle);
@@ -68,6 +71,7 @@ class MatrixUnitsModel {
   static constexpr float cycles_per_cached_line = 2.3F;
   static constexpr float mma_start = 8200;
   static constexpr float mma_latency = 290;
+  static constexpr float gather_latency = 2300;
   static constexpr float wgmma_start = 10200;
   static constexpr float wgmma_latency = 235;
   static constexpr float tile_start = 880;
@@ -85,6 +89,13 @@ class MatrixUnitsModel {
         is_cut && x.rows > extent ? smaller(x.ld_alignment, 64) : x.ld_alignment;
     const Index bytes = x.format.bytes_for((is_cut ? extent + 32 : extent) * p.tile_k);
     return real(bytes) / 128 * (2 - real(alignment) / 128) * (x.alignment < 16 ? 2.F : 1.F);
+  }
+
+  /// The elements of a step that pass through registers, as narrow patches do unless in vectors.
+  static float gathered_singly(const OperandShape& x, Index extent,
+                               const params::GemmMatrixUnits& p) {
+    return x.is_gathered() && x.alignment < 16 && x.format.is_narrow() ? real(extent * p.tile_k)
+                                                                       : 0;
   }
 
   float product_cost(const params::GemmMatrixUnits& p) const {
