@@ -20,6 +20,10 @@ typedef struct {
 #define HAS_FORM(t, kind) ((FORM_A == kind || FORM_B == kind) && t.form == kind)
 #define GATHERS(t) (HAS_FORM(t, FORM_NCHW_PATCHES) || HAS_FORM(t, FORM_NHWC_PATCHES))
 
+#ifndef ANY_ALIGNMENT
+#define ANY_ALIGNMENT 0
+#endif
+
 #if DOT_PRODUCT
 #define TILE_DEPTH (4 * TILE_K)
 #else
@@ -82,11 +86,13 @@ INLINE void move_on(Stream* stream, long elements) {
 #endif
 }
 
-// Unless the program is for aligned operands alone, it looks at them, so that it serves all.
+// With ANY_ALIGNMENT a program looks at its operands, so that it serves them all.
 INLINE bool is_aligned(TileLayout t, Cursor first, InputArgs x) {
-#if CURSOR_IS_POINTER
+#if !ANY_ALIGNMENT
+  return t.aligned;
+#elif CURSOR_IS_POINTER
   const uint starts = (uint)(size_t)first | (uint)(x.ld | x.planes.gap) * PARTS * sizeof(input);
-  return t.aligned || starts % MIN(16, t.vector * PARTS * sizeof(input)) == 0;
+  return starts % MIN(16, t.vector * PARTS * sizeof(input)) == 0;
 #else
   return true;  // such loaders take any place
 #endif
@@ -255,7 +261,7 @@ INLINE uint moved_element(uint word, int from, int to) {
 
 INLINE void read_words(TileLayout t, uint* to, const Stream* stream, Cursor from) {
   const int count = t.vector / PER_WORD;
-  if (GATHERS(t) || stream->is_aligned) {
+  if (t.aligned || (ANY_ALIGNMENT && stream->is_aligned)) {
     READ_VECTORS(global, uint, to, (global const uint*)from, count, count)
   } else {
     UNROLLED(w, count) to[w] = as_uint(JOIN(vload, PER_WORD)(w, from));

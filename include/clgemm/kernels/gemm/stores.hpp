@@ -22,7 +22,8 @@ INLINE global output* own_at(const Result* result, int2 own, int row, int col) {
 // so many registers that the main loop slows.
 
 #define ROW_WITHIN(i, rows) ((OWN_ROW(i) < (rows)) * OWN_ROW(i))
-#define STORES_VECTORS (!OUTPUT_IS_NARROW && PARTS == 1)
+// An epilogue that is unrolled over single sums would spill on Intel's matrix units.
+#define STORES_VECTORS (!OUTPUT_IS_NARROW && PARTS == 1 && (VECTOR_M > 1 || !EPILOGUE))
 
 #if STORES_VECTORS
 // For a column whose vectors are aligned, and each all inside C or all outside.

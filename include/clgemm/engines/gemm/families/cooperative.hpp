@@ -98,7 +98,7 @@ class CooperativeFamily final : public GemmFamily {
     const int unit_words = is_intel() ? 8 : 4;
     auto a = TileLoader::in_words(loop.input(Role::a), config.tile, Role::a, unit_words);
     auto b = TileLoader::in_words(loop.input(Role::b), config.tile, Role::b, unit_words);
-    // One program is for aligned matrices, and one sees for itself which of them is.
+    // Both count as unaligned if either is, which halves the programs.
     if (!loop.has_patches())
       a.aligned = b.aligned = smaller(loop.a.alignment, loop.b.alignment) == 16;
     Recipe recipe("gemm_cooperative", kernels::gemm_cooperative);

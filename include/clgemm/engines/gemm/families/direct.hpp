@@ -167,6 +167,7 @@ class DirectFamily final : public GemmFamily {
                 p.sub_group > 0 && device.least_sub_group == 16 && needs_many_registers)
         .define("peels",
                 device.vendor == Vendor::amd || device.vendor == Vendor::intel || p.dot_product)
+        .define("any_alignment", true)
         .define("group_size", group_size(p))
         .define("local_elements", local_elements(p));
     return define_loaders(recipe, a, b).define_formats(loop.a.format, loop.b.format, loop.c.format);
