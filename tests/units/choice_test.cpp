@@ -40,3 +40,19 @@ TEST_CASE("plain float never takes the units, and SplitFloat only Hopper's", "[u
   CHECK(loop_for<clgemm::SplitFloat>("Hopper", {4096, 4096, 255}) == "portable");
   CHECK(loop_for<clgemm::SplitFloat>("A100", large) == "portable");
 }
+
+TEMPLATE_TEST_CASE("wgmma's self-test takes every height, and each fits", "[units]", clgemm::half,
+                   clgemm::SplitFloat) {
+  constexpr auto x = test::detail::arithmetic_of<TestType>;
+  for (const int tile_n : {64, 128, 256}) {
+    const test::GemmMatrixUnits p{64, tile_n, 64, 2};
+    const auto config = test::GemmValues(p).config(test::GemmShape::of(x));
+    clgemm::Index rows = test::detail::most_wgmma_rows(p, x);
+    for (const auto& tested : config.family->sharing_program(config, x)) {
+      CHECK(tested.tile.m == rows);
+      CHECK(tested.tile.fits(test::made_up_devices().at("Hopper")));
+      rows -= 32;
+    }
+    CHECK(rows == 32);
+  }
+}

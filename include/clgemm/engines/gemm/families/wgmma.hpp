@@ -87,9 +87,10 @@ class WgmmaFamily final : public NvidiaFamily {
                                         const Arithmetic& x) const override {
     std::list<GemmConfig> all;
     auto p = config.values.as<Params>();
+    p.tile_m = most_wgmma_rows(p, x);
     p.stages = 3;
-    for (p.tile_m = most_wgmma_rows(p, x); p.tile_m >= 64; p.tile_m -= 32)
-      all.emplace_back(*this, values_of(p), x);
+    if (local_bytes(p, x) > hopper_local_bytes) p.stages = 2;
+    for (; p.tile_m >= 64; p.tile_m -= 32) all.emplace_back(*this, values_of(p), x);
     return all;
   }
 
