@@ -55,9 +55,6 @@ class GemmLauncher {
   }
 
  private:
-  /// The results of a work-item that adds up splits.
-  static constexpr Index reduced_by_item = 4;
-
   CLGEMM_DETAIL_RARE void request_main_kernel(const Planner& planner, const GemmFamilies& families,
                                               bool is_auto, const char* expression) {
     const GemmConfig& config = passes_.config;
@@ -83,10 +80,13 @@ class GemmLauncher {
 
   /// The kernel that adds the splits of k into C. With a k of zero it only scales C.
   CLGEMM_DETAIL_RARE void request_reduction(const Planner& planner, const char* expression) {
+    // An epilogue in double has no registers for more than one result at a time.
+    if (passes_.shape.format().is_double() && passes_.shape.features.epilogue.is_present)
+      reduce_share_ = 1;
     reduce_group_size_ = smaller(256, device_.max_group_size);
     // On a GPU, one work-item's long chain of loads would take longer than the product.
     const Index shared_bytes =
-        reduced_by_item * reduce_group_size_ * passes_.shape.format().accumulator_bytes();
+        reduce_share_ * reduce_group_size_ * passes_.shape.format().accumulator_bytes();
     const bool can_slice =
         !device_.is_cpu && divides(8, reduce_group_size_) && shared_bytes <= device_.local_bytes;
     while (can_slice && reduce_sliced_k_ < 8 && passes_.splits() > 8 * reduce_sliced_k_)
@@ -96,7 +96,7 @@ class GemmLauncher {
     shape.a.form = shape.b.form = Form::stored;
     Recipe recipe("gemm_split_k_reduce", kernels::gemm_split_k_reduce);
     recipe.define("group_size", reduce_group_size_)
-        .define("share", reduced_by_item)
+        .define("share", reduce_share_)
         .define("slices", can_slice)
         .define_formats(shape.format().accumulator(), shape.c.format);
     define_features(recipe, shape, expression);
@@ -174,7 +174,7 @@ class GemmLauncher {
 
   void reduce(Chain& chain, cl_mem sums, const GemmProblem& block, bool is_last) const {
     const Index groups =
-        ceil_div(block.m() * block.n(), reduced_by_item * reduce_group_size_ / reduce_sliced_k_);
+        ceil_div(block.m() * block.n(), reduce_share_ * reduce_group_size_ / reduce_sliced_k_);
     GemmArgs args = gemm_args(block);
     args.k = static_cast<cl_int>(passes_.splits());
     args.split_depth = static_cast<cl_int>(reduce_sliced_k_);
@@ -192,6 +192,7 @@ class GemmLauncher {
   Kernel* redo_ = nullptr;
   Kernel* reduce_ = nullptr;
   Index reduce_group_size_ = 1;
+  Index reduce_share_ = 4;  // the results of a work-item
   Index reduce_sliced_k_ = 1;
 };
 

@@ -214,7 +214,7 @@ INLINE
 #else
 OUTLINED
 #endif
-void multiply_tiles(global const uchar* restrict a, global const uchar* restrict b, long2 starts,
+void multiply_tiles(global const uchar* a, global const uchar* b, long2 starts,
                     Result result, GemmArgs args, int2 down, int2 across, int split,
                     local realn* own_kept IMAGE_PARAMETER) {
   const int m = args.m, split_depth = args.split_depth;

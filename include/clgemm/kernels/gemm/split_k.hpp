@@ -27,8 +27,8 @@ void gemm_split_k_reduce(global const value* restrict partials, RESULT_PARAMETER
   ROLLED for (int split = slice; split < splits; split += BUNCH * slices) {
     value loaded[BUNCH][SHARE];
     UNROLLED(j, BUNCH) UNROLLED(i, SHARE) {
-      const int next = split + j * slices;
-      loaded[j][i] = next < splits ? partials[next * count + min(first + i * width, count - 1)] : 0;
+      const int next = split + j * slices, index = first + i * width;
+      loaded[j][i] = next < splits ? partials[next * count + min(index, count - 1)] : 0;
     }
     UNROLLED(j, BUNCH) UNROLLED(i, SHARE) sums[i] += loaded[j][i];
   }

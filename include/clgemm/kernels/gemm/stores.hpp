@@ -23,7 +23,7 @@ INLINE global output* own_at(const Result* result, int2 own, int row, int col) {
 
 #define ROW_WITHIN(i, rows) ((OWN_ROW(i) < (rows)) * OWN_ROW(i))
 // An epilogue that is unrolled over single sums would spill on Intel's matrix units.
-#define STORES_VECTORS (!OUTPUT_IS_NARROW && PARTS == 1 && (VECTOR_M > 1 || !EPILOGUE))
+#define STORES_VECTORS (!OUTPUT_IS_NARROW && PARTS == 1 && (VECTOR_M > 1 || IS_PLAIN))
 
 #if STORES_VECTORS
 // For a column whose vectors are aligned, and each all inside C or all outside.
