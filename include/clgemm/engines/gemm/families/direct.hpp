@@ -84,7 +84,6 @@ class DirectFamily final : public GemmFamily {
   CLGEMM_DETAIL_RARE void offer(Ranking& ranking, const DeviceInfo& device,
                                 const GemmShape& shape) const override {
     if (!uses_gpu_tiles(device, shape)) return;
-    const Index bytes = shape.format().accumulator_bytes();
     const bool has_dot_product = takes_dot_product(device, shape);
     const DirectModel model(device, shape, has_dot_product);
     const auto preset = direct_preset(device, shape.format());
@@ -109,16 +108,8 @@ class DirectFamily final : public GemmFamily {
     }
 
     for (const Params* usual = tiles.data(); usual != tiles.data() + count; ++usual) {
-      // 128 x 16 stands in for the larger tiles where those have too many sums.
-      if (usual->tile_m > 4 * usual->tile_n && usual->group_k == 1 && most_accumulators > 32)
-        continue;
-      Params p = shape.m() < shape.n() ? for_wide_c(*usual) : *usual;
-      if (p.tile_m + p.tile_n == 256 && takes_hopper_tile(device, shape)) p = HopperLargeTile();
-      if ((p.tile_k >= 32 || usual == &tiles.back()) && is_too_deep(p, device, shape))
-        p.tile_k = p.unroll_k = p.tile_k / 2;
-      if (Index{p.tile_m} * p.tile_n * bytes <= 4 * most_accumulators * p.group_m * p.group_n &&
-          !is_left_out(p, device, shape))
-        offer(p);
+      const Params p = adapted(*usual, usual == &tiles.back(), device, shape);
+      if (suits(*usual, most_accumulators, shape) && !is_left_out(p, device, shape)) offer(p);
     }
   }
 
@@ -174,6 +165,23 @@ class DirectFamily final : public GemmFamily {
   }
 
  private:
+  /// A usual tile, turned to follow C's longer side, and with shorter steps where they do not fit.
+  static Params adapted(const Params& usual, bool is_for_batches, const DeviceInfo& device,
+                        const GemmShape& shape) {
+    Params p = shape.m() < shape.n() ? for_wide_c(usual) : usual;
+    if (p.tile_m + p.tile_n == 256 && takes_hopper_tile(device, shape)) p = HopperLargeTile();
+    if ((p.tile_k >= 32 || is_for_batches) && is_too_deep(p, device, shape))
+      p.tile_k = p.unroll_k = p.tile_k / 2;
+    return p;
+  }
+
+  /// 128 x 16 only stands in for the larger tiles, where those have too many sums.
+  static bool suits(const Params& p, Index most_accumulators, const GemmShape& shape) {
+    if (p.tile_m > 4 * p.tile_n && p.group_k == 1 && most_accumulators > 32) return false;
+    return Index{p.tile_m} * p.tile_n * shape.format().accumulator_bytes() <=
+           4 * most_accumulators * p.group_m * p.group_n;
+  }
+
   /// Whether a step of k stages more than local memory or the registers have room for.
   static bool is_too_deep(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
     const Index bytes = shape.format().accumulator_bytes();

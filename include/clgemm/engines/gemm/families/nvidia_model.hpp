@@ -83,7 +83,7 @@ class MatrixUnitsModel {
 
   /// The lines of the cache that one step's tile touches. Unless its own lines start where those
   /// do, most of them lie across two.
-  float cache_lines(const params::GemmMatrixUnits& p, const OperandShape& x, Index extent) const {
+  static float cache_lines(const params::GemmMatrixUnits& p, const OperandShape& x, Index extent) {
     const bool is_cut = p.wgmma && !x.row_major && extent % 64 != 0;
     const Index alignment =
         is_cut && x.rows > extent ? smaller(x.ld_alignment, 64) : x.ld_alignment;
