@@ -121,7 +121,7 @@ TIERED_TEST_CASE("a copy is right in whole tiles, and in edges of any width", "[
   for (const Routine& routine : tier.named("omatcopy", "float double half bfloat16")) {
     for (const int orientation : {0, 2}) {
       // A CPU's last tiles hold a whole number of vectors, or more, or less than one.
-      for (const Problem& sizes : Problems{{288, 144}, {531, 275}, {259, 130}}) {
+      for (const Problem& sizes : Problems{{288, 144}, {531, 275}, {259, 130}, {515, 150}}) {
         const Problem problem = randomized(routine, oriented(sizes, orientation), random);
         for (const double alpha : {1.0, -3.0}) check(routine, scaled_by(problem, alpha, 0));
       }

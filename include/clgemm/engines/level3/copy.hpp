@@ -133,8 +133,9 @@ class CopyPlan final : public Plan {
     Index most_bytes = Index{40} * 1024;
     // A CPU transposes long lines through its second cache.
     if (widest_ > 1 && transposes() && height == 64) {
-      p = {256, 128, 1};
-      most_bytes *= 4;
+      const int per_float = b.format.is_16_bit() ? 2 : 1;
+      p = {256 * per_float, 128, 1};
+      most_bytes *= Index{4} * per_float;
     }
     while (local_bytes(p) > smaller(device.local_bytes, most_bytes) && p.tile_n > 1)
       (p.tile_m > p.tile_n ? p.tile_m : p.tile_n) /= 2;

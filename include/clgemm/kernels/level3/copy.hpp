@@ -83,14 +83,27 @@ INLINE void store_tile(local const value* tile, global output* b, global const i
   for (int next = 0, i = 0; next < (length); \
        next += VECTOR_WIDTH, i = min(next, (length) - VECTOR_WIDTH))
 
+// Where numbers of 16 bits only change places, two columns of the tile go as one of floats.
+#if ROW_MAJOR && INPUT == OUTPUT && OUTPUT_IS_16_BIT && CLANG_FOR_CPU && defined(__ENDIAN_LITTLE__)
+typedef realn __attribute__((aligned(2))) pairs;
+#define IN_PAIRS(alpha, cols) (alpha == 1 && cols % 2 == 0 && cols >= 2 * VECTOR_WIDTH)
+#define LOAD_PAIRS(from) *(global const pairs*)(from)
+#define ONE_OF_PAIRS(x, which) WIDE(convert_ushort)(WIDE(as_uint)(x) >> 16 * (which))
+#else
+#define IN_PAIRS(alpha, cols) false
+#define LOAD_PAIRS(from) (realn)0
+#define ONE_OF_PAIRS(x, which) (WIDE(OUTPUT_TYPE))0
+#endif
+
 // A transposition's lines are too short for the processor to fetch them ahead by itself.
-INLINE void fetch_vectors(local value* tile, global const input* a, long ld, int2 room) {
+INLINE void fetch_vectors(local value* tile, global const input* a, long ld, int2 room,
+                          bool in_pairs) {
 #if ROW_MAJOR
-  EACH_VECTOR(row, room.x) EACH_VECTOR(col, room.y) {
+  EACH_VECTOR(row, room.x) EACH_VECTOR(col, room.y >> in_pairs) {
     realn square[VECTOR_WIDTH];
-    global const input* from = a + row * ld + col;
+    global const input* from = a + row * ld + (col << in_pairs);
     UNROLLED(i, VECTOR_WIDTH) {
-      square[i] = load_realn(from);
+      square[i] = in_pairs ? LOAD_PAIRS(from) : load_realn(from);
       PREFETCH(from, min(VECTOR_WIDTH, room.x - VECTOR_WIDTH - row) * ld * sizeof(input), 2);
       from += ld;
     }
@@ -111,14 +124,17 @@ INLINE WIDE(OUTPUT_TYPE) scaled(value alpha, realn x) {
 }
 
 INLINE void store_vectors(local const value* tile, global output* b, long ld, value alpha,
-                          int2 room) {
+                          int2 room, bool in_pairs) {
   const int last = room.x - VECTOR_WIDTH;
-  for (int col = 0; col < room.y; ++col, tile += PITCH, b += ld) {
+  for (int col = 0; col < room.y; ++col, b += ld) {
+    local const value* const column = tile + (col >> in_pairs) * PITCH;
+#define RESULT_AT(row) \
+  (in_pairs ? ONE_OF_PAIRS(VLOAD(column + row), col % 2) : scaled(alpha, VLOAD(column + row)))
     for (long row = 0; row < last; row += VECTOR_WIDTH) {
       if (ROW_MAJOR) PREFETCH(b + row, min(8, room.y - 1 - col) * ld * sizeof(output), 2);
-      VSTORE(b + row, scaled(alpha, VLOAD(tile + row)));
+      VSTORE(b + row, RESULT_AT(row));
     }
-    VSTORE(b + last, scaled(alpha, VLOAD(tile + last)));
+    VSTORE(b + last, RESULT_AT(last));
   }
 }
 #endif
@@ -135,8 +151,11 @@ GROUP_KERNEL void matrix_copy(global const input* a, global output* b, global co
 #if VECTOR_WIDTH > 1
   if (!is_zero(alpha) && room.x >= VECTOR_WIDTH && (room.y >= VECTOR_WIDTH || !ROW_MAJOR)) {
     a += ROW_MAJOR ? origin.x * args.lda + origin.y : origin.x + origin.y * args.lda;
-    fetch_vectors(tile, a + args.a_offset, args.lda, room);
-    store_vectors(tile, b + args.b_offset + origin.x + origin.y * args.ldb, args.ldb, alpha, room);
+    a += args.a_offset, b += args.b_offset + origin.x + origin.y * args.ldb;
+    UNROLLED(in_pairs, 2) if (in_pairs == IN_PAIRS(alpha, room.y)) {
+      fetch_vectors(tile, a, args.lda, room, in_pairs);
+      store_vectors(tile, b, args.ldb, alpha, room, in_pairs);
+    }
     return;
   }
 #endif
