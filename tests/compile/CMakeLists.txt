@@ -172,6 +172,7 @@ endfunction()
 refused_units(half "tile_m = 100" "clgemm: tile_m and tile_n must be 16, 32")
 refused_units(half "tile_k = 8" "clgemm: tile_k must be a multiple of warps_k times")
 refused_units(double "tile_n = 256" "clgemm: a warp.*s accumulators")
+refused_units(double "stream_k = true" "clgemm: stream_k is not for doubles")
 refused_units(float "stages = 2" "clgemm: matrix units have no plain float arithmetic")
 refused_units(SplitFloat "wgmma = false" "clgemm: SplitFloat needs a tile that wgmma takes")
 

@@ -48,11 +48,24 @@ TEST_CASE("the pool's largest buffer grows in few steps", "[scratch]") {
   clgemm::detail::ScratchPool pool(context_of(queue())(), facts());
   for (Index megabytes = 65; megabytes <= 100; ++megabytes) {
     clgemm::detail::Chain chain(queue()(), true, {});
-    REQUIRE(pool.lend(megabytes << 20, false, chain, [&](cl_mem buffer, cl_mem) {
+    REQUIRE(pool.lend(megabytes << 20, {}, chain, [&](cl_mem buffer, cl_mem, cl_mem) {
       CHECK(static_cast<Index>(cl::Buffer(buffer, true).getInfo<CL_MEM_SIZE>()) >= megabytes << 20);
     }));
   }
   CHECK(mock.scratch_bytes < std::size_t{300} << 20);
+}
+
+TEST_CASE("a buffer comes with counters at zero, for calls that need them", "[scratch]") {
+  clgemm::detail::ScratchPool pool(context_of(queue())(), facts());
+  for (const bool needs_counters : {false, true}) {
+    clgemm::detail::Chain chain(queue()(), true, {});
+    REQUIRE(pool.lend(1000, {false, needs_counters}, chain, [&](cl_mem, cl_mem, cl_mem counters) {
+      REQUIRE((counters != nullptr) == needs_counters);
+      if (counters == nullptr) return;
+      CHECK(download<cl_uint>(cl::Buffer(counters, true)) ==
+            std::vector<cl_uint>(clgemm::detail::scratch_counters));
+    }));
+  }
 }
 
 // Passes along k add to C in float, but must not round to 16 bits between them.

@@ -162,7 +162,8 @@ TEST_CASE("a loaded kernel on matrix units has its trial", "[disk-cache]") {
   mock.loaded_source = "typedef struct { long words[" +
                        std::to_string(sizeof(detail::GemmArgs) / sizeof(cl_long)) +
                        "]; } Sizes;\nkernel void gemm_wgmma(global void* a, global void* b, "
-                       "global void* c, Sizes size, float alpha, float beta, global void* maps) {}";
+                       "global void* c, Sizes size, float alpha, float beta, global void* scratch, "
+                       "global void* counters) {}";
   mock.replaced_kernels = {{"gemm_wgmma", mock.loaded_source}};
   for (int start = 0; start < 2; ++start) {
     const cl::CommandQueue queue = test::cold_queue();

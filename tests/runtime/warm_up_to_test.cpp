@@ -420,8 +420,8 @@ TEST_CASE("warm_up_to builds the fallbacks, and tries a kernel that fails once",
   std::set<std::string> refused;
   SECTION("kernels do not build") {
     mock.fails_to_build = [&](const std::string& source, const std::string& /*options*/) {
-      const bool fails = test::contains(source, "#define ALIGNED_A 0\n") &&
-                         test::contains(source, "#define ALIGNED_B 0\n");
+      const bool fails = test::contains(source, "#define ALIGNED_A 2\n") &&
+                         test::contains(source, "#define ALIGNED_B 2\n");
       const std::lock_guard<std::mutex> lock(mutex);
       if (fails) refused.insert(source);
       return fails;

@@ -55,6 +55,11 @@ struct Mma : clgemm::params::GemmMatrixUnits {
   constexpr Mma() { wgmma = false; }
 };
 
+template <class Loop>
+struct Streamed : Loop {
+  constexpr Streamed() { this->stream_k = true; }
+};
+
 template <int Group, int PerItem, int Width, bool SubGroups = false>
 struct Level1Of : clgemm::params::Level1 {
   constexpr Level1Of() {

@@ -218,6 +218,8 @@ template Routine extended_gemm<Int8ToInt32, Mma>();
 template Routine extended_gemm<Int8ToInt32, Mma, int8_t>();
 template Routine extended_gemm<Tf32, Mma>();
 template Routine extended_gemm<double, Mma>();
+template Routine extended_gemm<half, Streamed<Wgmma>>();
+template Routine extended_gemm<half, Streamed<Mma>>();
 
 template Routine convolution<float>();
 template Routine convolution<half>();
@@ -228,6 +230,7 @@ template Routine convolution<float, SlicedDirect>();
 template Routine convolution<half, GemmMinimal>();
 template Routine convolution<half, Wgmma>();
 template Routine convolution<SplitFloat, Wgmma>();
+template Routine convolution<half, Streamed<Mma>>();
 template Routine convolution<Tf32, Mma>();
 template Routine convolution<double, Mma>();
 template Routine convolution<Int8ToInt32, Mma, int8_t>();

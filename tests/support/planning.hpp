@@ -105,7 +105,7 @@ std::vector<GemmMatrixUnits> units_tiles(const detail::DeviceInfo& device, bool 
   for (const auto* family :
        std::array<const detail::NvidiaFamily*, 2>{&detail::mma_family, &detail::wgmma_family}) {
     if (!device.capabilities.has(family->needs)) continue;
-    for (const GemmMatrixUnits& tile : family->tiles(device, shape)) all.push_back(tile);
+    for (const GemmMatrixUnits& tile : family->tiles(device, shape, false)) all.push_back(tile);
   }
   return all;
 }

@@ -189,7 +189,7 @@ GemmValues draw_units(Random& random) {
   const bool wants_wgmma = random.flip() && has_wgmma() && !arithmetic.input.is_double();
   for (;;) {
     GemmMatrixUnits p;
-    p.tile_m = random.one_of({16, 32, 64, 96, 128, 160, 192, 224, 256});
+    p.tile_m = random.one_of({16, 32, 64, 96, 128, 160, 192, 256});
     p.tile_n = random.one_of({16, 32, 64, 128, 192, 256});
     p.tile_k = random.one_of({0, 4, 8, 16, 32, 64, 128});
     p.stages = random.between(2, 5);
@@ -197,6 +197,7 @@ GemmValues draw_units(Random& random) {
     p.warps_m = random.one_of({1, 2, 4});
     p.warps_n = random.one_of({1, 2, 4});
     p.warps_k = random.one_of({1, 1, 2, 4});
+    p.stream_k = random.flip();
     if (clgemm::detail::Schema<GemmMatrixUnits>::broken_rule(p, arithmetic) != nullptr) continue;
     if (suits_wgmma(p, arithmetic) == p.wgmma) return {resolved(p, arithmetic, true)};
   }

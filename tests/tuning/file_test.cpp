@@ -84,7 +84,7 @@ TEST_CASE("version 1 of the tuning file opens whole", "[tuning]") {
   // The fields that came later have the values that leave a kernel as it was.
   Lines entries = reading.entries();
   for (const std::string later : {" sub_groups=0", " sub_group=0", " dot_product=0", " widen=1",
-                                  " image_a=0", " image_b=0"}) {
+                                  " image_a=0", " image_b=0", " stream_k=0"}) {
     for (std::string& entry : entries) {
       if (const auto at = entry.find(later); at != std::string::npos) entry.erase(at, later.size());
     }

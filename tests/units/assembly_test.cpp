@@ -245,7 +245,7 @@ TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly][long]", clgemm:
   const Assembler assembler;
   for (const detail::Role role : {detail::Role::a, detail::Role::b}) {
     const detail::Repacker repacker({}, shape, role);
-    REQUIRE(repacker.is_needed());
+    REQUIRE(repacker.copies());
     const std::string ptx = assembler.compile(repacker.recipe(), repacker.group_size());
     CHECK(contains(assembler.assemble(ptx, "sm_80"), " 0 bytes stack frame"));
   }

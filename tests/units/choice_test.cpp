@@ -41,18 +41,31 @@ TEST_CASE("plain float never takes the units, and SplitFloat only Hopper's", "[u
   CHECK(loop_for<clgemm::SplitFloat>("A100", large) == "portable");
 }
 
+TEST_CASE("a small operand with misaligned lines is copied, if scratch has room", "[units]") {
+  const auto hopper = test::made_up_devices().at("Hopper");
+  const auto shape = test::shape_of<clgemm::half>(test::laid_out("TN", 200, 8000, 8008));
+  const auto roomy = test::auto_passes(hopper, shape, test::detail::largest_index);
+  CHECK(roomy.a.packer != nullptr);
+  CHECK(roomy.b.packer == nullptr);
+  const auto tight = test::auto_passes(hopper, shape, 100000);
+  CHECK(tight.a.packer == nullptr);
+  CHECK(tight.is_one_pass());
+}
+
 TEMPLATE_TEST_CASE("wgmma's self-test takes every height, and each fits", "[units]", clgemm::half,
                    clgemm::SplitFloat) {
   constexpr auto x = test::detail::arithmetic_of<TestType>;
   for (const int tile_n : {64, 128, 256}) {
-    const test::GemmMatrixUnits p{64, tile_n, 64, 2};
-    const auto config = test::GemmValues(p).config(test::GemmShape::of(x));
-    clgemm::Index rows = test::detail::most_wgmma_rows(p, x);
-    for (const auto& tested : config.family->sharing_program(config, x)) {
-      CHECK(tested.tile.m == rows);
-      CHECK(tested.tile.fits(test::made_up_devices().at("Hopper")));
-      rows -= 32;
+    for (const int tile_m : test::detail::wgmma_heights) {
+      const test::GemmMatrixUnits p{tile_m, tile_n, 64, 2};
+      if (!test::detail::suits_wgmma(p, x)) continue;
+      const auto config = test::GemmValues(p).config(test::GemmShape::of(x));
+      bool is_tested = false;
+      for (const auto& tested : config.family->sharing_program(config, x)) {
+        is_tested = is_tested || tested.tile.m == tile_m;
+        CHECK(tested.tile.fits(test::made_up_devices().at("Hopper")));
+      }
+      CHECK(is_tested);
     }
-    CHECK(rows == 32);
   }
 }

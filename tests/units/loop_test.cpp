@@ -57,7 +57,7 @@ TEMPLATE_TEST_CASE("wgmma's tiles may end within a box of TMA's", "[units]", clg
                    HalfToFloat) {
   if (!has_wgmma()) SKIP("it needs a Hopper GPU");
   for (const char* layout : {"NT", "TN"}) {
-    for (const int height : {96, 160, 224}) {
+    for (const int height : {96, 160}) {
       Problem problem = laid_out(layout, 3 * height + 8, 136, 200);
       problem.beta = 0;
       check(gemm_with<TestType>(GemmValues{GemmMatrixUnits{height, 128, 64, 3, true, 2, 4, 1}}),

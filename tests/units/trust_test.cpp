@@ -22,8 +22,8 @@ std::string idle(const std::string& name, int items) {
       items > 0 ? "__attribute__((reqd_work_group_size(" + std::to_string(items) + ", 1, 1)))" : "";
   const std::string sizes = std::to_string(sizeof(clgemm::detail::GemmArgs) / sizeof(cl_long));
   return "typedef struct { long words[" + sizes + "]; } Sizes;\nkernel " + size + " void " + name +
-         "(global void* a, global void* b, global void* c, Sizes size, float alpha, float beta" +
-         (name == "gemm_wgmma" ? ", global void* scratch) {}" : ") {}");
+         "(global void* a, global void* b, global void* c, Sizes size, float alpha, float beta, "
+         "global void* scratch, global void* counters) {}";
 }
 
 /// The error of a call that must leave C alone.

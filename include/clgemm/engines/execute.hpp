@@ -108,14 +108,14 @@ class Execution {
   bool launch(const Plan& plan, bool is_last) {
     if (survey_ != nullptr && !awaits_dry_run()) return true;  // and takes no scratch
     for (const LoggedChoice& x : requests_->log) print(x.lines, x.choice);
-    const auto on = [&](cl_mem buffer, cl_mem image) {
-      plan.launch(*chain_, {buffer, scratch_bytes_, image}, is_last);
+    const auto on = [&](cl_mem buffer, cl_mem image, cl_mem counters) {
+      plan.launch(*chain_, {buffer, scratch_bytes_, image, counters}, is_last);
     };
     ScratchPool& pool = handle_.scratch();
-    const bool reads_image = requests_->reads_image;
-    if (scratch_bytes_ == 0) on(nullptr, nullptr);
-    if (scratch_bytes_ == 0 || pool.lend(scratch_bytes_, reads_image, *chain_, on)) return true;
-    if (reads_image && !pool.makes_images()) {
+    const ScratchNeeds needs = requests_->scratch_needs;
+    if (scratch_bytes_ == 0) on(nullptr, nullptr, nullptr);
+    if (scratch_bytes_ == 0 || pool.lend(scratch_bytes_, needs, *chain_, on)) return true;
+    if (needs.image && !pool.makes_images()) {
       log_retry({"the driver makes no image of scratch"});
     } else {
       log_retry({"there is no room for ", scratch_bytes_, " bytes of scratch"});

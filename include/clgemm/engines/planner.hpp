@@ -23,7 +23,9 @@ namespace clgemm::detail {
 struct Scratch {
   cl_mem buffer = nullptr;
   Index bytes = 0;
-  cl_mem image = nullptr;  // over the buffer, if the plan has asked for one
+  // These are there if the plan has asked for them.
+  cl_mem image = nullptr;
+  cl_mem counters = nullptr;
 
   /// The operand with its buffer and its true offset, if a sequence has reserved it.
   CLGEMM_DETAIL_OUTLINED Operand located(Operand x) const {
@@ -89,7 +91,7 @@ struct Requests {
   const TuningTable::Row* entry = nullptr;
   /// Why the device cannot run the user's parameters. Their source can be shown all the same.
   std::string obstacle;
-  bool reads_image = false;
+  ScratchNeeds scratch_needs;
   std::list<LoggedChoice> log;
   /// The line that comes before the next choice in the log.
   std::string tuned_by;
@@ -102,7 +104,7 @@ struct Requests {
       if (is_new) kernels.push_back(spec);
     }
     if (!main) main = other.main;
-    reads_image |= other.reads_image;
+    scratch_needs.add(other.scratch_needs);
     if (obstacle.empty()) obstacle = other.obstacle;
   }
 };

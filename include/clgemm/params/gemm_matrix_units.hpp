@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "../core/index.hpp"
 #include "../core/precision.hpp"
 #include "schema.hpp"
@@ -28,6 +30,9 @@ struct GemmMatrixUnits {
 
   /// Sliced-K: this many slices of the work-group share each tile's k.
   int warps_k = 1;
+
+  /// Whether the tiles of a last wave that would leave compute units idle are split along k.
+  bool stream_k = false;
 };
 
 }  // namespace params
@@ -44,6 +49,10 @@ constexpr Format piece_format(const Arithmetic& x) {
   return pieces(x) > 1 ? format_of<half>() : x.input;
 }
 
+constexpr bool allows_stream_k(const Arithmetic& x) {
+  return !x.input.is_double() && pieces(x) == 1;
+}
+
 /// The least k for which `Auto` splits floats. Below it, plain float is the more accurate.
 constexpr int least_units_depth(const Arithmetic& x) { return pieces(x) > 1 ? 256 : 1; }
 
@@ -55,14 +64,19 @@ constexpr int step_depth(const Arithmetic& x) {
 /// Warpgroups that multiply, in the `wgmma` loop.
 constexpr int consumers(const params::GemmMatrixUnits& p) { return p.tile_n > 64 ? 2 : 1; }
 
+/// Each takes a loop of its own to compile. With stream-K, 224 would gain nothing.
+inline constexpr std::array<int, 6> wgmma_heights = {256, 192, 160, 128, 96, 64};
+
 /// The tallest tile whose sums those warpgroups can hold.
 constexpr int most_wgmma_rows(const params::GemmMatrixUnits& p, const Arithmetic& x) {
   return pieces(x) == 1 && p.tile_n == 256 ? 192 : 256 * 64 * consumers(p) / pieces(x) / p.tile_n;
 }
 
 constexpr bool suits_wgmma(const params::GemmMatrixUnits& p, const Arithmetic& x) {
-  return p.wgmma && !x.input.is_double() && p.tile_m % 32 == 0 && p.tile_m >= 64 &&
-         is_power_of_two(p.tile_n) && p.tile_n >= 64 && p.tile_m <= most_wgmma_rows(p, x) &&
+  bool has_loop = false;
+  for (const int height : wgmma_heights) has_loop = has_loop || p.tile_m == height;
+  return p.wgmma && !x.input.is_double() && has_loop && is_power_of_two(p.tile_n) &&
+         p.tile_n >= 64 && p.tile_m <= most_wgmma_rows(p, x) &&
          (p.tile_k == 0 || p.tile_k == 2 * step_depth(x) || p.tile_k == 4 * step_depth(x));
 }
 
@@ -115,6 +129,7 @@ constexpr bool is_units_tile(int extent) {
        "matrix units have no plain float arithmetic: use Tf32, SplitFloat or GemmDirect")     \
   RULE(pieces(x) == 1 || suits_wgmma(p, x),                                                   \
        "SplitFloat needs a tile that wgmma takes, of at most 128 x 128 or 64 x 256")          \
+  RULE(!p.stream_k || allows_stream_k(x), "stream_k is not for doubles or SplitFloat")        \
   RULE(divides(Index{step_depth(x)} * p.warps_k, resolved(p, x, false).tile_k),               \
        "tile_k must be a multiple of warps_k times 32 bytes' worth of real numbers")          \
   RULE(Index{p.tile_m} * p.tile_n * x.input.accumulator_bytes() <=                            \
@@ -136,6 +151,7 @@ struct Schema<params::GemmMatrixUnits> : BasicSchema {
     visitor("warps_m", p.warps_m...);
     visitor("warps_n", p.warps_n...);
     visitor("warps_k", p.warps_k...);
+    visitor("stream_k", p.stream_k...);
   }
 
   CLGEMM_DETAIL_CHECKS(params::GemmMatrixUnits)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <list>
@@ -20,6 +21,21 @@ namespace clgemm::detail {
 /// The most scratch that a call takes, unless it runs on matrix units or a user's struct needs
 /// more. Larger work is done in passes.
 inline constexpr Index most_scratch_bytes = Index{64} << 20;
+
+/// Kernels may count in these, and must leave them at zero. Unlike a scratch buffer, they can
+/// therefore be used without a launch that clears them.
+inline constexpr Index scratch_counters = 4096;
+
+/// What a call needs with its scratch buffer.
+struct ScratchNeeds {
+  bool image = false;
+  bool counters = false;
+
+  void add(const ScratchNeeds& other) {
+    image |= other.image;
+    counters |= other.counters;
+  }
+};
 
 /// Lends buffers to calls, and sees that two calls in flight never use one at the same time.
 class ScratchPool {
@@ -56,19 +72,19 @@ class ScratchPool {
     slots_.clear();
   }
 
-  /// Calls `launch(buffer, image)`, which adds kernels to the chain, and finishes the chain.
-  /// Returns false, with nothing enqueued, if no buffer of that size can be had, or no image over
-  /// it where that is needed.
+  /// Calls `launch(buffer, image, counters)`, which adds kernels to the chain, and finishes the
+  /// chain. Returns false, with nothing enqueued, if no buffer of that size can be had, or not what
+  /// is needed with it.
   template <class Launch>
-  bool lend(Index bytes, bool needs_image, Chain& chain, Launch launch) {
+  bool lend(Index bytes, ScratchNeeds needs, Chain& chain, Launch launch) {
     if (bytes > most_bytes_) return false;
     std::unique_lock<std::mutex> lock(mutex_);
     if (!is_own()) {
       Slot& slot = slots_.front();
-      if (needs_image && !give_image(slot)) return false;
+      if (!equip(slot, needs)) return false;
       if (availability(slot, chain) > Availability::ordered) chain.wait_for(slot.last_use);
       try {
-        launch(slot.buffer(), slot.image());
+        launch(slot.buffer(), slot.image(), slot.counters());
       } catch (const Error&) {
         record_use(slot, chain);
         throw;
@@ -79,11 +95,11 @@ class ScratchPool {
 
     // It is out of the pool meanwhile, and after an error it never returns.
     Slots lent = take(bytes, chain);
-    if (lent.empty() || (needs_image && !give_image(lent.front()))) return false;
+    if (lent.empty() || !equip(lent.front(), needs)) return false;
     // A flush costs a tenth of a small call. Without it, a second queue takes one buffer more.
     const bool flushes = !slots_.empty() || lent.front().queue != chain.queue();
     lock.unlock();
-    launch(lent.front().buffer(), lent.front().image());
+    launch(lent.front().buffer(), lent.front().image(), lent.front().counters());
     record_use(lent.front(), chain, flushes);
     lock.lock();
     auto place = slots_.begin();
@@ -111,7 +127,8 @@ class ScratchPool {
   struct Slot {
     Index bytes = 0;
     cl::Buffer buffer{};
-    cl::Buffer image{};  // over the buffer, from its first use as one
+    cl::Buffer image{};  // over the buffer
+    cl::Buffer counters{};
     cl::Event last_use{};
     cl_command_queue queue = nullptr;
     std::list<cl::Event> waits{};  // of its last use, on an out-of-order queue
@@ -121,14 +138,21 @@ class ScratchPool {
 
   bool is_own() const { return context_ != nullptr; }
 
-  CLGEMM_DETAIL_OUTLINED bool give_image(Slot& slot) {
-    if (slot.image() == nullptr && makes_images()) {
+  /// Makes what the slot still lacks. Returns whether it has all that is needed.
+  CLGEMM_DETAIL_OUTLINED bool equip(Slot& slot, ScratchNeeds needs) {
+    const auto context = [&] { return info<cl_context>(slot.buffer(), CL_MEM_CONTEXT); };
+    if (needs.image && slot.image() == nullptr && makes_images()) {
       const Index pixels = smaller(slot.bytes, image_bytes_) / pixel_bytes;
-      slot.image = image_over(info<cl_context>(slot.buffer(), CL_MEM_CONTEXT), slot.buffer(),
-                              static_cast<std::size_t>(pixels));
+      slot.image = image_over(context(), slot.buffer(), static_cast<std::size_t>(pixels));
       if (slot.image() == nullptr) image_bytes_ = 0;
     }
-    return slot.image() != nullptr;
+    if (needs.counters && slot.counters() == nullptr) {
+      std::array<cl_uint, scratch_counters> zeros{};
+      slot.counters = cl::Buffer(
+          clCreateBuffer(context(), CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros.data(), nullptr));
+    }
+    return (!needs.image || slot.image() != nullptr) &&
+           (!needs.counters || slot.counters() != nullptr);
   }
 
   static bool is_among(const cl::Event& event, const Chain& chain) {

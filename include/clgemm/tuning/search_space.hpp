@@ -163,6 +163,7 @@ class SearchSpace {
       const auto config = config_for(gemm_families<true>(), x, least_shape(), all_capabilities);
       if (config) x = config->values;
       ignore({"warps_m", "warps_n", "warps_k"}, value("wgmma") != 0);
+      ignore({"stream_k"}, x.split_k() > 1);
     } else if (x.is<params::Gemv>()) {
       ignore({"vector_width", "sub_groups"}, value("general") != 0);
       ignore({"sub_groups"},

@@ -85,6 +85,7 @@ inline GemmArgs gemm_args(const GemmProblem& pass, const Tile& tile) {
   GemmArgs args = gemm_args(pass);
   args.tiles =
       static_cast<cl_int>(count_tiles(pass.m(), pass.n(), pass.c.triangle, tile.m, tile.n));
+  args.whole_tiles = args.tiles * args.batch_count;
   args.tile_m = static_cast<cl_int>(tile.m);
   args.stages = static_cast<cl_int>(tile.stages);
   return args;

@@ -29,6 +29,8 @@ struct Tile {
   Index steps_per_term = 1;
   /// The tiles of each operand that are in flight at a time.
   Index stages = 2;
+  /// Whether the last wave may be split; see `StreamK`.
+  bool stream_k = false;
 
   bool fits(const DeviceInfo& device) const {
     return group_size <= device.max_group_size && group_height <= device.max_group_height &&
@@ -42,6 +44,9 @@ struct GemmExtent {
   Index tiles;  // in each entry of C
   Index entries;
   Index splits;
+  Index whole_tiles = 0;  // of all entries, which are not split
+
+  Index work_tiles() const { return whole_tiles + (tiles * entries - whole_tiles) * splits; }
 };
 
 /// How the main kernel gets a p x k input.
@@ -49,6 +54,8 @@ struct GemmInput {
   OperandShape loaded;
   /// Null if the kernel reads it where it lies.
   std::shared_ptr<const Packer> packer{};
+  /// Whether it is packed only for speed.
+  bool is_optional = false;
 };
 
 struct GemmConfig;
@@ -64,6 +71,8 @@ class GemmFamily {
   /// The name of what it needs, for errors.
   const char* hardware = "";
   Builder builder = build_from_source;
+  /// Whether the kernel's last arguments are the scratch and its counters.
+  bool takes_scratch = false;
 
   /// Gives `Auto` its candidates for that product.
   virtual void offer(Ranking& ranking, const DeviceInfo& device, const GemmShape& shape) const = 0;
@@ -87,7 +96,7 @@ class GemmFamily {
 
   virtual Grid grid(const GemmConfig& config, const DeviceInfo& device, const GemmExtent& x) const;
 
-  /// Scratch for the kernel's own use. If there is any, its buffer is the last argument.
+  /// Scratch for the kernel's own use.
   virtual Index scratch_bytes(const DeviceInfo& /*device*/) const { return 0; }
 
   /// A kernel may leave tiles undone, and mark each in a byte before its own scratch. This then

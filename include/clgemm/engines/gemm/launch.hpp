@@ -64,7 +64,7 @@ class GemmLauncher {
     multiply_ = planner.kernel({main_recipe(config, device_, loop, expression),
                                 config.tile.group_size, config.family->builder, relies_on});
     Requests& requests = planner.requests();
-    requests.reads_image |= passes_.reads_image;
+    requests.scratch_needs.add({passes_.reads_image, passes_.stream_k.has_value()});
     if (!requests.main) requests.main = requests.kernels.back();
     if (!passes_.redo) return;
     GemmShape given = loop;
@@ -106,8 +106,7 @@ class GemmLauncher {
   bool is_one_launch() const {
     const Passes& p = passes_;
     return pack_a_ == nullptr && pack_b_ == nullptr && reduce_ == nullptr &&
-           !p.config.is_transposed() && !p.shape.c.triangle && p.m == p.shape.m() &&
-           p.n == p.shape.n() && p.k == p.shape.k() && p.entries == p.shape.count;
+           !p.config.is_transposed() && !p.shape.c.triangle && p.is_one_pass();
   }
 
   /// One block of C, over all of k.
@@ -158,17 +157,21 @@ class GemmLauncher {
 
   void multiply(Chain& chain, const Scratch& scratch, Kernel& kernel, const GemmConfig& config,
                 const GemmProblem& pass, bool is_last) const {
-    const Index depth = passes_.split_depth();
+    const std::optional<StreamK>& stream_k = passes_.stream_k;
+    const Index depth = stream_k ? stream_k->depth : passes_.split_depth();
     GemmArgs args = gemm_args(pass, config.tile);
     args.split_depth = static_cast<cl_int>(depth);
     args.is_partial = reduce_ != nullptr ? 1 : 0;
+    if (depth < pass.k())
+      args.whole_tiles = static_cast<cl_int>(stream_k ? stream_k->whole_tiles : 0);
     args.scratch_offset = scratch_.own;
     Arguments arguments = with_result({pass.a.buffer, pass.b.buffer}, pass, args);
-    if (scratch_.end > scratch_.own) arguments.add() = scratch.buffer;
+    if (config.family->takes_scratch || &kernel == redo_) arguments.add() = scratch.buffer;
+    if (config.family->takes_scratch) arguments.add() = scratch.counters;
     if (passes_.reads_image) arguments.add() = scratch.image;
 
-    const GemmExtent extent{pass.m(), pass.n(), args.tiles, pass.count(),
-                            ceil_div(pass.k(), depth)};
+    const GemmExtent extent{
+        pass.m(), pass.n(), args.tiles, pass.count(), ceil_div(pass.k(), depth), args.whole_tiles};
     chain.launch(kernel, config.family->grid(config, device_, extent), arguments, is_last);
   }
 
@@ -176,10 +179,10 @@ class GemmLauncher {
     const Index groups =
         ceil_div(block.m() * block.n(), reduce_share_ * reduce_group_size_ / reduce_sliced_k_);
     GemmArgs args = gemm_args(block);
-    args.k = static_cast<cl_int>(passes_.splits());
-    args.split_depth = static_cast<cl_int>(reduce_sliced_k_);
+    const Arguments inputs = {sums, static_cast<int>(passes_.splits()),
+                              static_cast<int>(reduce_sliced_k_)};
     chain.launch(*reduce_, {{groups, block.count(), 1}, {reduce_group_size_, 1, 1}},
-                 with_result({sums}, block, args), is_last);
+                 with_result(inputs, block, args), is_last);
   }
 
   Region region_;

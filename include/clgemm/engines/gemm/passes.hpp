@@ -12,6 +12,7 @@
 #include "../../runtime/scratch.hpp"
 #include "args.hpp"
 #include "family.hpp"
+#include "stream_k.hpp"
 
 namespace clgemm::detail {
 
@@ -38,7 +39,16 @@ class Passes {
         config.family->needs.empty()
             ? most_scratch_bytes
             : clamped(2 * shape.bytes(), most_scratch_bytes, 8 * device.max_grid_items);
-    while (!shape.has_k_range() && scratch().end > smaller(allowance, scratch_limit) && shrink()) {
+    const Index most_bytes = smaller(allowance, scratch_limit);
+    if (a.is_optional && scratch().end > most_bytes) a = {shape.input(Role::a)};
+    if (b.is_optional && scratch().end > most_bytes) b = {shape.input(Role::b)};
+    while (!shape.has_k_range() && scratch().end > most_bytes && shrink()) {
+    }
+    if (config.tile.stream_k && is_one_pass() && splits() == 1 && !shape.has_k_range()) {
+      const Tile& tile = config.tile;
+      stream_k =
+          StreamK::of(shape.tiles(tile.m, tile.n) * entries, k, tile.k, device.compute_units);
+      if (scratch().end > most_bytes) stream_k.reset();
     }
     // OpenCL does not let a kernel write to the buffer under an image that it reads.
     const bool has_image = device.capabilities.has(Capability::images) &&
@@ -56,6 +66,11 @@ class Passes {
   Index m, n, k, entries = 1;
   /// Whether the main kernel's last argument is an image over the scratch.
   bool reads_image = false;
+  std::optional<StreamK> stream_k;
+
+  bool is_one_pass() const {
+    return m == shape.m() && n == shape.n() && k == shape.k() && entries == shape.count;
+  }
 
   /// Whole tiles, so that each split starts aligned.
   Index split_depth() const { return round_up(ceil_div(k, config.split_k()), config.tile.k); }
@@ -71,11 +86,6 @@ class Passes {
     return splits() > 1 || (k < shape.k() && !c_can_accumulate);
   }
 
-  /// See MAY_BE_PARTIAL in kernels/gemm/epilogue.hpp.
-  bool stores_partials_at_run_time() const {
-    return accumulates_in_scratch() && shape.c.format.is_16_bit() && !shape.format().is_integer();
-  }
-
   /// In bytes. Scratch holds partial sums, packed A, packed B, the marks for `redo` and the main
   /// kernel's own part.
   struct ScratchLayout {
@@ -87,7 +97,8 @@ class Passes {
       return x.packer ? spaced(x.packer->bytes(p, k) * smaller(x.loaded.matrices, entries)) : 0;
     };
     const Index sums = accumulates_in_scratch() ? splits() * m * n * entries : 0;
-    const Index start_a = spaced(sums * shape.format().accumulator_bytes());
+    const Index start_a = spaced(stream_k ? stream_k->scratch_bytes(config.tile)
+                                          : sums * shape.format().accumulator_bytes());
     const Index start_b = start_a + packed(a, m);
     const Index marks =
         redo ? count_tiles(m, n, {}, config.tile.m, config.tile.n) * entries * splits() : 0;
@@ -102,7 +113,9 @@ class Passes {
     loop.b = b.loaded.transposed();
     OperandShape& c = loop.c;
     if (accumulates_in_scratch()) {
-      if (!stores_partials_at_run_time()) c.format = shape.format().accumulator();
+      // See MAY_BE_PARTIAL in kernels/gemm/epilogue.hpp.
+      if (!c.format.is_16_bit() || shape.format().is_integer())
+        c.format = shape.format().accumulator();
       c.planes = Dimension::none;
       loop.features.epilogue = {};
     }

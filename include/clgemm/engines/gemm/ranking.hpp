@@ -72,6 +72,7 @@ class Ranking {
       cycles_ = cycles;
     };
     consider(1);
+    if (tile.stream_k) return true;
     const Index tiles = larger(1, shape_.tiles(tile.m, tile.n) * shape_.count);
     for (const Index groups_per_unit : {1, 2, 3, 4, 6, 8, 12}) {
       const Index splits = groups_per_unit * gpu_cores(device_) / tiles;

@@ -69,12 +69,12 @@ CLGEMM_DETAIL_SHARED_STRUCT(GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, Stor
   EpilogueArgs epilogue;
   WindowArgs window;
   cl_int m, n, k;
-  cl_int split_depth;     // the k of each split, which has an m x n result of its own
-  cl_int a_sign, b_sign;  // of the imaginary parts
-  cl_int tiles;           // in one C, for kernels that walk it in tiles
-  cl_int tile_m, stages;  // for kernels that take these at run time
-  cl_int is_partial;      // see `is_partial`
-  cl_int unused;
+  cl_int split_depth;       // the k of each split, which has an m x n result of its own
+  cl_int a_sign, b_sign;    // of the imaginary parts
+  cl_int tiles;             // in one C, for kernels that walk it in tiles
+  cl_int tile_m, stages;    // for kernels that take these at run time
+  cl_int is_partial;        // see `is_partial`
+  cl_int whole_tiles;       // the first tiles, which are not split
   cl_int batch_count;       // of this launch
   cl_int k_range_step;      // see `k_range_of`
   StoredTriangle triangle;  // of whichever operand has one
@@ -104,6 +104,13 @@ inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &sour
                                    &source_of<Batching>, &batch, &planes},
                                   {"kernels/gemm/args.hpp", __LINE__, R"CL(
 #define IS_GATHERED(form) ((form) == FORM_NCHW_PATCHES || (form) == FORM_NHWC_PATCHES)
+#define GATHERS (IS_GATHERED(FORM_A) || IS_GATHERED(FORM_B))
+
+// Which operand a helper has is known only after inlining. Ruling out what neither operand needs
+// before that can halve the time of a build.
+#define HAS_FORM(x, kind) ((FORM_A == kind || FORM_B == kind) && (x).form == kind)
+#define HOLDS_PATCHES(x) (GATHERS && IS_GATHERED((x).form))
+
 #define BATCHED (BATCHING != BATCHING_NONE)
 #define LISTED (BATCHING == BATCHING_LISTED)
 

@@ -3,26 +3,24 @@
 #include "../common/vector.hpp"
 #include "../conv/gather.hpp"
 
-namespace clgemm::detail::kernels {
+namespace clgemm::detail {
+
+/// Whether each of a tile's vectors starts at a multiple of its size, or of 16 bytes. A program
+/// that looks at run time serves all operands.
+CLGEMM_DETAIL_SHARED_ENUM(Aligned, int, "ALIGNED_", no, yes, seen_at_run_time);
+
+namespace kernels {
 
 /// How a work-group shares the loading of an operand's tiles. A and B look alike here: p is A's row
 /// or B's column.
-inline constexpr Source gemm_tiles({&patches}, {"kernels/gemm/loads.hpp", __LINE__, R"CL(
+inline constexpr Source gemm_tiles({&patches, &source_of<Aligned>},
+                                   {"kernels/gemm/loads.hpp", __LINE__, R"CL(
 // Constants only. In global memory a tile is `lines` lines of `length` adjacent elements. The
 // work-items cover it in rounds, `across` of them side by side, and `near` of those numbered in
 // a row. Each takes `vector` elements from `stack` adjacent lines. `pitch` is for local memory.
 typedef struct {
   int lines, length, across, vector, stack, near, pitch, k_fast, aligned, form;
 } TileLayout;
-
-// A layout is known only after inlining. Ruling out what neither operand needs before that shortens
-// the build.
-#define HAS_FORM(t, kind) ((FORM_A == kind || FORM_B == kind) && t.form == kind)
-#define GATHERS(t) (HAS_FORM(t, FORM_NCHW_PATCHES) || HAS_FORM(t, FORM_NHWC_PATCHES))
-
-#ifndef ANY_ALIGNMENT
-#define ANY_ALIGNMENT 0
-#endif
 
 #if DOT_PRODUCT
 #define TILE_DEPTH (4 * TILE_K)
@@ -70,7 +68,7 @@ typedef struct {
   int2 place;  // of that element in the operand
   int p_left;  // from the tile's first p to the operand's edge
   int last_p;
-  int is_aligned;  // whether each vector starts at a multiple of its size, or of 16 bytes
+  int is_aligned;
   int unused;
   PlaneGaps planes;
   WindowArgs window;
@@ -86,11 +84,9 @@ INLINE void move_on(Stream* stream, long elements) {
 #endif
 }
 
-// With ANY_ALIGNMENT a program looks at its operands, so that it serves them all.
 INLINE bool is_aligned(TileLayout t, Cursor first, InputArgs x) {
-#if !ANY_ALIGNMENT
-  return t.aligned;
-#elif CURSOR_IS_POINTER
+  if (t.aligned != ALIGNED_SEEN_AT_RUN_TIME) return t.aligned == ALIGNED_YES;
+#if CURSOR_IS_POINTER
   const uint starts = (uint)(size_t)first | (uint)(x.ld | x.planes.gap) * PARTS * sizeof(input);
   return starts % MIN(16, t.vector * PARTS * sizeof(input)) == 0;
 #else
@@ -103,7 +99,7 @@ INLINE Stream open_stream(TileLayout t, Cursor first, InputArgs x, WindowArgs wi
   const int2 place = own_place(t) + (t.k_fast ? (int2)(k, p) : (int2)(p, k));
   Stream stream = {first, 0, x.ld, place, extent - p, extent - 1, is_aligned(t, first, x), 0,
                    x.planes, window};
-  if (!GATHERS(t)) move_on(&stream, place.x + place.y * x.ld);
+  if (!HOLDS_PATCHES(t)) move_on(&stream, place.x + place.y * x.ld);
   return stream;
 }
 
@@ -135,11 +131,11 @@ INLINE bool find_in_images(TileLayout t, const Stream* stream, int2 step, int k_
 
 // Whether the operands fill their tiles along p, so that only the end of k needs checks.
 INLINE bool are_whole(const Stream* a, const Stream* b) {
-  return !IS_GATHERED(FORM_A) && !IS_GATHERED(FORM_B) && a->p_left >= TILE_M && b->p_left >= TILE_N;
+  return !GATHERS && a->p_left >= TILE_M && b->p_left >= TILE_N;
 }
 
 INLINE void advance(TileLayout t, Stream* stream) {
-  if (GATHERS(t))
+  if (HOLDS_PATCHES(t))
     stream->place += t.k_fast ? (int2)(TILE_DEPTH, 0) : (int2)(0, TILE_DEPTH);
   else
     move_on(stream, t.k_fast ? TILE_DEPTH : TILE_DEPTH * stream->ld);
@@ -155,7 +151,7 @@ typedef raw Held;
 
 // In aligned patches, a vector of channels is all inside the image or all outside.
 INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
-  const int width = t.aligned && t.k_fast ? MOVE_WIDTH(t.vector) : 1;
+  const int width = t.aligned == ALIGNED_YES && t.k_fast ? MOVE_WIDTH(t.vector) : 1;
   UNROLLED(round, rounds(t)) UNROLLED(i, t.vector / width) {
     const int2 step = round_place(t, round);
     raw* const to = held + round * t.vector + i * width;
@@ -190,7 +186,7 @@ INLINE void fetch(TileLayout t, raw* held, Stream* stream, int k_left, bool chec
   const int2 own = own_place(t), edge = min(edge_of(t, stream, k_left), (int2)(t.length, t.lines));
   const int2 room = edge - own;
   const int count = t.vector * PARTS;
-  if (GATHERS(t)) {
+  if (HOLDS_PATCHES(t)) {
     gather(t, held, stream, k_left);
   } else if (!checked) {
     UNROLLED(round, rounds(t)) {
@@ -261,7 +257,7 @@ INLINE uint moved_element(uint word, int from, int to) {
 
 INLINE void read_words(TileLayout t, uint* to, const Stream* stream, Cursor from) {
   const int count = t.vector / PER_WORD;
-  if (t.aligned || (ANY_ALIGNMENT && stream->is_aligned)) {
+  if (stream->is_aligned) {
     READ_VECTORS(global, uint, to, (global const uint*)from, count, count)
   } else {
     UNROLLED(w, count) to[w] = as_uint(JOIN(vload, PER_WORD)(w, from));
@@ -273,9 +269,9 @@ INLINE void read_checked(TileLayout t, uint* to, const Stream* stream, int2 step
   const int2 room = min(edge_of(t, stream, k_left), (int2)(t.length, t.lines)) - own_place(t);
   Cursor from = element_at(t, stream, step);
   UNROLLED(w, t.vector / PER_WORD) to[w] = 0;
-  if (GATHERS(t) && t.aligned && t.k_fast) {
+  if (HOLDS_PATCHES(t) && t.aligned == ALIGNED_YES && t.k_fast) {
     if (find_in_images(t, stream, step, k_left, &from)) read_words(t, to, stream, from);
-  } else if (GATHERS(t)) {
+  } else if (HOLDS_PATCHES(t)) {
     // Loading the first element of all in place of a zero needs no branch, so the loads overlap.
     UNROLLED(e, t.vector) {
       const bool exists = find_in_images(t, stream, step + (int2)(e, 0), k_left, &from);
@@ -339,4 +335,5 @@ INLINE void stage(TileLayout t, local uint* tile, const uint* held, int sign) {
 }
 )CL"});
 
-}  // namespace clgemm::detail::kernels
+}  // namespace kernels
+}  // namespace clgemm::detail

@@ -221,6 +221,11 @@ void gemm_repack(PACKING_PARAMETERS(input)) {
   input held[CHUNK];
   source += SOURCE_START + (TRANSPOSES ? first * ld + line : line * ld + first) +
             (HAS_PLANES ? gap_before(args.planes, line) : 0);
+  global uint* const to = (global uint*)(copy + COPY_START + line * pitch + first);
+  if (!TRANSPOSES && first + CHUNK <= length && (size_t)source % 16 == 0) {
+    *(global uint4*)to = *(global const uint4*)source;
+    return;
+  }
   if (first + CHUNK <= length)
     UNROLLED(i, CHUNK) held[i] = source[TRANSPOSES ? i * ld : i];
   else
@@ -233,7 +238,6 @@ void gemm_repack(PACKING_PARAMETERS(input)) {
   const uint bits = 32 / PER_WORD, mask = (1 << bits) - 1;
   UNROLLED(i, CHUNK) words[i / PER_WORD] |= (held[i] & mask) << i % PER_WORD * bits;
 #endif
-  global uint* const to = (global uint*)(copy + COPY_START + line * pitch + first);
   WRITE_VECTORS(global, uint, to, words, VECTORS * 4, 4)
 }
 )CL"});

@@ -10,12 +10,6 @@ namespace clgemm::detail::kernels {
 /// How the reshaped loop reads an operand: packed, where it lies, or gathered from images.
 inline constexpr Source gemm_panels({&triangle, &vectors, &packed_layout, &patches},
                                     {"kernels/gemm/panels.hpp", __LINE__, R"CL(
-// A panel's constants are known only after inlining. Ruling out what neither operand needs before
-// that halves the time of a build.
-#define HAS_FORM(x, kind) ((FORM_A == kind || FORM_B == kind) && (x)->form == kind)
-#define GATHERS (IS_GATHERED(FORM_A) || IS_GATHERED(FORM_B))
-#define HOLDS_PATCHES(x) (GATHERS && IS_GATHERED((x)->form))
-
 // A lone work-item with cache blocking is a CPU's thread, which can stage 32 KB of patches.
 #define STAGES (GATHERS && CACHE_K && GROUP_M * GROUP_N == 1)
 #define STAGED_EXTENT (IS_GATHERED(FORM_A) ? BLOCK_M : BLOCK_N)
@@ -56,7 +50,7 @@ typedef struct {
 } Panel;
 
 // With WIDEN, what the call itself has packed is already in the accumulator's type.
-#define IS_PACKED_BY_CALL(x) ((x)->packed && !HAS_FORM(x, FORM_PACKED))
+#define IS_PACKED_BY_CALL(x) ((x)->packed && !HAS_FORM(*(x), FORM_PACKED))
 #define WIDENED_IN(x) ((global const real*)(x)->first)
 #if CURSOR_IS_POINTER
 #define IS_WIDENED(x) (WIDEN && INPUT_IS_NARROW && IS_PACKED_BY_CALL(x))
@@ -113,7 +107,7 @@ INLINE Panel whole_operand(bool is_a, global const uchar* buffer, long start, Ge
 INLINE Panel panel_of(Panel x, int p, int k) {
   if (x.packed)
     move_on(&x, block_start(x.layout, p / x.layout.extent, k, x.ld));
-  else if (!HOLDS_PATCHES(&x))
+  else if (!HOLDS_PATCHES(x))
     move_on(&x, x.k_fast ? p * x.ld + k : k * x.ld + p);
   x.p = p, x.k = k, x.p_left -= p;
   x.triangle = triangle_from(x.triangle, p, k);
@@ -123,7 +117,7 @@ INLINE Panel panel_of(Panel x, int p, int k) {
 INLINE void next_block(Panel* x) {
   if (x->packed)
     move_on(x, block_stride(x->layout));
-  else if (!HOLDS_PATCHES(x))
+  else if (!HOLDS_PATCHES(*x))
     move_on(x, (x->k_fast ? 1 : x->ld) * BLOCK_K);
   x->k += BLOCK_K;
 #if HAS_WORDS
@@ -200,9 +194,9 @@ INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
   }
   const int p = at_edge ? min(index / PARTS, x->p_left - 1) : index / PARTS;
 #if STAGES
-  if (HOLDS_PATCHES(x)) return x->staged[index * STAGED_DEPTH + k];
+  if (HOLDS_PATCHES(*x)) return x->staged[index * STAGED_DEPTH + k];
 #elif GATHERS
-  if (HOLDS_PATCHES(x)) {
+  if (HOLDS_PATCHES(*x)) {
     const Spot window = window_of(x->window, x->p + p);
     const Spot tap = tap_of(x->window, x->form, x->k + k);
     if (!is_in_image(x->window, window, tap)) return 0;

@@ -52,10 +52,11 @@ INLINE int2 tile_origin(uint tile, GemmArgs args) {
 }
 #else
 INLINE int2 tile_origin(uint tile, GemmArgs args) {
-  const uint down = CEIL_DIV((uint)args.m, TILE_M);
-  const uint per_band = BAND * CEIL_DIV((uint)args.n, TILE_N);
-  const uint first = tile / per_band * BAND, rest = tile % per_band;
-  const uint height = min((uint)BAND, down - first);
+  const uint down = CEIL_DIV((uint)args.m, TILE_M), across = CEIL_DIV((uint)args.n, TILE_N);
+  // In a tall and narrow C, neighbours share A, which is the larger.
+  const uint band = across <= BAND && across < down ? 1 : BAND;
+  const uint first = tile / (band * across) * band, rest = tile % (band * across);
+  const uint height = min(band, down - first);
   return (int2)((first + rest % height) * TILE_M, rest / height * TILE_N);
 }
 #endif

@@ -12,11 +12,12 @@ inline constexpr Source gemm_split_k_reduce({&gemm_result},
 // A GPU loads so many splits at once, as each wait for memory adds to the time of a small product.
 #define BUNCH (SLICES ? 32 / (int)sizeof(value) : 1)
 
-// Each split is a tight column-major m x n matrix. `args.k` counts the splits of a batch entry, and
-// `args.split_depth` the slices of the work-group that share them.
+// Each split is a tight column-major m x n matrix. So many `slices` of the work-group share them.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void gemm_split_k_reduce(global const value* restrict partials, RESULT_PARAMETERS) {
-  const int splits = args.k, slices = SLICES ? args.split_depth : 1, count = args.m * args.n;
+void gemm_split_k_reduce(global const value* restrict partials, int splits, int slices,
+                         RESULT_PARAMETERS) {
+  if (!SLICES) slices = 1;
+  const int count = args.m * args.n;
   const int width = GROUP_SIZE / slices, slice = (uint)get_local_id(0) / width;
   const int first = get_group_id(0) * SHARE * width + (uint)get_local_id(0) % width;
   const int entry = BATCHED ? get_group_id(1) : 0;

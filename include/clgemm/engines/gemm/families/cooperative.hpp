@@ -100,7 +100,7 @@ class CooperativeFamily final : public GemmFamily {
     auto b = TileLoader::in_words(loop.input(Role::b), config.tile, Role::b, unit_words);
     // Both count as unaligned if either is, which halves the programs.
     if (!loop.has_patches())
-      a.aligned = b.aligned = smaller(loop.a.alignment, loop.b.alignment) == 16;
+      a.aligned = b.aligned = aligned_if(smaller(loop.a.alignment, loop.b.alignment) == 16);
     Recipe recipe("gemm_cooperative", kernels::gemm_cooperative);
     recipe.define_fields(config.values.as<Params>())
         .define("instruction", instruction_)

@@ -14,23 +14,37 @@
 
 namespace clgemm::detail {
 
+/// What sets one of `Auto`'s tiles apart.
+enum class TileKind {
+  usual,
+  skinny,     // it earns its program even beside matrix units
+  skinniest,  // likewise, except on NVIDIA
+  stand_in,   // for the larger tiles, where those have too many sums
+  large,
+  largest,
+  for_batches  // it takes many entries for its few work-items to fill a device
+};
+
+struct GpuTile : params::GemmDirect {
+  TileKind kind = TileKind::usual;
+};
+
 /// The tiles that `Auto` chooses among, for a C that is no wider than tall. Each costs a program,
-/// or two if it is narrow. The last is for batches alone: it takes many entries for its few
-/// work-items to fill a device.
+/// or two if it is narrow.
 template <class T>
-inline constexpr std::array<params::GemmDirect, 12> gpu_tiles = {
-    params::GemmGpuSkinny<T>(),
-    GpuPreset<T, 32, 4, 256, 8, 1, 32>(),
-    GpuPreset<T, 64, 32, 32, 8, 4, 4>(),
-    GpuPreset<T, 32, 8, 128, 8, 1, 32>(),
-    GpuPreset<T, 128, 16, 16, 32, 4, 1>(),
-    GpuPreset<T, 128, 32, 16, 16, 4, 2>(),
-    GpuPreset<T, 64, 64, 8, 8, 8, 1>(),
-    params::GemmGpuMedium<T>(),
-    GpuPreset<T, 64, 128, 16, 8, 16, 1>(),
-    GpuPreset<T, 96, 128, 8, 8, 16, 1>(),
-    params::GemmGpuLarge<T>(),
-    GpuPreset<T, 32, 32, 16, 8, 4, 1>()};
+inline constexpr std::array<GpuTile, 12> gpu_tiles = {
+    {{params::GemmGpuSkinny<T>(), TileKind::skinny},
+     {GpuPreset<T, 32, 4, 256, 8, 1, 32>(), TileKind::skinniest},
+     {GpuPreset<T, 64, 32, 32, 8, 4, 4>()},
+     {GpuPreset<T, 32, 8, 128, 8, 1, 32>()},
+     {GpuPreset<T, 128, 16, 16, 32, 4, 1>(), TileKind::stand_in},
+     {GpuPreset<T, 128, 32, 16, 16, 4, 2>()},
+     {GpuPreset<T, 64, 64, 8, 8, 8, 1>()},
+     {params::GemmGpuMedium<T>()},
+     {GpuPreset<T, 64, 128, 16, 8, 16, 1>()},
+     {GpuPreset<T, 96, 128, 8, 8, 16, 1>(), TileKind::large},
+     {params::GemmGpuLarge<T>(), TileKind::largest},
+     {GpuPreset<T, 32, 32, 16, 8, 4, 1>(), TileKind::for_batches}}};
 
 /// Tiles depend only on the size of the accumulators.
 inline const auto& gpu_tiles_for(const Format& format) {
@@ -95,11 +109,8 @@ class DirectFamily final : public GemmFamily {
     };
     Index most_accumulators = device.nvidia_capability > 0 ? 128 : 64;  // floats of a work-item
 
-    // Beside matrix units, only skinny tiles earn their programs. Split floats need large products.
+    // Matrix units take all but skinny products. Split floats need large ones.
     const bool has_rival = ranking.best() && shape.math != MathMode::split;
-    const auto& tiles = gpu_tiles_for(shape.format());
-    const Index count = has_rival ? (device.nvidia_capability > 0 ? 1 : 2)
-                                  : static_cast<Index>(tiles.size()) - (shape.count > 1 ? 0 : 1);
 
     if (preset && !has_rival && offer(*preset)) {
       // The model knows only Hopper's limits, so a large product keeps the preset.
@@ -107,9 +118,13 @@ class DirectFamily final : public GemmFamily {
       most_accumulators = device.vendor == Vendor::nvidia ? 64 : 32;
     }
 
-    for (const Params* usual = tiles.data(); usual != tiles.data() + count; ++usual) {
-      const Params p = adapted(*usual, usual == &tiles.back(), device, shape);
-      if (suits(*usual, most_accumulators, shape) && !is_left_out(p, device, shape)) offer(p);
+    for (const GpuTile& tile : gpu_tiles_for(shape.format())) {
+      const Index accumulator_bytes = Index{tile.tile_m} * tile.tile_n *
+                                      shape.format().accumulator_bytes() / tile.group_m /
+                                      tile.group_n;
+      if (accumulator_bytes <= 4 * most_accumulators &&
+          earns_program(tile.kind, has_rival, most_accumulators, device, shape))
+        offer(adapted(tile, device, shape));
     }
   }
 
@@ -134,9 +149,8 @@ class DirectFamily final : public GemmFamily {
     if (!device.can_require_sub_group(p.sub_group)) p.sub_group = 0;
     TileLoader a = loader(p, config.tile, loop, Role::a);
     TileLoader b = loader(p, config.tile, loop, Role::b);
-    // The kernel sees for itself whether a matrix is aligned.
-    a.aligned = a.aligned && loop.a.is_gathered();
-    b.aligned = b.aligned && loop.b.is_gathered();
+    if (!loop.a.is_gathered()) a.aligned = Aligned::seen_at_run_time;
+    if (!loop.b.is_gathered()) b.aligned = Aligned::seen_at_run_time;
     p.vector_a = static_cast<int>(a.vector);
     p.vector_b = static_cast<int>(b.vector);
     // Gathering single elements would take just enough registers to cost a work-group its place.
@@ -158,7 +172,6 @@ class DirectFamily final : public GemmFamily {
                 p.sub_group > 0 && device.least_sub_group == 16 && needs_many_registers)
         .define("peels",
                 device.vendor == Vendor::amd || device.vendor == Vendor::intel || p.dot_product)
-        .define("any_alignment", true)
         .define("group_size", group_size(p))
         .define("local_elements", local_elements(p));
     return define_loaders(recipe, a, b).define_formats(loop.a.format, loop.b.format, loop.c.format);
@@ -166,20 +179,33 @@ class DirectFamily final : public GemmFamily {
 
  private:
   /// A usual tile, turned to follow C's longer side, and with shorter steps where they do not fit.
-  static Params adapted(const Params& usual, bool is_for_batches, const DeviceInfo& device,
-                        const GemmShape& shape) {
-    Params p = shape.m() < shape.n() ? for_wide_c(usual) : usual;
-    if (p.tile_m + p.tile_n == 256 && takes_hopper_tile(device, shape)) p = HopperLargeTile();
-    if ((p.tile_k >= 32 || is_for_batches) && is_too_deep(p, device, shape))
+  static Params adapted(const GpuTile& usual, const DeviceInfo& device, const GemmShape& shape) {
+    Params p = shape.m() < shape.n() ? for_wide_c(usual) : Params(usual);
+    if (usual.kind == TileKind::largest && takes_hopper_tile(device, shape)) p = HopperLargeTile();
+    if ((p.tile_k >= 32 || usual.kind == TileKind::for_batches) && is_too_deep(p, device, shape))
       p.tile_k = p.unroll_k = p.tile_k / 2;
     return p;
   }
 
-  /// 128 x 16 only stands in for the larger tiles, where those have too many sums.
-  static bool suits(const Params& p, Index most_accumulators, const GemmShape& shape) {
-    if (p.tile_m > 4 * p.tile_n && p.group_k == 1 && most_accumulators > 32) return false;
-    return Index{p.tile_m} * p.tile_n * shape.format().accumulator_bytes() <=
-           4 * most_accumulators * p.group_m * p.group_n;
+  static bool earns_program(TileKind kind, bool has_rival, Index most_accumulators,
+                            const DeviceInfo& device, const GemmShape& shape) {
+    if (has_rival)
+      return kind == TileKind::skinny ||
+             (kind == TileKind::skinniest && device.nvidia_capability == 0);
+    const bool splits_floats = shape.math == MathMode::split && !shape.has_patches() &&
+                               device.capabilities.has(Capability::wgmma);
+    switch (kind) {
+      case TileKind::stand_in:
+        return most_accumulators <= 32;
+      case TileKind::large:
+        return !splits_floats && shape.count == 1;  // a batch has its own instead
+      case TileKind::largest:
+        return !splits_floats;
+      case TileKind::for_batches:
+        return shape.count > 1;
+      default:
+        return true;
+    }
   }
 
   /// Whether a step of k stages more than local memory or the registers have room for.
@@ -199,16 +225,6 @@ class DirectFamily final : public GemmFamily {
                                                    const GemmShape& shape) {
     return device.nvidia_capability == 90 && shape.arithmetic() == arithmetic_of<float> &&
            !shape.has_patches() && !shape.has_triangle() && !shape.has_k_range();
-  }
-
-  /// The two largest tiles are of no use beside split floats, and a batch has its own tile in place
-  /// of one.
-  static bool is_left_out(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
-    const bool has_96_rows = p.tile_m % 3 == 0;
-    const bool splits_floats = shape.math == MathMode::split && !shape.has_patches() &&
-                               device.capabilities.has(Capability::wgmma);
-    return splits_floats ? has_96_rows || p.tile_m + p.tile_n == 256
-                         : has_96_rows && shape.count > 1;
   }
 
   static bool is_int8(const Format& format) { return format.storage == Storage::int8; }

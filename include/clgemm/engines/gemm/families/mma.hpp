@@ -29,7 +29,8 @@ class MmaFamily final : public NvidiaFamily {
 
   Recipe recipe(const GemmConfig& config, const DeviceInfo& device,
                 const GemmShape& loop) const override {
-    const auto p = config.values.as<Params>();
+    auto p = config.values.as<Params>();
+    p.stream_k = false;  // the same program does both
     const TileLoader a = loader(loop, config.tile, Role::a);
     const TileLoader b = loader(loop, config.tile, Role::b);
     const bool loads_singly = is_loaded_singly(loop.a) || is_loaded_singly(loop.b);
@@ -42,10 +43,16 @@ class MmaFamily final : public NvidiaFamily {
         .define("local_bytes", config.tile.local_bytes)
         .define("vector_a", a.vector)
         .define("vector_b", b.vector)
+        .define("warps", p.warps_m * p.warps_n)
         .define("blocks_m", p.tile_m / p.warps_m / 8)
         .define("blocks_n", p.tile_n / p.warps_n / 16)
         .define("block_stride_n", 16);
     return define_shared(define_loaders(recipe, a, b), config, loop);
+  }
+
+  Grid grid(const GemmConfig& config, const DeviceInfo& /*device*/,
+            const GemmExtent& x) const override {
+    return {{x.work_tiles(), 1, 1}, {config.tile.group_size, 1, 1}};
   }
 
   /// Hopper's larger local memory goes with wgmma.
@@ -60,17 +67,17 @@ class MmaFamily final : public NvidiaFamily {
     int m, n, k_bytes, most_stages, warps_m, warps_n, warps_k;
   };
 
-  static constexpr std::array<Shape, 6> usual_tiles = {{{32, 16, 256, 4, 1, 1, 4},
-                                                        {32, 32, 256, 6, 1, 1, 4},
-                                                        {64, 32, 256, 4, 2, 1, 4},
-                                                        {64, 64, 128, 4, 2, 2, 1},
-                                                        {128, 64, 64, 4, 2, 2, 1},
-                                                        {128, 128, 64, 3, 2, 2, 1}}};
-  /// Half of the largest usual tile, for where three whole stages of that do not fit in local
-  /// memory.
+  static constexpr Shape skinny_tile = {32, 16, 256, 4, 1, 1, 4};
+  static constexpr Shape medium_tile = {64, 64, 128, 4, 2, 2, 1};
+  static constexpr Shape large_tile = {128, 128, 64, 3, 2, 2, 1};
+  /// These fill the gaps between those three.
+  static constexpr std::array<Shape, 2> small_tiles = {
+      {{32, 32, 256, 6, 1, 1, 4}, {64, 32, 256, 4, 2, 1, 4}}};
+  static constexpr Shape tall_tile = {128, 64, 64, 4, 2, 2, 1};
+  /// Half of the large tile, for where three whole stages of that do not fit in local memory.
   static constexpr Shape two_warp_tile = {128, 64, 64, 3, 2, 1, 1};
-  /// Replaces the largest usual tile for doubles, whose accumulators need twice the warps.
-  static constexpr Shape large_double_tile = {128, 128, 128, 4, 4, 2, 1};
+  /// Replaces the large tile for doubles, whose accumulators need twice the warps.
+  static constexpr Shape large_double_tile = {128, 128, 128, 4, 2, 4, 1};
   /// For batches alone: it takes many entries for its one warp to fill a device.
   static constexpr Shape batch_tile = {32, 32, 64, 2, 1, 1, 1};
 
@@ -90,11 +97,12 @@ class MmaFamily final : public NvidiaFamily {
     const bool is_aligned = x.alignment == 16 && !copies_singly(loop);
     const Index vector = is_aligned ? 16 / x.format.bytes() : is_loaded_singly(x) ? 4 : 1;
     TileLoader loader = TileLoader::of(x, tile, role, vector);
-    loader.aligned = is_aligned;
+    loader.aligned = aligned_if(is_aligned);
     return loader;
   }
 
-  Tiles candidates(const DeviceInfo& device, const GemmShape& shape) const override {
+  Tiles candidates(const DeviceInfo& device, const GemmShape& shape,
+                   bool has_scratch) const override {
     // Without wgmma, Hopper gets the very tiles that other cards do.
     const bool is_hopper = device.capabilities.has(Capability::wgmma);
     const Index local_limit =
@@ -109,11 +117,16 @@ class MmaFamily final : public NvidiaFamily {
     // Single copies need programs of their own. With those of wgmma, there is room for few tiles.
     const bool has_few =
         copies_singly(shape) || (is_hopper && shape.math == MathMode::tf32 && !shape.has_patches());
-    for (const Shape& tile : usual_tiles) {
-      const bool is_essential = tile.n == 16 || (tile.m == 64 && tile.n == 64) ||
-                                (tile.n == 128 && !shape.format().is_double());
-      if (is_essential || !has_few) add(tile);
+    const bool leaves_large_to_wgmma = is_hopper && has_scratch && !shape.format().is_double() &&
+                                       shape.count == 1 && shape.a.form == Form::stored &&
+                                       shape.b.form == Form::stored;
+    add(skinny_tile);
+    if (!has_few) {
+      for (const Shape& tile : small_tiles) add(tile);
     }
+    add(medium_tile);
+    if (!has_few && !leaves_large_to_wgmma) add(tall_tile);
+    if (!shape.format().is_double() && !leaves_large_to_wgmma) add(large_tile);
     if (shape.count > 1) add(batch_tile);
     if (shape.format().is_double()) {
       add(large_double_tile);

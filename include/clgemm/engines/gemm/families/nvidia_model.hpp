@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "../ranking.hpp"
+#include "../stream_k.hpp"
 #include "repacker.hpp"
 
 namespace clgemm::detail {
@@ -21,7 +22,16 @@ class MatrixUnitsModel {
   MatrixUnitsModel(const DeviceInfo& device, const GemmShape& shape)
       : shape_(shape), cores_(device.compute_units) {}
 
+  std::optional<StreamK> stream_k(const params::GemmMatrixUnits& p) const {
+    if (!p.stream_k || !allows_stream_k(shape_.arithmetic()) || shape_.has_k_range() ||
+        runs_in_pairs(p))
+      return std::nullopt;
+    return StreamK::of(shape_.tiles(p.tile_m, p.tile_n) * shape_.count, shape_.k(), p.tile_k,
+                       cores_);
+  }
+
   float cycles(params::GemmMatrixUnits p, Index splits) const {
+    const std::optional<StreamK> streamed = stream_k(p);
     if (runs_in_pairs(p)) p.tile_n *= 2;
     const Arithmetic x = shape_.arithmetic();
     const Repacker a(p, shape_, Role::a);
@@ -31,22 +41,31 @@ class MatrixUnitsModel {
     const float steps = real(ceil_div(shape_.k(), splits * p.tile_k));
     const Index tiles = shape_.tiles(p.tile_m, p.tile_n) * splits * shape_.count;
     const float groups = real(ceil_div(tiles, cores_));
-    const float stored = real(smaller(shape_.m(), p.tile_m) * smaller(shape_.n(), p.tile_n)) *
-                         real(splits > 1 ? x.input.accumulator_bytes() : x.output.bytes());
+    // Stream-K shortens the last wave.
+    const float waves =
+        streamed ? groups - 1 + real(streamed->depth) / real(p.tile_k) / steps : groups;
+    const float results = real(smaller(shape_.m(), p.tile_m) * smaller(shape_.n(), p.tile_n));
+    const float stored =
+        results * real(splits > 1 ? x.input.accumulator_bytes() : x.output.bytes());
     const float filled = real((p.stages - 1) * stage_bytes(p, x)) / 128;  // before the first step
     const float gathered =
         gathered_singly(shape_.a, p.tile_m, p) + gathered_singly(shape_.b, p.tile_n, p);
 
     // With mma.sync the warps that multiply also load, so the two add up.
     const float kernel =
-        p.wgmma ? groups * (steps * (std::max)({products, 1.24F * lines, wgmma_latency}) +
-                            0.062F * stored + tile_start)
-                : steps * overlapped(groups * (products + 0.9F * lines + 0.18F * gathered),
-                                     gathered > 0 ? gather_latency : mma_latency) +
+        p.wgmma ? waves * steps * (std::max)({products, 1.24F * lines, wgmma_latency}) +
+                      groups * (0.062F * stored + tile_start)
+                : (std::min)(waves, 1.F) * steps *
+                          overlapped(
+                              (std::max)(waves, 1.F) * (products + 0.9F * lines + 0.18F * gathered),
+                              gathered > 0 ? gather_latency : mma_latency) +
                       groups * (0.057F * stored + 3.3F * filled);
     const float memory = (std::max)(shared(tiles) * steps * lines * cycles_per_cached_line,
                                     shared(shape_.bytes()) / bytes_per_cycle);
     float total = (p.wgmma ? wgmma_start : mma_start) + overlapped(kernel, memory);
+    if (streamed)
+      total += fix_up_start +
+               results * (0.1F * real(streamed->splits) + 0.19F * real(streamed->turns - 1));
 
     int launches = pieces(x) > 1 ? 2 : 1;
     const auto add_launch = [&](Index moved_bytes, float rate) {
@@ -55,14 +74,14 @@ class MatrixUnitsModel {
     };
     for (const Repacker* copier : {&a, &b}) {
       const OperandShape copied = copier->loaded();
-      if (!copier->is_needed()) continue;
+      if (!copier->copies()) continue;
       add_launch(copied.bytes() + copier->bytes(copied.rows, copied.cols) * copied.matrices, 11);
       // However few lines there are to split, each has only one work-group.
       if (pieces(x) > 1) total += real(shape_.k()) * (copied.row_major ? 0.5F : 2);
     }
     if (splits > 1)
       add_launch(splits * shape_.count * shape_.m() * shape_.n() * x.input.accumulator_bytes(), 13);
-    return (std::max)(total, enqueue_cycles(launches) + (p.wgmma ? scratch_cycles : 0));
+    return (std::max)(total, enqueue_cycles(launches) + (p.wgmma || streamed ? scratch_cycles : 0));
   }
 
  private:
@@ -75,6 +94,7 @@ class MatrixUnitsModel {
   static constexpr float wgmma_start = 10200;
   static constexpr float wgmma_latency = 235;
   static constexpr float tile_start = 880;
+  static constexpr float fix_up_start = 2260;
   static constexpr float launch_start = 8000;
   static constexpr float scratch_cycles = 2000;
 

@@ -6,7 +6,14 @@
 
 namespace clgemm::detail {
 
-/// Copies a p x k operand that the matrix units' loaders cannot take where it lies, or splits it.
+/// The halves from one piece of a split operand to the next: its lines, and then room for its
+/// scales.
+constexpr Index piece_elements(Index in_lines, Index p) {
+  return round_up(in_lines + p * Index{sizeof(PieceScale) / 2}, 64);
+}
+
+/// Copies a p x k operand that the matrix units' loaders cannot take where it lies, or only slowly.
+/// It also splits floats.
 class Repacker final : public Packer {
  public:
   Repacker(const params::GemmMatrixUnits& p, const GemmShape& shape, Role role)
@@ -22,16 +29,21 @@ class Repacker final : public Packer {
     const bool is_misaligned = x.alignment < 16 && (p.wgmma || format_.is_narrow());
     const bool is_uneven = p.wgmma && x.planes != Dimension::none;
     // Patches are gathered in whichever order is wanted.
-    is_needed_ = !x.is_gathered() && (splits_ || transposes_ || is_misaligned || is_uneven);
+    const bool is_unreadable =
+        !x.is_gathered() && (splits_ || transposes_ || is_misaligned || is_uneven);
+    is_optional_ = !is_unreadable && p.wgmma &&
+                   repays_aligning(x, shape.input(role == Role::a ? Role::b : Role::a).rows);
+    copies_ = is_unreadable || is_optional_;
   }
 
-  bool is_needed() const { return is_needed_; }
+  bool copies() const { return copies_; }
+  bool is_optional() const { return is_optional_; }
 
   /// The operand that the main loop reads, whether copied or not.
   OperandShape loaded() const {
     OperandShape x = source();
     x.row_major = k_fast();
-    if (!is_needed_) return x;
+    if (!copies_) return x;
     x.form = Form::stored;
     x.alignment = 16;
     x.ld_alignment = 128;
@@ -43,6 +55,7 @@ class Repacker final : public Packer {
         splits_
             ? start_recipe("gemm_split_floats", kernels::gemm_split_floats)
                   .define("lines", split_lines())
+                  .define("low_piece_scale", low_piece_scale)
             : start_recipe("gemm_repack", kernels::gemm_repack).define("transposes", transposes_);
     return recipe.define("group_size", group_size())
         .define("k_fast", k_fast())
@@ -50,20 +63,27 @@ class Repacker final : public Packer {
   }
 
  private:
+  /// TMA is slow on lines that cut the cache's sectors. So in a product that outlasts another
+  /// launch, it pays to copy an operand that is much the smaller.
+  static bool repays_aligning(const OperandShape& x, Index other_extent) {
+    constexpr Index least_products = Index{1} << 32;
+    return x.ld_alignment == 16 && other_extent >= 8 * x.rows &&
+           x.rows * x.cols >= least_products / larger(other_extent, 1);
+  }
+
   bool k_fast() const { return source().row_major || transposes_; }
 
   /// Few enough that L2 still has them when they are read again.
   Index split_lines() const { return k_fast() ? 4 : 16; }
 
-  /// Long lines start on a cache line. Short ones would waste too much on that. Each piece of a
-  /// split operand is followed by room for its scales.
+  /// Long lines start on a cache line. Short ones would waste too much on that.
   Copy copy_of(Index p, Index k) const override {
     const Format format = splits_ ? format_of<half>() : format_;
     const Index lines = k_fast() ? p : k;
     const Index line_bytes = format.bytes_for(k_fast() ? k : p);
     const Index ld = round_up(line_bytes, line_bytes > 512 ? 128 : 32) / format.bytes();
     if (splits_) {
-      return {format, k_fast(), ld, 2 * round_up(lines * ld + 4 * p, 64),
+      return {format, k_fast(), ld, 2 * piece_elements(lines * ld, p),
               ceil_div(p, split_lines()) * group_size()};
     }
     return {format, k_fast(), ld, lines * ld, lines * ceil_div(line_bytes, transposes_ ? 32 : 16)};
@@ -72,7 +92,8 @@ class Repacker final : public Packer {
   Format format_;
   bool transposes_;
   bool splits_;
-  bool is_needed_;
+  bool is_optional_;
+  bool copies_;
 };
 
 }  // namespace clgemm::detail

@@ -10,6 +10,7 @@
 #include "../../../params/gemm_matrix_units.hpp"
 #include "../../planner.hpp"
 #include "../passes.hpp"
+#include "repacker.hpp"
 
 namespace clgemm::detail {
 
@@ -34,13 +35,17 @@ class SelfTest {
     const Geometry b{n_, k_, loop_.b_is_k_fast() ? k_ : n_, 0, loop_.b_is_k_fast()};
     // Some units take subnormal halves for zeros.
     const double a_scale = input.storage == Storage::binary16 ? 0x1p-20 : 1;
-    const Index scratch_bytes = configs_.front().family->scratch_bytes(device);
-    const Index marks = 128;  // see `GemmFamily::redo`
+    const GemmFamily& family = *configs_.front().family;
+    // Sums and marks lie before the kernel's own scratch. The tallest tile has the most sums.
+    const Index own_offset = stream_k(configs_.front()).scratch_bytes(configs_.front().tile) + 128;
     const Bytes wanted = expected();
 
     const cl::Buffer a_buffer = upload(operand(a, period_m, a_scale));
     const cl::Buffer b_buffer = upload(operand(b, period_n, 1));
-    const cl::Buffer scratch = upload(Bytes(static_cast<std::size_t>(marks + scratch_bytes), '\0'));
+    const cl::Buffer scratch =
+        make_buffer(state_.context(), CL_MEM_READ_WRITE,
+                    static_cast<std::size_t>(own_offset + family.scratch_bytes(device)));
+    const cl::Buffer counters = upload(Bytes(sizeof(cl_uint) * scratch_counters, '\0'));
     const cl::CommandQueue queue = make_queue(cl::Context(state_.context(), true), state_.device());
 
     for (const GemmConfig& config : configs_) {
@@ -52,13 +57,21 @@ class SelfTest {
                                 0,
                                 {{m_, n_, m_}, c_buffer(), loop_.c.format, {}, triangle_}};
       GemmArgs args = gemm_args(problem, config.tile);
-      args.a.batch.stride = 2 * piece_elements(a);
-      args.b.batch.stride = 2 * piece_elements(b);
-      args.scratch_offset = marks;
+      args.a.batch.stride = 2 * piece_elements(m_ * k_, m_);
+      args.b.batch.stride = 2 * piece_elements(n_ * k_, n_);
+      args.scratch_offset = own_offset;
+      const StreamK split = stream_k(config);
+      args.whole_tiles = static_cast<cl_int>(split.whole_tiles);
+      args.split_depth = static_cast<cl_int>(split.depth);
       Arguments arguments = with_result({a_buffer(), b_buffer()}, problem, args);
-      if (scratch_bytes > 0) arguments.add() = scratch();
-      kernel.enqueue(queue(), config.family->grid(config, device, {m_, n_, args.tiles, 1, 1}),
-                     arguments, {}, nullptr);
+      if (family.takes_scratch) {
+        arguments.add() = scratch();
+        arguments.add() = counters();
+      }
+      kernel.enqueue(
+          queue(),
+          family.grid(config, device, {m_, n_, args.tiles, 1, split.splits, split.whole_tiles}),
+          arguments, {}, nullptr);
       read_buffer(queue(), c_buffer(), 0, found.size(), found.data());
 
       if (found != wanted) {
@@ -85,12 +98,19 @@ class SelfTest {
     return {real, loop_.c.format.parts == 2 ? (bits >> 28 & 3) - 1. : 0};
   }
 
-  /// A piece of a split operand is followed by its scales, which change nothing if they are zeros.
-  static Index piece_elements(const Geometry& x) { return x.rows * (x.cols + 4); }
+  /// A kernel that can split tiles does so with the last two.
+  StreamK stream_k(const GemmConfig& config) const {
+    const Tile& tile = config.tile;
+    const Index tiles = count_tiles(m_, n_, triangle_, tile.m, tile.n);
+    if (!config.family->takes_scratch || !allows_stream_k(loop_.arithmetic()))
+      return {tiles, 0, k_, 1};
+    return {tiles - 2, 2, round_up(k_ / 2, tile.k), 2};
+  }
 
+  /// A piece of a split operand is followed by its scales, which change nothing if they are zeros.
   Bytes operand(const Geometry& x, Index period, double scale) const {
     Bytes bytes;
-    for (int piece = 0; piece < pieces(loop_.arithmetic()); ++piece, scale *= 2048) {
+    for (int piece = 0; piece < pieces(loop_.arithmetic()); ++piece, scale *= low_piece_scale) {
       for (Index line = 0; line < x.lines(); ++line) {
         for (Index i = 0; i < x.line_length(); ++i) {
           append_element(bytes, piece_format(loop_.arithmetic()),
@@ -98,7 +118,9 @@ class SelfTest {
                                               : element(i, line, piece, period)));
         }
       }
-      bytes.append(static_cast<std::size_t>(8 * x.rows), '\0');
+      if (pieces(loop_.arithmetic()) > 1)
+        bytes.resize(
+            static_cast<std::size_t>(2 * (piece + 1) * piece_elements(x.rows * x.cols, x.rows)));
     }
     return bytes;
   }

@@ -9,16 +9,19 @@
 
 namespace clgemm::detail {
 
+constexpr Aligned aligned_if(bool is_so) { return is_so ? Aligned::yes : Aligned::no; }
+
 struct TileLoader {
   Index vector, across, stack;
-  bool k_fast, aligned;
+  bool k_fast;
+  Aligned aligned;
 
   /// For a p x k operand, with as many work-items side by side as fit.
   static TileLoader of(const OperandShape& x, const Tile& tile, Role role, Index vector,
                        Index stack = 1) {
     const Index length = x.row_major ? tile.k : role == Role::a ? tile.m : tile.n;
     return {vector, std::gcd(tile.group_size, length / vector), stack, x.row_major,
-            x.alignment >= smaller(16, x.format.bytes_for(vector))};
+            aligned_if(x.alignment >= smaller(16, x.format.bytes_for(vector)))};
   }
 
   /// For `gemm_word_staging`. Lines along k go in the widest vectors. Of lines along p, a work-item

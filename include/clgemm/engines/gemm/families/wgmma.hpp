@@ -2,11 +2,13 @@
 
 // The family for Hopper's `wgmma`, whose operands come by TMA.
 
+#include <algorithm>
 #include <cstddef>
 #include <list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "../../../kernels/gemm/nvidia/wgmma.hpp"
 #include "direct.hpp"
@@ -63,20 +65,22 @@ class WgmmaFamily final : public NvidiaFamily {
     return resolved_values(given, shape, true);
   }
 
-  /// Tiles that differ only in their height or their stages share a program.
   Recipe recipe(const GemmConfig& config, const DeviceInfo& /*device*/,
                 const GemmShape& loop) const override {
     const auto p = config.values.as<Params>();
-    const int most_rows = most_wgmma_rows(p, loop.arithmetic());
+    const auto [least_rows, most_rows] = heights_beside(p, loop.arithmetic());
     Recipe recipe("gemm_wgmma", kernels::gemm_wgmma);
-    recipe.define("most_rows", most_rows)
+    recipe.define("least_rows", least_rows)
+        .define("most_rows", most_rows)
         .define("tile_n", p.tile_n)
         .define("tile_k", p.tile_k)
         .define("steps", p.tile_k / step_depth(loop.arithmetic()))
         .define("local_bytes", hopper_local_bytes)
         .define("pieces", pieces(loop.arithmetic()))
+        .define("low_piece_scale", low_piece_scale)
         .define("k_fast_a", loop.a_is_k_fast())
         .define("k_fast_b", loop.b_is_k_fast())
+        .define("warps", 4 * consumers(p))
         .define("blocks_m", most_rows / 8)
         .define("blocks_n", p.tile_n / consumers(p) / 64)
         .define("block_stride_n", 64);
@@ -87,10 +91,14 @@ class WgmmaFamily final : public NvidiaFamily {
                                         const Arithmetic& x) const override {
     std::list<GemmConfig> all;
     auto p = config.values.as<Params>();
-    p.tile_m = most_wgmma_rows(p, x);
+    const auto [least_rows, most_rows] = heights_beside(p, x);
+    p.tile_m = most_rows;
     p.stages = 3;
     if (local_bytes(p, x) > hopper_local_bytes) p.stages = 2;
-    for (; p.tile_m >= 64; p.tile_m -= 32) all.emplace_back(*this, values_of(p), x);
+    for (const int height : wgmma_heights) {
+      p.tile_m = height;
+      if (height >= least_rows && height <= most_rows) all.emplace_back(*this, values_of(p), x);
+    }
     return all;
   }
 
@@ -105,8 +113,7 @@ class WgmmaFamily final : public NvidiaFamily {
   /// The kernel is persistent: each compute unit has one work-group, which takes tile after tile.
   Grid grid(const GemmConfig& config, const DeviceInfo& device,
             const GemmExtent& x) const override {
-    return {{smaller(x.tiles * x.entries * x.splits, device.compute_units), 1, 1},
-            {config.tile.group_size, 1, 1}};
+    return {{smaller(x.work_tiles(), device.compute_units), 1, 1}, {config.tile.group_size, 1, 1}};
   }
 
   /// For the three tensor maps of each work-group.
@@ -115,7 +122,18 @@ class WgmmaFamily final : public NvidiaFamily {
   }
 
  private:
-  Tiles candidates(const DeviceInfo& device, const GemmShape& shape) const override {
+  /// The least and the greatest height of the tiles that share this one's program. Short tiles have
+  /// a program of their own, which builds in half the time.
+  static std::pair<int, int> heights_beside(const Params& p, const Arithmetic& x) {
+    const int most = most_wgmma_rows(p, x);
+    if (p.tile_m > short_rows(p.tile_n)) return {short_rows(p.tile_n) + 1, most};
+    return {0, (std::min)(short_rows(p.tile_n), most)};
+  }
+
+  static int short_rows(int tile_n) { return tile_n == 64 ? 192 : 128; }
+
+  Tiles candidates(const DeviceInfo& device, const GemmShape& shape,
+                   bool /*has_scratch*/) const override {
     Tiles tiles;
     // For a skinny C the narrowest tile would be mostly empty, and mma.sync keeps up with memory.
     if (smaller(shape.m(), shape.n()) <= 16 || shape.has_patches()) return tiles;
@@ -132,7 +150,10 @@ class WgmmaFamily final : public NvidiaFamily {
       add(128, 128);
     } else {
       for (const int tile_n : {128, 64, 256}) {
-        for (int tile_m = 256; tile_m >= 64; tile_m -= 32) add(tile_m, tile_n);
+        // A tall and narrow tile does not earn its program.
+        for (const int tile_m : wgmma_heights) {
+          if (tile_n > 64 || tile_m <= short_rows(tile_n)) add(tile_m, tile_n);
+        }
       }
     }
     return tiles;

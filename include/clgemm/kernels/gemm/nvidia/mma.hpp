@@ -1,8 +1,7 @@
 #pragma once
 
 #include "../loads.hpp"
-#include "../scheduler.hpp"
-#include "accumulators.hpp"
+#include "stream_k.hpp"
 
 namespace clgemm::detail::kernels {
 
@@ -59,7 +58,7 @@ INLINE input gathered(TileLayout t, const Stream* stream, int2 step, int k_left,
 
 INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* stream, int k_left,
                             int share, int shares) {
-  const bool is_direct = t.aligned || INPUT_BYTES >= 4;
+  const bool is_direct = t.aligned == ALIGNED_YES || INPUT_BYTES >= 4;
   const int end = CEIL_DIV((share + 1) * rounds(t), shares);
   ROLLED for (int first = CEIL_DIV(share * rounds(t), shares); first < end; first += BUNCH) {
     input held[BUNCH][4];
@@ -86,7 +85,7 @@ INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* strea
 INLINE void request(TileLayout t, local uchar* tile, Stream* stream, int k_left, bool checked,
                     int share, int shares) {
   const int2 own = own_place(t), room = edge_of(t, stream, k_left) - own;
-  if (GATHERS(t)) request_patches(t, tile, stream, k_left, share, shares);
+  if (HOLDS_PATCHES(t)) request_patches(t, tile, stream, k_left, share, shares);
   else UNROLLED(round, rounds(t)) {
     const int2 step = round_place(t, round);
     if (round * shares / rounds(t) != share || !in_tile(t, own + step)) continue;
@@ -152,7 +151,7 @@ INLINE void read_block(Block* to, TileLayout t, local const uchar* tile, uint p,
 
 /// The main loop on `mma.sync`. Needs GemmMatrixUnits' fields, GROUP_SIZE, LOCAL_BYTES, CAPABILITY,
 /// and for each operand K_FAST, ALIGNED, VECTOR, ACROSS and STACK (see TileLayout).
-inline constexpr Source gemm_mma({&mma_accumulators, &gemm_scheduler, &mma_tiles},
+inline constexpr Source gemm_mma({&stream_k, &mma_tiles},
                                  {"kernels/gemm/nvidia/mma.hpp", __LINE__, R"CL(
 #define STEPS (TILE_K / STEP_K / WARPS_K)
 #define BYTES_A (TILE_M * TILE_K * INPUT_BYTES)
@@ -250,7 +249,8 @@ INLINE void reduce_sliced_k(Accumulators acc, local real* memory, uint slice) {
 }
 
 KERNEL_OF(GROUP_SIZE)
-void gemm_mma(global const input* restrict a, global const input* restrict b, RESULT_PARAMETERS) {
+void gemm_mma(global const input* restrict a, global const input* restrict b, RESULT_PARAMETERS,
+              STREAM_K_PARAMETERS) {
   local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
   const uint number = (uint)get_local_id(0) / 32 % (GROUP_SIZE / 32);
   const uint slice = number / (WARPS_M * WARPS_N);
@@ -260,7 +260,8 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
                                number / WARPS_M % WARPS_N * (TILE_N / WARPS_N),
                                slice * (TILE_K / WARPS_K)),
                        args.a_sign, args.b_sign};
-  const WorkTile work = work_tile_of(get_group_id(0), get_group_id(1), args);
+  const uint index = get_group_id(0);
+  const WorkTile work = numbered_work_tile(index, args);
 
   Pipeline p = {STREAM_OF(s.layout_a, a, args.m, work.origin.x, work),
                 STREAM_OF(s.layout_b, b, args.n, work.origin.y, work), work.depth};
@@ -285,6 +286,8 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
   const Result result = RESULT_OF(work.entry, work.split);
   const int2 origin = work.origin + as_int2(s.own.xy);
   const int2 room = (int2)(args.m, args.n) - origin;
+  if (is_streamed(index, args) && !fix_up(acc, index, number, room, args, scratch, counters))
+    return;
   if (!store_in_vectors(&result, acc, origin, room))
     store_in_strips(&result, acc, memory + number * STRIP_BYTES, origin, room);
 }

@@ -39,12 +39,13 @@ INLINE uint shared_address(local const void* place) { return (uint)(size_t)place
 INLINE uint lane(void) { return (uint)get_local_id(0) % 32; }
 INLINE void sync_warp(void) { ASM("bar.warp.sync 0xffffffff;" ::: "memory"); }
 
-// The shuffle tells the assembler that the whole warp holds one value.
-INLINE uint warp(void) {
-  uint number = (uint)get_local_id(0) / 32;
-  ASM("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(number));
-  return number;
+INLINE uint from_first_lane(uint x) {
+  ASM("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(x));
+  return x;
 }
+
+// The shuffle tells the assembler that the whole warp holds one value.
+INLINE uint warp(void) { return from_first_lane((uint)get_local_id(0) / 32); }
 
 #if OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER
 typedef uint output_pair;

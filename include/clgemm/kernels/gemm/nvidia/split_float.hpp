@@ -6,17 +6,24 @@
 #include "../pack.hpp"
 #include "accumulators.hpp"
 
-namespace clgemm::detail::kernels {
+namespace clgemm::detail {
 
-inline constexpr Source float_pieces({}, {"kernels/gemm/nvidia/split_float.hpp", __LINE__, R"CL(
-#define LOW_PIECE_SCALE 2048.f
+/// The low piece is what the high one leaves, times this.
+inline constexpr int low_piece_scale = 2048;
 
-// For each p, after the lines of the first piece. Its numbers were divided by 2^exponent. A sum of
-// their products has float's accuracy if it is no smaller than `least_sum`.
-typedef struct __attribute__((aligned(8))) {
-  int exponent;
+/// For each p, after the lines of the first piece. Its numbers were divided by 2^exponent. A sum of
+/// their products has float's accuracy if it is no smaller than `least_sum`.
+CLGEMM_DETAIL_SHARED_STRUCT(PieceScale, (), {
+  cl_int exponent;
   float least_sum;
-} Scale;
+});
+
+namespace kernels {
+
+/// Needs LOW_PIECE_SCALE.
+inline constexpr Source float_pieces({&source_of<PieceScale>},
+                                     {"kernels/gemm/nvidia/split_float.hpp", __LINE__, R"CL(
+typedef PieceScale __attribute__((aligned(8))) Scale;
 
 // As two factors, since it may lie beyond float's range.
 INLINE float2 power_of_two(int exponent) {
@@ -148,4 +155,5 @@ INLINE bool all_agree(bool agrees, int work_items) {
 #endif
 )CL"});
 
-}  // namespace clgemm::detail::kernels
+}  // namespace kernels
+}  // namespace clgemm::detail

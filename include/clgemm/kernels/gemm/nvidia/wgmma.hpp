@@ -1,8 +1,7 @@
 #pragma once
 
-#include "../scheduler.hpp"
-#include "accumulators.hpp"
 #include "split_float.hpp"
+#include "stream_k.hpp"
 #include "tma.hpp"
 
 namespace clgemm::detail::kernels {
@@ -33,9 +32,8 @@ INLINE ulong wgmma_descriptor(uint tile, bool k_fast) {
   ",%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,%80,%81,%82"
 #define REGISTERS_192 REGISTERS_160 \
   ",%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95,%96,%97,%98"
-#define REGISTERS_224 REGISTERS_192 \
-  ",%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114"
-#define REGISTERS_256 REGISTERS_224 \
+#define REGISTERS_256 REGISTERS_192                                                  \
+  ",%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114" \
   ",%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127,%128,%129,%130"
 
 #define ACC_2(x) ACC_REGISTER((x)[0]), ACC_REGISTER((x)[1])
@@ -46,8 +44,7 @@ INLINE ulong wgmma_descriptor(uint tile, bool k_fast) {
 #define ACC_OF_128(x) ACC_OF_96(x), ACC_OF_32(x + 48)
 #define ACC_OF_160(x) ACC_OF_128(x), ACC_OF_32(x + 64)
 #define ACC_OF_192(x) ACC_OF_160(x), ACC_OF_32(x + 80)
-#define ACC_OF_224(x) ACC_OF_192(x), ACC_OF_32(x + 96)
-#define ACC_OF_256(x) ACC_OF_224(x), ACC_OF_32(x + 112)
+#define ACC_OF_256(x) ACC_OF_192(x), ACC_OF_64(x + 96)
 
 #define TRANSPOSED_0 ", 1"
 #define TRANSPOSED_1 ", 0"
@@ -92,9 +89,9 @@ INLINE void fence_registers(real* acc) { ASM("" : JOIN(ACC_OF_, MOST_ROWS)(acc) 
 
 /// The main loop on Hopper, warp-specialised and persistent. One warpgroup feeds a ring of stages
 /// through TMA, and the others multiply. Each work-group takes one tile after another. The tile's
-/// height, a multiple of 32 from 64, and the stages are arguments. Needs MOST_ROWS, TILE_N, TILE_K,
-/// STEPS, GROUP_SIZE, LOCAL_BYTES, PIECES, K_FAST_A and K_FAST_B.
-inline constexpr Source gemm_wgmma({&gemm_scheduler, &tma, &wgmma, &joined_floats},
+/// height and the stages are arguments. Needs LEAST_ROWS, MOST_ROWS, TILE_N, TILE_K, STEPS,
+/// GROUP_SIZE, LOCAL_BYTES, PIECES, K_FAST_A and K_FAST_B.
+inline constexpr Source gemm_wgmma({&stream_k, &tma, &wgmma, &joined_floats},
                                    {"kernels/gemm/nvidia/wgmma.hpp", __LINE__, R"CL(
 #define CONSUMERS (GROUP_SIZE / 128 - 1)
 #define MOST_STAGES 16
@@ -185,8 +182,9 @@ INLINE void produce(Ring* ring, WorkTile work, GemmArgs args, ulong maps BATCH_P
 INLINE void fence_acc(Accumulators acc) { UNROLLED(j, BLOCKS_N) fence_registers(acc[0][j]); }
 
 // Each height has a loop of its own.
+#define HAS_LOOP(rows) (rows >= LEAST_ROWS && rows <= MOST_ROWS)
 #define LOOP_OF(rows)                                           \
-  if (rows <= MOST_ROWS && height == rows) {                    \
+  if (HAS_LOOP(rows) && height == rows) {                       \
     ROLLED do {                                                 \
       const uint stage = stage_of(ring);                        \
       mbarrier_wait(full_mbarrier(ring), ring->phase);          \
@@ -214,7 +212,7 @@ INLINE void consume(Ring* ring, Accumulators acc, int height, int depth, uint co
 #endif
   uint last_mbarrier = 0;
   int k = 0;
-  LOOP_OF(256) LOOP_OF(224) LOOP_OF(192) LOOP_OF(160) LOOP_OF(128) LOOP_OF(96) LOOP_OF(64) {}
+  LOOP_OF(256) LOOP_OF(192) LOOP_OF(160) LOOP_OF(128) LOOP_OF(96) LOOP_OF(64) {}
   if (lane() == 0) mbarrier_arrive(last_mbarrier);
 #if PIECES > 1
   fence_acc(lesser);
@@ -262,19 +260,19 @@ INLINE void store_with_tma(const Result* result, Accumulators acc, local uchar* 
 }
 
 #define EACH_WORK_TILE(index) \
-  ROLLED for (uint index = get_group_id(0); index < work_tiles; index += get_num_groups(0))
+  ROLLED for (uint index = get_group_id(0); index < end; index = next_work_tile(index, args))
 
 // Each work-group writes its own tensor maps to scratch. That spares a launch, and no map outlives
 // the call.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
-                global uchar* scratch) {
+                STREAM_K_PARAMETERS) {
   ASM("exit; // until retargeted\n");  // which spares the assembler a build that never runs
   local uchar memory[LOCAL_BYTES] __attribute__((aligned(1024)));
   local ulong mbarriers[2 * MOST_STAGES];
   const uint number = warp();
-  scratch += args.scratch_offset;
-  const ulong maps = (ulong)scratch + get_group_id(0) * 3 * MAP_BYTES;
+  global uchar* const own_scratch = scratch + args.scratch_offset;
+  const ulong maps = (ulong)own_scratch + get_group_id(0) * 3 * MAP_BYTES;
   const ulong map = maps + number * MAP_BYTES;
   local uchar* const draft = memory + number * MAP_BYTES;
   if (number == 0) MAKE_INPUT_MAP(map, draft, a, args.m, args.tile_m, K_FAST_A);
@@ -291,8 +289,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     ROLLED for (uint i = number - 3; i < 2 * args.stages; i += GROUP_SIZE / 32 - 3)
       mbarrier_init(ring.mbarriers + 8 * i, i % 2 == 0 ? 1 : 4 * CONSUMERS);
   }
-  const uint tiles = args.tiles * (BATCHED ? args.batch_count : 1);
-  const uint work_tiles = tiles * CEIL_DIV((uint)args.k, args.split_depth);
+  const uint end = work_tiles(args);
   fence_proxy_async();
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
@@ -300,8 +297,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     if (CONSUMERS > 1) ASM("//@@setmaxnreg.dec.sync.aligned.u32 24;\n");
     if (get_local_id(0) == 0) {
       tensor_map_acquire(maps), tensor_map_acquire(maps + MAP_BYTES);
-      EACH_WORK_TILE(index)
-        produce(&ring, work_tile_of(index % tiles, index / tiles, args), args, maps AND_TABLE);
+      EACH_WORK_TILE(index) produce(&ring, numbered_work_tile(index, args), args, maps AND_TABLE);
     }
   } else {
     if (CONSUMERS > 1) ASM("//@@setmaxnreg.inc.sync.aligned.u32 240;\n");
@@ -309,18 +305,21 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     const uint col = (number / 4 - 1) * (TILE_N / CONSUMERS);
     local uchar* const buffers = memory + LOCAL_BYTES - (number - 3) * 2 * OUT_BYTES;
     EACH_WORK_TILE(index) {
-      const WorkTile work = work_tile_of(index % tiles, index / tiles, args);
+      const WorkTile work = numbered_work_tile(index, args);
       Accumulators acc;
       consume(&ring, acc, args.tile_m, work.depth, col);
 
       const Result result = RESULT_OF(work.entry, work.split);
       const int2 origin = work.origin + (int2)(0, col + number % 4 * 16);
       const int2 room = (int2)(min(args.m - origin.x, args.tile_m), args.n - origin.y);
+      if (is_streamed(index, args) &&
+          !fix_up(acc, index, number - 4, room, args, scratch, counters))
+        continue;
 #if PIECES > 1
       const bool is_accurate = unscale(acc, SCALES_OF(a, args.m, K_FAST_A, work.entry) + origin.x,
                                        SCALES_OF(b, args.n, K_FAST_B, work.entry) + origin.y, room);
       const bool is_kept = all_agree(is_accurate, 128 * CONSUMERS);
-      if (get_local_id(0) == 128) *(scratch - 1 - index) = !is_kept;
+      if (get_local_id(0) == 128) *(own_scratch - 1 - index) = !is_kept;
       if (!is_kept) continue;
 #endif
       if (suits_tma(&result, args.m)) {
