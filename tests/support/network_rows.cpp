@@ -22,6 +22,8 @@ constexpr int views_for() {
   constexpr int all = batches | planes | packed;
   constexpr bool is_int8 = std::is_same_v<Precision, Int8ToInt32>;
   if (std::is_same_v<Precision, float>) return all;
+  if (std::is_same_v<Params, Streamed<Wgmma>> || std::is_same_v<Params, Streamed<Mma>>)
+    return batches | planes;
   if (std::is_base_of_v<Wgmma, Params>) {
     if (std::is_same_v<Precision, HalfToFloat>) return planes;
     if (is_int8) return packed;

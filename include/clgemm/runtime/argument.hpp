@@ -69,7 +69,8 @@ class Argument {
   const void* outside_ = nullptr;
 };
 
-using Arguments = StaticVector<Argument, 13>;
+/// The longest list is that of a batch with a full epilogue, on NVIDIA's matrix units.
+using Arguments = StaticVector<Argument, 14>;
 
 /// A call's lists of offsets and scalars, on their way to the device.
 class BatchTable {
