@@ -81,7 +81,7 @@ TEMPLATE_TEST_CASE("stream-K is right however full the last wave is", "[units][s
 
 TEST_CASE("stream-K is right with every feature", "[units][stream-k]") {
   if (!has_mma()) SKIP("it needs matrix units");
-  const Problem deep = layer_of("NTN", 139, 133, 2001);
+  const Problem deep = layer_of("TTN", 139, 133, 2001);
   for (const Routine& routine : both_loops()) {
     check_each(routine,
                {with_full_epilogue(deep), with_lists(batched(deep, 5)), with_planes(deep, "AC"),
