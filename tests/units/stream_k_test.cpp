@@ -81,7 +81,7 @@ TEMPLATE_TEST_CASE("stream-K is right however full the last wave is", "[units][s
 
 TEST_CASE("stream-K is right with every feature", "[units][stream-k]") {
   if (!has_mma()) SKIP("it needs matrix units");
-  const Problem deep = layer_of("TTN", 139, 133, 2001);
+  const Problem deep = layer_of("TNT", 139, 133, 2001);
   for (const Routine& routine : both_loops()) {
     check_each(routine,
                {with_full_epilogue(deep), with_lists(batched(deep, 5)), with_planes(deep, "AC"),
@@ -111,7 +111,7 @@ TEST_CASE("calls in flight together keep their splits apart", "[units][stream-k]
   std::vector<cl::Event> done;
   const auto ones = filled(128, k, half(1));
   const std::array queues = {queue(), sibling_of(queue()), sibling_of(queue())};
-  for (int i = 0; i < 60; ++i) results.push_back(filled(128, 128, 0.F));
+  while (results.size() < 60) results.push_back(filled(128, 128, 0.F));
   for (std::size_t i = 0; i < results.size(); ++i) {
     const clgemm::Gemm<HalfToFloat, Streamed<Mma>> gemm(queues[i % queues.size()]);
     done.push_back(gemm(static_cast<float>(i), ones, transposed(ones), 0, results[i]));

@@ -21,21 +21,21 @@ struct StreamK {
 
   /// Nothing if that would gain nothing.
   static std::optional<StreamK> of(Index tiles, Index k, Index tile_k, Index units) {
-    constexpr Index fix_up_steps = 3;  // that each split's sums cost
-    const Index steps = ceil_div(k, tile_k);
+    constexpr Index fix_up_cost = 3;  // of each split's sums, in tiles of k
+    const Index k_tiles = ceil_div(k, tile_k);
     const Index rest = tiles % units;
     if (rest == 0 || rest * most_warps > scratch_counters) return std::nullopt;
 
     Index full = 1;  // splits of each tile that have a compute unit to themselves
-    while ((full + 1) * rest <= units && full * (full + 1) * fix_up_steps <= steps) ++full;
-    const auto cut_after = [&](Index own_steps, Index takes) {
-      return StreamK{tiles - rest, rest, own_steps * tile_k, ceil_div(steps, own_steps), takes};
+    while ((full + 1) * rest <= units && full * (full + 1) * fix_up_cost <= k_tiles) ++full;
+    const auto cut_after = [&](Index each, Index takes) {
+      return StreamK{tiles - rest, rest, each * tile_k, ceil_div(k_tiles, each), takes};
     };
-    const Index even = ceil_div(steps, full);
+    const Index even = ceil_div(k_tiles, full);
     if (const Index spare = units - full * rest; spare > 0) {
       const Index takes = ceil_div(rest, spare);
-      const Index fewer = ceil_div(takes * steps + (takes - 1) * fix_up_steps, takes * full + 1);
-      if (fewer + fix_up_steps <= even) return cut_after(fewer, takes);
+      const Index fewer = ceil_div(takes * k_tiles + (takes - 1) * fix_up_cost, takes * full + 1);
+      if (fewer + fix_up_cost <= even) return cut_after(fewer, takes);
     }
     return full > 1 ? std::optional(cut_after(even, 1)) : std::nullopt;
   }

@@ -120,7 +120,7 @@ class SelfTest {
       }
       if (pieces(loop_.arithmetic()) > 1)
         bytes.resize(
-            static_cast<std::size_t>(2 * (piece + 1) * piece_elements(x.rows * x.cols, x.rows)));
+            static_cast<std::size_t>(piece_elements(x.rows * x.cols, x.rows) * 2 * (piece + 1)));
     }
     return bytes;
   }
