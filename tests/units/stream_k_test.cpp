@@ -81,11 +81,11 @@ TEMPLATE_TEST_CASE("stream-K is right however full the last wave is", "[units][s
 
 TEST_CASE("stream-K is right with every feature", "[units][stream-k]") {
   if (!has_mma()) SKIP("it needs matrix units");
-  const Problem deep = layer_of("TNT", 139, 133, 2001);
+  const Problem deep = layer_of("TTN", 139, 133, 2001);
+  const Problem in_planes = with_planes(layer_of("TNT", 139, 133, 2001), "AC");
   for (const Routine& routine : both_loops()) {
-    check_each(routine,
-               {with_full_epilogue(deep), with_lists(batched(deep, 5)), with_planes(deep, "AC"),
-                with_scratch_share(deep, 1), with_scratch_share(deep, 0.5)});
+    check_each(routine, {with_full_epilogue(deep), with_lists(batched(deep, 5)), in_planes,
+                         with_scratch_share(deep, 1), with_scratch_share(deep, 0.5)});
   }
   Random random(1);
   for (const bool wgmma : {false, has_wgmma()})
