@@ -57,7 +57,7 @@ TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][con
 
   // Few results of many terms each, so that k is split.
   const TestCall deep(routine,
-                      with_full_epilogue(convolving({nchw, 2, 400, {4, 3}, 9, 3, {1, 1}})));
+                      with_full_epilogue(convolving({nchw, 2, 2000, {4, 3}, 9, 3, {1, 1}})));
   CHECK(routine.scratch_bytes(deep.call) > 0);
   CHECK(deep.run());
 }
