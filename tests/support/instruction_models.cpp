@@ -134,6 +134,11 @@ void add_models(std::string& source) {
   if (at == std::string::npos) return;
   source.insert(at + tiles.size(), " + 16 * GROUP_SIZE");
   source.insert(source.find("typedef JOIN(uint, FRAGMENT_WORDS)"), models);
+
+  // The models put barriers between a load and its use. PoCL would keep these bools across them as
+  // a vector of bits, whose elements LLVM 15 reads as bytes.
+  const std::string qualifier = "const";
+  source.replace(source.find(qualifier + " bool exists"), qualifier.size(), "volatile");
 }
 
 }  // namespace
