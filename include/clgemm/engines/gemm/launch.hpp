@@ -6,6 +6,7 @@
 
 #include "../../kernels/gemm/split_k.hpp"
 #include "../planner.hpp"
+#include "../vectors.hpp"
 #include "passes.hpp"
 
 namespace clgemm::detail {
@@ -95,7 +96,8 @@ class GemmLauncher {
     GemmShape shape = passes_.shape;
     shape.a.form = shape.b.form = Form::stored;
     Recipe recipe("gemm_split_k_reduce", kernels::gemm_split_k_reduce);
-    recipe.define("group_size", reduce_group_size_)
+    require_small_sub_groups(recipe, device_)
+        .define("group_size", reduce_group_size_)
         .define("share", reduce_share_)
         .define("slices", can_slice)
         .define_formats(shape.format().accumulator(), shape.c.format);

@@ -13,7 +13,7 @@ inline constexpr Source gemm_split_k_reduce({&gemm_result},
 #define BUNCH (SLICES ? 32 / (int)sizeof(value) : 1)
 
 // Each split is a tight column-major m x n matrix. So many `slices` of the work-group share them.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+KERNEL_OF(GROUP_SIZE)
 void gemm_split_k_reduce(global const value* restrict partials, int splits, int slices,
                          RESULT_PARAMETERS) {
   if (!SLICES) slices = 1;

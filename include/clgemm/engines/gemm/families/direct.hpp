@@ -182,8 +182,7 @@ class DirectFamily final : public GemmFamily {
   static Params adapted(const GpuTile& usual, const DeviceInfo& device, const GemmShape& shape) {
     Params p = shape.m() < shape.n() ? for_wide_c(usual) : Params(usual);
     if (usual.kind == TileKind::largest && takes_hopper_tile(device, shape)) p = HopperLargeTile();
-    if ((p.tile_k >= 32 || usual.kind == TileKind::for_batches) && is_too_deep(p, device, shape))
-      p.tile_k = p.unroll_k = p.tile_k / 2;
+    if (is_too_deep(p, usual.kind, device, shape)) p.tile_k = p.unroll_k = p.tile_k / 2;
     return p;
   }
 
@@ -209,10 +208,16 @@ class DirectFamily final : public GemmFamily {
   }
 
   /// Whether a step of k stages more than local memory or the registers have room for.
-  static bool is_too_deep(const Params& p, const DeviceInfo& device, const GemmShape& shape) {
+  static bool is_too_deep(const Params& p, TileKind kind, const DeviceInfo& device,
+                          const GemmShape& shape) {
+    const bool in_words = takes_dot_product(device, shape);
+    if (p.tile_k < 32 && kind != TileKind::for_batches)
+      return kind == TileKind::stand_in && in_words && device.has_few_registers();
     const Index bytes = shape.format().accumulator_bytes();
-    return takes_dot_product(device, shape) || local_elements(p) * bytes > device.local_bytes ||
-           (bytes > 4 && p.group_k > 1 && device.has_few_registers());
+    const bool slices_spill = (bytes > 4 && device.has_few_registers()) ||
+                              (shape.has_patches() && device.vendor == Vendor::intel);
+    return in_words || local_elements(p) * bytes > device.local_bytes ||
+           (p.group_k > 1 && slices_spill);
   }
 
   /// Whether C has tiles enough to keep the device busy, with little waste at its edges.
