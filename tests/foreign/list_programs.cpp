@@ -256,7 +256,7 @@ void layers(const Operands& make) {
   const auto layout = natural_layout(handle.device_info(), source.format, detail::Role::b);
   make.describe({large});
   listing().add("pack_b", handle, detail::PackProblem{source, layout, nullptr});
-  for (const Index tokens : {large, Index{16}, Index{1}}) {
+  for (const Index tokens : {4096, 256, 64, 16, 8, 4, 1}) {
     const auto a = make.matrix<In>(tokens, large, 'T');
     const auto c = make.matrix<Out>(tokens, large, 'T');
     make.describe({"epilogue ", tokens});
@@ -267,12 +267,16 @@ void layers(const Operands& make) {
 
   for (const bool is_nhwc : {false, true}) {
     for (const auto& [channels, size] : {std::pair{64, 56}, {512, 7}, {3, 224}}) {
-      make.describe({is_nhwc ? "nhwc " : "nchw ", size, "x", size, "x", channels});
-      const Index filters = std::max(channels, 32);
-      Convolution<Precision>{make.queue}(1, make.images<In>(is_nhwc, 32, channels, size),
-                                         make.images<In>(is_nhwc, filters, channels, 3), {1, 1}, 0,
-                                         make.images<Out>(is_nhwc, 32, filters, size),
-                                         epilogue(filters, Activation::relu()));
+      for (const Index count : {32, 1}) {
+        for (const Index filters : {512, 64, 32, 16, 8, 4}) {
+          make.describe({is_nhwc ? "nhwc " : "nchw ", count, "x", size, "x", size, "x", channels,
+                         " to ", filters});
+          Convolution<Precision>{make.queue}(1, make.images<In>(is_nhwc, count, channels, size),
+                                             make.images<In>(is_nhwc, filters, channels, 3), {1, 1},
+                                             0, make.images<Out>(is_nhwc, count, filters, size),
+                                             epilogue(filters, Activation::relu()));
+        }
+      }
     }
   }
 }
@@ -345,7 +349,7 @@ int main(int count, char** arguments) try {
   }
   static test::MockOpenCl mock;
   test::MockOpenCl::active = &mock;
-  mock.reported_buffer_bytes = std::size_t{1} << 30;
+  mock.reported_buffer_bytes = std::size_t{1} << 33;
   const cl::CommandQueue queue = default_queue();
   if (count == 3) pose_as(gpus.at(arguments[2]), mock);
   listing().folder = arguments[1];
