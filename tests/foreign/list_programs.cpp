@@ -213,9 +213,14 @@ void gemm(const Operands& make) {
     for (const Index k : {large, Index{64}}) {
       for (const Index m : {4096, 1024, 256, 64, 16, 4}) {
         for (const Index n : {4096, 1024, 256, 64, 16, 4}) {
+          const auto a = make.matrix<In>(m, k, layout[0]);
+          const auto b = make.matrix<In>(k, n, layout[1]);
+          const auto c = make.matrix<Out>(m, n);
           make.describe({layout, " ", m, "x", n, "x", k});
-          routine(1, make.matrix<In>(m, k, layout[0]), make.matrix<In>(k, n, layout[1]), 1,
-                  make.matrix<Out>(m, n));
+          routine(1, a, b, 1, c);
+          const auto two = [](const auto& x) { return batch(x, 2, 2 * large * large); };
+          make.describe({layout, " batched ", m, "x", n, "x", k});
+          routine(1, two(a), two(b), 1, two(c));
         }
       }
     }

@@ -157,7 +157,7 @@ class DirectFamily final : public GemmFamily {
     const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
 
     // Sub-groups of 16 spill more than 32 floats. Sliced tiles stage more, so they spill sooner.
-    const Index most_sums = p.group_k > 1 ? 16 : 32;
+    const Index most_sums = p.group_k == 1 ? 32 : p.dot_product ? 8 : 16;
     const bool needs_many_registers =
         loop.format().accumulator_bytes() > 4 ||
         Index{p.tile_m} * p.tile_n > most_sums * p.group_m * p.group_n;
@@ -214,10 +214,9 @@ class DirectFamily final : public GemmFamily {
     if (p.tile_k < 32 && kind != TileKind::for_batches)
       return kind == TileKind::stand_in && in_words && device.has_few_registers();
     const Index bytes = shape.format().accumulator_bytes();
-    const bool slices_spill = (bytes > 4 && device.has_few_registers()) ||
-                              (shape.has_patches() && device.vendor == Vendor::intel);
     return in_words || local_elements(p) * bytes > device.local_bytes ||
-           (p.group_k > 1 && slices_spill);
+           (bytes > 4 && device.has_few_registers()) ||
+           (shape.has_patches() && device.vendor == Vendor::intel);
   }
 
   /// Whether C has tiles enough to keep the device busy, with little waste at its edges.
