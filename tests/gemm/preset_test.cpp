@@ -122,6 +122,22 @@ TIERED_TEST_CASE("the GPU tiles are right with dot products", "[preset][int8]") 
   check_choices<Int8ToInt32>(choices, tier.pick(8U, 0U), tier.pick(choices.size(), std::size_t{1}));
 }
 
+TEMPLATE_TEST_CASE("the tiles whose steps Intel's older GPUs halve are right", "[preset][long]",
+                   ComplexFloat, Int8ToInt32) {
+  using clgemm::detail::TileKind;
+  constexpr bool is_int8 = std::is_same_v<TestType, Int8ToInt32>;
+  std::vector<GemmValues> choices;
+  for (auto tile : gpu_tiles_for(clgemm::detail::arithmetic_of<TestType>.input)) {
+    if (tile.kind != (is_int8 ? TileKind::stand_in : TileKind::for_batches)) continue;
+    tile.tile_k = tile.unroll_k = tile.tile_k / 2;
+    tile.dot_product = is_int8;
+    choices.insert(choices.end(), 4, GemmValues(tile));  // one for each layout
+    choices.insert(choices.end(), 4, GemmValues(for_wide_c(tile)));
+  }
+  REQUIRE(choices.size() == 8);
+  check_choices<TestType>(choices);
+}
+
 TEMPLATE_TEST_CASE("sub-groups that share their columns are right", "[preset][sub-groups]", float,
                    ComplexFloat, clgemm::half, Int8ToInt32) {
   if (!facts().can_require_sub_group(16)) SKIP("it needs a required size of sub-group");

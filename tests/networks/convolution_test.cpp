@@ -62,6 +62,16 @@ TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][con
   CHECK(deep.run());
 }
 
+TEST_CASE("convolutions with few filters are right as if on Intel's GPU",
+          "[networks][convolution][long]") {
+  MockDriver mock;
+  mock.disguise_as(made_up_devices().at("Intel"));
+  for (const bool channels_last : {nchw, nhwc}) {
+    for (const Index filters : {3, 7, 13})
+      check(convolution<float>(), convolving({channels_last, 32, 501, {7, 7}, filters, 3, {1, 1}}));
+  }
+}
+
 TEST_CASE("a convolution's epilogue sees filters as rows",
           "[networks][convolution][epilogue][long]") {
   check(convolution<clgemm::half, GemmMinimal>(), with_full_epilogue(small_images(nhwc, 5)));
