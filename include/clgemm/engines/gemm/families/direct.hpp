@@ -156,7 +156,8 @@ class DirectFamily final : public GemmFamily {
     // Gathering single elements would take just enough registers to cost a work-group its place.
     const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
 
-    // Sub-groups of 16 spill more than 32 floats. Sliced tiles stage more, so they spill sooner.
+    // Sub-groups of 16 spill more than 32 floats. Sliced tiles stage more, so they spill sooner,
+    // and sooner still with four int8 in each step.
     const Index most_sums = p.group_k == 1 ? 32 : p.dot_product ? 8 : 16;
     const bool needs_many_registers =
         loop.format().accumulator_bytes() > 4 ||
