@@ -173,7 +173,7 @@ INLINE void pack_panel(PackedLayout layout, global output* to, InputView x, Stor
   pack_singly(layout, to, x, t, p_left, k, end);
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+kernel GROUP_OF(GROUP_SIZE)
 void gemm_pack(PACKING_PARAMETERS(output)) {
   const PackedLayout layout = {BLOCK_P, BLOCK_K, PANELS, INTERLEAVE, PACKED_K_FAST};
   const InputView whole = {seek(cursor_a(source), SOURCE_START * PARTS), args.ld, K_FAST,
@@ -209,7 +209,7 @@ inline constexpr Source gemm_repack({&pack_args, &vector_moves},
 #define CHUNK (VECTORS * 4 * PER_WORD)
 
 // The copy has `lines` lines of `length` elements.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+kernel GROUP_OF(GROUP_SIZE)
 void gemm_repack(PACKING_PARAMETERS(input)) {
   const int length = K_FAST ? args.depth : args.extent, lines = K_FAST ? args.extent : args.depth;
   const long ld = args.ld, pitch = args.pitch;

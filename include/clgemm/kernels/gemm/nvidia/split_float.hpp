@@ -62,7 +62,7 @@ INLINE void read_bunch(float x[BUNCH][4], global const float* from, long ld, int
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+kernel GROUP_OF(GROUP_SIZE)
 void gemm_split_floats(PACKING_PARAMETERS(half)) {
   local uint largest[LINES], terms[LINES], losses[LINES];  // floats' bits have the floats' order
   const uint id = get_local_id(0);

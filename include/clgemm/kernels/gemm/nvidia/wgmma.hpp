@@ -264,7 +264,7 @@ INLINE void store_with_tma(const Result* result, Accumulators acc, local uchar* 
 
 // Each work-group writes its own tensor maps to scratch. That spares a launch, and no map outlives
 // the call.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+kernel GROUP_OF(GROUP_SIZE)
 void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
                 STREAM_K_PARAMETERS) {
   ASM("exit; // until retargeted\n");  // which spares the assembler a build that never runs
