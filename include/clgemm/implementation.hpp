@@ -10,6 +10,7 @@
 #include "engines/gemm/general.hpp"
 #include "engines/level1/map.hpp"
 #include "engines/level1/reduce.hpp"
+#include "engines/level2/general_gemv.hpp"
 #include "engines/level2/ger.hpp"
 #include "engines/level2/trsv.hpp"
 #include "engines/level3/symm.hpp"
@@ -28,6 +29,7 @@ template void reduce_to_host<>(const Call&, ReduceProblem, void*);
 
 template struct Engine<GemvProblem>;
 template struct Engine<Batched<GemvProblem>>;
+template struct Engine<GeneralGemvProblem>;
 template struct Engine<TrsvProblem>;
 template struct Engine<GerProblem>;
 
@@ -35,12 +37,14 @@ template const GemmFamilies& gemm_families<false>();
 template const GemmFamilies& gemm_families<true>();
 template struct Engine<GemmProblem>;
 template struct Engine<GeneralGemmProblem>;
+template struct Engine<QuantizedGemmProblem>;
 template PackedBuffer pack_operand<>(const Call&, Operand, Role);
 
 template struct Engine<SymmProblem>;
 template struct Engine<SyrkProblem>;
 template struct Engine<TrsmProblem>;
 template struct Engine<CopyProblem>;
+template struct Engine<DequantizeProblem>;
 template struct Engine<ConvolutionProblem>;
 template struct Engine<Im2colProblem>;
 
@@ -49,14 +53,17 @@ template void warm_up_smaller(const Call&, Batched<MapProblem>);
 template void warm_up_smaller(const Call&, ReduceProblem);
 template void warm_up_smaller(const Call&, GemvProblem);
 template void warm_up_smaller(const Call&, Batched<GemvProblem>);
+template void warm_up_smaller(const Call&, GeneralGemvProblem);
 template void warm_up_smaller(const Call&, TrsvProblem);
 template void warm_up_smaller(const Call&, GerProblem);
 template void warm_up_smaller(const Call&, GemmProblem);
 template void warm_up_smaller(const Call&, GeneralGemmProblem);
+template void warm_up_smaller(const Call&, QuantizedGemmProblem);
 template void warm_up_smaller(const Call&, SymmProblem);
 template void warm_up_smaller(const Call&, SyrkProblem);
 template void warm_up_smaller(const Call&, TrsmProblem);
 template void warm_up_smaller(const Call&, CopyProblem);
+template void warm_up_smaller(const Call&, DequantizeProblem);
 template void warm_up_smaller(const Call&, ConvolutionProblem);
 template void warm_up_smaller(const Call&, Im2colProblem);
 

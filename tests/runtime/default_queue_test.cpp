@@ -78,10 +78,10 @@ TEST_CASE("a device that cannot run the kernels says why", "[runtime]") {
   check_refused("it is not available", CL_DEVICE_AVAILABLE, cl_bool{CL_FALSE});
   check_refused("it has no 64-bit integers (long, cles_khr_int64)", CL_DEVICE_PROFILE,
                 "EMBEDDED_PROFILE");
-  check_refused("its kernels take 256 bytes of arguments, and clgemm needs 720",
+  check_refused("its kernels take 256 bytes of arguments, and clgemm needs 840",
                 CL_DEVICE_MAX_PARAMETER_SIZE, std::size_t{256});
   // GEMM's other 12 arguments are two scalars and buffers.
-  CHECK(sizeof(clgemm::detail::GemmArgs) + 2 * sizeof(cl_double2) + 10 * sizeof(cl_mem) <= 720);
+  CHECK(sizeof(clgemm::detail::GemmArgs) + 2 * sizeof(cl_double2) + 10 * sizeof(cl_mem) <= 840);
 
   test::MockDriver mock;
   mock.answer(CL_DEVICE_PROFILE, "EMBEDDED_PROFILE");

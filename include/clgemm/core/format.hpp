@@ -8,9 +8,10 @@
 
 namespace clgemm::detail {
 
-/// How real numbers are stored. int64 only holds the answer of a search.
+/// How real numbers are stored. int64 only holds the answer of a search. The last are GGUF's
+/// blocks.
 CLGEMM_DETAIL_SHARED_ENUM(Storage, int, "STORAGE_", binary32, binary64, binary16, brain16, int8,
-                          int32, int64);
+                          int32, int64, q4_0, q5_0, q8_0, q4_k, q5_k, q6_k, mxfp4);
 
 /// All that is known of a format. Its elements come in blocks along a line of the matrix.
 struct FormatRow {
@@ -22,7 +23,7 @@ struct FormatRow {
   bool is_integer;
   Storage accumulator;  // in which its products are summed, with as many parts
   const char* type;     // in OpenCL C, of what its memory is read in
-  const char* loader;   // in kernels/formats/loaders.hpp
+  const char* loader;   // in kernels/formats/loaders.hpp; those of blocks are in quantized.hpp
 };
 
 // int32 is unsigned in kernels, so that it wraps where an int's overflow is undefined.
@@ -38,6 +39,13 @@ inline constexpr FormatRow format_rows[] = {  // NOLINT(modernize-avoid-c-arrays
   {"int8",           Storage::int8,     1,  1, 1,  true,  Storage::int32,    "char",   "NATIVE"},
   {"int32",          Storage::int32,    1,  1, 4,  true,  Storage::int32,    "uint",   "NATIVE"},
   {"int64",          Storage::int64,    1,  1, 8,  true,  Storage::int64,    "long",   "NATIVE"},
+  {"q4_0",           Storage::q4_0,     1,  32,  18, false, Storage::binary32, "uchar", ""},
+  {"q5_0",           Storage::q5_0,     1,  32,  22, false, Storage::binary32, "uchar", ""},
+  {"q8_0",           Storage::q8_0,     1,  32,  34, false, Storage::binary32, "uchar", ""},
+  {"q4_k",           Storage::q4_k,     1, 256, 144, false, Storage::binary32, "uchar", ""},
+  {"q5_k",           Storage::q5_k,     1, 256, 176, false, Storage::binary32, "uchar", ""},
+  {"q6_k",           Storage::q6_k,     1, 256, 210, false, Storage::binary32, "uchar", ""},
+  {"mxfp4",          Storage::mxfp4,    1,  32,  17, false, Storage::binary32, "uchar", ""},
 };
 // clang-format on
 
@@ -64,6 +72,7 @@ struct Format {
   constexpr bool is_double() const { return storage == Storage::binary64; }
   constexpr bool is_integer() const { return row().is_integer; }
   constexpr bool is_16_bit() const { return row().block_bytes == 2 * row().block_elements; }
+  constexpr bool is_quantized() const { return row().block_elements > 1; }
   /// Whether it has fewer bits than its accumulator.
   constexpr bool is_narrow() const { return row().accumulator != storage; }
 

@@ -34,10 +34,11 @@ constexpr Index clamped(Index value, Index least, Index most) {
   return larger(least, smaller(value, most));
 }
 
-/// start + count * stride, for values of at least zero; `largest_index` where that overflows.
+/// start + count * stride, for a start and a count of at least zero; `largest_index` where that is
+/// too large.
 constexpr Index advanced(Index start, Index count, Index stride) {
-  return stride != 0 && count > (largest_index - start) / stride ? largest_index
-                                                                 : start + count * stride;
+  return stride > 0 && count > (largest_index - start) / stride ? largest_index
+                                                                : start + count * stride;
 }
 
 }  // namespace detail

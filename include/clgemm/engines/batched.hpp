@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "../runtime/argument.hpp"
+#include "../runtime/batch_table.hpp"
 #include "checks.hpp"
 #include "planner.hpp"
 
@@ -20,7 +20,7 @@ inline BatchRanges check_vectors(const char* name, VectorOperand& x, BatchLayout
 
   // The view itself need not be an entry.
   const Index nearest = layout.has_offset_list()
-                            ? *std::min_element(layout.offsets, layout.offsets + layout.count)
+                            ? *std::min_element(layout.offsets, layout.offsets + layout.period)
                             : 0;
   VectorOperand entry = x;
   entry.offset = advanced(x.offset, nearest, 1);
@@ -63,7 +63,7 @@ class BatchPlan final : public Plan {
   BatchPlan(const Planner& planner, const Batched<Problem>& problem, const Format& scalars)
       : problem_(problem),
         scalars_(scalars),
-        context_(planner.handle().context()),
+        state_(planner.handle().state()),
         plan_(planner, problem.entry) {}
 
   Index scratch_bytes() const override { return plan_.scratch_bytes(); }
@@ -72,33 +72,34 @@ class BatchPlan final : public Plan {
     if (plan_.items_per_entry() == 0) return;
     auto layouts = problem_.layouts;
     BatchTable table;
-    for (BatchLayout& x : layouts) x.list = table.add(x.offsets, x.count);
+    for (BatchLayout& x : layouts) x.list = table.add(x.offsets, x.listed());
     const auto add = [&](const Scalars* x) {
       return x != nullptr ? table.add(x->each, scalars_) : -1;
     };
     const Index alphas = add(problem_.alpha);
     const Index betas = add(problem_.beta);
-    const cl::Buffer lists = table.upload(context_);
 
     const Index count = problem_.entry.batch.count;
     const Index pass = larger(MostItems / plan_.items_per_entry(), 1);
-    for (Index first = 0; first < count; first += pass) {
-      BatchArgs args{{},
-                     BatchTable::from_entry(alphas, first),
-                     BatchTable::from_entry(betas, first),
-                     smaller(pass, count - first)};
-      for (std::size_t i = 0; i < layouts.size(); ++i) {
-        layouts[i].first = first;
-        args.operands[i] = layouts[i].args();
+    table.upload(state_, chain, [&](cl_mem lists) {
+      for (Index first = 0; first < count; first += pass) {
+        BatchArgs args{{},
+                       BatchTable::from_entry(alphas, first),
+                       BatchTable::from_entry(betas, first),
+                       smaller(pass, count - first)};
+        for (std::size_t i = 0; i < layouts.size(); ++i) {
+          layouts[i].first = first;
+          args.operands[i] = layouts[i].args();
+        }
+        plan_.launch_pass(chain, scratch.buffer, {is_last && first + pass >= count, &args, lists});
       }
-      plan_.launch_pass(chain, scratch.buffer, {is_last && first + pass >= count, &args, lists()});
-    }
+    });
   }
 
  private:
   Batched<Problem> problem_;
   Format scalars_;
-  cl_context context_;
+  DeviceState& state_;
   EntryPlan plan_;
 };
 

@@ -102,9 +102,6 @@ inline void check_scalars(const Format& input, AnyScalar alpha, AnyScalar beta) 
         " must be from -2147483648 to 2147483647, as the sums are int32"});
 }
 
-/// The kernels count entries in 32 bits.
-inline constexpr Index most_entries = (Index{1} << 31) - 1;
-
 /// Checks that an operand has as many entries as the output, unless it serves them all.
 inline void check_count(const char* name, const BatchLayout& x, const char* output_name,
                         const BatchLayout& output) {
@@ -126,7 +123,7 @@ inline Index check_packed(const char* name, Operand& x) {
   check_layout(name, x.layout);
   if (x.rows < 0 || x.cols < 0) fail({name, " has a negative size (", x.description(), ")"});
   x.ld = pitch_of(x.layout, x.line_length());
-  return packed_elements(x.layout, x.lines(), x.line_length());
+  return advanced(packed_elements(x.layout, x.lines(), x.line_length()), x.batch.check(name), 1);
 }
 
 inline void check_planes(const char* name, Operand& x) {
@@ -164,7 +161,7 @@ inline BatchRanges check_general(const char* name, Operand& x, const Handle& han
   }
 
   if (x.form == Form::packed) {
-    const Index bytes = x.format.bytes_for(needed);
+    const Index bytes = x.format.bytes_for(packed_elements(x.layout, x.lines(), x.line_length()));
     all.ranges = {{x.memory.space, x.memory.address, bytes, bytes, 1}};
   }
   for (Index plane = 0; x.has_strides() && plane <= x.planes.last; ++plane) {

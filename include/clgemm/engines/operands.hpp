@@ -2,13 +2,17 @@
 
 // The views without their types, as the engines take them. None owns its buffer.
 
+#include <optional>
 #include <string>
+#include <type_traits>
+#include <utility>
 
 #include "../core/batch.hpp"
 #include "../core/images.hpp"
 #include "../core/matrix.hpp"
 #include "../core/packed.hpp"
 #include "../core/precision.hpp"
+#include "../core/quantized.hpp"
 #include "../core/structured.hpp"
 #include "../kernels/common/batch.hpp"
 #include "../kernels/common/triangle.hpp"
@@ -50,6 +54,9 @@ struct Triangle : StoredTriangle {
   }
 };
 
+/// The kernels count entries in 32 bits.
+inline constexpr Index most_entries = (Index{1} << 31) - 1;
+
 /// How an operand repeats in a batch. One that is no batch serves every entry.
 struct BatchLayout {
   bool is_batch = false;
@@ -61,26 +68,40 @@ struct BatchLayout {
   Index first = 0;                 // the entry that a launch starts with
   /// Every power of two that divides this divides each entry's offset. Set by `check`.
   Index offset_bits = 0;
+  Index repeat = 1;
+  /// With `is_indexed`, the device takes each entry from so many `choices`, which the fields above
+  /// describe. A `BatchTable` has the indices at `indices`.
+  bool is_indexed = false;
+  Index choices = 0;
+  Index indices = -1;
 
   static BatchLayout of(const Spacing& x) {
-    return {true, x.count, x.stride, x.period, x.offsets ? x.offsets->data() : nullptr};
+    BatchLayout layout{true, x.count, x.stride, x.period, x.offsets ? x.offsets->data() : nullptr};
+    layout.repeat = x.repeat;
+    return layout;
   }
 
   bool has_offset_list() const { return offsets != nullptr; }
+  /// The length of that list, once checked.
+  Index listed() const { return count > 0 ? period : 0; }
 
-  /// Below `period`, once checked.
-  Index offset_of(Index entry) const { return has_offset_list() ? offsets[entry] : entry * stride; }
+  /// For a place below `period`, once checked.
+  Index offset_of(Index place) const { return has_offset_list() ? offsets[place] : place * stride; }
 
   /// Lowers the period to the count of different places. Returns the farthest entry's offset.
   Index check(const char* name) {
-    if (count < 0) fail({name, " is a batch with a negative count (", count, ")"});
+    const Index entries = is_indexed ? choices : count;
+    if (smaller(entries, count) < 0)
+      fail({name, " is a batch with a negative count (", smaller(entries, count), ")"});
     if (stride < 0) fail({name, " is a batch with a negative stride (", stride, ")"});
     if (period < 1) fail({name, " is a batch with a period of ", period, ", which is below 1"});
-    period = has_offset_list() || stride > 0 ? clamped(count, 1, period) : 1;
+    if (entries == 0 && count > 0) fail({name, " has indices, but no entries to choose from"});
+    const Index places = entries / repeat;
+    period = has_offset_list() || stride > 0 ? clamped(places, 1, period) : 1;
     if (period == 1) stride = 0;
     offset_bits = stride;
     Index farthest = advanced(0, period - 1, stride);
-    for (Index z = 0; has_offset_list() && z < count; ++z) {
+    for (Index z = 0; has_offset_list() && z < places; ++z) {
       if (offsets[z] < 0) fail({name, " has a negative offset (", offsets[z], ") for entry ", z});
       farthest = larger(farthest, offsets[z]);
       offset_bits |= offsets[z];
@@ -88,10 +109,35 @@ struct BatchLayout {
     return farthest;
   }
 
-  /// For a launch of fewer than 2^31 entries.
+  /// The most matrices that a copy of it holds.
+  Index copies() const { return is_indexed ? count : period; }
+
+  /// Of a copy of what so many entries from `first` on use, each matrix once.
+  BatchLayout copied(Index entries, Index copy_stride) const {
+    BatchLayout copy;
+    copy.stride = copy_stride;
+    copy.repeat = is_indexed ? 1 : repeat;
+    copy.first = first % copy.repeat;
+    copy.period = smaller(copies(), ceil_div(copy.first + entries, copy.repeat));
+    return copy;
+  }
+
+  /// For the launch that makes that copy, whose entries are the copy's matrices.
+  BatchOffsets args_to_copy() const {
+    BatchOffsets x = args();
+    if (!is_indexed) x.first /= std::exchange(x.repeat, 1);
+    return x;
+  }
+
   BatchOffsets args() const {
-    return {stride, list, static_cast<cl_uint>(first < period ? first : first % period),
-            static_cast<cl_uint>(period)};
+    const auto narrow = [](Index x) { return static_cast<cl_uint>(smaller(x, most_entries)); };
+    return {stride,
+            list,
+            indices,
+            narrow(first),
+            narrow(period),
+            narrow(repeat),
+            static_cast<cl_int>(narrow(choices)) - 1};
   }
 };
 
@@ -146,6 +192,7 @@ struct Operand : Geometry {
   PackedLayout layout{};
   Index first_row = 0;  // within the operand that the call was given
   Index first_col = 0;
+  Index base_bytes = 0;  // of a quantized operand, before the block that its offset counts from
 
   bool is_reserved() const { return reserved_at > 0; }
   bool has_strides() const { return form == Form::stored || form == Form::in_planes; }
@@ -190,7 +237,8 @@ struct Operand : Geometry {
   /// In bytes and at most 16, of the start of every line of every entry. It holds both in the
   /// host's memory and in a device's copy of that.
   int alignment() const {
-    const Index elements = (offset | ld | batch.offset_bits | planes.gap) % 16;
+    // Lines that run backwards, as a vector's elements may, do not suit TMA.
+    const Index elements = ld < 0 ? 1 : (offset | ld | batch.offset_bits | planes.gap) % 16;
     const Index bits = memory.address | elements * format.bytes() | 16;
     return static_cast<int>(bits & -bits);
   }
@@ -237,10 +285,58 @@ Operand operand_of(const Packed<T>& x) {
   return operand;
 }
 
+inline Operand operand_of(const Quantized& x) {
+  Operand operand{QuantizedAccess::geometry(x), x.buffer()(), format_of(x.format())};
+  operand.base_bytes = QuantizedAccess::base_bytes(x);
+  return operand;
+}
+
+/// The view that describes one entry.
 template <class View>
-Operand operand_of(const Batch<View>& x) {
-  Operand operand = operand_of(BatchAccess::view(x));
-  operand.batch = BatchLayout::of(BatchAccess::spacing(x));
+const View& entry_of(const View& x) {
+  return x;
+}
+template <class View>
+const View& entry_of(const Batch<View>& x) {
+  return BatchAccess::view(x);
+}
+template <class View>
+const View& entry_of(const Indexed<View>& x) {
+  return entry_of(x.choices());
+}
+
+template <class View>
+using EntryOf = std::decay_t<decltype(entry_of(std::declval<const View&>()))>;
+
+template <class View>
+BatchLayout layout_of(const View& /*one*/) {
+  return {};
+}
+template <class View>
+BatchLayout layout_of(const Batch<View>& x) {
+  return BatchLayout::of(BatchAccess::spacing(x));
+}
+template <class View>
+BatchLayout layout_of(const Indexed<View>& x) {
+  BatchLayout layout = layout_of(x.choices());
+  layout.is_indexed = true;
+  layout.choices = std::exchange(layout.count, x.count());
+  return layout;
+}
+
+template <template <class> class Many, class View,
+          std::enable_if_t<is_one_of<Many<View>, Batch<View>, Indexed<View>>, int> = 0>
+Operand operand_of(const Many<View>& x) {
+  Operand operand = operand_of(entry_of(x));
+  operand.batch = layout_of(x);
+  return operand;
+}
+
+/// Every entry is the whole matrix, of which it stores only its own rows.
+template <class T>
+Operand operand_of(const Ragged<T>& x) {
+  Operand operand = operand_of(x.matrix());
+  operand.batch = {true, x.count()};
   return operand;
 }
 
@@ -289,6 +385,20 @@ VectorOperand operand_of(const Vector<T>& x) {
   return {x.buffer()(), format_of<T>(), x.size(), x.increment(), x.offset(), x.is_conjugated()};
 }
 
+/// A view's indices or ends, if it has any.
+template <class View>
+std::optional<VectorOperand> list_of(const View& /*x*/) {
+  return std::nullopt;
+}
+template <class View>
+std::optional<VectorOperand> list_of(const Indexed<View>& x) {
+  return operand_of(x.indices());
+}
+template <class T>
+std::optional<VectorOperand> list_of(const Ragged<T>& x) {
+  return operand_of(x.ends());
+}
+
 struct ImagesOperand : ImageShape {
   cl_mem buffer = nullptr;
   Format format{};
@@ -306,8 +416,7 @@ ImagesOperand operand_of(const Images<T>& images) {
 template <class View>
 struct OneOrBatch {
   OneOrBatch(const View& one) : view(one) {}
-  OneOrBatch(const Batch<View>& many)
-      : view(BatchAccess::view(many)), layout(BatchLayout::of(BatchAccess::spacing(many))) {}
+  OneOrBatch(const Batch<View>& many) : view(entry_of(many)), layout(layout_of(many)) {}
 
   const View& view;
   BatchLayout layout{};

@@ -161,7 +161,10 @@ struct BatchRanges {
   const char* name;
   std::vector<MemoryRange> ranges;  // of an entry with offset 0, in rising order
   BatchLayout batch{};
-  Index element_bytes = 0;
+  Index block_bytes = 0;
+  Index block_elements = 1;
+
+  Index bytes_in(Index elements) const { return elements / block_elements * block_bytes; }
 
   bool empty() const { return batch.count == 0 || ranges.empty() || ranges[0].count == 0; }
 
@@ -176,8 +179,8 @@ struct BatchRanges {
       nearest = smaller(nearest, batch.offset_of(z));
       farthest = larger(farthest, batch.offset_of(z));
     }
-    const Index bytes = (farthest - nearest) * element_bytes + span();
-    return {ranges[0].space, ranges[0].first + nearest * element_bytes, bytes, bytes, 1};
+    const Index bytes = bytes_in(farthest - nearest) + span();
+    return {ranges[0].space, ranges[0].first + bytes_in(nearest), bytes, bytes, 1};
   }
 
   std::string entry_name(Index z) const {
@@ -221,7 +224,7 @@ class OverlapSearch {
   void add(const BatchRanges& x) {
     for (Index z = 0; z < x.batch.period; ++z) {
       for (MemoryRange range : x.ranges) {
-        range.first += x.batch.offset_of(z) * x.element_bytes;
+        range.first += x.bytes_in(x.batch.offset_of(z));
         ranges_.push_back({range.first, range.end(), range, z, &x});
         if (range.count > 1) pitch_ = std::gcd(pitch_, range.pitch);
       }
@@ -271,10 +274,11 @@ inline void check_entries_apart(const BatchRanges& output) {
   const BatchLayout& batch = output.batch;
   if (output.empty() || batch.count == 1) return;
   if (batch.period < batch.count)
-    fail({output.entry_name(0), " overlaps ", output.entry_name(batch.period)});
+    fail({output.entry_name(0), " overlaps ",
+          output.entry_name(batch.repeat > 1 ? 1 : batch.period)});
 
   // Even strides mostly put the entries one after another, or their lines side by side.
-  const Index stride = batch.stride * output.element_bytes;
+  const Index stride = output.bytes_in(batch.stride);
   const MemoryRange& lines = output.ranges[0];
   const bool lie_side_by_side = output.ranges.size() == 1 && stride >= lines.length &&
                                 (batch.count - 1) * stride + lines.length <= lines.pitch;
@@ -291,7 +295,7 @@ template <class View>
 bool same_entries(const View& x, const BatchLayout& xs, const View& y, const BatchLayout& ys) {
   const Index compared =
       xs.has_offset_list() || ys.has_offset_list() ? ys.period : smaller(ys.period, 2);
-  bool same = xs.period == ys.period;
+  bool same = xs.period == ys.period && (xs.period == 1 || xs.repeat == ys.repeat);
   for (Index z = 0; same && z < compared; ++z) {
     View from = x;
     View to = y;

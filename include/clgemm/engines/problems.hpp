@@ -158,6 +158,10 @@ struct GerProblem {
 
 // ---- GEMM ----
 
+/// The type that an expression gives one of its numbers.
+enum class NumberKind : std::uint8_t { none, integer, floating };
+using NumberKinds = std::array<NumberKind, 4>;
+
 /// All of an epilogue that a program depends on.
 struct EpilogueForm {
   static constexpr int no_bias = -1;
@@ -188,6 +192,11 @@ struct GemmFeatures {
   Index k_range_step = 0;
   /// The most pixels whose windows one launch can address.
   Index most_pixels = largest_index;
+  /// Of C, which the entries of a ragged batch share out.
+  Dimension ragged = Dimension::none;
+  NumberKinds numbers{};  // of the epilogue's expression
+
+  bool is_ragged() const { return ragged != Dimension::none; }
 
   /// Whether results need more than one alpha and one beta.
   bool shapes_results() const { return epilogue.is_present || batching == Batching::listed; }
@@ -195,6 +204,7 @@ struct GemmFeatures {
   GemmFeatures transposed() const {
     GemmFeatures x = *this;
     x.k_range = transposed_dimension(k_range);
+    x.ragged = transposed_dimension(ragged);
     x.epilogue.is_swapped = !epilogue.is_swapped;
     x.epilogue.planes_addend = transposed_dimension(epilogue.planes_addend);
     x.epilogue.scales = transposed_dimension(epilogue.scales);
@@ -228,6 +238,7 @@ struct GemmProblem {
   GemmFeatures features{};
   const char* expression = nullptr;  // of the epilogue
   const FeatureArguments* arguments = nullptr;
+  Index first_entry = 0;  // within the batch that the call was given
 
   Index m() const { return c.rows; }
   Index n() const { return c.cols; }
@@ -249,13 +260,14 @@ struct GemmProblem {
     GemmProblem part = *this;
     for (Operand* x : {&part.a, &part.b, &part.c}) x->batch.first += first;
     part.c.batch.count = how_many;
+    part.first_entry += first;
     return part;
   }
 
   /// The same work, written as C' = alpha * B' * A' + beta * C'.
   CLGEMM_DETAIL_OUTLINED GemmProblem transposed() const {
-    return {alpha, b.transposed(), a.transposed(),        beta,       c.transposed(),
-            math,  families,       features.transposed(), expression, arguments};
+    return {alpha,    b.transposed(),        a.transposed(), beta,      c.transposed(), math,
+            families, features.transposed(), expression,     arguments, first_entry};
   }
 };
 
@@ -269,6 +281,15 @@ struct EpilogueSteps {
   ActivationValues activation{};
   const char* expression = nullptr;
 
+  struct Number {
+    NumberKind kind = NumberKind::none;
+    Index integer = 0;
+    double floating = 0;
+  };
+  std::array<Number, 4> numbers{};
+  /// It lies as the `addend` says, which is then no more than a layout of entries.
+  std::optional<VectorOperand> addend_vector{};
+
   bool has_scale() const { return vectors[row_scale] || vectors[col_scale]; }
 };
 
@@ -278,6 +299,25 @@ struct GeneralGemmProblem {
   Scalars alpha;
   Scalars beta;
   EpilogueSteps epilogue{};
+  /// Those of A, B and C: an indexed operand's indices, or a ragged one's ends.
+  std::array<std::optional<VectorOperand>, 3> lists{};
+};
+
+/// The same where A or B is quantized.
+struct QuantizedGemmProblem : GeneralGemmProblem {};
+
+/// Either of those for a vector. The check makes B and C of x and y, and until then they are no
+/// more than layouts of entries.
+struct GeneralGemvProblem : QuantizedGemmProblem {
+  VectorOperand x, y;
+};
+
+/// B = alpha * A, for a quantized A.
+struct DequantizeProblem {
+  AnyScalar alpha;
+  Operand a;
+  Operand b;
+  const FeatureArguments* features = nullptr;  // of the product that it is a step of
 };
 
 /// The caller owns both handles.
@@ -285,6 +325,7 @@ struct PackedBuffer {
   cl_mem buffer;
   cl_event ready;
   PackedLayout layout;
+  Spacing spacing;  // of a batch
 };
 
 template <class = void>

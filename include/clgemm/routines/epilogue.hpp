@@ -24,11 +24,13 @@ inline constexpr bool can_store = std::is_same_v<T, OutputOf<Precision>> ||
                                   (arithmetic_of<Precision>.input.is_integer() &&
                                    is_one_of<T, std::int8_t, float, half, bfloat16>);
 
+struct EpilogueAccess;
+
 }  // namespace detail
 
-/// What `Gemm` or `Convolution` does to each result before it is stored. Each function returns a
-/// copy with that step set, or replaced. The steps run in the order in which they are declared
-/// here.
+/// What `Gemm`, `Gemv` or `Convolution` does to each result before it is stored. Each function
+/// returns a copy with that step set, or replaced. The steps run in the order in which they are
+/// declared here.
 template <class Precision>
 class Epilogue {
   static_assert(detail::is_real<Precision>, "clgemm: an epilogue needs a real precision");
@@ -41,15 +43,20 @@ class Epilogue {
   /// beta multiplies this in place of the output, which is then only written.
   template <class View>
   [[nodiscard]] Epilogue addend(const View& c) const {
-    static_assert(detail::is_rows<View, Out> || std::is_same_v<View, Images<Out>>,
-                  "clgemm: an addend is a matrix, a batch or images of C's type");
+    constexpr bool is_vector = detail::is_one_of<View, Vector<Out>, Batch<Vector<Out>>>;
+    static_assert(detail::is_rows<View, Out> || is_vector || std::is_same_v<View, Images<Out>>,
+                  "clgemm: an addend is a matrix, a vector, a batch or images of C's type");
     Epilogue next = *this;
     const auto kept = std::make_shared<const View>(c);
     next.addend_ = kept;
     next.steps_.addend.reset();
     next.steps_.addend_images.reset();
+    next.steps_.addend_vector.reset();
     if constexpr (std::is_same_v<View, Images<Out>>) {
       next.steps_.addend_images = detail::operand_of(*kept);
+    } else if constexpr (is_vector) {
+      next.steps_.addend_vector = detail::operand_of(detail::entry_of(*kept));
+      next.steps_.addend.emplace().batch = detail::layout_of(*kept);
     } else {
       next.steps_.addend = detail::operand_of(*kept);
     }
@@ -79,19 +86,30 @@ class Epilogue {
     return next;
   }
 
-  /// An OpenCL C expression of `value`, `row` and `col`.
-  [[nodiscard]] Epilogue expression(std::string text) const {
+  /// An OpenCL C expression of `value`, `row` and `col`, and of the numbers as `arg0` to `arg3`.
+  /// Those are arguments of the kernel, so they are free to change.
+  template <class... Numbers>
+  [[nodiscard]] Epilogue expression(std::string text, Numbers... numbers) const {
+    static_assert(sizeof...(Numbers) <= 4 && (std::is_arithmetic_v<Numbers> && ...),
+                  "clgemm: an expression takes up to four numbers");
     Epilogue next = *this;
+    next.steps_.numbers = {{number(numbers)...}};
     next.expression_ = std::make_shared<const std::string>(std::move(text));
     next.steps_.expression = next.expression_->c_str();
     return next;
   }
 
  private:
-  template <class, class>
-  friend class Gemm;
-  template <class, class>
-  friend class Convolution;
+  friend struct detail::EpilogueAccess;
+
+  template <class T>
+  static Steps::Number number(T x) {
+    if constexpr (std::is_integral_v<T>) {
+      return {detail::NumberKind::integer, static_cast<Index>(x)};
+    } else {
+      return {detail::NumberKind::floating, 0, static_cast<double>(x)};
+    }
+  }
 
   Epilogue scale(Steps::Slot slot, const Vector<float>& x) const {
     static_assert(is_integer, "clgemm: only int8 takes a scale; elsewhere use alpha or Dgmm");
@@ -119,5 +137,19 @@ class Epilogue {
   std::shared_ptr<const void> addend_;
   std::shared_ptr<const std::string> expression_;
 };
+
+namespace detail {
+
+struct EpilogueAccess {
+  /// For a routine of that precision.
+  template <class Precision, class P>
+  static const EpilogueSteps& steps(const Epilogue<P>& epilogue) {
+    static_assert(std::is_same_v<P, Precision>,
+                  "clgemm: the epilogue has another precision; give it the routine's");
+    return epilogue.steps_;
+  }
+};
+
+}  // namespace detail
 
 }  // namespace clgemm

@@ -1,19 +1,15 @@
 #pragma once
 
-// A kernel's arguments, and the lists that a batch adds to them.
-
 #include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
 #include "../core/index.hpp"
 #include "../core/opencl.hpp"
 #include "../core/precision.hpp"
 #include "../core/static_vector.hpp"
-#include "buffer.hpp"
 
 namespace clgemm::detail {
 
@@ -71,54 +67,5 @@ class Argument {
 
 /// The longest list is that of a batch with a full epilogue, on NVIDIA's matrix units.
 using Arguments = StaticVector<Argument, 14>;
-
-/// A call's lists of offsets and scalars, on their way to the device.
-class BatchTable {
- public:
-  /// `DummyArguments` tells a table from an operand by these flags.
-  static constexpr cl_mem_flags flags =
-      CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR;
-
-  // These return the list's place, or -1 if there is none.
-
-  Index add(const Index* offsets, Index count) {
-    if (offsets == nullptr) return -1;
-    const Index list = reserve(count);
-    std::memcpy(at(list), offsets, static_cast<std::size_t>(count) * sizeof(Index));
-    return list;
-  }
-
-  Index add(const std::vector<AnyScalar>& scalars, const Format& format) {
-    if (scalars.empty()) return -1;
-    const Index list = reserve(2 * static_cast<Index>(scalars.size()));
-    for (std::size_t z = 0; z < scalars.size(); ++z) {
-      const Argument scalar(scalars[z], format);
-      std::memcpy(at(list) + 2 * z, scalar.data(), scalar.size());
-    }
-    return list;
-  }
-
-  /// The place of that entry's scalar in a list, or -1 again.
-  static Index from_entry(Index list, Index entry) { return list < 0 ? list : list + 2 * entry; }
-
-  /// Null if there are no lists. Kernels that were enqueued keep the buffer alive.
-  cl::Buffer upload(cl_context context) const {
-    if (words_.empty()) return {};
-    return make_buffer(context, flags, words_.size() * sizeof(Index),
-                       const_cast<Index*>(words_.data()));
-  }
-
- private:
-  /// Lists start at multiples of 16 bytes.
-  Index reserve(Index count) {
-    const auto place = static_cast<Index>(words_.size());
-    words_.resize(static_cast<std::size_t>(place + round_up(count, 2)));
-    return place;
-  }
-
-  Index* at(Index place) { return words_.data() + place; }
-
-  std::vector<Index> words_;
-};
 
 }  // namespace clgemm::detail

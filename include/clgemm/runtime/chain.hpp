@@ -79,6 +79,26 @@ class Chain {
     }
   }
 
+  /// Fills the start of a buffer that only this call uses.
+  void write(cl_mem to, std::vector<Index> words) {
+    transfer("clEnqueueWriteBuffer", [&](cl_uint count, const cl_event* waits, cl::Event& done) {
+      const cl_int status =
+          clEnqueueWriteBuffer(queue_, to, CL_FALSE, 0, words.size() * sizeof(Index), words.data(),
+                               count, waits, &done());
+      if (status == CL_SUCCESS) HeldEvents::instance().add(done, std::move(words));
+      return status;
+    });
+  }
+
+  /// Copies to such a buffer. The places count bytes.
+  void copy(cl_mem from, Index from_place, cl_mem to, Index to_place, Index bytes) {
+    transfer("clEnqueueCopyBuffer", [&](cl_uint count, const cl_event* waits, cl::Event& done) {
+      return clEnqueueCopyBuffer(queue_, from, to, static_cast<std::size_t>(from_place),
+                                 static_cast<std::size_t>(to_place),
+                                 static_cast<std::size_t>(bytes), count, waits, &done());
+    });
+  }
+
   /// Launches within its scope write only scratch, so they do not count as `writes`. It has no
   /// effect unless it `holds`.
   class ScratchOnly {
@@ -109,6 +129,17 @@ class Chain {
   }
 
  private:
+  template <class Enqueue>
+  void transfer(const char* function, Enqueue enqueue) {
+    if (warms_up_ || has_failed_wait()) return;
+    cl::Event done;
+    check(enqueue(static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : waits_.data(),
+                  done),
+          function);
+    started_ = true;
+    follow(std::move(done));
+  }
+
   CLGEMM_DETAIL_OUTLINED void follow(cl::Event done) {
     if (on_pocl_) HeldEvents::instance().add(done);
     last_ = std::move(done);

@@ -102,14 +102,14 @@ struct DeviceInfo {
 
   /// For the library's own buffers. PoCL would otherwise allocate one only as a kernel first uses
   /// it, and abort if it cannot.
-  cl_mem_flags buffer_flags() const {
-    return is_cpu ? CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
+  cl_mem_flags buffer_flags(cl_mem_flags access = CL_MEM_READ_WRITE) const {
+    return is_cpu ? access | CL_MEM_ALLOC_HOST_PTR : access;
   }
 };
 
 /// Why the device can run none of the kernels, or an empty string.
 CLGEMM_DETAIL_RARE inline std::string defect_of(cl_device_id device) {
-  constexpr std::size_t argument_bytes = 720;  // those of GEMM's kernels with all their features
+  constexpr std::size_t argument_bytes = 840;  // those of GEMM's kernels with all their features
   const auto language = info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION);
   const auto version = info<std::string>(device, CL_DEVICE_VERSION);
   for (const std::string& words : {version, language}) {

@@ -75,7 +75,8 @@ class DeviceState {
         on_pocl_(is_pocl(device)),
         on_rusticl_(is_rusticl(device)),
         driver_version_(driver_major_version(device)),
-        scratch_(context, info_) {
+        scratch_(context, info_),
+        tables_(context, info_, CL_MEM_READ_ONLY, Index{4} << 10) {
     const std::string path = tuning_path();
     if (!path.empty()) tuning_.load(path, title_of(device), !environment("CLGEMM_TUNING").empty());
   }
@@ -87,6 +88,8 @@ class DeviceState {
   bool on_rusticl() const { return on_rusticl_; }
   int driver_version() const { return driver_version_; }
   ScratchPool& scratch() { return scratch_; }
+  /// For the lists of batches.
+  ScratchPool& tables() { return tables_; }
   PlanCache& plans() { return plans_; }
   LogHistory& log_history() { return log_history_; }
   const TuningTable& tuning() const { return tuning_; }
@@ -148,6 +151,7 @@ class DeviceState {
   bool on_rusticl_;
   int driver_version_;
   ScratchPool scratch_;
+  ScratchPool tables_;
   std::atomic<Capabilities> trusted_{info_.capabilities};
   std::mutex mutex_;
   std::map<Recipe::Key, Kernel> kernels_;

@@ -12,11 +12,13 @@
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "../core/index.hpp"
 #include "../core/opencl.hpp"
 #include "../core/outlined.hpp"
 #include "argument.hpp"
+#include "buffer.hpp"
 #include "device.hpp"
 #include "fork.hpp"
 #include "queue.hpp"
@@ -26,18 +28,24 @@ namespace clgemm::detail {
 
 /// When an event fails, PoCL before 7 uses the events that wait for it after releasing them. So the
 /// library holds each of its events until it is complete, and those that failed for longer.
-/// On Rusticl it holds them to wait for them at exit.
+/// On Rusticl it holds them to wait for them at exit. On any driver it holds a write's event with
+/// the host's memory that the write has yet to read.
 class HeldEvents {
  public:
+  struct Held {
+    cl::Event event;
+    std::vector<Index> words;
+  };
+
   static HeldEvents& instance() {
     static HeldEvents& held = *new HeldEvents;  // never destroyed: the driver may be gone by then
     return held;
   }
 
-  CLGEMM_DETAIL_OUTLINED void add(const cl::Event& event) {
+  CLGEMM_DETAIL_OUTLINED void add(const cl::Event& event, std::vector<Index> words = {}) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (events_.size() >= next_sweep_) sweep(nullptr);
-    events_.push_back(event);
+    if (events_.size() >= next_sweep_ || words.size() > many_words) sweep(nullptr);
+    events_.push_back({event, std::move(words)});
   }
 
   /// Drops the complete events, and that context's failed ones.
@@ -46,7 +54,7 @@ class HeldEvents {
     sweep(context);
   }
 
-  std::list<cl::Event> take_pending() {
+  std::list<Held> take_pending() {
     const std::lock_guard<std::mutex> lock(mutex_);
     sweep(nullptr);
     return std::exchange(events_, {});
@@ -55,16 +63,17 @@ class HeldEvents {
  private:
   static constexpr std::size_t least_sweep = 32;
   static constexpr std::size_t most_failed = 1024;
+  static constexpr std::size_t many_words = 4096;
 
   CLGEMM_DETAIL_OUTLINED void sweep(cl_context released) {
     std::size_t failed = 0;
     for (auto event = events_.end(); event != events_.begin();) {
       cl_int status = CL_QUEUED;
       cl_context context = nullptr;
-      clGetEventInfo((*--event)(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+      clGetEventInfo((--event)->event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
                      nullptr);
       if (status < 0)
-        clGetEventInfo((*event)(), CL_EVENT_CONTEXT, sizeof(cl_context), &context, nullptr);
+        clGetEventInfo(event->event(), CL_EVENT_CONTEXT, sizeof(cl_context), &context, nullptr);
       if (status == CL_COMPLETE || (status < 0 && (context == released || ++failed > most_failed)))
         event = events_.erase(event);
     }
@@ -72,7 +81,7 @@ class HeldEvents {
   }
 
   std::mutex mutex_;
-  std::list<cl::Event> events_;
+  std::list<Held> events_;
   std::size_t next_sweep_ = least_sweep;
 };
 
@@ -114,49 +123,58 @@ constexpr std::array<Index, 3> pocl_widest_groups() {
   return {1, 1 + x, 1 - x};
 }
 
-/// A launch's arguments with one buffer of zeros for all the caller's. A `BatchTable`'s stays, as
-/// it decides addresses. Pages that the launch does not write take no memory.
+/// A launch's arguments with zeros in place of the caller's buffers. Those that are read-only get a
+/// part that no kernel writes, as a `BatchTable` decides addresses. Pages that the launch does not
+/// write take no memory.
 class DummyArguments {
  public:
   static constexpr cl_mem_flags flags = CL_MEM_USE_HOST_PTR | CL_MEM_HOST_NO_ACCESS;
 
   CLGEMM_DETAIL_RARE DummyArguments(cl_context context, const Arguments& real) : arguments_(real) {
     constexpr std::size_t alignment = 128;
-    const auto is_replaced = [](const Argument& x) {
-      return x.buffer() != nullptr &&
-             info<cl_mem_flags>(x.buffer(), CL_MEM_FLAGS) != BatchTable::flags;
-    };
-    std::size_t bytes = 1;
+    std::array<std::size_t, 2> bytes = {alignment, alignment};
     for (const Argument& x : real) {
-      if (is_replaced(x)) bytes = (std::max)(bytes, info<std::size_t>(x.buffer(), CL_MEM_SIZE));
+      if (x.buffer() == nullptr) continue;
+      std::size_t& most = bytes[part_for(x.buffer())];
+      most = (std::max)(most, info<std::size_t>(x.buffer(), CL_MEM_SIZE));
     }
-    std::size_t room = bytes + alignment;
+    std::size_t room = bytes[0] + bytes[1] + 2 * alignment;
     zeros_.reset(std::calloc(room, 1));
     void* start = zeros_.get();
-    if (start == nullptr) return;
-    buffer_() =
-        clCreateBuffer(context, flags, bytes, std::align(alignment, bytes, start, room), nullptr);
+    for (std::size_t part = 0; part < 2 && start != nullptr; ++part) {
+      buffers_[part]() = clCreateBuffer(context, flags, bytes[part],
+                                        std::align(alignment, bytes[part], start, room), nullptr);
+      start = static_cast<char*>(start) + bytes[part];
+      room -= bytes[part];
+    }
     for (Argument& x : arguments_) {
-      if (is_replaced(x) && buffer_() != nullptr) x = dummy_for(x.buffer(), context);
+      if (x.buffer() != nullptr && get() != nullptr) x = dummy_for(x.buffer(), context);
     }
   }
 
   /// Null if there was no room.
-  const Arguments* get() const { return buffer_() != nullptr ? &arguments_ : nullptr; }
+  const Arguments* get() const {
+    return buffers_[0]() != nullptr && buffers_[1]() != nullptr ? &arguments_ : nullptr;
+  }
 
   /// Gives up the memory to a launch that has yet to run.
   void abandon() { [[maybe_unused]] const void* const in_use = zeros_.release(); }
 
  private:
+  static std::size_t part_for(cl_mem real) {
+    return (info<cl_mem_flags>(real, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0 ? 1 : 0;
+  }
+
   cl_mem dummy_for(cl_mem real, cl_context context) {
-    if (info<cl_mem_object_type>(real, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER) return buffer_();
-    image_ = image_over(context, buffer_(), info<std::size_t>(real, CL_MEM_SIZE) / pixel_bytes);
-    if (image_() == nullptr) buffer_ = {};
+    cl::Buffer& dummy = buffers_[part_for(real)];
+    if (info<cl_mem_object_type>(real, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER) return dummy();
+    image_ = image_over(context, dummy(), info<std::size_t>(real, CL_MEM_SIZE) / pixel_bytes);
+    if (image_() == nullptr) dummy = {};
     return image_();
   }
 
   std::unique_ptr<void, void (*)(void*)> zeros_{nullptr, std::free};
-  cl::Buffer buffer_;
+  std::array<cl::Buffer, 2> buffers_;
   cl::Buffer image_;
   Arguments arguments_;
 };
@@ -171,8 +189,8 @@ struct ExitWait {
   CLGEMM_DETAIL_RARE ~ExitWait() {
     constexpr int patience_seconds = 10;
     if (fork_watch.has_lost_driver) return;
-    for (const cl::Event& event : HeldEvents::instance().take_pending()) {
-      if (!ends_within(patience_seconds, event)) return;
+    for (const HeldEvents::Held& held : HeldEvents::instance().take_pending()) {
+      if (!ends_within(patience_seconds, held.event)) return;
     }
   }
 };

@@ -20,7 +20,7 @@ namespace clgemm::detail {
 /// A program of one kernel, as its defines and the sources that follow them. It allocates nothing,
 /// so a call can describe its programs and find them in the cache without building a string.
 class Recipe {
-  static constexpr std::size_t most_defines = 56;
+  static constexpr std::size_t most_defines = 60;
 
  public:
   /// Stands for the source. It holds no pointer, as it may outlive the plugin that made it.
@@ -146,7 +146,6 @@ class Recipe {
     add("_TYPE", format.row().type);
     add("_ACCUMULATOR", format.accumulator().row().type);
     add("_LOADER", format.row().loader);
-    add("_BLOCK_ELEMENTS", format.row().block_elements);
     add("_IS_INTEGER", format.is_integer());
     add("_IS_NARROW", format.is_narrow());
     add("_IS_16_BIT", format.is_16_bit());

@@ -91,6 +91,7 @@ class Registry {
   static bool is_live(const Entry& entry) {
     DeviceState& state = *entry.state;
     state.scratch().clear();
+    state.tables().clear();
     if (entry.queue() != nullptr && info<cl_uint>(entry.queue(), CL_QUEUE_REFERENCE_COUNT) > 1)
       return true;
     const Index before = references_to(state.context());

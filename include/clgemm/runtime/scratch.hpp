@@ -41,9 +41,11 @@ struct ScratchNeeds {
 class ScratchPool {
  public:
   /// The library's own pool, which allocates on need.
-  ScratchPool(cl_context context, const DeviceInfo& device)
+  ScratchPool(cl_context context, const DeviceInfo& device, cl_mem_flags access = CL_MEM_READ_WRITE,
+              Index least_bytes = Index{256} << 10)
       : context_(context),
-        flags_(device.buffer_flags()),
+        flags_(device.buffer_flags(access)),
+        least_bytes_(least_bytes),
         most_bytes_(device.max_buffer_bytes),
         image_bytes_(device.image_bytes()) {}
 
@@ -111,7 +113,6 @@ class ScratchPool {
  private:
   /// What the pool keeps while it is idle, beside its largest buffer.
   static constexpr Index kept_bytes = 2 * most_scratch_bytes;
-  static constexpr Index least_bytes = Index{256} << 10;
   /// The calls on an out-of-order queue that may overlap, and the calls that may be held back.
   static constexpr std::size_t most_overlapping = 8;
   static constexpr std::size_t most_slots = 1024;
@@ -225,8 +226,8 @@ class ScratchPool {
   }
 
   /// Calls in flight keep outgrown buffers alive. Growing in steps bounds the sum of those.
-  static Index rounded(Index bytes) {
-    const Index power = power_of_two_within(larger(bytes, least_bytes));
+  Index rounded(Index bytes) const {
+    const Index power = power_of_two_within(larger(bytes, least_bytes_));
     return round_up(bytes, bytes > most_scratch_bytes ? power / 4 : power);
   }
 
@@ -246,6 +247,7 @@ class ScratchPool {
   std::mutex mutex_;
   cl_context context_ = nullptr;
   cl_mem_flags flags_ = 0;
+  Index least_bytes_ = 0;
   cl::Buffer callers_buffer_;
   Index most_bytes_;
   std::atomic<Index> image_bytes_;

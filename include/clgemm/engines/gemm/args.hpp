@@ -11,7 +11,7 @@ namespace clgemm::detail {
 
 /// The expression comes last in the source, as it renumbers the lines.
 CLGEMM_DETAIL_RARE inline void define_epilogue(Recipe& recipe, const EpilogueForm& x,
-                                               const char* expression) {
+                                               const char* expression, const NumberKinds& numbers) {
   recipe.define("has_addend", x.has_addend)
       .define("strided", x.is_strided)
       .define("swapped", x.is_swapped && expression != nullptr)
@@ -21,7 +21,12 @@ CLGEMM_DETAIL_RARE inline void define_epilogue(Recipe& recipe, const EpilogueFor
       .define("col_bias", x.col_bias)
       .define("activation", x.activation)
       .define("has_expression", expression != nullptr);
-  if (expression != nullptr) recipe.end_with(kernels::users_expression, expression);
+  if (expression == nullptr) return;
+  recipe.define("arg0", numbers[0])
+      .define("arg1", numbers[1])
+      .define("arg2", numbers[2])
+      .define("arg3", numbers[3])
+      .end_with(kernels::users_expression, expression);
 }
 
 /// Switches on what a kernel does beyond a plain product. It comes after all other defines.
@@ -33,10 +38,12 @@ CLGEMM_DETAIL_RARE inline void define_features(Recipe& recipe, const GemmShape& 
       .define("planes_c", shape.c.planes)
       .define("k_range", features.k_range)
       .define("batching", features.batching)
+      .define("ragged", features.ragged)
       .define("masked", static_cast<bool>(shape.c.triangle))
       .define("epilogue", features.epilogue.is_present);
   if (features.epilogue.is_present)
-    define_epilogue(recipe.add(kernels::gemm_epilogue), features.epilogue, expression);
+    define_epilogue(recipe.add(kernels::gemm_epilogue), features.epilogue, expression,
+                    features.numbers);
 }
 
 /// The buffers and numbers of a call's batch, epilogue and convolution. The engine reaches them
@@ -89,6 +96,14 @@ inline GemmArgs gemm_args(const GemmProblem& pass, const Tile& tile) {
   args.tile_m = static_cast<cl_int>(tile.m);
   args.stages = static_cast<cl_int>(tile.stages);
   return args;
+}
+
+/// The scheduler takes a ragged batch as one product, in which each end adds a line of tiles.
+inline void number_ragged_tiles(GemmArgs& args, const GemmProblem& pass, const Tile& tile) {
+  const Index line = pass.features.ragged == Dimension::rows ? ceil_div(pass.n(), tile.n)
+                                                             : ceil_div(pass.m(), tile.m);
+  args.whole_tiles = args.tiles += static_cast<cl_int>((pass.count() - 1) * line);
+  args.batch_count = 1;
 }
 
 /// Adds the kernels' RESULT_PARAMETERS to their inputs, and completes `args`.

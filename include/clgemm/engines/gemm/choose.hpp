@@ -52,7 +52,7 @@ CLGEMM_DETAIL_RARE inline Ranking rank(const GemmFamilies& families, const Devic
 /// What `params::Auto` means. It depends on nothing but its arguments, so results repeat.
 inline GemmConfig choose_gemm(const GemmFamilies& families, const DeviceInfo& device,
                               const GemmShape& shape, bool has_scratch) {
-  return rank(families, device, shape, has_scratch).best().value();
+  return rank(families, device, shape.evened(), has_scratch).best().value();
 }
 
 /// Given parameters, in the last family that accepts them and needs only those capabilities.
@@ -102,7 +102,8 @@ CLGEMM_DETAIL_RARE inline GemmConfig custom_config(const GemmFamilies& families,
 
 /// The tuner measures only products of plain matrices, so its entries apply only to those.
 inline bool is_tunable(const GemmShape& x) {
-  return x.k() > 0 && !x.has_symmetric() && !x.has_packed() && !x.has_patches() && !x.has_k_range();
+  return x.k() > 0 && !x.has_symmetric() && !x.has_packed() && !x.has_patches() &&
+         !x.has_k_range() && x.a.format == x.b.format && !x.features.is_ragged();
 }
 
 inline CallShape call_shape(const GemmShape& x) {

@@ -82,6 +82,11 @@ inline EpilogueForm form_of(const EpilogueSteps& steps) {
   return form;
 }
 
+inline NumberKinds kinds_of(const EpilogueSteps& steps) {
+  const auto& [a, b, c, d] = steps.numbers;
+  return {a.kind, b.kind, c.kind, d.kind};
+}
+
 inline Built compile_expression(cl_context context, cl_device_id device, const Recipe& recipe) {
   try {
     return compile_source(context, device, recipe);
@@ -100,21 +105,25 @@ inline void request_expression_check(const Planner& planner, const EpilogueSteps
   EpilogueForm bare;
   bare.scales = steps.has_scale() ? Dimension::rows : Dimension::none;
   define_epilogue(recipe.define_formats(product.format().accumulator(), product.c.format), bare,
-                  steps.expression);
+                  steps.expression, kinds_of(steps));
   planner.kernel({recipe, 1, {build_from_source.name, compile_expression}, {}, true});
+}
+
+/// As the kernel's `floating` type.
+inline cl_ulong bits_of(double x, const Format& format) {
+  cl_ulong wide = 0;
+  cl_uint narrow = 0;
+  const auto single = static_cast<float>(x);
+  std::memcpy(&wide, &x, sizeof wide);
+  std::memcpy(&narrow, &single, sizeof narrow);
+  return format.is_double() ? wide : narrow;
 }
 
 /// One of the activation's numbers, as the kernel's `number` type.
 inline cl_ulong bits_of(double bound, const EpilogueSteps& steps, const Format& format) {
-  if (format.is_integer() && !steps.has_scale())
-    return static_cast<cl_uint>(
-        static_cast<cl_int>(std::fmin(std::fmax(bound, -0x1p31), 0x1p31 - 1)));
-  cl_ulong wide = 0;
-  cl_uint narrow = 0;
-  const auto single = static_cast<float>(bound);
-  std::memcpy(&wide, &bound, sizeof wide);
-  std::memcpy(&narrow, &single, sizeof narrow);
-  return format.is_double() ? wide : narrow;
+  if (!format.is_integer() || steps.has_scale()) return bits_of(bound, format);
+  return static_cast<cl_uint>(
+      static_cast<cl_int>(std::fmin(std::fmax(bound, -0x1p31), 0x1p31 - 1)));
 }
 
 /// For a launch on that block of C. Adds the kernels' EPILOGUE_PARAMETERS.
@@ -142,6 +151,12 @@ inline EpilogueArgs epilogue_args(const EpilogueSteps& steps, Arguments& argumen
   args.first_col = c.first_col;
   args.low = bits_of(steps.activation.low, steps, pass.format());
   args.high = bits_of(steps.activation.high, steps, pass.format());
+  const EpilogueSteps::Number* number = steps.numbers.data();
+  for (cl_ulong* bits : {&args.arg0, &args.arg1, &args.arg2, &args.arg3}) {
+    *bits = number->kind == NumberKind::floating ? bits_of(number->floating, pass.format())
+                                                 : static_cast<cl_ulong>(number->integer);
+    ++number;
+  }
   return args;
 }
 

@@ -73,6 +73,8 @@ class GemmFamily {
   Builder builder = build_from_source;
   /// Whether the kernel's last arguments are the scratch and its counters.
   bool takes_scratch = false;
+  /// Whether its work-groups get their tiles from kernels/gemm/scheduler.hpp.
+  bool has_scheduler = true;
 
   /// Gives `Auto` its candidates for that product.
   virtual void offer(Ranking& ranking, const DeviceInfo& device, const GemmShape& shape) const = 0;

@@ -100,7 +100,7 @@ struct GemmParts {
     };
     for (const bool has_scratch : {true, false}) {
       std::list<GemmConfig> candidates;
-      rank(families, device, shape, has_scratch, &candidates);
+      rank(families, device, shape.evened(), has_scratch, &candidates);
       bool all_fit = true;
       for (const GemmConfig& config : candidates) all_fit = add_if_fits(config, true) && all_fit;
       if (all_fit) break;

@@ -125,6 +125,8 @@ class GemmLauncher {
       pass.c = {{m, n, m}, scratch.buffer, block.format().accumulator(), {}, block.c.triangle};
       pass.c.triangle.sign = 1;  // a diagonal turns real only after alpha has multiplied it
       pass.c.batch = {true, block.count(), passes_.splits() * m * n, block.count()};
+      pass.c.first_row = block.c.first_row;
+      pass.c.first_col = block.c.first_col;
       pass.features.epilogue = {};
       if (pass.features.batching == Batching::listed) pass.features.batching = Batching::strided;
     }
@@ -162,6 +164,8 @@ class GemmLauncher {
     const std::optional<StreamK>& stream_k = passes_.stream_k;
     const Index depth = stream_k ? stream_k->depth : passes_.split_depth();
     GemmArgs args = gemm_args(pass, config.tile);
+    if (pass.features.is_ragged() && config.family->has_scheduler)
+      number_ragged_tiles(args, pass, config.tile);
     args.split_depth = static_cast<cl_int>(depth);
     args.is_partial = reduce_ != nullptr ? 1 : 0;
     if (depth < pass.k())
@@ -173,7 +177,8 @@ class GemmLauncher {
     if (passes_.reads_image) arguments.add() = scratch.image;
 
     const GemmExtent extent{
-        pass.m(), pass.n(), args.tiles, pass.count(), ceil_div(pass.k(), depth), args.whole_tiles};
+        pass.m(),        pass.n(), args.tiles, args.batch_count, ceil_div(pass.k(), depth),
+        args.whole_tiles};
     chain.launch(kernel, config.family->grid(config, device_, extent), arguments, is_last);
   }
 

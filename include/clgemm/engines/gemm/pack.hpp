@@ -25,7 +25,8 @@ inline PackedLayout natural_layout(const DeviceInfo& device, const Format& forma
                                 : packed_layout(mobile_preset(device, format), role);
 }
 
-/// Packs a p x k operand, whose checks are done, into a buffer of the right size.
+/// Packs a p x k operand, whose checks are done, into a buffer of the right size. The different
+/// matrices of a batch follow one another there.
 struct PackProblem {
   Operand source;
   PackedLayout layout;
@@ -33,9 +34,10 @@ struct PackProblem {
 };
 
 inline std::unique_ptr<Plan> plan(const Planner& planner, const PackProblem& problem) {
-  const Operand& source = problem.source;
+  Operand source = problem.source;
+  source.batch = {};
   const PackedLayout& layout = problem.layout;
-  if (source.empty()) return nullptr;
+  if (source.empty() || problem.source.batch.count == 0) return nullptr;
   const PanelPacker packer(planner.device(), layout, OperandShape::of(source), source.format);
   Kernel* const kernel = planner.kernel(packer.recipe(), source.format, packer.group_size());
 
@@ -47,15 +49,19 @@ inline std::unique_ptr<Plan> plan(const Planner& planner, const PackProblem& pro
   const Index depth = most / extent / layout.block_k * layout.block_k;
 
   auto sequence = std::make_unique<Sequence>(planner);
-  for (Index p = 0; p < source.rows; p += height) {
-    for (Index k = 0; k < source.cols; k += depth) {
-      const Operand part =
-          source.block(p, k, smaller(height, source.rows - p), smaller(depth, source.cols - k));
-      const CopyPlace place{problem.buffer,
-                            source.format.bytes_for(p / extent * pitch + k * extent)};
-      sequence->add_launch([=](Chain& chain, const Scratch& /*scratch*/, bool is_last) {
-        packer.launch(chain, *kernel, part, place, part.conjugated ? -1 : 1, is_last);
-      });
+  for (Index z = 0; z < problem.source.batch.period; ++z) {
+    source.offset = problem.source.offset + problem.source.batch.offset_of(z);
+    const Index start = z * packed_elements(layout, source.rows, source.cols);
+    for (Index p = 0; p < source.rows; p += height) {
+      for (Index k = 0; k < source.cols; k += depth) {
+        const Operand part =
+            source.block(p, k, smaller(height, source.rows - p), smaller(depth, source.cols - k));
+        const CopyPlace place{problem.buffer,
+                              source.format.bytes_for(start + p / extent * pitch + k * extent)};
+        sequence->add_launch([=](Chain& chain, const Scratch& /*scratch*/, bool is_last) {
+          packer.launch(chain, *kernel, part, place, part.conjugated ? -1 : 1, is_last);
+        });
+      }
     }
   }
   return sequence;
@@ -67,13 +73,15 @@ PackedBuffer pack_operand(const Call& call, Operand matrix, Role role) {
     const Handle& handle = call.handle;
     const DeviceInfo& device = handle.device_info();
     handle.check_supports(matrix.format);
-    check_operand(role == Role::a ? "A" : "B", matrix, handle.context(), Access::read);
+    check_general(role == Role::a ? "A" : "B", matrix, handle, Access::read);
+    const BatchLayout& batch = matrix.batch;
 
     const PackedLayout layout = call.custom != nullptr
                                     ? custom_layout(*call.custom, role)
                                     : natural_layout(device, matrix.format, role);
     const Operand source = role == Role::a ? matrix : matrix.transposed();
-    const Index bytes = matrix.format.bytes_for(packed_elements(layout, source.rows, source.cols));
+    const Index elements = packed_elements(layout, source.rows, source.cols);
+    const Index bytes = matrix.format.bytes_for(advanced(0, batch.listed(), elements));
     if (bytes > device.max_buffer_bytes) {
       fail<DeviceError>({"the packed operand needs ", bytes,
                          " bytes, but the device's largest buffer has ", device.max_buffer_bytes});
@@ -89,7 +97,10 @@ PackedBuffer pack_operand(const Call& call, Operand matrix, Role role) {
     cl::Event ready = launch_checked(by_auto, problem);
     check(clFlush(handle.queue()), "clFlush");  // or a call on another queue could not wait for it
     handle.end_call(ready);
-    return PackedBuffer{released(buffer), released(ready), layout};
+    return PackedBuffer{released(buffer),
+                        released(ready),
+                        layout,
+                        {batch.count, elements, batch.period, {}, batch.repeat}};
   });
 }
 

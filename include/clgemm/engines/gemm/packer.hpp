@@ -40,14 +40,13 @@ class Packer {
                  x.format,
                  {},
                  source.triangle};
-    copy.batch.period = smaller(source.batch.period, place.entries);
-    copy.batch.stride = x.elements;
+    copy.batch = source.batch.copied(place.entries, x.elements);
     const PackArgs args{source.start(),
                         source.ld,
                         copy.offset,
                         x.ld,
                         x.elements,
-                        source.batch.args(),
+                        source.batch.args_to_copy(),
                         source.plane_gaps(),
                         static_cast<cl_int>(source.rows),
                         static_cast<cl_int>(source.cols),
@@ -76,7 +75,7 @@ class Packer {
 
   Recipe start_recipe(const char* kernel, const Source& main) const {
     return Recipe(kernel, main)
-        .define("batched", source_.matrices > 1 || source_.has_offset_list)
+        .define("batched", source_.matrices > 1 || source_.has_list)
         .define("has_planes", source_.planes != Dimension::none);
   }
 

@@ -44,7 +44,8 @@ class Passes {
     if (b.is_optional && scratch().end > most_bytes) b = {shape.input(Role::b)};
     while (!shape.has_k_range() && scratch().end > most_bytes && shrink()) {
     }
-    if (config.tile.stream_k && is_one_pass() && splits() == 1 && !shape.has_k_range()) {
+    if (config.tile.stream_k && is_one_pass() && splits() == 1 && !shape.has_k_range() &&
+        !shape.features.is_ragged()) {
       const Tile& tile = config.tile;
       stream_k =
           StreamK::of(shape.tiles(tile.m, tile.n) * entries, k, tile.k, device.compute_units);
@@ -181,19 +182,27 @@ class Passes {
       if (*longer.size <= longer.step) break;
       *longer.size = longer.halved();
     }
-    entries = clamped(
-        smaller(most_results / larger(m * n, 1), device.max_grid_items / work_items(device)), 1,
-        shape.count);
+    Index most_at_once =
+        smaller(most_results / larger(m * n, 1), device.max_grid_items / work_items(device));
+    if (shape.features.is_ragged()) {
+      // Its entries share their results, unless a reduction visits them all for each.
+      if (k > 0 && !accumulates_in_scratch())
+        most_at_once = device.max_grid_items / main_items(device);
+      most_at_once = smaller(most_at_once, Index{1} << 15);
+    }
+    entries = clamped(most_at_once, 1, shape.count);
+  }
+
+  CLGEMM_DETAIL_RARE Index main_items(const DeviceInfo& device) const {
+    const Index tiles = count_tiles(m, n, {}, config.tile.m, config.tile.n);
+    return config.family->grid(config, device, {m, n, tiles, 1, larger(splits(), 1)}).items();
   }
 
   /// An upper bound on the work-items of a launch, for one entry of a pass. The limit on scratch
   /// bounds the launches that pack.
   CLGEMM_DETAIL_RARE Index work_items(const DeviceInfo& device) const {
     constexpr Index group = 256;  // the largest of the kernels that pack and reduce
-    const Index parts = larger(splits(), 1);
-    const Index tiles = count_tiles(m, n, {}, config.tile.m, config.tile.n);
-    const Index main = config.family->grid(config, device, {m, n, tiles, 1, parts}).items();
-    return larger(main, round_up(larger(m * n * smaller(parts, 8), 1), group));
+    return larger(main_items(device), round_up(larger(m * n * clamped(splits(), 1, 8), 1), group));
   }
 
   /// Takes fewer entries, or else halves the longest extent that saves scratch. Returns false if

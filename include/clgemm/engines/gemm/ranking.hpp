@@ -93,7 +93,7 @@ class Ranking {
 
  private:
   Index most_splits() const {
-    if (!has_scratch_ || shape_.has_k_range()) return 1;
+    if (!has_scratch_ || shape_.has_k_range() || shape_.features.is_ragged()) return 1;
     return most_scratch_bytes / shape_.format().accumulator_bytes() /
            (shape_.m() * shape_.n() * shape_.count);
   }

@@ -75,15 +75,18 @@ struct OperandShape {
   int block_p, block_k, panels;
   bool interleave, k_fast;
   bool row_major;
-  bool has_offset_list;
+  bool has_list;  // of offsets or indices
 
   CLGEMM_DETAIL_OUTLINED static OperandShape of(const Operand& x) {
     const PackedLayout& l = x.layout;
-    return {
-        x.rows,        x.cols,     x.batch.period, std::gcd(x.format.bytes_for(x.ld % 128), 128),
-        x.format,      x.triangle, x.form,         dimension_of_planes(x),
-        x.alignment(), l.block_p,  l.block_k,      l.panels,
-        l.interleave,  l.k_fast,   x.row_major,    x.batch.has_offset_list()};
+    return {x.rows,           x.cols,
+            x.batch.copies(), std::gcd(x.format.bytes_for(x.ld % 128), 128),
+            x.format,         x.triangle,
+            x.form,           dimension_of_planes(x),
+            x.alignment(),    l.block_p,
+            l.block_k,        l.panels,
+            l.interleave,     l.k_fast,
+            x.row_major,      x.batch.has_offset_list() || x.batch.is_indexed};
   }
 
   PackedLayout layout() const { return {block_p, block_k, panels, interleave, k_fast}; }
@@ -166,6 +169,12 @@ struct GemmShape {
   /// Those of one entry of C.
   Index tiles(Index height, Index width) const {
     return count_tiles(m(), n(), c.triangle, height, width);
+  }
+
+  /// The same work as `Auto` weighs it: a ragged batch as if its entries were equal.
+  CLGEMM_DETAIL_RARE GemmShape evened() const {
+    return resized(features.ragged == Dimension::rows ? ceil_div(m(), count) : m(),
+                   features.ragged == Dimension::cols ? ceil_div(n(), count) : n());
   }
 
   /// For a block of C that is aligned like the whole, and has its triangle if it has any.

@@ -16,6 +16,7 @@ namespace clgemm::detail {
 
 /// An address that is aligned to just one, two, four or eight elements, or else to any vector.
 inline Index any_address(const Format& format, Sample& sample) {
+  if (format.is_quantized()) return sample.either() ? 0 : 2;
   Index alignments = 1;
   while (format.bytes() << alignments < 16) ++alignments;
   const Index which = sample.up_to(alignments);
@@ -37,9 +38,11 @@ inline void resize(Operand& x, Index rows, Index cols, Index count, Sample& samp
   x.cols = cols;
   if (x.form == Form::packed) {
     x.ld = pitch_of(x.layout, x.line_length());
+    if (x.batch.is_batch) x.memory.address = any_address(x.format, sample);
+    resize(x.batch, count, sample);
     return;
   }
-  x.offset = x.ld = x.planes.gap = 0;
+  x.offset = x.ld = x.planes.gap = x.base_bytes = 0;
   x.memory.address = any_address(x.format, sample);
   resize(x.batch, count, sample);
   if (x.form == Form::in_planes && !sample.either()) {  // as when the rows fit in one plane
@@ -116,11 +119,19 @@ void shrink(Batched<Problem>& p, Sample& sample) {
 
 // ---- Level 3 ----
 
+/// A number of rows for x, up to its own, that cuts no block.
+inline Index whole_rows(const Operand& x, Index rows) {
+  return x.row_major ? rows : round_up(rows, x.format.row().block_elements);
+}
+
 /// An operand that stores a triangle stays square.
 inline void shrink(GemmProblem& p, Sample& sample) {
-  const Index m = sample.up_to(p.m());
-  const Index n = p.c.triangle ? m : sample.up_to(p.n());
-  const Index k = p.a.triangle ? m : p.b.triangle ? n : sample.up_to(p.k());
+  const Index m = whole_rows(p.a, sample.up_to(p.m()));
+  const Index n = p.c.triangle ? m : whole_rows(p.b.transposed(), sample.up_to(p.n()));
+  const Index k = p.a.triangle ? m
+                  : p.b.triangle
+                      ? n
+                      : whole_rows(p.b, whole_rows(p.a.transposed(), sample.up_to(p.k())));
   const Index count = p.c.batch.is_batch ? sample.up_to(p.count()) : 1;
   resize(p.a, m, k, count, sample);
   resize(p.b, k, n, count, sample);
@@ -140,6 +151,9 @@ inline void shrink(GeneralGemmProblem& p, Sample& sample) {
   shrink(product, sample);
   resize(p.epilogue, product.m(), product.n());
   if (auto& x = p.epilogue.addend) resize(*x, product.m(), product.n(), product.count(), sample);
+  for (auto& list : p.lists) {
+    if (list) list->size = product.count();
+  }
 }
 
 /// What is left after the whole diagonal blocks is a size of the products too.
@@ -166,6 +180,12 @@ inline void shrink(CopyProblem& p, Sample& sample) {
   p.a.rows = p.b.rows = sample.up_to(p.b.rows);
   p.a.cols = p.b.cols = sample.up_to(p.b.cols);
   if (p.scales != Scales::nothing) p.x.size = p.scales == Scales::rows ? p.b.rows : p.b.cols;
+}
+
+inline void shrink(DequantizeProblem& p, Sample& sample) {
+  const Index rows = whole_rows(p.a, sample.up_to(p.a.rows));
+  const Index cols = whole_rows(p.a.transposed(), sample.up_to(p.a.cols));
+  for (Operand* x : {&p.a, &p.b}) resize(*x, rows, cols, 1, sample);
 }
 
 // ---- Convolution ----

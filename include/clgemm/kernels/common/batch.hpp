@@ -6,10 +6,13 @@
 namespace clgemm::detail {
 
 /// Where an operand's batch entries lie: `stride` apart, or as the table has them from `list` on,
-/// unless that is -1. A launch starts at entry `first`, and the offsets repeat after `period`.
+/// unless that is -1. Each place serves `repeat` entries, and the places start again after
+/// `period`. A launch starts at entry `first`. With `indices` other than -1, the table's ints from
+/// there on choose the entries, up to `last_choice`.
 CLGEMM_DETAIL_SHARED_STRUCT(BatchOffsets, (), {
-  cl_long stride, list;
-  cl_uint first, period;
+  cl_long stride, list, indices;
+  cl_uint first, period, repeat;
+  cl_int last_choice;
 });
 
 /// The `count` entries of a launch of level 1 or 2. `alphas` and `betas` are indices in the table.
@@ -23,9 +26,16 @@ namespace kernels {
 /// Finds a batch entry's operands and scalars. All lists lie in one table, at an index or else -1.
 inline constexpr Source batch({&source_of<BatchOffsets>},
                               {"kernels/common/batch.hpp", __LINE__, R"CL(
+INLINE int listed_int(global const long* table, long place) {
+  return ((global const int*)table)[place];
+}
+
 // In elements, from the operand's own offset.
 INLINE long batch_offset(BatchOffsets x, global const long* table, uint entry) {
-  const uint place = (x.first + entry) % x.period;
+  entry += x.first;
+  if (x.indices >= 0) entry = clamp(listed_int(table, x.indices + entry), 0, x.last_choice);
+  if (x.repeat > 1) entry /= x.repeat;
+  const uint place = entry % x.period;
   return x.list < 0 ? place * x.stride : table[x.list + place];
 }
 

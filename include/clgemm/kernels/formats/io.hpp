@@ -7,9 +7,9 @@ namespace clgemm::detail::kernels {
 /// Reads the inputs through their loaders, and writes the output. Every program has this.
 ///
 /// A `Cursor` is a position in A or B, in real numbers. Kernels that only `seek` and load with it
-/// take any two formats. The others treat it as a pointer, and need one format that has no blocks.
+/// take any two formats. The others treat it as a pointer, and need both in one format.
 inline constexpr Source format_io({&loaders}, {"kernels/formats/io.hpp", __LINE__, R"CL(
-#define CURSOR_IS_POINTER (INPUT == INPUT_B && INPUT_BLOCK_ELEMENTS == 1)
+#define CURSOR_IS_POINTER (INPUT == INPUT_B)
 
 // A `raw` number has been loaded, and may still need `widen`.
 #if CURSOR_IS_POINTER

@@ -6,14 +6,13 @@ namespace clgemm::detail::kernels {
 
 /// The loaders that the rows of core/format.hpp name. A loader NAME defines:
 ///
-/// - NAME_LOAD(from, i): real number i, counted from the start of the block at `from`.
+/// - NAME_LOAD(from, i): real number i.
 /// - NAME_LOAD_VECTOR(n, from, i): numbers i to i + n - 1 as a vector of REAL, for a literal n of
 ///   2, 4, 8 or 16. i need not be a multiple of n.
-/// - NAME_WIDEN(x), only if a block is one element: the number that was loaded as x. A GPU's kernel
-///   starts many loads before it converts the first.
+/// - NAME_WIDEN(x): the number that was loaded as x. A GPU's kernel starts many loads before it
+///   converts the first.
 ///
-/// `from` is a global pointer to the row's `type`. A number needs no address of its own, so it may
-/// be a few bits of a block that has a scale.
+/// `from` is a global pointer to the row's `type`.
 inline constexpr Source loaders({&prelude}, {"kernels/formats/loaders.hpp", __LINE__, R"CL(
 // The types that OpenCL C computes with.
 #define NATIVE_WIDEN(x) (x)

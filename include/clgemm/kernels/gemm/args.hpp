@@ -56,29 +56,39 @@ CLGEMM_DETAIL_SHARED_STRUCT(EpilogueVector, (), { cl_long first, step; });
 CLGEMM_DETAIL_SHARED_STRUCT(EpilogueArgs, (OutputArgs, EpilogueVector), {
   OutputArgs addend;
   EpilogueVector row_scale, col_scale, row_bias, col_bias;
-  cl_long first_row, first_col;  // of this C within the whole
-  cl_ulong low, high;            // the bits of the activation's numbers
+  cl_long first_row, first_col;     // of this C within the whole
+  cl_ulong low, high;               // the bits of the activation's numbers
+  cl_ulong arg0, arg1, arg2, arg3;  // and of the expression's
+});
+
+/// The ends of a ragged batch are the table's ints from `ends` on. A launch has `count` entries
+/// from `first_entry`, and starts at row `first` of them all.
+CLGEMM_DETAIL_SHARED_STRUCT(RaggedArgs, (), {
+  cl_long ends;
+  cl_int first_entry, count, first, unused;
 });
 
 /// What all GEMM kernels take. It is one struct, as each argument costs the host time.
-CLGEMM_DETAIL_SHARED_STRUCT(GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, StoredTriangle), {
-  InputArgs a, b;
-  OutputArgs c;
-  cl_long scratch_offset;  // of a kernel's own part
-  cl_long alpha_list, beta_list;
-  EpilogueArgs epilogue;
-  WindowArgs window;
-  cl_int m, n, k;
-  cl_int split_depth;       // the k of each split, which has an m x n result of its own
-  cl_int a_sign, b_sign;    // of the imaginary parts
-  cl_int tiles;             // in one C, for kernels that walk it in tiles
-  cl_int tile_m, stages;    // for kernels that take these at run time
-  cl_int is_partial;        // see `is_partial`
-  cl_int whole_tiles;       // the first tiles, which are not split
-  cl_int batch_count;       // of this launch
-  cl_int k_range_step;      // see `k_range_of`
-  StoredTriangle triangle;  // of whichever operand has one
-});
+CLGEMM_DETAIL_SHARED_STRUCT(
+    GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, RaggedArgs, StoredTriangle), {
+      InputArgs a, b;
+      OutputArgs c;
+      cl_long scratch_offset;  // of a kernel's own part
+      cl_long alpha_list, beta_list;
+      EpilogueArgs epilogue;
+      WindowArgs window;
+      RaggedArgs ragged;
+      cl_int m, n, k;
+      cl_int split_depth;       // the k of each split, which has an m x n result of its own
+      cl_int a_sign, b_sign;    // of the imaginary parts
+      cl_int tiles;             // in one C, for kernels that walk it in tiles
+      cl_int tile_m, stages;    // for kernels that take these at run time
+      cl_int is_partial;        // see `is_partial`
+      cl_int whole_tiles;       // the first tiles, which are not split
+      cl_int batch_count;       // of this launch
+      cl_int k_range_step;      // see `k_range_of`
+      StoredTriangle triangle;  // of whichever operand has one
+    });
 
 namespace kernels {
 
@@ -124,6 +134,23 @@ inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &sour
 #define AND_TABLE
 #define START_OF(x, entry) (x).offset
 #define SCALAR_OF(name, entry) name
+#endif
+
+// RAGGED is the Dimension of C that the entries share out. Each computes whole tiles of the one
+// matrix, and stores only its own part of them.
+#if RAGGED != DIMENSION_NONE
+#define IS_RAGGED 1
+#define ALONG_RAGGED(place) (RAGGED == DIMENSION_ROWS ? (place).x : (place).y)
+#define RANGE_OF(entry) (int2)(end_of((entry) - 1, args, table), end_of(entry, args, table))
+
+INLINE int end_of(int entry, GemmArgs args, global const long* table) {
+  const RaggedArgs x = args.ragged;
+  const int end = x.first_entry + entry < 0 ? 0 : listed_int(table, x.ends + x.first_entry + entry);
+  return min(max(end, x.first) - x.first, ALONG_RAGGED((int2)(args.m, args.n)));
+}
+#else
+#define IS_RAGGED 0
+#define RANGE_OF(entry) (int2)(0, args.n)
 #endif
 
 // Narrows the range from k.x to before k.y for the tile at `origin`, as trmm needs. With K_RANGE, A

@@ -185,7 +185,7 @@ KERNEL_OF(GROUP_SIZE)
 void gemm_cooperative(global const input* restrict a, global const input* restrict b,
                       RESULT_PARAMETERS) {
   local uint memory[2 * STAGE_WORDS] __attribute__((aligned(64)));
-  const WorkTile work = work_tile_of(get_group_id(0), get_group_id(1), args);
+  const WorkTile work = work_tile_of(get_group_id(0), get_group_id(1), args AND_TABLE);
 #if SUB_GROUP > 0  // which tells the compiler that all lanes agree
   const uint number = get_sub_group_id();
 #else

@@ -142,7 +142,7 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
 
   const TileLayout layout_a = LAYOUT_OF(A, TILE_M, NEAR(A), PITCH_A);
   const TileLayout layout_b = LAYOUT_OF(B, TILE_N, NEAR(B), PITCH_B);
-  const WorkTile work = work_tile_of(get_group_id(0), get_group_id(1), args);
+  const WorkTile work = work_tile_of(get_group_id(0), get_group_id(1), args AND_TABLE);
   const int2 tile = work.origin, own = work_item_origin();
   const int slice = GROUP_K == 1 ? 0 : (uint)get_local_id(0) / (GROUP_M * GROUP_N);
   local const real* const own_a = tiles_a + (slice * STEPS * PITCH_A + own.x) * PARTS;

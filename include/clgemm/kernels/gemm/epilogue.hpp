@@ -47,8 +47,14 @@ INLINE real result_of(floating x, int whole) {
 #endif
 }
 
-INLINE floating users_floating(number value, long row, long col);
-INLINE int users_whole(number value, long row, long col);
+#if INPUT == STORAGE_BINARY64
+INLINE floating floating_of(ulong bits) { return as_double(bits); }
+#else
+INLINE floating floating_of(ulong bits) { return as_float((uint)bits); }
+#endif
+
+INLINE floating users_floating(number value, long row, long col, ulong4 arg_bits);
+INLINE int users_whole(number value, long row, long col, ulong4 arg_bits);
 )CL"});
 
 /// The steps after alpha * sum + beta * C. Needs the defines of `EpilogueForm`.
@@ -105,12 +111,14 @@ INLINE real whole_bias_at(global const void* bias, EpilogueVector x, int index) 
 
 #if IS_WHOLE
 INLINE number bound_of(ulong bits) { return as_int((uint)bits); }
-#elif INPUT == STORAGE_BINARY64
+#else
+#define bound_of floating_of
+#endif
+
+#if INPUT == STORAGE_BINARY64
 #define PRECISE(literal) literal
-INLINE number bound_of(ulong bits) { return as_double(bits); }
 #else
 #define PRECISE(literal) literal##f
-INLINE number bound_of(ulong bits) { return as_float((uint)bits); }
 #endif
 
 INLINE number between(number x, number low, number high) {
@@ -162,7 +170,8 @@ INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
 #if HAS_EXPRESSION
   const long down = args.first_row + row, across = args.first_col + col;
   const long i = SWAPPED ? across : down, j = SWAPPED ? down : across;
-  return result_of(users_floating(x, i, j), users_whole(x, i, j));
+  const ulong4 bits = (ulong4)(args.arg0, args.arg1, args.arg2, args.arg3);
+  return result_of(users_floating(x, i, j, bits), users_whole(x, i, j, bits));
 #elif INPUT_IS_INTEGER
   return result_of(x, convert_int_sat_rte(x));
 #else
@@ -172,20 +181,29 @@ INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
 )CL"});
 
 /// Holds two copies of the user's expression, at the end of a program. OpenCL C has no other way to
-/// keep a value that may be an integer or a float.
+/// keep a value that may be an integer or a float. ARG0 to ARG3 are each a `NumberKind`.
 inline constexpr Source users_expression({&epilogue_numbers},
                                          {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
-INLINE floating users_floating(number value, long row, long col) {
+#define DECLARE_0(name, bits)
+#define DECLARE_1(name, bits) const long name = bits;
+#define DECLARE_2(name, bits) const floating name = floating_of(bits);
+#define DECLARE_ARGS                                                              \
+  JOIN(DECLARE_, ARG0)(arg0, arg_bits.s0) JOIN(DECLARE_, ARG1)(arg1, arg_bits.s1) \
+  JOIN(DECLARE_, ARG2)(arg2, arg_bits.s2) JOIN(DECLARE_, ARG3)(arg3, arg_bits.s3)
+
+INLINE floating users_floating(number value, long row, long col, ulong4 arg_bits) {
+  DECLARE_ARGS
   return +(
 #line 1 "expression"
 @
   );
 }
 
-INLINE int users_whole(number value, long row, long col) {
+INLINE int users_whole(number value, long row, long col, ulong4 arg_bits) {
 #if !INPUT_IS_INTEGER || defined(IS_TRIAL)
   return 0;
 #else
+  DECLARE_ARGS
   return convert_int_sat_rte(+(
 #line 1 "expression"
 @
@@ -198,7 +216,7 @@ INLINE int users_whole(number value, long row, long col) {
 inline constexpr Source expression_trial({&epilogue_numbers},
                                          {"kernels/gemm/epilogue.hpp", __LINE__, R"CL(
 #define IS_TRIAL
-kernel void expression_trial(global real* x) { *x = users_floating(x[0], x[1], x[2]); }
+kernel void expression_trial(global real* x) { *x = users_floating(x[0], x[1], x[2], 1); }
 )CL"});
 
 /// How all GEMM kernels end: C = alpha * sum + beta * C, and then any EPILOGUE. With MASKED, only a
@@ -216,18 +234,21 @@ inline constexpr Source gemm_result({&gemm_args, &triangle},
 #define RESULT_OF(entry, split)                                                         \
   {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS *          \
            (MAY_BE_PARTIAL && args.is_partial ? 2 : 1),                                 \
-   args.c.row_stride, args.c.col_stride, args.c.planes, args.triangle, args.is_partial, \
-   SCALAR_OF(alpha, entry), SCALAR_OF(beta, entry), EPILOGUE_OF(entry)}
+   args.c.row_stride, args.c.col_stride, RANGE_OF(entry).x, RANGE_OF(entry).y,          \
+   args.c.planes, args.triangle, args.is_partial, SCALAR_OF(alpha, entry),              \
+   SCALAR_OF(beta, entry), EPILOGUE_OF(entry)}
 
 // A kernel that stores 16 bits can also store partial sums in float, which spares a program.
 #define MAY_BE_PARTIAL (OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER && !EPILOGUE)
 
 // Whether a result is alpha * sum + beta * C and no more, which kernels have quicker ways to store.
 #define IS_PLAIN (!EPILOGUE && !LISTED)
+#define STORES_ALL (!MASKED && !IS_RAGGED)
 
 typedef struct {
   global output* first;
   long row_stride, col_stride;
+  int start, end;  // of a ragged entry, or else of the columns
   PlaneGaps planes;
   StoredTriangle triangle;
   int is_partial;  // not a bool: Rusticl keeps a struct with padding out of registers
@@ -268,12 +289,20 @@ INLINE bool has_aligned_vectors(const Result* result, global const output* at, i
 
 // Whether the block of that extent holds no stored element.
 INLINE bool is_outside(const Result* result, int2 first, int2 extent) {
+#if IS_RAGGED
+  return max(result->start, ALONG_RAGGED(first)) >= min(result->end, ALONG_RAGGED(first + extent));
+#else
   return MASKED && greatest_inset(triangle_from(result->triangle, first.x, first.y), extent) < 0;
+#endif
 }
 
 // Whether it is all stored, and clear of the diagonal.
 INLINE bool is_inside(const Result* result, int2 first, int2 extent) {
+#if IS_RAGGED
+  return result->start <= ALONG_RAGGED(first) && ALONG_RAGGED(first + extent) <= result->end;
+#else
   return !MASKED || least_inset(triangle_from(result->triangle, first.x, first.y), extent) > 0;
+#endif
 }
 
 // ---- The three steps from accumulator to result. A kernel may take each for many in turn. ----
@@ -302,6 +331,7 @@ INLINE value finished(const Result* result, int row, int col, value x) {
 
 INLINE void store_result(const Result* result, int row, int col, global output* at, value x) {
   if (MASKED && inset(result->triangle, row, col) < 0) return;
+  if (IS_RAGGED && is_outside(result, (int2)(row, col), 1)) return;
 #if MASKED && PARTS == 2
   x.y = imaginary_part(result->triangle, row, col, x.y);
 #endif

@@ -51,13 +51,17 @@ INLINE int2 tile_origin(uint tile, GemmArgs args) {
   return (K_RANGE == DIMENSION_ROWS ? found : found.yx) * (int2)(TILE_M, TILE_N);
 }
 #else
-INLINE int2 tile_origin(uint tile, GemmArgs args) {
-  const uint down = CEIL_DIV((uint)args.m, TILE_M), across = CEIL_DIV((uint)args.n, TILE_N);
+INLINE int2 tile_place(uint tile, uint down, uint across) {
   // In a tall and narrow C, neighbours share A, which is the larger.
   const uint band = across <= BAND && across < down ? 1 : BAND;
   const uint first = tile / (band * across) * band, rest = tile % (band * across);
   const uint height = min(band, down - first);
-  return (int2)((first + rest % height) * TILE_M, rest / height * TILE_N);
+  return (int2)(first + rest % height, rest / height);
+}
+
+INLINE int2 tile_origin(uint tile, GemmArgs args) {
+  return tile_place(tile, CEIL_DIV((uint)args.m, TILE_M), CEIL_DIV((uint)args.n, TILE_N)) *
+         (int2)(TILE_M, TILE_N);
 }
 #endif
 
@@ -67,13 +71,39 @@ typedef struct {
   int entry, split, first_k, depth;
 } WorkTile;
 
-INLINE WorkTile work_tile_of(uint tile, int split, GemmArgs args) {
+#if IS_RAGGED
+// A tile that holds the end of an entry comes again for the next one. So the entry that starts in
+// tile t has the places from t + entry on, and a binary search finds it.
+INLINE WorkTile work_tile_of(uint tile, int split, GemmArgs args BATCH_PARAMETERS) {
+  const int2 size = (int2)(TILE_M, TILE_N), last = (int2)(args.m, args.n) - 1;
+  const int2 step = (int2)(RAGGED == DIMENSION_ROWS, RAGGED == DIMENSION_COLS);
+  const int2 places = last / size + 1 + (args.ragged.count - 1) * step;
+  const int2 place = tile_place(tile, places.x, places.y);
+  int entry = 0;
+  for (int end = args.ragged.count; end - entry > 1;) {
+    const int middle = (entry + end) / 2;
+    const int start = min(end_of(middle - 1, args, table), ALONG_RAGGED(last));
+    if (start / ALONG_RAGGED(size) + middle <= ALONG_RAGGED(place)) entry = middle;
+    else end = middle;
+  }
+  const int2 origin = (place - entry * step) * size, range = RANGE_OF(entry);
+  // A tile that stores nothing takes a single step of k, so that no kernel needs another way out.
+  const bool is_idle =
+      max(range.x, ALONG_RAGGED(origin)) >= min(range.y, ALONG_RAGGED(origin + size));
+  const int first_k = split * args.split_depth;
+  const WorkTile work = {origin, entry, split, first_k,
+                         is_idle ? 1 : min(args.split_depth, args.k - first_k)};
+  return work;
+}
+#else
+INLINE WorkTile work_tile_of(uint tile, int split, GemmArgs args BATCH_PARAMETERS) {
   const uint entry = BATCHED ? tile / args.tiles : 0;
   const int2 origin = tile_origin(tile - entry * args.tiles, args);
   const int2 k = k_range_of(args, origin, (int2)(split * args.split_depth, args.k));
   const WorkTile work = {origin, entry, split, k.x, min(args.split_depth, k.y - k.x)};
   return work;
 }
+#endif
 )CL"});
 
 }  // namespace clgemm::detail::kernels

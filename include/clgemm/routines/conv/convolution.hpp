@@ -89,7 +89,7 @@ class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, P
     return {{detail::gemm_problem<Precision>(alpha, {}, {}, beta, {}),
              {alpha},
              {beta},
-             epilogue.steps_},
+             detail::EpilogueAccess::steps<Precision>(epilogue)},
             detail::operand_of(input),
             detail::operand_of(filters),
             sliding,

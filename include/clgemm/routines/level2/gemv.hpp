@@ -5,12 +5,15 @@
 
 #include <cstddef>
 #include <string>
+#include <type_traits>
 
 #include "../../params/level2.hpp"
-#include "../routine.hpp"
+#include "../epilogue.hpp"
+#include "../level3/gemm_routine.hpp"
 
 #ifndef CLGEMM_SEPARATE_COMPILATION
 #include "../../engines/level2/gemv.hpp"
+#include "../../engines/level2/general_gemv.hpp"
 #endif
 
 namespace clgemm {
@@ -21,9 +24,11 @@ GemvProblem gemv_problem(AnyScalar alpha, const A& a, const X& x, AnyScalar beta
   return {alpha, structured_operand_of(a), operand_of(x), beta, operand_of(y)};
 }
 
-template <class Self, class Precision, class Params, class A, Precisions Also = Precisions::plain>
-class GemvRoutine : public Routine<Self, Precision, Params, ParamsList<params::Gemv>,
-                                   ProblemList<GemvProblem, Batched<GemvProblem>>, Also> {
+template <class Self, class Precision, class Params, class A, Precisions Also = Precisions::plain,
+          class... Problems>
+class GemvRoutine
+    : public Routine<Self, Precision, Params, ParamsList<params::Gemv>,
+                     ProblemList<GemvProblem, Batched<GemvProblem>, Problems...>, Also> {
  public:
   using GemvRoutine::Routine::Routine;
 
@@ -50,13 +55,29 @@ class GemvRoutine : public Routine<Self, Precision, Params, ParamsList<params::G
 /// @throws ArgumentError unless A is m x n, x has n elements and y has m.
 template <class T, class Params = params::Auto>
 class Gemv : public detail::GemvRoutine<Gemv<T, Params>, T, Params, Matrix<detail::InputOf<T>>,
-                                        detail::Precisions::mixed> {
+                                        detail::Precisions::mixed, detail::GeneralGemvProblem> {
   using In = detail::InputOf<T>;
   using Out = detail::OutputOf<T>;
   using ScalarArgument = detail::ScalarArgument<T>;
   using Scalars = detail::ScalarsOf<Scalar<T>>;
   using Matrices = detail::OneOrBatch<Matrix<In>>;
   using Vectors = detail::OneOrBatch<Vector<In>>;
+
+  /// The views that each place of a call takes.
+  template <class A, class X, class Y, class Entry = detail::EntryOf<A>>
+  static constexpr bool takes = (std::is_same_v<Entry, Matrix<In>> ||
+                                 (detail::are_weights<A, T> &&
+                                  !detail::is_one_of<Entry, Packed<half>, Packed<bfloat16>>)) &&
+                                std::is_same_v<detail::EntryOf<X>, Vector<In>>&& detail::is_one_of<
+                                    Y, Vector<typename detail::ElementsOf<Y>::Type>,
+                                    Batch<Vector<typename detail::ElementsOf<Y>::Type>>>&& detail::
+                                    can_store<T, typename detail::ElementsOf<Y>::Type>;
+  template <class A, class X, class Y>
+  using Views = std::enable_if_t<takes<A, X, Y>, int>;
+  template <class A, class X, class Y>
+  using OtherViews = std::enable_if_t<takes<A, X, Y> && !(std::is_convertible_v<A, Matrices> &&
+                                                          std::is_convertible_v<X, Vectors>),
+                                      int>;
 
  public:
   using Gemv::GemvRoutine::GemvRoutine;
@@ -74,13 +95,53 @@ class Gemv : public detail::GemvRoutine<Gemv<T, Params>, T, Params, Matrix<detai
     return this->enqueue(batched(alpha, a, x, beta, y), after);
   }
 
+  /// The same, where A is Quantized, or beside floats has 16 bits, or where A or x is Indexed.
+  template <class A, class X, class Y, OtherViews<A, X, Y> = 0>
+  cl::Event operator()(const Scalars& alpha, const A& a, const X& x, const Scalars& beta,
+                       const Y& y, const Events& after = {}) const {
+    return this->enqueue(general(alpha, a, x, beta, y, {}), after);
+  }
+
+  /// Any of those, with more done to each result before it is stored. There y is one column.
+  template <class A, class X, class Y, class P, Views<A, X, Y> = 0>
+  cl::Event operator()(const Scalars& alpha, const A& a, const X& x, const Scalars& beta,
+                       const Y& y, const Epilogue<P>& epilogue, const Events& after = {}) const {
+    return this->enqueue(general(alpha, a, x, beta, y, detail::EpilogueAccess::steps<T>(epilogue)),
+                         after);
+  }
+
   using Gemv::GemvRoutine::scratch_bytes;
   std::size_t scratch_bytes(const Matrices& a, const Vectors& x,
                             const Batch<Vector<Out>>& y) const {
     return this->scratch_bytes_for(batched(1, a, x, 0, y));
   }
+  template <class A, class X, class Y, OtherViews<A, X, Y> = 0>
+  std::size_t scratch_bytes(const A& a, const X& x, const Y& y) const {
+    return this->scratch_bytes_for(general(1, a, x, 0, y, {}));
+  }
+  template <class A, class X, class Y, class P, Views<A, X, Y> = 0>
+  std::size_t scratch_bytes(const A& a, const X& x, const Y& y, const Epilogue<P>& epilogue) const {
+    return this->scratch_bytes_for(
+        general(1, a, x, 0, y, detail::EpilogueAccess::steps<T>(epilogue)));
+  }
 
  private:
+  template <class A, class X, class Y>
+  static detail::GeneralGemvProblem general(const Scalars& alpha, const A& a, const X& x,
+                                            const Scalars& beta, const Y& y,
+                                            const detail::EpilogueSteps& steps) {
+    static_assert(
+        std::is_same_v<Params, params::Auto>,
+        "clgemm: Gemv takes an epilogue, indices and narrower weights only with params::Auto");
+    detail::GemmProblem product =
+        detail::gemm_problem<T>(alpha.shared, detail::operand_of(a), {}, beta.shared, {});
+    product.b.batch = detail::layout_of(x);
+    product.c.batch = detail::layout_of(y);
+    return {{{product, alpha, beta, steps, {detail::list_of(a), detail::list_of(x)}}},
+            detail::operand_of(detail::entry_of(x)),
+            detail::operand_of(detail::entry_of(y))};
+  }
+
   static detail::Batched<detail::GemvProblem> batched(const Scalars& alpha, const Matrices& a,
                                                       const Vectors& x, const Scalars& beta,
                                                       const detail::OneOrBatch<Vector<Out>>& y) {

@@ -3,12 +3,14 @@
 // Copies of matrices that scale, transpose or convert on the way.
 
 #include <string>
+#include <type_traits>
 
 #include "../../params/matrix_copy.hpp"
 #include "../routine.hpp"
 
 #ifndef CLGEMM_SEPARATE_COMPILATION
 #include "../../engines/level3/copy.hpp"
+#include "../../engines/quantized/dequantize.hpp"
 #endif
 
 namespace clgemm {
@@ -19,7 +21,7 @@ namespace clgemm {
 template <class T, class Params = params::Auto>
 class Omatcopy
     : public detail::Routine<Omatcopy<T, Params>, T, Params, detail::ParamsList<params::MatrixCopy>,
-                             detail::ProblemList<detail::CopyProblem>> {
+                             detail::ProblemList<detail::CopyProblem, detail::DequantizeProblem>> {
  public:
   using Omatcopy::Routine::Routine;
   static constexpr const char* name = "omatcopy";
@@ -31,6 +33,17 @@ class Omatcopy
                   "clgemm: Omatcopy does not convert between real and complex numbers");
     return this->enqueue(detail::CopyProblem{alpha, detail::operand_of(a), detail::operand_of(b)},
                          after);
+  }
+
+  /// Dequantizes A.
+  template <class View,
+            std::enable_if_t<std::is_same_v<View, Quantized> && detail::is_real<T>, int> = 0>
+  cl::Event operator()(Scalar<T> alpha, const View& a, const Matrix<T>& b,
+                       const Events& after = {}) const {
+    static_assert(std::is_same_v<Params, params::Auto>,
+                  "clgemm: Omatcopy dequantizes only with params::Auto");
+    return this->enqueue(
+        detail::DequantizeProblem{alpha, detail::operand_of(a), detail::operand_of(b)}, after);
   }
 
   /// The defines and OpenCL C of the kernel, as built to transpose a large matrix of T.

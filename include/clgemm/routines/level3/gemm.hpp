@@ -5,12 +5,13 @@
 #include <cstddef>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "../epilogue.hpp"
 #include "gemm_routine.hpp"
 
 #ifndef CLGEMM_SEPARATE_COMPILATION
-#include "../../engines/gemm/general.hpp"
+#include "../../engines/quantized/product.hpp"
 #endif
 
 namespace clgemm {
@@ -18,20 +19,31 @@ namespace detail {
 
 /// The views that A and B may be, for elements of type T.
 template <class View, class T>
-inline constexpr bool can_be_a = is_rows<View, T> || std::is_same_v<View, Packed<T>>;
+inline constexpr bool can_be_b = is_one_of<EntryOf<View>, Matrix<T>, Packed<T>>;
 template <class View, class T>
-inline constexpr bool can_be_b = is_one_of<View, Matrix<T>, Batch<Matrix<T>>, Packed<T>>;
+inline constexpr bool can_be_a = can_be_b<View, T> || std::is_same_v<EntryOf<View>, InPlanes<T>> ||
+                                 std::is_same_v<View, Ragged<T>>;
 
 template <class View>
-struct ElementsOf {
-  using Type = void;
-};
-template <template <class> class View, class T>
-struct ElementsOf<View<T>> {
-  using Type = T;
-};
-template <class View>
-struct ElementsOf<Batch<View>> : ElementsOf<View> {};
+inline constexpr bool is_quantized = std::is_same_v<EntryOf<View>, Quantized>;
+
+/// Quantized weights meet only plain matrices.
+template <class Weights, class Other, class Precision, class T = InputOf<Precision>>
+inline constexpr bool can_weigh = are_weights<Weights, Precision> &&
+                                  (!is_quantized<Weights> ||
+                                   is_one_of<EntryOf<Other>, Matrix<T>, Ragged<T>>);
+
+template <class A, class B, class Precision, class T = InputOf<Precision>>
+inline constexpr bool can_be_inputs = (can_be_a<A, T> &&
+                                       (can_be_b<B, T> || can_weigh<B, A, Precision>)) ||
+                                      (can_be_b<B, T> && can_weigh<A, B, Precision>);
+
+/// A ragged A needs a ragged C.
+template <class A, class C, class Precision, class T = typename ElementsOf<C>::Type>
+inline constexpr bool can_be_output = can_store<Precision, T> &&
+                                      (std::is_same_v<A, Ragged<InputOf<Precision>>>
+                                           ? std::is_same_v<C, Ragged<T>>
+                                           : is_rows<C, T>);
 
 }  // namespace detail
 
@@ -41,7 +53,8 @@ struct ElementsOf<Batch<View>> : ElementsOf<View> {};
 template <class Precision, class Params = params::Auto>
 class Gemm : public detail::GemmRoutine<
                  Gemm<Precision, Params>, Precision, Params,
-                 detail::ProblemList<detail::GemmProblem, detail::GeneralGemmProblem>,
+                 detail::ProblemList<detail::GemmProblem, detail::GeneralGemmProblem,
+                                     detail::QuantizedGemmProblem>,
                  detail::Precisions::all> {
   using Element = detail::InputOf<Precision>;
   using In = Matrix<Element>;
@@ -50,10 +63,22 @@ class Gemm : public detail::GemmRoutine<
   using Scalars = detail::ScalarsOf<Scalar<Precision>>;
 
   /// The views that each place of a call takes.
-  template <class A, class B, class C, class T = typename detail::ElementsOf<C>::Type>
-  using Views = std::enable_if_t<detail::can_be_a<A, Element> && detail::can_be_b<B, Element> &&
-                                     detail::is_rows<C, T> && detail::can_store<Precision, T>,
-                                 int>;
+  template <class A, class B, class C>
+  using Views = std::enable_if_t<
+      detail::can_be_inputs<A, B, Precision> && detail::can_be_output<A, C, Precision>, int>;
+
+  /// Those that can be packed.
+  template <class View, class T = typename detail::ElementsOf<View>::Type>
+  using Packable =
+      std::enable_if_t<detail::is_one_of<View, Matrix<T>, Batch<Matrix<T>>> &&
+                           (std::is_same_v<T, Element> || detail::are_weights<View, Precision>),
+                       T>;
+  template <class View, class T = Packable<View>>
+  using PackedFrom =
+      std::conditional_t<std::is_same_v<View, Matrix<T>>, Packed<T>, Batch<Packed<T>>>;
+  template <class View>
+  using IfQuantized =
+      std::enable_if_t<detail::is_quantized<View> && detail::are_weights<View, Precision>, View>;
 
  public:
   using Gemm::GemmRoutine::GemmRoutine;
@@ -65,8 +90,9 @@ class Gemm : public detail::GemmRoutine<
     return this->enqueue(detail::gemm_problem<Precision>(alpha, a, b, beta, c), after);
   }
 
-  /// The same, where each of A, B and C is a Matrix or a Batch of them. A and B may also be Packed,
-  /// and A and C may be InPlanes. In a batch, alpha and beta may each be a `std::vector`.
+  /// The same, where each of A, B and C is a Matrix or a Batch of them. A and B may also be Packed
+  /// or Indexed, and A and C may be InPlanes or Ragged. One input may be Quantized, or beside
+  /// floats have 16 bits. In a batch, alpha and beta may each be a `std::vector`.
   template <class A, class B, class C, Views<A, B, C> = 0>
   cl::Event operator()(const Scalars& alpha, const A& a, const B& b, const Scalars& beta,
                        const C& c, const Events& after = {}) const {
@@ -77,16 +103,29 @@ class Gemm : public detail::GemmRoutine<
   template <class A, class B, class C, class P, Views<A, B, C> = 0>
   cl::Event operator()(const Scalars& alpha, const A& a, const B& b, const Scalars& beta,
                        const C& c, const Epilogue<P>& epilogue, const Events& after = {}) const {
-    return this->enqueue(general(alpha, a, b, beta, c, steps_of(epilogue)),
-                         with_packing(after, a, b));
+    return this->enqueue(
+        general(alpha, a, b, beta, c, detail::EpilogueAccess::steps<Precision>(epilogue)),
+        with_packing(after, a, b));
   }
 
   /// Reshapes an input once, for many products with these parameters.
-  Packed<Element> pack_a(const In& a, const Events& after = {}) const {
+  template <class View>
+  PackedFrom<View> pack_a(const View& a, const Events& after = {}) const {
     return pack(a, detail::Role::a, after);
   }
-  Packed<Element> pack_b(const In& b, const Events& after = {}) const {
+  template <class View>
+  PackedFrom<View> pack_b(const View& b, const Events& after = {}) const {
     return pack(b, detail::Role::b, after);
+  }
+
+  /// Quantized weights are read as they lie, so these return the view itself.
+  template <class View>
+  IfQuantized<View> pack_a(const View& a) const {
+    return a;
+  }
+  template <class View>
+  IfQuantized<View> pack_b(const View& b) const {
+    return b;
   }
 
   /// The scratch memory that this product takes at full speed; see `with_scratch`.
@@ -99,7 +138,8 @@ class Gemm : public detail::GemmRoutine<
   }
   template <class A, class B, class C, class P, Views<A, B, C> = 0>
   std::size_t scratch_bytes(const A& a, const B& b, const C& c, const Epilogue<P>& epilogue) const {
-    return this->scratch_bytes_for(general(1, a, b, 0, c, steps_of(epilogue)));
+    return this->scratch_bytes_for(
+        general(1, a, b, 0, c, detail::EpilogueAccess::steps<Precision>(epilogue)));
   }
 
   /// The defines and OpenCL C of the main kernel, as built for large column-major operands.
@@ -108,35 +148,46 @@ class Gemm : public detail::GemmRoutine<
   }
 
  private:
-  template <class P>
-  static const detail::EpilogueSteps& steps_of(const Epilogue<P>& epilogue) {
-    static_assert(std::is_same_v<P, Precision>,
-                  "clgemm: the epilogue has another precision; give it the routine's");
-    return epilogue.steps_;
-  }
-
   template <class A, class B, class C>
-  static detail::GeneralGemmProblem general(const Scalars& alpha, const A& a, const B& b,
-                                            const Scalars& beta, const C& c,
-                                            const detail::EpilogueSteps& steps) {
-    return {detail::gemm_problem<Precision>(alpha.shared, a, b, beta.shared, c), alpha, beta,
-            steps};
+  static auto general(const Scalars& alpha, const A& a, const B& b, const Scalars& beta, const C& c,
+                      const detail::EpilogueSteps& steps) {
+    detail::GeneralGemmProblem problem{
+        detail::gemm_problem<Precision>(alpha.shared, a, b, beta.shared, c),
+        alpha,
+        beta,
+        steps,
+        {detail::list_of(a), detail::list_of(b), detail::list_of(c)}};
+    if constexpr (detail::is_quantized<A> || detail::is_quantized<B>) {
+      return detail::QuantizedGemmProblem{std::move(problem)};
+    } else {
+      return problem;
+    }
   }
 
   /// A packed operand is waited for too.
   template <class A, class B>
-  static Events with_packing(Events after, [[maybe_unused]] const A& a,
-                             [[maybe_unused]] const B& b) {
-    if constexpr (std::is_same_v<A, Packed<Element>>) after.push_back(a.ready());
-    if constexpr (std::is_same_v<B, Packed<Element>>) after.push_back(b.ready());
+  static Events with_packing(Events after, const A& a, const B& b) {
+    const auto add = [&](const auto& x) {
+      using View = std::decay_t<decltype(x)>;
+      if constexpr (std::is_same_v<View, Packed<typename detail::ElementsOf<View>::Type>>)
+        after.push_back(x.ready());
+    };
+    add(detail::entry_of(a));
+    add(detail::entry_of(b));
     return after;
   }
 
-  Packed<Element> pack(const In& x, detail::Role role, const Events& after) const {
-    auto [buffer, ready, layout] =
-        detail::pack_operand(this->call(after), detail::operand_of(x), role);
-    return detail::PackedAccess::make<Element>(role, cl::Buffer(buffer), x.rows(), x.cols(), layout,
-                                               cl::Event(ready));
+  template <class View, class T = Packable<View>>
+  PackedFrom<View> pack(const View& x, detail::Role role, const Events& after) const {
+    const detail::Operand source = detail::operand_of(x);
+    auto [buffer, ready, layout, spacing] = detail::pack_operand(this->call(after), source, role);
+    auto packed = detail::PackedAccess::make<T>(role, cl::Buffer(buffer), source.rows, source.cols,
+                                                layout, cl::Event(ready));
+    if constexpr (std::is_same_v<View, Matrix<T>>) {
+      return packed;
+    } else {
+      return detail::BatchAccess::make(std::move(packed), std::move(spacing));
+    }
   }
 };
 

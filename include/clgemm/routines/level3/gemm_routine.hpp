@@ -18,6 +18,24 @@ template <Structure Shaped>
 inline constexpr Precisions precisions_for =
     Shaped == Structure::hermitian ? Precisions::plain : Precisions::all;
 
+template <class View>
+struct ElementsOf {
+  using Type = void;
+};
+template <template <class> class View, class T>
+struct ElementsOf<View<T>> {
+  using Type = T;
+};
+template <class View>
+struct ElementsOf<Batch<View>> : ElementsOf<View> {};
+
+/// Whether a view holds weights that are narrower than the other input of that precision.
+template <class View, class Precision, class Entry = EntryOf<View>>
+inline constexpr bool are_weights =
+    (std::is_same_v<Entry, Quantized> && is_one_of<InputOf<Precision>, float, half, bfloat16>) ||
+    (std::is_same_v<Precision, float> &&
+     is_one_of<Entry, Matrix<half>, Matrix<bfloat16>, Packed<half>, Packed<bfloat16>>);
+
 template <class Precision>
 GemmProblem gemm_problem(AnyScalar alpha, const Operand& a, const Operand& b, AnyScalar beta,
                          const Operand& c) {

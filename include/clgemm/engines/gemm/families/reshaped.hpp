@@ -80,7 +80,9 @@ class ReshapedFamily final : public GemmFamily {
  public:
   using Params = params::GemmReshaped;
 
-  constexpr ReshapedFamily() : GemmFamily("reshaped", params_info<Params>) {}
+  constexpr ReshapedFamily() : GemmFamily("reshaped", params_info<Params>) {
+    has_scheduler = false;
+  }
 
   CLGEMM_DETAIL_RARE void offer(Ranking& ranking, const DeviceInfo& device,
                                 const GemmShape& shape) const override {

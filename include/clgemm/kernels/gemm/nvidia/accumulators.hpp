@@ -116,7 +116,7 @@ INLINE void finish_strip(const Result* result, local uchar* strip, int2 origin, 
 // Plain results of 16 bits need no strips: four work-items trade pairs, until each has 16 bytes.
 // Returns whether that was possible.
 INLINE bool store_in_vectors(const Result* result, Accumulators acc, int2 origin, int2 room) {
-#if OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER && !EPILOGUE && !MASKED && BLOCKS_M % 4 == 0
+#if OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER && !EPILOGUE && STORES_ALL && BLOCKS_M % 4 == 0
   if (!is_zero(result->beta) || is_partial(result) || room.x % 8 != 0 ||
       !has_aligned_vectors(result, result->first, 8))
     return false;

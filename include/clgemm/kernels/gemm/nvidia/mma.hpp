@@ -261,7 +261,7 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
                                slice * (TILE_K / WARPS_K)),
                        args.a_sign, args.b_sign};
   const uint index = get_group_id(0);
-  const WorkTile work = numbered_work_tile(index, args);
+  const WorkTile work = numbered_work_tile(index, args AND_TABLE);
 
   Pipeline p = {STREAM_OF(s.layout_a, a, args.m, work.origin.x, work),
                 STREAM_OF(s.layout_b, b, args.n, work.origin.y, work), work.depth};

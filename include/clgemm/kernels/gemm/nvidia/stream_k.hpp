@@ -25,10 +25,10 @@ INLINE bool is_streamed(uint index, GemmArgs args) {
   return STREAMS && index >= args.whole_tiles && !args.is_partial;
 }
 
-INLINE WorkTile numbered_work_tile(uint index, GemmArgs args) {
+INLINE WorkTile numbered_work_tile(uint index, GemmArgs args BATCH_PARAMETERS) {
   const bool is_whole = index < args.whole_tiles;
   const uint split = is_whole ? 0 : (index - args.whole_tiles) / split_tiles(args);
-  WorkTile work = work_tile_of(index - split * split_tiles(args), split, args);
+  WorkTile work = work_tile_of(index - split * split_tiles(args), split, args AND_TABLE);
   if (STREAMS && K_RANGE == DIMENSION_NONE && is_whole) work.depth = args.k;
   if (!args.is_partial) work.split = 0;
   return work;

@@ -224,7 +224,7 @@ INLINE void consume(Ring* ring, Accumulators acc, int height, int depth, uint co
 
 // TMA stores whole vectors of 16 bytes, and does so while the next tile is multiplied.
 INLINE bool suits_tma(const Result* result, int m) {
-  return !MASKED && PLANES_C == DIMENSION_NONE && OUTPUT_BYTES > 1 && is_zero(result->beta) &&
+  return STORES_ALL && PLANES_C == DIMENSION_NONE && OUTPUT_BYTES > 1 && is_zero(result->beta) &&
          !is_partial(result) && m % (16 / OUTPUT_BYTES) == 0 &&
          has_aligned_vectors(result, result->first, 16 / OUTPUT_BYTES);
 }
@@ -297,7 +297,8 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     if (CONSUMERS > 1) ASM("//@@setmaxnreg.dec.sync.aligned.u32 24;\n");
     if (get_local_id(0) == 0) {
       tensor_map_acquire(maps), tensor_map_acquire(maps + MAP_BYTES);
-      EACH_WORK_TILE(index) produce(&ring, numbered_work_tile(index, args), args, maps AND_TABLE);
+      EACH_WORK_TILE(index)
+        produce(&ring, numbered_work_tile(index, args AND_TABLE), args, maps AND_TABLE);
     }
   } else {
     if (CONSUMERS > 1) ASM("//@@setmaxnreg.inc.sync.aligned.u32 240;\n");
@@ -305,7 +306,7 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
     const uint col = (number / 4 - 1) * (TILE_N / CONSUMERS);
     local uchar* const buffers = memory + LOCAL_BYTES - (number - 3) * 2 * OUT_BYTES;
     EACH_WORK_TILE(index) {
-      const WorkTile work = numbered_work_tile(index, args);
+      const WorkTile work = numbered_work_tile(index, args AND_TABLE);
       Accumulators acc;
       consume(&ring, acc, args.tile_m, work.depth, col);
 

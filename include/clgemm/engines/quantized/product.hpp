@@ -1,0 +1,101 @@
+#pragma once
+
+// Products with quantized weights. Few columns meet the blocks where they lie. For more, panels of
+// the weights are dequantized into scratch, and GEMM multiplies those.
+
+#include <memory>
+
+#include "../gemm/general.hpp"
+#include "../sequence.hpp"
+#include "dequantize.hpp"
+#include "skinny.hpp"
+
+namespace clgemm::detail {
+
+inline void check(const Handle& handle, QuantizedGemmProblem& problem) {
+  const BatchRanges a = check_weights("A", problem.product.a, handle);
+  const BatchRanges b = check_weights("B", problem.product.b, handle);
+  check_beside_inputs(handle, problem, a, b);
+}
+
+// Below, A holds the weights.
+
+/// Up to here, dequantizing the weights again for each few columns is the faster way.
+inline Index most_skinny_columns(const DeviceInfo& device, const GemmProblem& p) {
+  if (!p.a.row_major) return 2;
+  return suits_mma(device, p) ? 64 : 16;
+}
+
+/// The rows of A that one step dequantizes, and of how many entries.
+struct WeightPanel {
+  Index rows, entries;
+};
+
+/// No rows if too few fit.
+inline WeightPanel weight_panel(const Planner& planner, const GemmProblem& p) {
+  // The rest is for the product, which packs its operands unless it has tiles.
+  const Index bytes = planner.usual_scratch() / 8 * (uses_gpu_tiles(planner.device()) ? 7 : 4);
+  const Index elements = bytes / p.b.format.bytes();
+  const Index row = p.a.row_major ? Sequence::ld_for(p.k(), p.b.format) : p.k();
+  const Index whole = row * (p.a.row_major ? p.m() : Sequence::ld_for(p.m(), p.b.format));
+  if (whole <= elements) {
+    const bool all_fit = p.a.batch.copies() <= elements / whole;
+    return {p.m(), all_fit ? p.count() : smaller(elements / whole, Index{1} << 15)};
+  }
+  // Whole tiles, or at least whole blocks and aligned lines.
+  const Index least = p.a.row_major ? 16 : larger(64, p.a.format.row().block_elements);
+  const Index step = elements / row >= 256 ? 256 : least;
+  const Index most = elements / row / step * step;
+  if (most == 0) return {};
+  return {round_up(ceil_div(p.m(), ceil_div(p.m(), most)), step),
+          p.a.batch.copies() == 1 ? p.count() : 1};
+}
+
+inline std::unique_ptr<Plan> plan_in_panels(const Planner& planner, const GemmProblem& p,
+                                            WeightPanel most) {
+  auto sequence = std::make_unique<Sequence>(planner);
+  const bool by_rows = p.a.row_major;
+  const Index copies = smaller(p.a.batch.copies(), most.entries);
+  const Operand room =
+      sequence->reserve(most.rows * (by_rows ? copies : 1), p.k() * (by_rows ? 1 : copies), by_rows,
+                        p.b.format, planner.usual_scratch());
+  for (Index first = 0; first < p.count(); first += most.entries) {
+    const GemmProblem entries = p.entries(first, smaller(most.entries, p.count() - first));
+    for (Index row = 0; row < p.m(); row += most.rows) {
+      GemmProblem part = entries.block({row, 0, smaller(most.rows, p.m() - row), p.n()});
+      Operand panel = room.block(0, 0, part.m(), p.k());
+      panel.batch = part.a.batch.copied(part.count(), room.lines() / copies * room.ld);
+      sequence->add(DequantizeProblem{1, part.a, panel, p.arguments});
+      part.a = panel;
+      sequence->add(part);
+    }
+  }
+  return sequence;
+}
+
+/// For the product within a `GeneralGemmPlan`.
+inline std::unique_ptr<Plan> plan_quantized(const Planner& planner, const GemmProblem& given) {
+  GemmProblem p = given.a.format.is_quantized() ? given : given.transposed();
+  for (Operand* x : {&p.b, &p.c}) x->forget_unused_ld();
+  if (p.c.empty() || p.count() == 0 || p.k() == 0 || p.alpha == 0.0) {
+    p.a.format = p.b.format;  // it is not read
+    return plan(planner, p);
+  }
+  const bool is_auto = planner.custom() == nullptr;
+  if (!is_auto || columns_of(p) > most_skinny_columns(planner.device(), p)) {
+    const WeightPanel panel = weight_panel(planner, p);
+    if (panel.rows > 0) return plan_in_panels(planner, p, panel);
+  }
+  if (is_auto) return make_plan<SkinnyPlan>(planner, p);
+  fail<DeviceError>({"these parameters need scratch for a panel of the weights in ",
+                     p.b.format.name(), ", which is more than can be had"});
+}
+
+inline std::unique_ptr<Plan> plan(const Planner& planner, const QuantizedGemmProblem& problem) {
+  const GemmProblem& p = problem.product;
+  if (!p.a.format.is_quantized() && !p.b.format.is_quantized())
+    return plan(planner, static_cast<const GeneralGemmProblem&>(problem));
+  return make_plan<GeneralGemmPlan>(planner, problem, std::nullopt, &plan_quantized);
+}
+
+}  // namespace clgemm::detail
