@@ -8,7 +8,7 @@
 #include "../gemm/general.hpp"
 #include "../sequence.hpp"
 #include "dequantize.hpp"
-#include "skinny.hpp"
+#include "fused.hpp"
 
 namespace clgemm::detail {
 
@@ -19,12 +19,6 @@ inline void check(const Handle& handle, QuantizedGemmProblem& problem) {
 }
 
 // Below, A holds the weights.
-
-/// Up to here, dequantizing the weights again for each few columns is the faster way.
-inline Index most_skinny_columns(const DeviceInfo& device, const GemmProblem& p) {
-  if (!p.a.row_major) return 2;
-  return suits_mma(device, p) ? 64 : 16;
-}
 
 /// The rows of A that one step dequantizes, and of how many entries.
 struct WeightPanel {
@@ -42,8 +36,8 @@ inline WeightPanel weight_panel(const Planner& planner, const GemmProblem& p) {
     const bool all_fit = p.a.batch.copies() <= elements / whole;
     return {p.m(), all_fit ? p.count() : smaller(elements / whole, Index{1} << 15)};
   }
-  // Whole tiles, or at least whole blocks and aligned lines.
-  const Index least = p.a.row_major ? 16 : larger(64, p.a.format.row().block_elements);
+  // Whole tiles, or at least whole groups and aligned lines.
+  const Index least = p.a.row_major ? 16 : Sequence::ld_for(32, p.b.format);
   const Index step = elements / row >= 256 ? 256 : least;
   const Index most = elements / row / step * step;
   if (most == 0) return {};
@@ -82,11 +76,12 @@ inline std::unique_ptr<Plan> plan_quantized(const Planner& planner, const GemmPr
     return plan(planner, p);
   }
   const bool is_auto = planner.custom() == nullptr;
-  if (!is_auto || columns_of(p) > most_skinny_columns(planner.device(), p)) {
+  const FusedChoice fused = choose_fused(planner.device(), p, planner.usual_scratch());
+  if (!is_auto || !fused.is_best) {
     const WeightPanel panel = weight_panel(planner, p);
     if (panel.rows > 0) return plan_in_panels(planner, p, panel);
   }
-  if (is_auto) return make_plan<SkinnyPlan>(planner, p);
+  if (is_auto) return make_plan<FusedPlan>(planner, p, fused.tile);
   fail<DeviceError>({"these parameters need scratch for a panel of the weights in ",
                      p.b.format.name(), ", which is more than can be had"});
 }

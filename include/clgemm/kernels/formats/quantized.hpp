@@ -6,7 +6,7 @@ namespace clgemm::detail::kernels {
 
 /// Reads a block's bytes, from BLOCK_SPACE, as `Codes`: COMPONENTS small unsigned numbers that are
 /// worked on together. A CPU has a lane for each, and a GPU four in each word. With ALIGNED_BLOCKS,
-/// each block starts at a multiple of 16 bytes.
+/// each block starts at a multiple of 16 bytes. With IN_PAIRS, the four are two pairs, 8 apart.
 inline constexpr Source quantized_codes({&vector_io},
                                         {"kernels/formats/quantized.hpp", __LINE__, R"CL(
 #if BLOCKS_ARE_LOCAL
@@ -20,6 +20,25 @@ typedef BLOCK_SPACE const uchar* Bytes;
 
 INLINE uint short_at(Bytes at) { return *(BLOCK_SPACE const ushort*)at; }
 INLINE float half_at(Bytes at) { return LOAD_HALF((BLOCK_SPACE const half*)at); }
+
+#ifdef __NV_CL_C_VERSION
+// Each nibble of `choices` picks one of the eight bytes.
+INLINE uint permuted(uint low, uint high, uint choices) {
+  __asm__("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(choices));
+  return low;
+}
+
+// A constant that the assembler must keep in a register. It would otherwise load `choices` anew for
+// each instruction, as that takes only one constant.
+INLINE uint in_register(uint x) { return x + (uint)get_local_id(2); }
+
+// It converts integers slowly, but under the exponent of 2^23 a float's low bits count ones.
+#define BYTE_BIAS 0x1p23f
+INLINE float biased_byte(uint word, uint i) { return as_float(permuted(word, in_register(0x4B000000), 0x7440 + i)); }
+#else
+#define BYTE_BIAS 0
+INLINE float biased_byte(uint word, uint i) { return word >> 8 * i & 255; }
+#endif
 
 // Of `count` words, which lie at a multiple of their size within the block if that is aligned.
 INLINE void read_words(uint* to, Bytes at, int count) {
@@ -63,12 +82,20 @@ typedef uint4 Codes;
 
 INLINE Codes codes_at(Bytes at) {
   uint words[4];
+#if IN_PAIRS
+#define PAIR_AT(at) (BLOCK_BYTES % 2 == 0 ? short_at(at) : (at)[0] | (at)[1] << 8)
+  words[0] = PAIR_AT(at) | PAIR_AT(at + 8) << 16;
+#else
   read_words(words, at, WORDS);
+#endif
   return CODES_IN(words);
 }
 
 // The product moves each of four bits to a byte of its own.
 INLINE Codes bits_of(uint x) {
+#if IN_PAIRS
+  x = (x & 3) | (x >> 6 & 12);
+#endif
   uint words[4];
   UNROLLED(i, WORDS) words[i] = (x >> 4 * i & 15) * 0x00204081 & EACH(1);
   return CODES_IN(words);
@@ -147,7 +174,8 @@ DEFINE_LOADER {
     const uint four = group < 4 ? own & 0x3F3F3F3F
                                 : (head[3] >> 4 * is_min & 0x0F0F0F0F) | (own >> 2 & 0x30303030);
     const ushort d = head[0] >> 16 * is_min;
-    *(is_min ? min : scales) = HALF_WIDEN(d) * (four >> group % 4 * 8 & 63);
+    const float unit = HALF_WIDEN(d), count = biased_byte(four, group % 4);
+    *(is_min ? min : scales) = BYTE_BIAS != 0 ? fma(unit, count, unit * -BYTE_BIAS) : unit * count;
   }
   scales[1] = scales[0];
   UNROLLED(h, 2) {
@@ -179,11 +207,10 @@ typedef WIDE(float) Weights;
 INLINE Weights levels_of(Codes codes) {
 #if ON_CPU
   return convert_float16(as_int16(codes) - ZERO_POINT);
-#elif defined(__NV_CL_C_VERSION)  // which converts slowly; under 2^23, a float's low bits count ones
+#elif defined(__NV_CL_C_VERSION)
   float levels[COMPONENTS];
-  UNROLLED(e, COMPONENTS)
-    __asm__("prmt.b32 %0, %1, 0x4B000000, %2;" : "=f"(levels[e]) : "r"(((uint*)&codes)[e / 4]), "r"(0x7440 + e % 4));
-  return VLOAD(levels) - (0x1p23f + ZERO_POINT);
+  UNROLLED(e, COMPONENTS) levels[e] = biased_byte(((uint*)&codes)[e / 4], e % 4);
+  return VLOAD(levels) - (BYTE_BIAS + ZERO_POINT);
 #else
   return WIDE(convert_float)(WIDE(as_uchar)(codes)) - ZERO_POINT;
 #endif
@@ -199,20 +226,14 @@ INLINE Weights weights_of(Codes codes, float scale, float min) {
 #endif
 }
 
-// Step s of a line is slice s % SLICES of its group s / SLICES. This is its first weight.
-INLINE uint first_of(uint step) { return step / SLICES * 32 + step % SLICES * COMPONENTS; }
+// A step along a line is one slice. These are its group, and its first weight in each half.
+#define GROUP_OF_STEP(step) ((step) / SLICES)
+#define FIRST_OF_STEP(step) ((step) % SLICES * COMPONENTS)
 
-INLINE void load_step(Codes* codes, float* scales, float* min, Bytes line, uint step) {
-  const uint group = step / SLICES;
-  *min = 0;
-  load_slice(codes, scales, min, line + group / GROUPS * BLOCK_BYTES, group % GROUPS,
-             step % SLICES * COMPONENTS);
-}
-
-INLINE void load_weights(Weights* halves, Bytes line, uint step) {
+INLINE void load_weights(Weights* halves, Bytes line, uint group, uint first) {
   Codes codes[2];
-  float scales[2], min;
-  load_step(codes, scales, &min, line, step);
+  float scales[2], min = 0;
+  load_slice(codes, scales, &min, line + group / GROUPS * BLOCK_BYTES, group % GROUPS, first);
   UNROLLED(h, 2) halves[h] = weights_of(codes[h], scales[h], min);
 }
 

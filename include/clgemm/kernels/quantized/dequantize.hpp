@@ -26,15 +26,17 @@ GROUP_KERNEL void dequantize(global const uchar* restrict a, global output* rest
   const uint entry = get_group_id(1);
   a += args.base_bytes + bytes_in(args.a_offset + batch_offset(args.batch, table, entry));
   b += args.b_offset + entry * args.b_entry;
-  const uint first = get_group_id(0) * TURNS * GROUP_SIZE + get_local_id(0);
+  const uint own = get_group_id(0) * TURNS * GROUP_SIZE + get_local_id(0);
+  const uint skipped = (uint)args.a_offset / 32 % GROUPS;  // as a panel may start within a block
   const long step = ADJACENT ? 1 : args.b_step;
 
-  for (uint turn = 0; turn < TURNS && first + turn * GROUP_SIZE < args.all_steps; ++turn) {
-    const uint2 place = divmod(first + turn * GROUP_SIZE, args.steps);
+  for (uint turn = 0; turn < TURNS && own + turn * GROUP_SIZE < args.all_steps; ++turn) {
+    const uint2 place = divmod(own + turn * GROUP_SIZE, args.steps);
+    const uint group = GROUP_OF_STEP(place.y), first = FIRST_OF_STEP(place.y);
     Weights halves[2] = {0, 0};
-    if (alpha != 0) load_weights(halves, a + place.x * bytes_in(args.lda), place.y);
+    if (alpha != 0) load_weights(halves, a + place.x * bytes_in(args.lda), skipped + group, first);
     UNROLLED(h, 2) {
-      global output* const to = b + place.x * args.b_line + (first_of(place.y) + 16 * h) * step;
+      global output* const to = b + place.x * args.b_line + (32 * group + 16 * h + first) * step;
       const realn x = alpha * WIDE(JOIN(convert_, REAL))(halves[h]);
       if (ADJACENT)
         store_vector(to, 1, x);

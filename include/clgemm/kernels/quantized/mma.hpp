@@ -1,43 +1,37 @@
 #pragma once
 
-#include "../gemm/nvidia/ptx.hpp"
-#include "product.hpp"
+#include "staging.hpp"
 
 namespace clgemm::detail::kernels {
 
-/// The product of quantized_tiles on NVIDIA's `mma.sync`, for a B of 16 bits with aligned lines
-/// along k. The units multiply the codes, which 16 bits hold exactly, and their sums are scaled in
-/// float. Each warp is a slice of k. It copies chunks of 256 weights from the tile's rows to its
-/// own STAGES in shared memory. With ALIGNED_CHUNKS, those start at multiples of 16 bytes.
-inline constexpr Source gemm_quantized_mma({&quantized_tiles, &ptx},
-                                           {"kernels/quantized/mma.hpp", __LINE__, R"CL(
-#define CHUNK_BYTES (256 / BLOCK_WEIGHTS * BLOCK_BYTES)
-// Of 16 bytes, in a row of a stage. An odd pitch spreads eight rows over the banks.
-#define VECTORS (ALIGNED_CHUNKS ? CHUNK_BYTES / 16 : CEIL_DIV(CHUNK_BYTES + 15, 16))
-#define PITCH (VECTORS | 1)
+/// How NVIDIA's `mma.sync` multiplies a group of weights. It takes their levels, which 16 bits hold
+/// exactly, and its sums are scaled in float. Four work-items share every eighth row of a warp's
+/// WORK_M, and every eighth column. Each of them takes a slice.
+inline constexpr Source quantized_fragments({&quantized_staging},
+                                            {"kernels/quantized/mma.hpp", __LINE__, R"CL(
+// A float of B is exactly three pieces of bfloat16, and takes four of the instruction's columns.
+#define SPLITS (INPUT == STORAGE_BINARY32)
+#define PIECES (SPLITS ? 4 : 1)
+#define BLOCKS_M (WORK_M / 16)
+#define BLOCKS_N CEIL_DIV(TILE_N * PIECES, 8)
 
-// Four work-items share every eighth row, and every eighth column of B. Each takes a slice.
-#define ROWS (TILE_M / 8)
-#define COLUMNS (TILE_N / 8)
+#if INPUT == STORAGE_BINARY16
+#define FACTORS ".f16.f16"
+#define COUNTS_ONES 0x64006400  // 1024
+#define ONES 0x3C003C00
+#else
+#define FACTORS ".bf16.bf16"
+#define COUNTS_ONES 0x43004300  // 128
+#define ONES 0x3F803F80
+#endif
+#define SIGNS 0x80008000
 
-INLINE uint skew_of(global const uchar* chunk) { return ALIGNED_CHUNKS ? 0 : (size_t)chunk % 16; }
+typedef float4 Accumulators[BLOCKS_M][BLOCKS_N];
 
-// What lies past the row's end becomes zero.
-INLINE void copy_chunk(local uint4* to, global const uchar* chunk, int bytes_left) {
-  const uint skew = skew_of(chunk);
-  UNROLLED(round, CEIL_DIV(VECTORS, 4)) {
-    const int vector = 4 * round + lane() % 4, at = 16 * vector - skew;
-    if (4 * round + 3 < VECTORS || vector < VECTORS)
-      ASM("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;"
-          :: "r"(shared_address(to + vector)), "l"((ulong)(chunk + at)), "r"(clamp(bytes_left - at, 0, 16)) : "memory");
-  }
-}
-
-// The levels of two of the four codes. Under this exponent, a number's low bits count ones.
+// The levels of two of the four codes. Under that exponent, a number's low bits count ones.
 INLINE uint pair_of_levels(uint codes, int which) {
-  const uint ones = INPUT == STORAGE_BINARY16 ? 0x64006400 : 0x43004300;
-  uint pair, zero = ones + ZERO_POINT * 0x10001 | 0x80008000;
-  __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(pair) : "r"(codes), "r"(ones), "r"(0x5150 + 0x202 * which));
+  uint pair = permuted(codes, in_register(COUNTS_ONES), 0x5150 + 0x202 * which);
+  uint zero = (COUNTS_ONES + ZERO_POINT * 0x10001) | SIGNS;
 #if INPUT == STORAGE_BINARY16
   __asm__("add.rn.f16x2 %0, %0, %1;" : "+r"(pair) : "r"(zero));
 #else
@@ -45,7 +39,7 @@ INLINE uint pair_of_levels(uint codes, int which) {
     zero ^= pair & 0x00800080;
     pair &= ~0x00800080;
   }
-  __asm__("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(pair) : "r"(0x3F803F80), "r"(zero));
+  __asm__("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(pair) : "r"(ONES), "r"(zero));
 #endif
   return pair;
 }
@@ -53,85 +47,142 @@ INLINE uint pair_of_levels(uint codes, int which) {
 // Adds 16 x 8 sums of 16 terms. A work-item has two rows of two columns.
 INLINE float4 mma(uint4 a, uint2 b, float4 c) {
   float x = c.x, y = c.y, z = c.z, w = c.w;
-  __asm__("mma.sync.aligned.m16n8k16.row.col.f32" PTX_INPUTS ".f32 {%0, %1, %2, %3}, "
+  __asm__("mma.sync.aligned.m16n8k16.row.col.f32" FACTORS ".f32 {%0, %1, %2, %3}, "
           "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
           : "+f"(x), "+f"(y), "+f"(z), "+f"(w)
           : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
   return (float4)(x, y, z, w);
 }
 
-INLINE void multiply_group(float4 acc[ROWS / 2][COLUMNS], Bytes* chunks, int group,
-                           uint2 x[COLUMNS][2]) {
-  UNROLLED(i, ROWS / 2) {
+INLINE float4 add_scaled(float4 acc, float4 sums, float upper, float lower) {
+  return fma(sums, (float4)(upper, upper, lower, lower), acc);
+}
+
+// `rows` are this work-item's, and `cols` its elements in the first group.
+INLINE void multiply_group(Accumulators acc, Bytes* rows, local const uint2** cols, int group) {
+  uint2 x[BLOCKS_N][2];
+  UNROLLED(j, BLOCKS_N) UNROLLED(h, 2) x[j][h] = cols[j][8 * group + 4 * h];
+  UNROLLED(i, BLOCKS_M) {
     Codes codes[2][2];
     float scales[2][2], mins[2];
     UNROLLED(side, 2)
-      load_slice(codes[side], scales[side], mins + side, chunks[2 * i + side] + group / GROUPS * BLOCK_BYTES, group % GROUPS, lane() % 4 * 4);
+      load_slice(codes[side], scales[side], mins + side,
+                 rows[2 * i + side] + group / GROUPS * BLOCK_BYTES, group % GROUPS, lane() % 4 * 4);
     uint4 levels[2];
     UNROLLED(h, 2)
       levels[h] = (uint4)(pair_of_levels(codes[0][h], 0), pair_of_levels(codes[1][h], 0),
                           pair_of_levels(codes[0][h], 1), pair_of_levels(codes[1][h], 1));
-#define BY_ROWS(first, second) (float4)(first, first, second, second)
-    UNROLLED(j, COLUMNS) {
-      float4 sum = mma(levels[0], x[j][0], 0);
+    UNROLLED(j, BLOCKS_N) {
+      float4 sums = mma(levels[0], x[j][0], 0);
 #if HALVES_DIFFER
-      acc[i][j] = fma(sum, BY_ROWS(scales[0][0], scales[1][0]), acc[i][j]);
-      sum = 0;
+      acc[i][j] = add_scaled(acc[i][j], sums, scales[0][0], scales[1][0]);
+      sums = 0;
 #endif
-      acc[i][j] = fma(mma(levels[1], x[j][1], sum), BY_ROWS(scales[0][1], scales[1][1]), acc[i][j]);
+      acc[i][j] = add_scaled(acc[i][j], mma(levels[1], x[j][1], sums), scales[0][1], scales[1][1]);
 #if HAS_MIN
-      const uint4 minus_one = INPUT == STORAGE_BINARY16 ? 0xBC00BC00 : 0xBF80BF80;
-      acc[i][j] = fma(mma(minus_one, x[j][1], mma(minus_one, x[j][0], 0)), BY_ROWS(mins[0], mins[1]), acc[i][j]);
+      const float4 of_b = mma(ONES, x[j][1], mma(ONES, x[j][0], 0));
+      acc[i][j] = add_scaled(acc[i][j], of_b, -mins[0], -mins[1]);
 #endif
     }
   }
 }
 
-GROUP_KERNEL void gemm_quantized_mma(QUANTIZED_PARAMETERS) {
-  local uint4 stages[SLICED_K][STAGES][ROWS][8][PITCH];
-  OPEN_TILE
-  const uint slice = warp(), quad = lane() / 4;
-  const int chunks = CEIL_DIV(args.k, 256), row_bytes = bytes_in(args.k);
-  global const uchar* lines[ROWS];
-  UNROLLED(i, ROWS) lines[i] = a + min(first_row + 8 * i + (int)quad, args.m - 1) * bytes_in(args.a.ld);
+// Each piece is the leading bits of what the earlier ones leave.
+INLINE void split_floats(local uint2* pieces, int pitch, float4 x) {
+  x += 0;  // which gives any NaN leading bits that say so
+  UNROLLED(piece, 3) {
+    const uint4 bits = as_uint4(x);
+    pieces[piece * pitch] = (uint2)(permuted(bits.x, bits.y, 0x7632), permuted(bits.z, bits.w, 0x7632));
+    x -= as_float4(bits & 0xFFFF0000);
+  }
+}
 
-#define START_COPY(chunk, stage)                                                        \
-  if ((chunk) < chunks) UNROLLED(i, ROWS)                                               \
-    copy_chunk(stages[slice][stage][i][quad], lines[i] + (chunk) * CHUNK_BYTES,         \
-               row_bytes - (chunk) * CHUNK_BYTES);                                      \
-  ASM("cp.async.commit_group;" ::: "memory");
+// Of a work-item's two columns and its neighbour's. An infinity's later pieces are NaN.
+INLINE float sum_of_pieces(float first, float second) {
+  float third = first;
+  ASM("shfl.sync.bfly.b32 %0, %0, 1, 31, 0xffffffff;" : "+f"(third));
+  return isfinite(first) ? first + (second + third) : first;
+}
+
+INLINE void leave_sums(local float* sums, Accumulators acc, uint first_row, uint slice) {
+  UNROLLED(i, 2 * BLOCKS_M) UNROLLED(j, BLOCKS_N) {
+    const uint row = first_row + 8 * i + quad(), col = 8 * j + lane() % 4 * 2;
+    float2 pair = i % 2 == 0 ? acc[i / 2][j].lo : acc[i / 2][j].hi;
+    if (SPLITS) pair.x = sum_of_pieces(pair.x, pair.y);
+    if (col % PIECES == 0 && col / PIECES < TILE_N) SUM_AT(row, col / PIECES, slice) = pair.x;
+    if (!SPLITS && col + 1 < TILE_N) SUM_AT(row, col + 1, slice) = pair.y;
+  }
+}
+)CL"});
+
+/// The product of `quantized_tiles` on those instructions, for a B with aligned lines along k. Both
+/// operands pass through a ring of STAGES, each with a chunk of k.
+inline constexpr Source gemm_quantized_mma({&quantized_fragments},
+                                           {"kernels/quantized/mma.hpp", __LINE__, R"CL(
+// Of 16 bytes. The pitch spreads a fragment's lines over the banks.
+#define VECTORS_B (CHUNK * INPUT_BYTES / 16)
+#define PITCH_FRAGMENTS (CHUNK / 8 + 2)
+#define PITCH_B (SPLITS ? VECTORS_B : PITCH_FRAGMENTS)
+#define STAGE (TILE_M * PITCH_A + TILE_N * PITCH_B)
+
+INLINE void start_copies(local uint4* stages, Lines a, Lines b, uint chunk) {
+  local uint4* const stage = stages + chunk % STAGES * STAGE;
+  copy_weights(stage, a, chunk);
+  copy_lines(stage + TILE_M * PITCH_A, b, chunk * VECTORS_B * 16, TILE_N, VECTORS_B, PITCH_B, false);
+  commit_copies();
+}
+
+// Returns the lines of 16 bits that the fragments come from.
+INLINE local const uint4* prepare_b(local const uint4* staged, local uint4* pieces) {
+  if (!SPLITS) return staged;
+  UNROLLED(round, CEIL_DIV(TILE_N * VECTORS_B, GROUP_SIZE)) {
+    const uint index = round * GROUP_SIZE + (uint)get_local_id(0);
+    if (TILE_N * VECTORS_B % GROUP_SIZE == 0 || index < TILE_N * VECTORS_B)
+      split_floats((local uint2*)(pieces + index / VECTORS_B * 3 * PITCH_FRAGMENTS) + index % VECTORS_B,
+                   2 * PITCH_FRAGMENTS, as_float4(staged[index]));
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return pieces;
+}
+
+GROUP_KERNEL void gemm_quantized_mma(QUANTIZED_PARAMETERS) {
+  local uint4 stages[MAX(STAGES * STAGE + SPLITS * 3 * TILE_N * PITCH_FRAGMENTS, CEIL_DIV(SUMS, 4))];
+  OPEN_TILE
+  const uint slice = warp() % SLICED_K, own_row = warp() / SLICED_K * WORK_M;
+  const Lines rows = rows_from(a, first_row, args);
 
   EACH_TURN(col) {
-    UNROLLED(stage, STAGES) { START_COPY(slice + stage * SLICED_K, stage) }
-    float4 acc[ROWS / 2][COLUMNS];
-    UNROLLED(i, ROWS / 2) UNROLLED(j, COLUMNS) acc[i][j] = 0;
+    const Lines cols = cols_from(b, col, result.end, args);
+    UNROLLED(chunk, STAGES - 1) start_copies(stages, rows, cols, chunk);
+    Accumulators acc;
+    UNROLLED(i, BLOCKS_M) UNROLLED(j, BLOCKS_N) acc[i][j] = 0;
 
-    ROLLED for (int chunk = slice, stage = 0; chunk < chunks;
-                chunk += SLICED_K, stage = (stage + 1) % STAGES) {
-      ASM("cp.async.wait_group %0;" :: "n"(STAGES - 1) : "memory");
-      sync_warp();
-      Bytes staged[ROWS];
-      UNROLLED(i, ROWS)
-        staged[i] = (Bytes)stages[slice][stage][i][quad] + skew_of(lines[i] + chunk * CHUNK_BYTES);
-      UNROLLED(group, 8) {
-        uint2 x[COLUMNS][2];
-        UNROLLED(j, COLUMNS) UNROLLED(h, 2) {
-          const int own = col + 8 * j + quad, k = chunk * 256 + 32 * group;
-          global const input* const from = b + own * args.b.ld + chunk * 256 + lane() % 4 * 4;
-          x[j][h] = own < result.end && (GROUPS == 8 || k < args.k) ? *(global const uint2*)(from + 32 * group + 16 * h) : 0;
-        }
-        multiply_group(acc, staged, group, x);
+    ROLLED for (uint chunk = 0; chunk * CHUNK < args.k; ++chunk) {
+      wait_for_copies(STAGES - 2);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      start_copies(stages, rows, cols, chunk + STAGES - 1);
+
+      local const uint4* const stage = stages + chunk % STAGES * STAGE;
+      local const uint4* const lines = prepare_b(stage + TILE_M * PITCH_A, stages + STAGES * STAGE);
+      Bytes own_rows[2 * BLOCKS_M];
+      local const uint2* own_cols[BLOCKS_N];
+      UNROLLED(i, 2 * BLOCKS_M)
+        own_rows[i] = staged_row(stage, rows, own_row + 8 * i + quad(), chunk) + slice * (CHUNK_BYTES / SLICED_K);
+      UNROLLED(j, BLOCKS_N) {
+        const uint own = (8 * j + quad()) % (TILE_N * PIECES);
+        const uint line = SPLITS ? own / 4 * 3 + min(own % 4, 2u) : own;
+        own_cols[j] = (local const uint2*)(lines + line * PITCH_FRAGMENTS) + slice * 64 + lane() % 4;
       }
-      sync_warp();
-      START_COPY(chunk + STAGES * SLICED_K, stage)
+      const int groups = args.k / 32 - 8 * (int)(chunk * SLICED_K + slice);
+      if (groups >= 8)
+        UNROLLED(group, 8) multiply_group(acc, own_rows, own_cols, group);
+      else if (GROUPS == 1)
+        ROLLED for (int group = 0; group < groups; ++group) multiply_group(acc, own_rows, own_cols, group);
     }
 
-    UNROLLED(i, ROWS / 2) UNROLLED(j, COLUMNS) {
-      const uint row = 16 * i + quad, own = 8 * j + lane() % 4 * 2;
-      SUM_AT(row, own, slice) = acc[i][j].x, SUM_AT(row, own + 1, slice) = acc[i][j].y;
-      SUM_AT(row + 8, own, slice) = acc[i][j].z, SUM_AT(row + 8, own + 1, slice) = acc[i][j].w;
-    }
-    finish_tile(&result, sums, first_row, col, args.m);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    leave_sums((local float*)stages, acc, own_row, slice);
+    finish_tile(&result, (local float*)stages, first_row, col, args.m);
   }
 }
 )CL"});

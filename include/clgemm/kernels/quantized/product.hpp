@@ -5,7 +5,7 @@
 
 namespace clgemm::detail::kernels {
 
-/// What the kernels share that multiply a quantized A, where it lies, by a B of few columns. A
+/// What the kernels share that multiply a quantized A, where it lies, by B. A
 /// work-group takes TILE_M rows, and the columns TILE_N at a time, in turns with `args.tiles` - 1
 /// others. SLICED_K parts of it share each sum, and meet in local memory.
 inline constexpr Source quantized_tiles({&gemm_result, &quantized_loaders},
@@ -13,9 +13,8 @@ inline constexpr Source quantized_tiles({&gemm_result, &quantized_loaders},
 #define QUANTIZED_PARAMETERS \
   global const uchar* restrict a, long base_bytes, global const input* restrict b, RESULT_PARAMETERS
 
-// Moves to the work-group's entry, and gives it `first_row`, `result` and `sums`.
-#define OPEN_TILE                                              \
-  local float sums[TILE_N * TILE_M * (SLICED_K | 1)];          \
+// Moves to the work-group's entry, and gives it `first_row` and `result`.
+#define OPEN_TILE \
   const int entry = BATCHED ? get_group_id(1) : 0;             \
   const int first_row = (uint)get_group_id(0) / args.tiles * TILE_M; \
   const Result result = RESULT_OF(entry, 0);                   \
@@ -26,11 +25,14 @@ inline constexpr Source quantized_tiles({&gemm_result, &quantized_loaders},
   ROLLED for (int col = result.start + (uint)get_group_id(0) % args.tiles * TILE_N; \
               col < result.end; col += args.tiles * TILE_N)
 
-// The odd pitch spreads them over the banks.
-#define SUM_AT(row, col, slice) sums[((col) * TILE_M + (row)) * (SLICED_K | 1) + (slice)]
+// The pitches spread them over the banks.
+#define SUMS (TILE_N * (TILE_M + 4) * (SLICED_K | 1))
+#define SUM_INDEX(row, col, slice) (((col) * (TILE_M + 4) + (row)) * (SLICED_K | 1) + (slice))
+#define SUM_AT(row, col, slice) sums[SUM_INDEX(row, col, slice)]
 
 INLINE void finish_tile(const Result* result, local const float* sums, int row, int col, int m) {
   GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
+  UNROLL_BY(TILE_N < 64 ? 1 : 4)
   for (uint index = get_local_id(0); index < TILE_M * TILE_N; index += GROUP_SIZE) {
     const int i = index % TILE_M, j = index / TILE_M;
     float sum = 0;
@@ -66,15 +68,15 @@ INLINE float add_terms(float sum, realn w, realn x) {
 #endif
 
 // With one column, it is cheaper to scale the slice's sum than its weights.
-INLINE void add_slice(Sum* sums, Bytes line, uint step, realn x[TILE_N][2]) {
+INLINE void add_slice(Sum* sums, Bytes line, uint group, uint first, realn x[TILE_N][2]) {
 #if TILE_N == 1 && !HAS_MIN && !ON_CPU
   Codes codes[2];
   float scales[2], min;
-  load_step(codes, scales, &min, line, step);
+  load_slice(codes, scales, &min, line + group / GROUPS * BLOCK_BYTES, group % GROUPS, first);
   UNROLLED(h, 2) *sums = MULTIPLY_ADD(scales[h], add_terms(-0.0f, levels_of(codes[h]), x[0][h]), *sums);
 #else
   Weights halves[2];
-  load_weights(halves, line, step);
+  load_weights(halves, line, group, first);
   UNROLLED(h, 2) UNROLLED(j, TILE_N) sums[j] = add_terms(sums[j], halves[h], x[j][h]);
 #endif
 }
@@ -87,17 +89,18 @@ INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* 
   Sum sums[WORK_M][TILE_N];
   UNROLLED(i, WORK_M) UNROLLED(j, TILE_N) sums[i][j] = 0;
 
-  UNROLL_BY(UNROLL_K)
+  UNROLL_BY(ON_CPU || TILE_N > 1 ? 1 : 2)
   for (uint step = slice; step < (uint)args.k / 32 * SLICES; step += SLICED_K) {
+    const uint group = GROUP_OF_STEP(step), first = FIRST_OF_STEP(step);
     realn x[TILE_N][2];
     UNROLLED(j, TILE_N) UNROLLED(h, 2) {
-      Cursor from = b + min(col + j, end_col - 1) * along_n + first_of(step) * along_k + 16 * h * along_k;
+      Cursor from = b + min(col + j, end_col - 1) * along_n + (32 * group + first) * along_k + 16 * h * along_k;
       x[j][h] = K_FAST_B ? load_vector(from, 1, true) : load_part(from, along_k, WHOLE_VECTOR);
     }
     // The rows are short streams, which the processor does not fetch ahead by itself.
     UNROLLED(line, CEIL_DIV(WORK_M * BLOCK_BYTES / GROUPS, 64))
       PREFETCH(lines[0], 2 * WORK_M * bytes_in(args.a.ld) + step * (WORK_M * BLOCK_BYTES / GROUPS) + 64 * line, 3);
-    UNROLLED(i, WORK_M) add_slice(sums[i], lines[i], step, x);
+    UNROLLED(i, WORK_M) add_slice(sums[i], lines[i], group, first, x);
   }
   UNROLLED(i, WORK_M) UNROLLED(j, TILE_N) totals[i][j] = total_of(sums[i][j]);
 }
@@ -107,7 +110,7 @@ INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* 
   realn sums[2] = {0, 0};
   for (int k = slice; k < args.k; k += SLICED_K) {
     Weights halves[2];
-    load_weights(halves, a + k * bytes_in(args.a.ld), min(row, args.m - 1) / 32);
+    load_weights(halves, a + k * bytes_in(args.a.ld), min(row, args.m - 1) / 32, 0);
     const realn x = load_input(b + (K_FAST_B ? col * args.b.ld + k : k * args.b.ld + col));
     UNROLLED(h, 2) sums[h] = add_product(sums[h], halves[h], x);
   }
@@ -118,6 +121,7 @@ INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* 
 #endif
 
 GROUP_KERNEL void gemm_quantized(QUANTIZED_PARAMETERS) {
+  local float sums[SUMS];
   OPEN_TILE
   const uint slice = (uint)get_local_id(0) % SLICED_K;
   EACH_TURN(col) {
