@@ -69,7 +69,8 @@ TEST_CASE("clgemm check has cases for the matrix units that a device has", "[cli
 }
 
 TEST_CASE("the cases that the benchmark lacks do not pass on zeros", "[cli][check]") {
-  const auto cases = cases_on("Hopper", {"im2col", "col2im", "gemv-batch", "axpy-batch"});
+  const auto cases =
+      cases_on("Hopper", {"im2col", "col2im", "gemv-batch", "axpy-batch", "omatcopy-quantized"});
   CHECK(cases.size() == cli::untimed_routines().size());
   for (const cli::Case& x : cases) {
     INFO(x.name);

@@ -123,6 +123,25 @@ TEST_CASE("clgemm bench measures copies of a matrix against the copy kernel", "[
   CHECK(contains(outcome.output, "\ndgmm 24x10 R "));
 }
 
+TEST_CASE("clgemm bench measures quantized weights", "[cli]") {
+  const test::Outcome outcome = bench("--weights q4_0 --shape 256x1x1024 --csv");
+  CHECK(contains(outcome.output, ",weights,clgemm_us,clgemm_gflops\nfloat,256,1,1024,T,N,q4_0,"));
+  CHECK(contains(outcome.errors, "at least 256 MiB of copies"));
+}
+
+TEST_CASE("clgemm bench measures weights in several precisions, beside a peer", "[cli][long]") {
+  const test::Outcome outcome = command(
+      "bench --weights q4_k,half --precision float,half --shape 256x5x1024 --peers openblas "
+      "--rounds 1 --csv");
+  INFO(outcome.errors);
+  if (contains(outcome.errors, "cannot run")) SKIP("it needs OpenBLAS");
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.errors, "on the dequantized weights, all in float"));
+  CHECK(contains(outcome.errors, " over 2 shapes"));
+  CHECK(contains(outcome.output, ",float\nhalf,256,5,1024,T,N,q4_k,"));
+  CHECK(std::count(outcome.output.begin(), outcome.output.end(), '\n') == 5);
+}
+
 TEST_CASE("a wrong command line exits with 2 and points to the help", "[cli]") {
   for (const char* arguments : {"", "frobnicate", "devices 1", "bench", "bench --shape 8 --fast"}) {
     const test::Outcome outcome = command(arguments);

@@ -108,7 +108,7 @@ TEST_CASE("a table that cannot be opened is named", "[cli]") {
 TEST_CASE("bench needs only a shape", "[cli]") {
   const cli::BenchOptions options = bench_options("--shape 64");
   CHECK(names("--shape 64") == Words{"64x64x64 NN"});
-  CHECK(options.precision.name() == std::string("float"));
+  CHECK(options.precisions == std::vector{cli::arithmetic_of<float>});
   CHECK(options.peers.empty());
   CHECK(!options.csv);
 }
@@ -117,7 +117,7 @@ TEST_CASE("each flag of bench takes effect", "[cli]") {
   const cli::BenchOptions options =
       bench_options("--shape 8 --precision half --peers cublas --rounds=2 --csv");
   CHECK(names("--shape=1x2X3 --trans nt,TN") == Words{"1x2x3 NT", "1x2x3 TN"});
-  CHECK(options.precision.name() == std::string("half"));
+  CHECK(options.precisions == std::vector{cli::arithmetic_of<clgemm::half>});
   CHECK(options.peers == Words{"cuBLAS"});
   CHECK(options.rounds == 2);
   CHECK(options.csv);

@@ -27,7 +27,7 @@ auto of_each(const std::string& line, Property property) {
 
 inline cli::Workload workload_of(const std::string& line) {
   const cli::BenchOptions options = bench_options(line);
-  return {options.precision, options.problems, 1 << 21};
+  return {options.precisions.front(), options.problems, 1 << 21};
 }
 
 }  // namespace test

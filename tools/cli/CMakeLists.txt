@@ -3,7 +3,7 @@ find_package(Iconv REQUIRED)
 # What the tests call directly.
 add_library(clgemm_cli_parts STATIC
   check/cases.cpp check/markdown.cpp checks.cpp command_line.cpp problem.cpp report.cpp routines.cpp
-  selection.cpp shape_file.cpp shapes.cpp tune_options.cpp workload.cpp)
+  selection.cpp shape_file.cpp shapes.cpp tune_options.cpp weights.cpp workload.cpp)
 target_include_directories(clgemm_cli_parts PUBLIC ..)
 target_link_libraries(clgemm_cli_parts PUBLIC clgemm_compiled PRIVATE CLI11::CLI11 Iconv::Iconv)
 # These run once, and are slow to optimise.

@@ -35,7 +35,12 @@ class Backend {
     update(slot_a, workload_.a);
     update(slot_b, workload_.b);
     calls_.clear();
-    for (const AnyScalar alpha : problem.alphas()) calls_.push_back(bind(problem, alpha));
+    // The last copy comes first, so that the call which is checked has an offset.
+    const Copies copies = workload_.copies_of_a(problem);
+    for (Index copy = copies.count - 1; copy >= 0; --copy) {
+      for (const AnyScalar alpha : problem.alphas())
+        calls_.push_back(bind(problem, alpha, copy * copies.stride));
+    }
     calls_made_ = 0;
     if (problem.routine->reads_output()) {
       workload_.fill_output(problem);
@@ -54,8 +59,9 @@ class Backend {
   virtual void settle() {}
 
  protected:
-  /// Does all that need not be timed, such as finding the function or packing an input.
-  virtual Call bind(const Problem& problem, AnyScalar alpha) = 0;
+  /// Does all that need not be timed, such as finding the function or packing an input. a starts
+  /// `a_offset` bytes into its memory, which is 0 unless the problem has weights.
+  virtual Call bind(const Problem& problem, AnyScalar alpha, Index a_offset) = 0;
   virtual void upload(Slot slot, const HostMemory& memory, std::size_t bytes) = 0;
   virtual void fill_with_nan(const Problem& problem) = 0;
 
@@ -94,6 +100,7 @@ struct DeviceOperands {
   const cl::CommandQueue& queue;
   const std::array<cl::Buffer, 3>& buffers;
   AnyScalar any_alpha;
+  Index a_offset;  // in bytes
 };
 
 /// A library whose operands are OpenCL buffers.

@@ -7,6 +7,7 @@
 #include <clgemm/runtime/handle.hpp>
 #include <cmath>
 #include <iostream>
+#include <map>
 
 #include "backend.hpp"
 #include "checks.hpp"
@@ -20,49 +21,61 @@ namespace detail = clgemm::detail;
 
 struct Library {
   std::string name;
+  /// Libraries that have the same operands share one.
+  std::shared_ptr<Workload> workload;
   std::unique_ptr<Backend> backend;
   /// Whether it is clgemm's GEMM, the baseline of the other products, and no peer.
   bool is_baseline = false;
 };
 
-/// The baseline has operands of its own, the same as in a run of gemm.
-std::optional<Workload> baseline_workload(const BenchOptions& options, Index max_buffer_bytes) {
-  if (!options.problems.front().routine->is_rated_in_flop() || is_all_gemm(options.problems))
-    return {};
-  std::vector<Problem> gemms = options.problems;
-  for (Problem& problem : gemms) problem = problem.as_gemm();
-  return Workload(options.precision, gemms, max_buffer_bytes);
+/// clgemm; and as a baseline for other products, its GEMM, with operands as in a run of gemm.
+std::vector<Library> load_ours(const std::vector<Problem>& problems, const Arithmetic& precision,
+                               const cl::CommandQueue& queue, Index max_buffer_bytes) {
+  std::vector<Library> libraries;
+  const auto add = [&](const char* name, const std::vector<Problem>& own, bool is_baseline) {
+    const auto workload = std::make_shared<Workload>(precision, own, max_buffer_bytes);
+    libraries.push_back({name, workload, make_clgemm(queue, *workload), is_baseline});
+  };
+  add("clgemm", problems, false);
+  if (problems.front().routine->is_rated_in_flop() && !is_all_gemm(problems)) {
+    std::vector<Problem> gemms = problems;
+    for (Problem& problem : gemms) problem = problem.as_gemm();
+    add("GEMM", gemms, true);
+  }
+  return libraries;
 }
 
-/// clgemm, the baseline if there is one, and then the peers.
-std::vector<Library> load_libraries(const BenchOptions& options, const cl::CommandQueue& queue,
-                                    const Workload& workload, const std::optional<Workload>& gemms,
-                                    std::ostream& notes) {
-  std::vector<Library> libraries;
-  libraries.push_back({"clgemm", make_clgemm(queue, workload)});
-  if (gemms) {
-    libraries.push_back({"GEMM", make_clgemm(queue, *gemms), true});
-    notes << "GEMM: clgemm's, on operands of the same sizes and layouts\n";
-  }
+/// A peer shares clgemm's operands, unless it needs the weights dequantized.
+std::shared_ptr<Workload> workload_for(const char* peer, const std::shared_ptr<Workload>& ours) {
+  if (!ours->problems.front().weights) return ours;
+  return std::make_shared<Workload>(peer_precision(peer, ours->precision), ours->problems,
+                                    detail::largest_index, true);
+}
+
+void add_peers(std::vector<Library>& libraries, const BenchOptions& options,
+               const cl::CommandQueue& queue, std::ostream& notes) {
   for (const auto& [name, make] :
        {std::pair{"OpenBLAS", &make_openblas}, std::pair{"cuBLAS", &make_cublas},
         std::pair{"CLBlast", &make_clblast}}) {
     const bool is_named = std::count(options.peers.begin(), options.peers.end(), name) > 0;
     if (!is_named && !options.peers.empty()) continue;
     try {
-      std::unique_ptr<Backend> peer = make(queue, workload);
+      const std::shared_ptr<Workload> workload = workload_for(name, libraries.front().workload);
+      std::unique_ptr<Backend> peer = make(queue, *workload);
       const auto is_offered = [&](const Problem& problem) { return peer->offers(problem); };
       if (std::none_of(options.problems.begin(), options.problems.end(), is_offered)) {
         throw Unavailable("it has no " + options.problems.front().name());
       }
-      libraries.push_back({name, std::move(peer)});
-      notes << name << ": " << libraries.back().backend->details() << "\n";
+      notes << name << ": " << peer->details();
+      if (workload->dequantizes)
+        notes << "; on the dequantized weights, all in " << workload->precision.name();
+      notes << "\n";
+      libraries.push_back({name, workload, std::move(peer)});
     } catch (const Unavailable& reason) {
       if (is_named) throw std::runtime_error(text({name, " cannot run: ", reason.what()}));
       notes << name << ": left out, as " << reason.what() << "\n";
     }
   }
-  return libraries;
 }
 
 ResultCheck set_up(Workload& workload, const Problem& problem) {
@@ -80,17 +93,18 @@ Timer checked_timer(Backend& backend, const Problem& problem, const ResultCheck&
 
 /// Rounds alternate between the libraries, so that a drifting clock treats them alike. The
 /// baseline's time is that which its rate would give the problem's useful operations.
-Timings measure(const std::vector<Library>& libraries, Workload& workload,
-                std::optional<Workload>& gemms, const Problem& problem, Index rounds) {
+Timings measure(const std::vector<Library>& libraries, const Problem& problem, Index rounds) {
   const Problem gemm = problem.as_gemm();
-  const ResultCheck check = set_up(workload, problem);
-  const ResultCheck gemm_check = gemms ? set_up(*gemms, gemm) : nullptr;
+  std::map<const Workload*, ResultCheck> checks;
   std::vector<std::optional<Timer>> timers(libraries.size());
   for (std::size_t i = 0; i < libraries.size(); ++i) {
     if (!libraries[i].backend->offers(problem)) continue;
+    Workload& workload = *libraries[i].workload;
+    const Problem& own = libraries[i].is_baseline ? gemm : problem;
+    ResultCheck& check = checks[&workload];
+    if (!check) check = set_up(workload, own);
     try {
-      timers[i] = libraries[i].is_baseline ? checked_timer(*libraries[i].backend, gemm, gemm_check)
-                                           : checked_timer(*libraries[i].backend, problem, check);
+      timers[i] = checked_timer(*libraries[i].backend, own, check);
     } catch (const std::runtime_error& error) {
       const std::string failure =
           libraries[i].name + " failed on " + problem.name() + ": " + error.what();
@@ -129,17 +143,15 @@ class Progress {
   bool on_terminal_ = isatty(STDERR_FILENO) != 0;
 };
 
-}  // namespace
-
-void bench(const BenchOptions& options) {
+void bench_in(const Arithmetic& precision, const BenchOptions& options, bool continues) {
   std::ostream& notes = options.csv ? std::cerr : std::cout;
   const cl::CommandQueue queue = clgemm::default_queue();
   const detail::Handle handle(queue);
-  handle.check_supports(options.precision.input);
-  Workload workload(options.precision, options.problems, handle.device_info().max_buffer_bytes);
-  std::optional<Workload> gemms = baseline_workload(options, handle.device_info().max_buffer_bytes);
+  handle.check_supports(precision.input);
+  std::vector<Library> libraries =
+      load_ours(options.problems, precision, queue, handle.device_info().max_buffer_bytes);
 
-  notes << options.precision.name() << " on "
+  notes << precision.name() << " on "
         << detail::info<std::string>(queue.getInfo<CL_QUEUE_DEVICE>()(), CL_DEVICE_NAME) << ", "
         << handle.device_info().compute_units << " compute units; an empty launch takes "
         << std::round(empty_launch_seconds(queue) * 1e8) / 100 << " us\n";
@@ -152,19 +164,32 @@ void bench(const BenchOptions& options) {
     notes << "copy kernel: " << figure(copy.gbps) << " GB/s, reading " << (copy.bytes >> 20)
           << " MiB and writing as much\n";
   }
-  const std::vector<Library> libraries = load_libraries(options, queue, workload, gemms, notes);
+  if (libraries.back().is_baseline)
+    notes << "GEMM: clgemm's, on operands of the same sizes and layouts\n";
+  if (const std::optional<Weights>& weights = options.problems.front().weights) {
+    notes << "weights: each library cycles through at least " << (weights->cycled_bytes >> 20)
+          << " MiB of copies\n";
+  }
+  add_peers(libraries, options, queue, notes);
 
   Words peers;
   for (std::size_t i = 1; i < libraries.size(); ++i) peers.push_back(libraries[i].name);
-  Report report(std::cout, options.csv, options.precision, options.problems, peers, copy_gbps);
+  Report report(std::cout, options.csv, precision, options.problems, peers, copy_gbps, continues);
   for (std::size_t done = 0; done < options.problems.size(); ++done) {
     const Problem& problem = options.problems[done];
     report.add(problem, [&] {
       const Progress progress(done, options.problems.size(), problem);
-      return measure(libraries, workload, gemms, problem, options.rounds);
+      return measure(libraries, problem, options.rounds);
     }());
   }
   notes << report.summary();
+}
+
+}  // namespace
+
+void bench(const BenchOptions& options) {
+  for (std::size_t i = 0; i < options.precisions.size(); ++i)
+    bench_in(options.precisions[i], options, i > 0);
 }
 
 }  // namespace cli

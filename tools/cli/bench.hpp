@@ -7,9 +7,10 @@
 namespace cli {
 
 struct BenchOptions {
-  /// All are rated in flop, or none is.
+  /// All are rated in flop, or none is. Likewise, all have weights or none has.
   std::vector<Problem> problems;
-  Arithmetic precision = arithmetic_of<float>;
+  /// Each runs all the problems. Only those with weights can have several.
+  std::vector<Arithmetic> precisions;
   /// The peers that must run, or "none". If it is empty, all run that can.
   Words peers;
   Index rounds = 5;

@@ -19,6 +19,20 @@ struct HostOperands {
   AnyScalar alpha = p.alphas()[0];
 };
 
+namespace {
+
+HostMatrix host_a(const Workload& workload, const Problem& problem) {
+  const Format format = workload.format_of_a(problem);
+  if (!format.is_quantized())
+    return {problem.a(), HostMatrix::reader_of(format), workload.a.data()};
+  const auto read = [](const void* blocks, Index i) -> AnyScalar {
+    return (*static_cast<const Blocks*>(blocks))[i];
+  };
+  return {problem.a(), read, &workload.blocks};
+}
+
+}  // namespace
+
 ResultCheck result_check(const Workload& workload, const Problem& problem) {
   const Arithmetic& precision = workload.precision;
   const HostMatrix::Reader input = HostMatrix::reader_of(precision.input);
@@ -29,7 +43,7 @@ ResultCheck result_check(const Workload& workload, const Problem& problem) {
   return problem.routine->check(
       {problem,
        precision,
-       {problem.a(), input, workload.a.data()},
+       host_a(workload, problem),
        {problem.b(), input, workload.b.data()},
        {problem.c(), HostMatrix::reader_of(precision.output), workload.c.data()},
        {problem.c(), initial}});

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <tuple>
 
@@ -20,8 +21,10 @@ auto by_value(T scalar) {
   }
 }
 
-/// Every buffer is followed by an offset.
-auto with_offset(cl_mem buffer) { return std::tuple(buffer, std::size_t{0}); }
+/// Every buffer is followed by an offset, in elements.
+using Place = std::tuple<cl_mem, std::size_t>;
+
+auto with_offset(Place place) { return place; }
 
 template <class Other>
 auto with_offset(Other argument) {
@@ -73,7 +76,7 @@ struct ClblastBinder {
 
   void* function;
   cl_command_queue* queue;
-  std::array<cl_mem, 3> operands;
+  std::array<Place, 3> operands;
   AnyScalar alpha;
 };
 
@@ -106,7 +109,7 @@ class Clblast : public OpenClBackend {
     fill_c(is_matvec ? 0 : nan_byte, p);
   }
 
-  Call bind(const Problem& p, AnyScalar alpha) override {
+  Call bind(const Problem& p, AnyScalar alpha, Index a_offset) override {
     const Format& format = workload_.precision.input;
     if (format.is_16_bit() && p.routine->is_reduction())
       throw Unavailable("it sums in half, not in float");
@@ -116,9 +119,10 @@ class Clblast : public OpenClBackend {
     const std::size_t capital = p.routine->output == Output::index ? 1 : 0;
     name[capital] = in_capitals(name)[capital];
     void* function = library_.symbol("CLBlast" + name);
+    const std::array operands = {Place(buffers_[slot_a](), a_offset / format.bytes()),
+                                 Place(buffers_[slot_b](), 0), Place(buffers_[slot_c](), 0)};
     const auto bind_in = [&](auto zero) {
-      const ClblastBinder<decltype(zero)> binder = {
-          function, &queue_(), {buffers_[slot_a](), buffers_[slot_b](), buffers_[slot_c]()}, alpha};
+      const ClblastBinder<decltype(zero)> binder = {function, &queue_(), operands, alpha};
       if (p.is("convolution")) return binder.convolve(p.convolution);
       return p.is_batch() ? bind_strided_batch(p, binder) : bind_blas(p, binder);
     };
@@ -132,12 +136,17 @@ class Clblast : public OpenClBackend {
 }  // namespace
 
 std::unique_ptr<Backend> make_clblast(const cl::CommandQueue& queue, const Workload& workload) {
-  const auto extensions = queue.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_EXTENSIONS>();
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  const auto extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
   const bool has_half = std::string_view(workload.precision.name()) == "half" &&
                         extensions.find("cl_khr_fp16") != std::string::npos;
   if (workload.precision.input.is_narrow() && !has_half) {
     throw Unavailable(std::string("it has no ") + workload.precision.name() + " on this device");
   }
+  const std::size_t largest =
+      std::max({workload.a.bytes(), workload.b.bytes(), workload.c.bytes()});
+  if (largest > device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())
+    throw Unavailable("its operands exceed the device's largest buffer");
   return std::make_unique<Clblast>(queue, workload,
                                    SharedLibrary{"libclblast.so.1", "libclblast.so"});
 }

@@ -97,10 +97,17 @@ std::string footer() {
     const auto takes = [&](const Routine& routine) { return routine.sizes == form.first; };
     lines += text({"  ", routines_where(takes), "\n      ", form.second, "\n"});
   }
-  return lines + "Precisions: " + CLI::detail::join(precision_names());
+  return lines + "Precisions: " + CLI::detail::join(precision_names()) +
+         "\nWeights: " + CLI::detail::join(weight_names());
 }
 
-void add_bench_options(CLI::App& app, BenchOptions& options, Selection& s) {
+/// What bench and tune are given, before it is checked.
+struct Given : Selection {
+  Words precisions = {"float"};
+  std::optional<double> seconds;
+};
+
+void add_bench_options(CLI::App& app, BenchOptions& options, Given& s) {
   Words names;
   for (const Routine& routine : routines()) names.emplace_back(routine.names.real);
   add_list(app, "--routine", s.routines, names, "Any of those below (default gemm)");
@@ -110,9 +117,11 @@ void add_bench_options(CLI::App& app, BenchOptions& options, Selection& s) {
   add_list(app, "--side", s.sides, {"L", "R", "all"}, "The side of A: L (default),R, or all");
   add_list(app, "--uplo", s.uplos, {"L", "U", "all"}, "The stored triangle: L (default),U, or all");
   add_value(app, "--diagonals", "COUNT", count(s.diagonals), "The width of a band (default 64)");
-  const auto set_precision = [&](auto& name) { options.precision = precision_named(name); };
-  add_value(app, "--precision", "NAME", set_precision, "One of those below (default float)")
-      ->transform(CLI::IsMember(precision_names(), CLI::ignore_case));
+  add_list(app, "--precision", s.precisions, precision_names(),
+           "One of those below (default float); with --weights, any\nof float,half,bfloat16");
+  add_list(app, "--weights", s.weights, weight_names(),
+           "Any of those below, as the A of gemm or gemv. They are\n"
+           "row-major by default, and never in a cache");
   add_list(app, "--peers", options.peers, {"OpenBLAS", "CLBlast", "cuBLAS", "none"},
            "openblas,clblast,cublas, or none (default: all found)");
   add_value(app, "--rounds", "COUNT", count(options.rounds),
@@ -129,7 +138,13 @@ void add_bench_options(CLI::App& app, BenchOptions& options, Selection& s) {
         throw UsageError(s.routines[0] + " and " + name +
                          " are rated in different units, GFLOP/s and GB/s: run them separately");
     }
-    options.problems = select_problems(s, options.precision);
+    // Otherwise the peers, and so the columns, could differ between the precisions.
+    if (s.precisions.size() > 1 && s.weights.empty())
+      throw UsageError("--precision takes a list only with --weights");
+    for (const std::string& name : s.precisions) {
+      options.precisions.push_back(precision_named(name));
+      options.problems = select_problems(s, options.precisions.back());
+    }
   });
 }
 
@@ -145,12 +160,7 @@ void add_check_options(CLI::App& app, CheckOptions& options) {
       ->allow_extra_args(false);
 }
 
-struct TuneSelection : Selection {
-  Words precisions = {"float"};
-  std::optional<double> seconds;
-};
-
-void add_tune_options(CLI::App& app, TuneOptions& options, TuneSelection& s) {
+void add_tune_options(CLI::App& app, TuneOptions& options, Given& s) {
   add_list(app, "ROUTINES", s.routines, tunable_names(),
            CLI::detail::join(tunable_names()) + "\n(default: all, or with shapes, gemm)")
       ->trigger_on_parse(false);
@@ -184,7 +194,7 @@ Command parse_command_line(const Words& words) {
   BenchOptions bench;
   CheckOptions check;
   TuneOptions tune;
-  TuneSelection selection;
+  Given selection;
   app.add_subcommand("devices", "Lists the OpenCL devices")->footer("");
   add_bench_options(
       *app.add_subcommand("bench", "Checks and times routines, beside other libraries"), bench,

@@ -140,7 +140,7 @@ class CuBlas : public Backend {
   }
 
  private:
-  Call bind(const Problem& p, AnyScalar alpha) override {
+  Call bind(const Problem& p, AnyScalar alpha, Index a_offset) override {
     // In CUBLAS_POINTER_MODE_DEVICE a reduction does not wait for its result.
     blas("cublasSetPointerMode_v2", handle_, p.routine->is_reduction() ? 1 : 0);
     // With CUBLAS_ATOMICS_ALLOWED it has a faster symv, whose results do not repeat bit for bit.
@@ -148,22 +148,24 @@ class CuBlas : public Backend {
     const Arithmetic& precision = workload_.precision;
     if (!is_extended(precision)) {
       const std::string name = function_name(p, precision.input);
-      return precision.input.is_double() ? binder<double>(name, alpha).plain(p)
-                                         : binder<float>(name, alpha).plain(p);
+      return precision.input.is_double() ? binder<double>(name, alpha, a_offset).plain(p)
+                                         : binder<float>(name, alpha, a_offset).plain(p);
     }
     if (!is_gemm_or_gemv(p)) throw Unavailable(text({"it is not run in ", precision.name()}));
     const Shape shape =
         p.is("gemv") ? Shape{p.m, 1, p.n, p.trans_a, false} : static_cast<const Shape&>(p);
     const char* name = shape.is_batch() ? "cublasGemmStridedBatchedEx" : "cublasGemmEx";
     return precision.input.is_integer()
-               ? binder<std::int32_t>(name, alpha).extended_gemm(shape, precision)
-               : binder<float>(name, alpha).extended_gemm(shape, precision);
+               ? binder<std::int32_t>(name, alpha, a_offset).extended_gemm(shape, precision)
+               : binder<float>(name, alpha, a_offset).extended_gemm(shape, precision);
   }
 
   template <class Real>
-  CublasBinder<Real> binder(const std::string& function, AnyScalar alpha) const {
+  CublasBinder<Real> binder(const std::string& function, AnyScalar alpha, Index a_offset) const {
     const std::array parts = {narrowed<Real>(alpha.real()), narrowed<Real>(alpha.imag())};
-    return {blas_.symbol(function), handle_, operands_, {parts}};
+    std::array<Address, 3> starts = operands_;
+    starts[slot_a] += static_cast<Address>(a_offset);
+    return {blas_.symbol(function), handle_, starts, {parts}};
   }
 
   void upload(Slot slot, const HostMemory& memory, std::size_t bytes) override {

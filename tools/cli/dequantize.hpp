@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <clgemm/clgemm.hpp>
+#include <clgemm/core/float16.hpp>
+#include <clgemm/core/quantized.hpp>
 #include <cmath>
 #include <cstdint>
 #include <cstring>

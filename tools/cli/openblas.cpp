@@ -94,14 +94,15 @@ class OpenBlas : public Backend {
     }
   }
 
-  Call bind(const Problem& p, AnyScalar alpha) override {
+  Call bind(const Problem& p, AnyScalar alpha, Index a_offset) override {
     check_buffer(p);
     const Format& format = workload_.precision.input;
     const char* suffix = p.routine->output == Output::number && p.complex ? "_sub" : "";
     void* function = library_.symbol("cblas_" + blas_name(p, format) + suffix);
     const auto bind_in = [&](auto zero) {
       using T = decltype(zero);
-      const std::array operands = {workload_.a.as<T>(), workload_.b.as<T>(), workload_.c.as<T>()};
+      const std::array operands = {workload_.a.as<T>() + a_offset / format.bytes(),
+                                   workload_.b.as<T>(), workload_.c.as<T>()};
       const CblasBinder<T> binder = {function, p.routine->output, operands, narrowed<T>(alpha)};
       return p.is_batch() ? binder.gemm_loop(p) : bind_blas(p, binder);
     };

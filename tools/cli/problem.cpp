@@ -26,6 +26,10 @@ const Routine& routine_named(const std::string& name) {
 }
 
 std::string Problem::name() const {
+  return name_without_weights() + (weights ? text({" ", weights->format.name()}) : "");
+}
+
+std::string Problem::name_without_weights() const {
   if (is("gemm")) return Shape::name();
   std::string words = text({routine_name(), " "});
   if (routine->takes_mnk()) return words + Shape::name();
@@ -80,7 +84,9 @@ double Problem::bytes_moved(const Arithmetic& precision) const {
   // The band of a wide matrix ends before x does.
   if (routine->takes_diagonals()) of_b = trans_a ? a().end_row(m - 1) : a().end_col(m - 1);
   const int passes = routine->reads_output() ? 2 : 1;
-  return static_cast<double>(a().stored_elements() + of_b) * precision.input.bytes() +
+  const Format& format_of_a = weights ? weights->format : precision.input;
+  return static_cast<double>(format_of_a.bytes_for(a().stored_elements())) +
+         static_cast<double>(of_b) * precision.input.bytes() +
          static_cast<double>(c().stored_elements()) * passes * precision.output.bytes();
 }
 

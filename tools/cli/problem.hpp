@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "layout.hpp"
 #include "shapes.hpp"
+#include "weights.hpp"
 
 namespace cli {
 
@@ -94,6 +96,10 @@ struct Routine {
   bool takes_diagonals() const { return a.structure == Structure::band; }
   bool takes_trans() const { return a.transposed != nullptr || c.transposed != nullptr; }
   bool takes_trans_b() const { return b.transposed == &Shape::trans_b; }
+  bool takes_weights() const {
+    const std::string_view name = names.real;
+    return name == "gemm" || name == "gemv";
+  }
 };
 
 const std::vector<Routine>& routines();
@@ -111,7 +117,8 @@ struct Problem : Shape {
   bool upper = false;  // of the matrix as it is stored, as in BLAS
   bool on_right = false;
   Index diagonals = 0;
-  ConvolutionShape convolution{};  // a holds its images, and b its filters
+  ConvolutionShape convolution{};    // a holds its images, and b its filters
+  std::optional<Weights> weights{};  // a holds these, not elements of the precision
 
   bool is(std::string_view real_name) const { return real_name == routine->names.real; }
   bool runs_in_blas_as(std::string_view blas_name) const {
@@ -121,6 +128,7 @@ struct Problem : Shape {
     return complex ? routine->names.complex : routine->names.real;
   }
   std::string name() const;
+  std::string name_without_weights() const;
   /// Such as N or NT.
   std::string transposition() const;
 

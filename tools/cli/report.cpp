@@ -31,6 +31,7 @@ std::map<std::string, std::string> identity_cells(const Problem& p) {
   if (p.routine->takes_uplo()) cells["uplo"] = flag(p.upper, "U", "L");
   if (p.routine->takes_side()) cells["side"] = flag(p.on_right, "R", "L");
   if (p.routine->takes_diagonals()) cells["diagonals"] = text({p.a().ld()});
+  if (p.weights) cells["weights"] = p.weights->format.name();
   if (const ConvolutionShape& s = p.convolution; p.routine->takes_images()) {
     cells.insert({{"images", text({s.count})},
                   {"height", text({s.height})},
@@ -60,6 +61,7 @@ Words identity_columns(const std::vector<Problem>& problems) {
     add_if_any([](const Problem& p) { return p.routine->takes_side(); }, {"side"});
   }
   add_if_any([](const Problem& p) { return p.is_batch(); }, {"batch"});
+  add_if_any([](const Problem& p) { return p.weights.has_value(); }, {"weights"});
   add_if_any(
       [](const Problem& p) { return p.routine->takes_images(); },
       {"images", "height", "width", "channels", "filters", "size", "stride", "padding", "order"});
@@ -82,7 +84,8 @@ std::string figure(double value) {
 }
 
 Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
-               const std::vector<Problem>& problems, Words peers, std::optional<double> copy_gbps)
+               const std::vector<Problem>& problems, Words peers, std::optional<double> copy_gbps,
+               bool continues)
     : out_(out),
       csv_(csv),
       precision_(precision),
@@ -102,8 +105,9 @@ Report::Report(std::ostream& out, bool csv, const Arithmetic& precision,
   for (const std::string& peer : peers_) {
     cells.push_back(csv_ ? in_lower_case(peer) + unit : peer);
     cells.push_back(csv_ ? in_lower_case(peer) + "_ratio" : "ratio");
+    if (csv_ && problems.front().weights) cells.push_back(in_lower_case(peer) + "_precision");
   }
-  print(cells);
+  if (!(csv_ && continues)) print(cells);
 }
 
 void Report::add(const Problem& problem, const Timings& seconds) {
@@ -127,6 +131,8 @@ void Report::add(const Problem& problem, const Timings& seconds) {
     } else {
       cells.insert(cells.end(), 2, csv_ ? "" : "-");
     }
+    if (csv_ && problem.weights)
+      cells.emplace_back(peer_precision(peers_[peer], precision_).name());
   }
   print(cells);
 }

@@ -16,10 +16,10 @@ using Timings = std::vector<std::optional<double>>;
 class Report {
  public:
   /// Rates are in GFLOP/s; or, given the rate of a plain copy, in GB/s and compared with that too.
-  /// The problems decide the columns.
+  /// The problems decide the columns. A report that `continues` another in CSV has no header.
   Report(std::ostream& out, bool csv, const Arithmetic& precision,
          const std::vector<Problem>& problems, Words peers,
-         std::optional<double> copy_gbps = std::nullopt);
+         std::optional<double> copy_gbps = std::nullopt, bool continues = false);
 
   void add(const Problem& problem, const Timings& seconds);
 

@@ -26,6 +26,7 @@ struct Views : DeviceOperands {
   Scalar alpha = narrowed<Scalar>(any_alpha);
   Scalar beta = 0;
   clgemm::Uplo uplo = p.upper ? clgemm::Uplo::upper : clgemm::Uplo::lower;
+  Format a_format = p.weights ? p.weights->format : format_of<In>();
 
   auto a() const { return dense<In>(slot_a, p.a()); }
   auto b() const { return dense<In>(slot_b, p.b()); }
@@ -48,6 +49,13 @@ struct Views : DeviceOperands {
     return op(clgemm::col_major_band<In>(buffers[slot_a], s.rows, s.cols, s.below, s.above));
   }
 
+  /// The library's view is row-major, so it is the transpose of a layout's matrix.
+  auto a_quantized() const {
+    const Layout s = p.a();
+    const clgemm::Quant quant = quant_of(a_format);
+    return op(transposed(clgemm::quantized(buffers[slot_a], quant, s.cols, s.rows, a_offset)));
+  }
+
   /// The real routines of level 2 are symmetric, and the complex ones Hermitian.
   template <class View>
   auto self_adjoint(const View& stored) const {
@@ -65,9 +73,25 @@ struct Views : DeviceOperands {
 
   template <class T>
   clgemm::Matrix<T> dense(Slot slot, const Layout& s) const {
-    const auto view = s.transposed ? clgemm::row_major<T>(buffers[slot], s.cols, s.rows)
-                                   : clgemm::col_major<T>(buffers[slot], s.rows, s.cols);
+    const Index offset = slot == slot_a ? a_offset / Index{sizeof(T)} : 0;
+    const auto stored = clgemm::col_major<T>(buffers[slot], s.rows, s.cols, s.rows, offset);
+    const auto view = s.transposed ? transposed(stored) : stored;
     return s.conjugated ? conjugated(view) : view;
+  }
+
+  /// Calls `bind` with a as the problem has it: blocks, 16-bit weights or plain elements.
+  template <class Bind>
+  Call with_a(Bind bind) const {
+    using clgemm::bfloat16;
+    using clgemm::half;
+    if constexpr (clgemm::detail::is_one_of<Precision, float, half, bfloat16>) {
+      if (a_format.is_quantized()) return bind(a_quantized());
+    }
+    if constexpr (std::is_same_v<Precision, float>) {
+      const auto bind_in = [&](auto zero) { return bind(dense<decltype(zero)>(slot_a, p.a())); };
+      if (a_format.is_16_bit()) return visit_among<half, bfloat16>(a_format, bind_in);
+    }
+    return bind(a());
   }
 };
 
@@ -95,9 +119,23 @@ Call call_on_side(const Views<P>& v, Square square, Other other, Rest... rest) {
 
 template <class P>
 Call call_gemm(const Views<P>& v) {
+  if (v.p.weights) {
+    // Y = X W^T, as a language model has it, is the transpose of C = A B.
+    return v.with_a([&](auto w) {
+      return call<clgemm::Gemm>(v, v.alpha, transposed(v.b()), transposed(w), v.beta,
+                                transposed(v.c()));
+    });
+  }
   if (!v.p.is_batch()) return call<clgemm::Gemm>(v, v.alpha, v.a(), v.b(), v.beta, v.c());
   const auto tight = [&](auto x) { return clgemm::batch(x, v.p.batch, x.rows() * x.cols()); };
   return call<clgemm::Gemm>(v, v.alpha, tight(v.a()), tight(v.b()), v.beta, tight(v.c()));
+}
+
+template <class P>
+Call call_gemv(const Views<P>& v) {
+  return v.with_a([&](auto a) {
+    return call<clgemm::Gemv>(v, v.alpha, a, v.b_vector(), v.beta, v.c_vector());
+  });
 }
 
 template <class P>
@@ -164,6 +202,10 @@ Call call_axpy_batch(const Views<float>& v) {
     return clgemm::batch(clgemm::Vector<float>(v.buffers[slot], size), axpy_batch_count, size);
   };
   return call<clgemm::Axpy>(v, v.alpha, entries(slot_a), entries(slot_c));
+}
+
+Call call_dequantize(const Views<float>& v) {
+  return call<clgemm::Omatcopy>(v, v.alpha, v.a_quantized(), v.c());
 }
 
 template <class P, class Bind>
@@ -274,9 +316,7 @@ std::vector<Routine> table() {
        })},
 
       {{"gemv"}, Sizes::mn, op_mn, n_vector, m_vector, Output::written, in_bytes, check::matvec,
-       in(plain + mixed, [](auto& v) {
-         return call<Gemv>(v, v.alpha, v.a(), v.b_vector(), v.beta, v.c_vector());
-       })},
+       in(plain + mixed, [](auto& v) { return call_gemv(v); })},
       {{"gbmv"}, Sizes::mn, {S::band, m, n, trans_a}, n_vector, m_vector, Output::written, in_bytes,
        check::matvec, in(plain, [](auto& v) {
          return call<Gbmv>(v, v.alpha, v.a_band(), v.b_vector(), v.beta, v.c_vector());
@@ -330,6 +370,7 @@ std::vector<Routine> untimed_table() {
   const Precisions<float> single;
   const Routine& gemm = routine_named("gemm");
   const Routine& axpy = routine_named("axpy");
+  const Routine& omatcopy = routine_named("omatcopy");
   const Operand inputs = routine_named("convolution").a;
   const Operand patches = {Structure::general, [](const Problem& p) { return p.k; },
                            [](const Problem& p) { return p.convolution.output_pixels(); }};
@@ -344,6 +385,8 @@ std::vector<Routine> untimed_table() {
        check::product, in(single, call_gemv_batch)},
       {{"axpy-batch"}, Sizes::n, axpy.a, {}, axpy.c, Output::added_to, nullptr, check::axpy,
        in(single, call_axpy_batch)},
+      {{"omatcopy-quantized"}, Sizes::mn, omatcopy.a, {}, omatcopy.c, Output::written, nullptr,
+       check::omatcopy, in(single, call_dequantize)},
   };
   // clang-format on
 }
@@ -357,9 +400,9 @@ class Clgemm : public OpenClBackend {
 
  private:
   /// The command line has refused the precisions that a routine lacks.
-  Call bind(const Problem& problem, AnyScalar alpha) override {
+  Call bind(const Problem& problem, AnyScalar alpha, Index a_offset) override {
     return problem.routine->variant(workload_.precision.name())
-        ->bind({problem, queue_, buffers_, alpha});
+        ->bind({problem, queue_, buffers_, alpha, a_offset});
   }
 };
 

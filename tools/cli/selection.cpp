@@ -26,6 +26,8 @@ void check_options(const Selection& s) {
   const bool takes_files = count(&Routine::takes_mnk) == s.routines.size();
   if (!takes_files && !s.files.empty())
     throw UsageError("--shapes is only for " + routines_where(&Routine::takes_mnk));
+  if (!s.weights.empty() && count(&Routine::takes_weights) < s.routines.size())
+    throw UsageError("--weights is only for " + routines_where(&Routine::takes_weights));
   check("--max-gflop", s.max_gflop.has_value(), &Routine::is_rated_in_flop);
   check("--trans", !s.trans.empty(), &Routine::takes_trans);
   check("--side", !s.sides.empty(), &Routine::takes_side);
@@ -94,7 +96,9 @@ void add_shapes(const Selection& s, Problem p, std::vector<Problem>& problems) {
   const Routine& routine = *p.routine;
   const Index batch = routine.takes_batch() ? s.batch.value_or(1) : 1;
   const Words known = routine.takes_trans_b() ? Words{"NN", "NT", "TN", "TT"} : Words{"N", "T"};
-  const Words transpositions = choices(routine.takes_trans(), s.trans, known);
+  // A model keeps each row of its weights together, and each token's activations.
+  const Words wanted = p.weights && s.trans.empty() ? Words{"TN", "T"} : s.trans;
+  const Words transpositions = choices(routine.takes_trans(), wanted, known);
   if (transpositions.empty())
     throw UsageError(
         text({"--trans has no value for ", routine.names.real, ", such as ", known[0]}));
@@ -115,8 +119,25 @@ void add_shapes(const Selection& s, Problem p, std::vector<Problem>& problems) {
     }
   }
   for (const std::string& file : s.files) {
-    for (const Shape& row : read_shapes(file, batch))
-      problems.push_back({row, &routine, p.complex});
+    for (const Shape& row : read_shapes(file, batch)) {
+      static_cast<Shape&>(p) = row;
+      problems.push_back(p);
+    }
+  }
+}
+
+void check_weights(const Problem& p, const Format& weights, const Arithmetic& precision) {
+  Words suited = {"float", "half", "bfloat16"};
+  if (!weights.is_quantized()) suited = {"float", weights.name()};
+  if (std::count(suited.begin(), suited.end(), precision.name()) == 0) {
+    throw UsageError(text({"--weights ", weights.name(), " needs --precision ",
+                           alternatives(suited), ", not ", precision.name()}));
+  }
+  if (p.is_batch()) throw UsageError(p.name() + " is a batch, which takes no --weights");
+  const int block = weights.row().block_elements;
+  if (p.a().rows % block != 0) {
+    throw UsageError(text({p.name(), ": a ", p.trans_a ? "row" : "column", " of ", p.a().rows,
+                           " weights is not whole blocks of ", block}));
   }
 }
 
@@ -140,9 +161,14 @@ std::vector<Problem> select_problems(const Selection& selection, const Arithmeti
                              alternatives(pattern.routine->precisions())}));
     }
     pattern.diagonals = selection.diagonals.value_or(default_diagonals);
-    add_shapes(selection, pattern, problems);
+    if (selection.weights.empty()) add_shapes(selection, pattern, problems);
+    for (const std::string& format : selection.weights) {
+      pattern.weights = weights_named(format);
+      add_shapes(selection, pattern, problems);
+    }
   }
   for (const Problem& problem : problems) {
+    if (problem.weights) check_weights(problem, problem.weights->format, precision);
     if (problem.is_batch() && !problem.routine->takes_batch())
       throw UsageError(problem.name() + " is a batch, which needs " +
                        routines_where(&Routine::takes_batch));

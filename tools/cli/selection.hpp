@@ -24,6 +24,7 @@ struct Selection {
   Words sides;
   Words uplos;
   Words orders;
+  Words weights;
   std::optional<Index> batch;
   std::optional<Index> diagonals;
   std::optional<double> max_gflop;
@@ -32,8 +33,8 @@ struct Selection {
 /// The names of the routines for which `test` holds, such as "gemm or convolution".
 std::string routines_where(const std::function<bool(const Routine&)>& test);
 
-/// Every combination, by routine, then shape, and then order, or side, triangle and transposition.
-/// Throws `UsageError` where the options do not suit each other.
+/// Every combination, by routine, then weights, then shape, and then order, or side, triangle and
+/// transposition. Throws `UsageError` where the options do not suit each other.
 std::vector<Problem> select_problems(const Selection& selection, const Arithmetic& precision);
 
 }  // namespace cli

@@ -14,6 +14,8 @@ namespace {
 /// Holds any reduction's result, and keeps an unused operand's buffer from being empty.
 constexpr Index least_bytes = 16;
 
+constexpr Index page_bytes = 4096;
+
 std::size_t largest_bytes(const std::vector<Problem>& problems, Operand Routine::*operand,
                           const Format& format, Index limit) {
   Index elements = 0;
@@ -34,6 +36,23 @@ void fill(const HostMemory& memory, const Format& format, Index count, RandomEle
     in_parallel(count, 1, [random, elements = memory.as<T>()](Index first, Index end) {
       for (Index i = first; i < end; ++i) elements[i] = random.at<T>(i);
     });
+  });
+}
+
+void fill(const HostMemory& memory, const Format& format, Index count, const Blocks& blocks) {
+  visit_among<float, clgemm::half, clgemm::bfloat16>(format, [&](auto zero) {
+    using T = decltype(zero);
+    in_parallel(count, 1, [&, elements = memory.as<T>()](Index first, Index end) {
+      for (Index i = first; i < end; ++i) elements[i] = T(blocks[i]);
+    });
+  });
+}
+
+void repeat_first(const HostMemory& memory, const Copies& copies) {
+  char* const start = memory.as<char>();
+  in_parallel(copies.count - 1, copies.stride, [&](Index first, Index end) {
+    for (Index i = first; i < end; ++i)
+      std::copy_n(start, copies.stride, start + (i + 1) * copies.stride);
   });
 }
 
@@ -96,10 +115,12 @@ HostMemory::HostMemory(std::size_t bytes)
   if (!data_) throw std::runtime_error(text({"cannot allocate ", bytes, " bytes on the host"}));
 }
 
-Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes)
+Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes,
+                   bool dequantizing)
     : precision(arithmetic),
+      dequantizes(dequantizing),
       problems(std::move(all)),
-      a(largest_bytes(problems, &Routine::a, precision.input, max_buffer_bytes)),
+      a(largest_bytes_of_a(max_buffer_bytes)),
       b(largest_bytes(problems, &Routine::b, precision.input, max_buffer_bytes)),
       c(largest_bytes(problems, &Routine::c, precision.output, max_buffer_bytes)) {
   // Or the first download would fault in every page on one core.
@@ -108,11 +129,62 @@ Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index
   });
 }
 
+std::size_t Workload::largest_bytes_of_a(Index limit) const {
+  if (!problems.front().weights)
+    return largest_bytes(problems, &Routine::a, precision.input, limit);
+  Index bytes = 0;
+  for (const Problem& problem : problems) {
+    const Copies copies = copies_of_a(problem);
+    bytes = std::max(bytes, copies.count * copies.stride);
+    if (bytes > limit) {
+      throw std::runtime_error(
+          text({problem.name(), " needs a buffer of ", bytes,
+                " bytes for the copies of its weights, but the device's largest holds ", limit}));
+    }
+  }
+  return static_cast<std::size_t>(bytes);
+}
+
+Format Workload::format_of_a(const Problem& problem) const {
+  return problem.weights && !dequantizes ? problem.weights->format : precision.input;
+}
+
+Copies Workload::copies_of_a(const Problem& problem) const {
+  using clgemm::detail::ceil_div;
+  if (!problem.weights) return {};
+  // Each is aligned as well as a buffer of its own would be.
+  const Index bytes = format_of_a(problem).bytes_for(problem.a().buffer_elements());
+  const Index stride = advanced(0, ceil_div(bytes, page_bytes), page_bytes);
+  return {std::max<Index>(ceil_div(problem.weights->cycled_bytes, stride), 1), stride};
+}
+
+void Workload::fill_weights(const Problem& problem, const Format& format) {
+  const Index count = problem.a().buffer_elements();
+  const std::string wanted = text({format.name(), " ", count});
+  if (filled_weights_ == wanted) return;
+  if (format.is_quantized()) {
+    blocks = {&gguf::format_of(quant_of(format)), random_blocks(quant_of(format), count, 1)};
+    if (dequantizes) {
+      fill(a, precision.input, count, blocks);
+    } else {
+      std::memcpy(a.data(), blocks.bytes.data(), blocks.bytes.size());
+    }
+  } else {
+    fill(a, format_of_a(problem), count, RandomElements{1, false});
+  }
+  const Copies copies = copies_of_a(problem);
+  repeat_first(a, copies);
+  a.filled_bytes = static_cast<std::size_t>(copies.count * copies.stride);
+  ++a.version;
+  filled_weights_ = wanted;
+}
+
 void Workload::fill_inputs(const Problem& problem) {
   const Routine& routine = *problem.routine;
   const bool avoid_zero = !routine.is_rated_in_flop() || routine.reads_output();
-  refill(a, precision.input, problem.buffer_elements(routine.a), {1, avoid_zero});
   refill(b, precision.input, problem.buffer_elements(routine.b), {2, avoid_zero});
+  if (problem.weights) return fill_weights(problem, problem.weights->format);
+  refill(a, precision.input, problem.buffer_elements(routine.a), {1, avoid_zero});
   visit_element(precision.input, [&](auto zero) {
     if (!adjust(a.as<decltype(zero)>(), problem)) return;
     a.is_adjusted = true;

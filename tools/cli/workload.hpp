@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "dequantize.hpp"
 #include "problem.hpp"
 
 namespace cli {
@@ -85,9 +86,24 @@ struct Input : HostMemory {
   bool is_adjusted = false;
 };
 
+/// Quantized weights as one array.
+struct Blocks {
+  const gguf::BlockFormat* format = nullptr;
+  std::vector<std::uint8_t> bytes;
+
+  float operator[](Index index) const { return format->weight_at(bytes.data(), index); }
+};
+
+/// Where a holds the same matrix again and again.
+struct Copies {
+  Index count = 1;
+  Index stride = 0;  // in bytes
+};
+
 /// Operands that are large enough for every problem. Each problem uses the first elements of each.
 struct Workload {
-  Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes);
+  Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes,
+           bool dequantizing = false);
 
   /// Makes a and b suit the problem.
   void fill_inputs(const Problem& problem);
@@ -95,12 +111,26 @@ struct Workload {
   void fill_output(const Problem& problem) const;
 
   std::size_t result_bytes(const Problem& problem) const;
+  /// The format in which a holds the problem's matrix, whether or not it has weights.
+  Format format_of_a(const Problem& problem) const;
+  Copies copies_of_a(const Problem& problem) const;
 
   Arithmetic precision;
+  /// Whether a holds any weights as elements of the precision, for a peer.
+  bool dequantizes;
   std::vector<Problem> problems;
   Input a;
   Input b;
   HostMemory c;
+  /// The problem's weights, if they are quantized.
+  Blocks blocks;
+
+ private:
+  std::size_t largest_bytes_of_a(Index limit) const;
+  void fill_weights(const Problem& problem, const Format& format);
+
+  /// The format and the count of the weights in a, which the next problem may share.
+  std::string filled_weights_;
 };
 
 /// A byte that makes a NaN in every precision.

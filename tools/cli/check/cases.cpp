@@ -60,6 +60,15 @@ Case checked_like(const char* other, const char* routine, const std::string& sha
   return checked(arithmetic_of<float>, p);
 }
 
+/// The same case with weights in a. A single copy will do, as nothing is timed.
+Case with_weights(const char* format, const Case& plain) {
+  Problem p = plain.problem(0);
+  Weights weights = weights_named(format);
+  weights.cycled_bytes = 0;
+  p.weights = weights;
+  return checked(plain.precision, p);
+}
+
 Case timed(const char* routine, const char* precision, std::string (*shape)(Index side),
            const char* letters = "", const char* remark = "") {
   const Arithmetic arithmetic = precision_named(precision);
@@ -199,6 +208,18 @@ std::vector<Case> of_other_kernels() {
           checked("gemm", "double", odd, "NN")};
 }
 
+/// N counts the tokens. Few of them take other kernels than many do.
+std::vector<Case> of_weights() {
+  return {with_weights("q4_0", checked("gemm", "float", "261x1x2336", "TN")),
+          with_weights("q5_0", checked("gemm", "bfloat16", "261x2x800", "TN")),
+          with_weights("q4_k", checked("gemm", "half", "261x13x768", "TN")),
+          with_weights("q6_k", checked("gemm", "bfloat16", "261x133x768", "TN")),
+          with_weights("mxfp4", checked("gemm", "float", "261x133x96", "TN")),
+          with_weights("bfloat16", checked("gemm", "float", "261x3x517", "TN")),
+          with_weights("q8_0", checked("gemv", "float", "517x2336", "T")),
+          with_weights("q5_k", checked_like("omatcopy", "omatcopy-quantized", "768x133", "N"))};
+}
+
 std::vector<Case> of_speeds(const DeviceInfo& device) {
   const auto square = [](Index side) { return text({side}); };
   const auto smaller = [](Index side) { return text({side / 2}); };
@@ -246,7 +267,7 @@ std::vector<Case> cases_for(const DeviceInfo& device) {
   // Between NN and TT, the lines of each of a family's inputs run both ways.
   for (const auto& more :
        {of_families(device, odd, "NN"), of_each_engine(), of_families(device, aligned, "TT"),
-        of_other_kernels(), of_speeds(device), of_absent_families(device)})
+        of_other_kernels(), of_weights(), of_speeds(device), of_absent_families(device)})
     cases.insert(cases.end(), more.begin(), more.end());
   for (Case& x : cases) {
     if (x.precision.input.is_double() && !device.has_double)
