@@ -24,3 +24,18 @@ if(ZLIB_FOUND)
 else()
   message(STATUS "clgemm: no zlib, so the examples on Fashion-MNIST are left out")
 endif()
+
+find_package(CLI11 2.1 QUIET)
+find_package(fmt 8 QUIET)
+find_package(ICU 65 QUIET COMPONENTS uc i18n)
+if(CLI11_FOUND AND fmt_FOUND AND ICU_FOUND)
+  set(sources
+    bpe.cpp byte_alphabet.cpp gguf.cpp kernels.cpp llama.cpp main.cpp memory.cpp metadata.cpp
+    options.cpp pre_tokenizer.cpp products.cpp tensor_type.cpp tokenizer.cpp transformer.cpp
+    weights.cpp)
+  list(TRANSFORM sources PREPEND generate/)
+  clgemm_add_example(generate ${sources})
+  target_link_libraries(example_generate PRIVATE CLI11::CLI11 fmt::fmt ICU::i18n ICU::uc)
+else()
+  message(STATUS "clgemm: the example generate is left out, as it needs CLI11, fmt and ICU")
+endif()

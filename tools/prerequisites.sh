@@ -84,11 +84,12 @@ endif()
 EOF
 }
 
-has_cli11() {
-  in_temporary_folder configure_in <<'EOF'
+# Takes the arguments of CMake's find_package.
+has_package() {
+  in_temporary_folder configure_in <<EOF
 cmake_minimum_required(VERSION 3.21)
 project(probe CXX)
-find_package(CLI11 2.1 REQUIRED)
+find_package($* REQUIRED)
 EOF
 }
 
@@ -107,7 +108,9 @@ probe() {
     ocl-icd-opencl-dev) purpose="the OpenCL loader, libOpenCL" && has_library OpenCL ;;
     pocl-opencl-icd) purpose="an OpenCL device: a GPU's driver, or PoCL" && has_opencl_device ;;
     catch2) purpose="Catch2 2.13 or 3" && has_catch2 ;;
-    libcli11-dev) purpose="CLI11 2.1 or later" && has_cli11 ;;
+    libcli11-dev) purpose="CLI11 2.1 or later" && has_package CLI11 2.1 ;;
+    libfmt-dev) purpose="fmt 8 or later" && has_package fmt 8 ;;
+    libicu-dev) purpose="ICU 65 or later" && has_package ICU 65 COMPONENTS uc i18n ;;
     zlib1g-dev) purpose="zlib, with its header" && has_zlib ;;
     dataset-fashion-mnist)
       purpose="Fashion-MNIST, or else name a folder that holds its four IDX files"
