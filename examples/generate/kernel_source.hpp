@@ -46,15 +46,15 @@ floatn load(global const floatn* row, int i, int length, float padding) {
 #if GROUP_SIZE == 1
 #define ACROSS_GROUP(COMBINE, x, shared)
 #else
-#define ACROSS_GROUP(COMBINE, x, shared)                           \
-  const int item = get_local_id(0);                                \
-  shared[item] = x;                                                \
-  barrier(CLK_LOCAL_MEM_FENCE);                                    \
-  for (int reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {        \
+#define ACROSS_GROUP(COMBINE, x, shared)                                          \
+  const int item = get_local_id(0);                                               \
+  shared[item] = x;                                                               \
+  barrier(CLK_LOCAL_MEM_FENCE);                                                   \
+  for (int reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {                       \
     if (item < reach) shared[item] = COMBINE(shared[item], shared[item + reach]); \
-    barrier(CLK_LOCAL_MEM_FENCE);                                  \
-  }                                                                \
-  x = shared[0];                                                   \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                 \
+  }                                                                               \
+  x = shared[0];                                                                  \
   barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 
@@ -129,7 +129,8 @@ KERNEL argmax(global const floatn* row, int length, global int* result) {
 
 // ---- Kernels with any number of work-groups for a row ----
 
-// A row of the input has the gate, and straight after it the values that it gates.
+// A row of the input has the gate, and straight after it the values that it gates. The last
+// vector of those is read whole, so the row has room for twice the padded length.
 KERNEL swiglu(global const float* gate_and_up, int input_ld, global floatn* hidden, int hidden_ld,
               int length) {
   gate_and_up += get_global_id(1) * input_ld;

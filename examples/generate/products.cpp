@@ -24,7 +24,8 @@ void Products::embed(const Linear& table, Token token, const Matrix& x) const {
 void Products::linear(const Matrix& x, const Linear& map, float beta, const Matrix& y) const {
   for (const Slice& slice : map) {
     const Matrix outputs = y.block(0, slice.first_row, y.rows(), slice.rows);
-    std::visit([&](const auto& w) { multiply(x, w, slice.bias, beta, outputs); }, slice.matrix);
+    std::visit([&](const auto& w) { this->multiply(x, w, slice.bias, beta, outputs); },
+               slice.matrix);
   }
 }
 

@@ -75,8 +75,9 @@ class Loader {
     }
     const Matrix converted = memory_.zeros(tensor.name, 1, tensor.cols());
     const clgemm::Omatcopy<float> omatcopy{memory_.queue()};
+    const Rows only_row{{&tensor, nullptr}, 0, 1};
     std::visit([&](const auto& stored) { omatcopy(1, stored, converted); },
-               linear({{&tensor, nullptr}}).front().matrix);
+               matrix({{only_row}, 1}));
     return memory_.download(converted.row(0));
   }
 
