@@ -3,6 +3,7 @@
 // Byte-pair encoding of one word.
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <exception>
 #include <fstream>
 #include <iostream>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -38,8 +40,9 @@ class Meter {
 
   void report(const char* phase) const {
     if (tokens_ == 0) return;
-    fmt::print(stderr, "{}: {} tokens in {:.3f} s, {:.1f} tokens a second\n", phase, tokens_,
-               time_.count(), static_cast<double>(tokens_) / time_.count());
+    fmt::print(stderr, "{}: {} {} in {:.3f} s, {:.1f} tokens a second\n", phase, tokens_,
+               tokens_ == 1 ? "token" : "tokens", time_.count(),
+               static_cast<double>(tokens_) / time_.count());
   }
 
  private:
@@ -87,6 +90,8 @@ void continue_prompt(const Options& options) {
   const Tokens prompt = tokenizer.encode(options.prompt);
   const auto prompt_size = static_cast<Index>(prompt.size());
   const Index context = context_for(options, model.sizes, prompt_size);
+  // The last token is never read, so it needs no room.
+  const Index most_tokens = std::min(options.tokens, context - prompt_size + 1);
   LogitsFile logits(options.logits);
 
   DeviceMemory memory(clgemm::default_queue(), options.buffer_limit);
@@ -95,11 +100,10 @@ void continue_prompt(const Options& options) {
   Transformer transformer(memory, model.sizes, load_weights(file, model, memory), context,
                           std::min(options.chunk, prompt_size));
   fmt::print(stderr, "warming up\n");
-  transformer.warm_up(prompt);
+  transformer.warm_up_reading(prompt);
+  if (most_tokens > 1) transformer.warm_up_decoding();
   fmt::print(stderr, "ready\n");
 
-  // The last token is never read, so it needs no room.
-  const Index most_tokens = std::min(options.tokens, context - prompt_size + 1);
   Meter reading;
   Meter decoding;
   std::cout << options.prompt << std::flush;

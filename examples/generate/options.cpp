@@ -24,7 +24,7 @@ std::variant<Options, int> parse_options(int count, char** words) {
   app.add_option("--buffer-limit", options.buffer_limit,
                  "The largest buffer to allocate, such as 512M; by default the device's limit")
       ->transform(CLI::AsSizeValue(false).description(""))
-      ->check(CLI::PositiveNumber.description(""))
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 50).description(""))
       ->type_name("BYTES");
   app.add_option("--logits", options.logits, "Write each new token's logits there, as float32")
       ->type_name("FILE");

@@ -80,25 +80,26 @@ Transformer::Transformer(DeviceMemory& memory, const Hyperparameters& sizes, Wei
       products_(memory.queue(), sizes),
       kernels_(memory, sizes) {}
 
-void Transformer::warm_up(const Tokens& prompt) {
-  // The prompt's products and those of the weights have known sizes, and need few programs.
-  kernels_.set_warming_up(true);
-  products_.set_mode(Products::Mode::warm_up);
-  read(prompt);
-  length_ = 0;
-  read({prompt.front()});
-  length_ = 0;
+void Transformer::warm_up_reading(const Tokens& tokens) {
+  // These sizes are known, so `warm_up` builds just the programs that they need.
+  const Index length = length_;
+  set_mode(Products::Mode::warm_up);
+  read(tokens);
   kernels_.argmax(logits());
+  set_mode(Products::Mode::run);
+  length_ = length;
+}
+
+void Transformer::warm_up_decoding() {
+  warm_up_reading({0});
 
   // Any token may come next, and attention's sizes grow with each.
-  products_.set_mode(Products::Mode::warm_up_to);
+  set_mode(Products::Mode::warm_up_to);
   const Activations one = activations_.first_rows(1);
   for (const Slice& slice : weights_.embedding)
     products_.embed(weights_.embedding, static_cast<Token>(slice.first_row), one.residual);
   attend(one, caches_.front(), context_ - 1);
-
-  products_.set_mode(Products::Mode::run);
-  kernels_.set_warming_up(false);
+  set_mode(Products::Mode::run);
 }
 
 void Transformer::read(const Tokens& tokens) {
@@ -125,6 +126,11 @@ Token Transformer::likeliest() {
   const std::optional<Token> token = kernels_.argmax(logits());
   if (!token) fail("the logits are not finite, so the weights are probably damaged");
   return *token;
+}
+
+void Transformer::set_mode(Products::Mode mode) {
+  products_.set_mode(mode);
+  kernels_.set_warming_up(mode != Products::Mode::run);
 }
 
 void Transformer::run_layers(const Activations& x) {

@@ -17,8 +17,10 @@ class Transformer {
   Transformer(DeviceMemory& memory, const Hyperparameters& sizes, Weights weights, Index context,
               Index chunk);
 
-  /// Builds every program that it takes to read this prompt, and then single tokens.
-  void warm_up(const Tokens& prompt);
+  /// Builds every program that it takes to read these tokens next.
+  void warm_up_reading(const Tokens& tokens);
+  /// Builds every program that it takes to read any one token, at any position.
+  void warm_up_decoding();
 
   /// Appends one or more tokens to the sequence, and enqueues the logits of the next.
   void read(const Tokens& tokens);
@@ -36,6 +38,7 @@ class Transformer {
     Activations first_rows(Index count) const;
   };
 
+  void set_mode(Products::Mode mode);
   void run_layers(const Activations& x);
   void attend(const Activations& x, const KvCache& cache, Index past);
 

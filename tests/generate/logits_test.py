@@ -76,7 +76,10 @@ class Logits(ExampleTest):
     def test_the_kernels_for_gpus_have_no_race_or_stray_access(self):
         log = self.folder / "oclgrind.log"
         wrapper = ["oclgrind", "--data-races", "--max-wgsize", "64", "--log", log]
-        self.check(self.written(plain_model()), 2, prompt="Hello, you", wrapper=wrapper)
+        # Decoding's warm-up builds on several threads, which can crash Oclgrind's compiler. A last
+        # chunk of one token takes the same kernels.
+        model = self.written(plain_model())
+        self.check(model, 1, "--chunk", 3, prompt="~" * 7, wrapper=wrapper)
         self.assertEqual(log.read_text(), "")
 
     def test_stops_at_the_end_of_the_text(self):
