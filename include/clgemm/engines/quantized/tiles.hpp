@@ -98,13 +98,14 @@ inline FusedChoice choose_fused(const DeviceInfo& device, const GemmProblem& p,
       p.b.alignment() == 16 && p.k() < longest_quantized_side / 4) {
     const Capabilities allowed = device.capabilities & allowed_capabilities();
     const bool is_narrow = p.b.format.is_16_bit();
-    if (allowed.has(Capability::wgmma) && is_narrow && columns > 64 && divides(64, p.k())) {
+    if (allowed.has(Capability::wgmma) && is_narrow && columns > 32 && divides(64, p.k())) {
       const auto tile = wgmma_tile(device, p);
       // A ragged batch has up to twice the work-groups, each with its tensor map.
       if (tile && 2 * 128 * tile->count(p) <= scratch_bytes) return {*tile, columns <= 1024};
     }
     const auto tile = allowed.has(Capability::mma) ? mma_tile(device, p) : std::nullopt;
-    if (tile) return {*tile, columns <= 96};
+    // Hopper's units outrun plain floats even with three pieces.
+    if (tile) return {*tile, columns <= (!is_narrow && allowed.has(Capability::wgmma) ? 1024 : 96)};
   }
   return {portable_tile(device, p), columns <= (p.a.row_major ? 24 : 2)};
 }

@@ -47,7 +47,9 @@ class Builds final : public Survey {
     const auto work = [&] {
       for (std::size_t i = next++; i < waiting_.size(); i = next++) attempt(*waiting_[i], state);
     };
-    const Index count = smaller(smaller(std::thread::hardware_concurrency(), most_threads),
+    // Oclgrind's compiler crashes if two threads run it.
+    const Index most = platform_name(state.device()) == "Oclgrind" ? 1 : most_threads;
+    const Index count = smaller(smaller(std::thread::hardware_concurrency(), most),
                                 static_cast<Index>(waiting_.size()));
     std::vector<std::thread> threads;
     try {

@@ -114,7 +114,7 @@ inline constexpr Source quantized_loaders({&vector_moves, &quantized_codes},
 #define SLICES (16 / COMPONENTS)
 
 #define DEFINE_LOADER \
-  INLINE void load_slice(Codes* codes, float* scales, float* min, Bytes block, uint group, uint first)
+  INLINE void load_in_block(Codes* codes, float* scales, float* min, Bytes block, uint group, uint first)
 
 INLINE void split_nibbles(Codes* codes, Codes pairs) {
   codes[0] = pairs & EACH(15);
@@ -199,6 +199,12 @@ DEFINE_LOADER {
 }
 #endif
 
+// The same for any group of a line.
+INLINE void load_slice(Codes* codes, float* scales, float* min, Bytes line, uint group, uint first) {
+  *min = 0;
+  load_in_block(codes, scales, min, line + group / GROUPS * BLOCK_BYTES, group % GROUPS, first);
+}
+
 // ---- From codes to weights ----
 
 typedef WIDE(float) Weights;
@@ -232,8 +238,8 @@ INLINE Weights weights_of(Codes codes, float scale, float min) {
 
 INLINE void load_weights(Weights* halves, Bytes line, uint group, uint first) {
   Codes codes[2];
-  float scales[2], min = 0;
-  load_slice(codes, scales, &min, line + group / GROUPS * BLOCK_BYTES, group % GROUPS, first);
+  float scales[2], min;
+  load_slice(codes, scales, &min, line, group, first);
   UNROLLED(h, 2) halves[h] = weights_of(codes[h], scales[h], min);
 }
 

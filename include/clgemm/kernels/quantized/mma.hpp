@@ -66,8 +66,7 @@ INLINE void multiply_group(Accumulators acc, Bytes* rows, local const uint2** co
     Codes codes[2][2];
     float scales[2][2], mins[2];
     UNROLLED(side, 2)
-      load_slice(codes[side], scales[side], mins + side,
-                 rows[2 * i + side] + group / GROUPS * BLOCK_BYTES, group % GROUPS, lane() % 4 * 4);
+      load_slice(codes[side], scales[side], mins + side, rows[2 * i + side], group, lane() % 4 * 4);
     uint4 levels[2];
     UNROLLED(h, 2)
       levels[h] = (uint4)(pair_of_levels(codes[0][h], 0), pair_of_levels(codes[1][h], 0),
@@ -180,6 +179,7 @@ GROUP_KERNEL void gemm_quantized_mma(QUANTIZED_PARAMETERS) {
         ROLLED for (int group = 0; group < groups; ++group) multiply_group(acc, own_rows, own_cols, group);
     }
 
+    wait_for_copies(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     leave_sums((local float*)stages, acc, own_row, slice);
     finish_tile(&result, (local float*)stages, first_row, col, args.m);

@@ -72,7 +72,7 @@ INLINE void add_slice(Sum* sums, Bytes line, uint group, uint first, realn x[TIL
 #if TILE_N == 1 && !HAS_MIN && !ON_CPU
   Codes codes[2];
   float scales[2], min;
-  load_slice(codes, scales, &min, line + group / GROUPS * BLOCK_BYTES, group % GROUPS, first);
+  load_slice(codes, scales, &min, line, group, first);
   UNROLLED(h, 2) *sums = MULTIPLY_ADD(scales[h], add_terms(-0.0f, levels_of(codes[h]), x[0][h]), *sums);
 #else
   Weights halves[2];

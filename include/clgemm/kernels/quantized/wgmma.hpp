@@ -36,17 +36,27 @@ INLINE uint rounded_pair(float2 x) {
   return both;
 }
 
-// One for each half of a group, which counts from the start of the line.
-INLINE void load_fragments(uint4* fragments, local const uint4* stages, Lines a, uint row, uint group) {
-  const uint chunk = group / 8;
-  float4 weights[2][2];
-  UNROLLED(side, 2) {
+// A work-item's share of a step: two groups of two rows.
+typedef struct {
+  Codes codes[2][2][2];
+  float scales[2][2][2], mins[2][2];
+} Share;
+
+// Step `part` of that chunk.
+INLINE void load_share(Share* x, local const uint4* stages, Lines a, uint row, uint chunk, int part) {
+  UNROLLED(i, 2) UNROLLED(side, 2) {
+    const int group = 2 * part + i;
     const Bytes line = staged_row(stages + chunk % 2 * STAGE_A, a, row + 8 * side, chunk);
-    load_weights(weights[side], line, group % 8, lane() % 4 * 2);
+    load_slice(x->codes[i][side], x->scales[i][side], &x->mins[i][side], line, group, lane() % 4 * 2);
   }
-  UNROLLED(h, 2)
-    fragments[h] = (uint4)(rounded_pair(weights[0][h].lo), rounded_pair(weights[1][h].lo),
-                           rounded_pair(weights[0][h].hi), rounded_pair(weights[1][h].hi));
+}
+
+// For one half of a group.
+INLINE uint4 fragment_of(const Share* x, int i, int h) {
+  float4 rows[2];
+  UNROLLED(side, 2) rows[side] = weights_of(x->codes[i][side][h], x->scales[i][side][h], x->mins[i][side]);
+  return (uint4)(rounded_pair(rows[0].lo), rounded_pair(rows[1].lo), rounded_pair(rows[0].hi),
+                 rounded_pair(rows[1].hi));
 }
 
 // Unlike `barrier`, the two warpgroups may reach it from different places.
@@ -95,42 +105,45 @@ GROUP_KERNEL void gemm_quantized_wgmma(QUANTIZED_PARAMETERS, global uchar* scrat
   }
 
   EACH_TURN(col) {
-    copy_weights(stages_a, rows, 0);
-    commit_copies();
+    UNROLLED(chunk, 2) copy_weights(stages_a + chunk * STAGE_A, rows, chunk), commit_copies();
     fence_proxy_async();
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED(step, STAGES - 2) START_LOAD(step)
+    UNROLLED(step, STAGES - 1) START_LOAD(step)
     float acc[TILE_N / 2];
     UNROLLED(i, TILE_N / 2) acc[i] = 0;
     fence_registers(acc);
-    wait_for_copies(0);
+    wait_for_copies(1);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    // The second warpgroup is half a step behind, so a stage is free two steps after its own.
+    Share share;
+    load_share(&share, stages_a, rows, own_row, 0, 0);
+
+    // The second warpgroup is half a step behind, so a stage is free a step after its own.
     if (warp() >= 4) change_turns();
-    ROLLED for (uint step = 0; step < steps; ++step) {
-      START_LOAD(step + STAGES - 2)
+    ROLLED for (uint chunk = 0; chunk * STEPS_IN_CHUNK < steps; ++chunk) UNROLLED(part, STEPS_IN_CHUNK) {
+      const uint step = chunk * STEPS_IN_CHUNK + part;
+      if (GROUPS == 1 && step >= steps) break;
       uint4 fragments[4];
-      UNROLLED(i, 2) load_fragments(fragments + 2 * i, stages_a, rows, own_row, 2 * step + i);
-      if (step % STEPS_IN_CHUNK == 0) {
-        const uint chunk = step / STEPS_IN_CHUNK + 1;
-        copy_weights(stages_a + chunk % 2 * STAGE_A, rows, chunk);
-        commit_copies();
-      }
+      UNROLLED(i, 4) fragments[i] = fragment_of(&share, i / 2, i % 2);
       mbarrier_wait(MBARRIER_OF(step), (done + step) / STAGES % 2);
       const ulong tile = wgmma_descriptor(STAGE_OF(step), true);
       change_turns();
       wgmma_fence();
       UNROLLED(i, 4) START_PRODUCT(TILE_N, acc, fragments[i], tile + 2 * i)
       wgmma_commit();
-      if (step % STEPS_IN_CHUNK == 2) wait_for_copies(0);
+      if (part == 2) wait_for_copies(0);
       change_turns();
+
+      load_share(&share, stages_a, rows, own_row, (step + 1) / STEPS_IN_CHUNK, (part + 1) % STEPS_IN_CHUNK);
+      START_LOAD(step + STAGES - 1)
+      if (part == 3) copy_weights(stages_a + chunk % 2 * STAGE_A, rows, chunk + 2), commit_copies();
       WGMMA_WAIT(0);
     }
     if (warp() < 4) change_turns();
     fence_registers(acc);
     done += steps;
 
+    wait_for_copies(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     local float* const sums = (local float*)stages_b;
     local float* const own = &SUM_AT(own_row, lane() % 4 * 2, 0);
