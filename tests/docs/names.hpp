@@ -4,6 +4,7 @@
 
 #include <clgemm/clgemm.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <iostream>
 #include <vector>
 
@@ -18,6 +19,7 @@ extern const float alpha, beta, scale;
 extern const std::vector<float> alphas, betas;
 
 extern const clgemm::Vector<float> x, y, bias;
+extern const clgemm::Vector<std::int32_t> chosen, ends;
 extern const clgemm::Matrix<float> a, b, c, s, w, inputs, outputs, queries, keys, scores, floats;
 extern const clgemm::Matrix<clgemm::half> halves;
 

@@ -8,6 +8,7 @@
 #include <clgemm/engines/gemm/general.hpp>
 #include <clgemm/engines/level1/map.hpp>
 #include <clgemm/engines/level1/reduce.hpp>
+#include <clgemm/engines/level2/general_gemv.hpp>
 #include <clgemm/engines/level2/ger.hpp>
 #include <clgemm/engines/level2/trsv.hpp>
 #include <clgemm/engines/level3/symm.hpp>
@@ -286,6 +287,31 @@ void layers(const Operands& make) {
   }
 }
 
+/// The products of a language model: with quantized weights, and with experts.
+template <class T>
+void transformer(const Operands& make) {
+  const Gemm<T> routine{make.queue};
+  const auto activation = Epilogue<T>().activation(Activation::silu());
+  const auto ends = Vector<std::int32_t>(make.buffer(), 8);
+  const auto with = [&](const char* format, const auto& weights) {
+    for (const Index tokens : {1, 16, 512}) {
+      const auto x = make.matrix<T>(tokens, large, 'T');
+      const auto y = make.matrix<T>(tokens, large, 'T');
+      make.describe({"weights ", format, " ", tokens});
+      routine(1, x, transposed(weights), 0, y);
+      make.describe({"weights ", format, " ", tokens, " across"});
+      routine(1, x, weights, 0, y);
+      make.describe({"weights ", format, " ", tokens, " ragged"});
+      routine(1, ragged(x, ends), transposed(batch(weights, 8, large * large)), 0, ragged(y, ends),
+              activation);
+    }
+  };
+  for (const Quant format :
+       {Quant::q4_0, Quant::q5_0, Quant::q8_0, Quant::q4_k, Quant::q5_k, Quant::q6_k, Quant::mxfp4})
+    with(name_of(format), quantized(make.buffer(), format, large, large, 2 * make.offset()));
+  with("half", make.matrix<half>(large, large, 'T'));
+}
+
 template <class T>
 void level3(const Operands& make) {
   const cl::CommandQueue& queue = make.queue;
@@ -329,6 +355,7 @@ void call_all(const cl::CommandQueue& queue) {
     // A quantized layer stores int8.
     if constexpr (detail::is_real<Precision>)
       layers<Precision, std::conditional_t<std::is_integral_v<In>, In, Out>>(make);
+    if constexpr (detail::is_one_of<Precision, float, half>) transformer<Precision>(make);
     if constexpr (std::is_same_v<In, Out>) {
       level1<In>(make);
       level2<In>(make);

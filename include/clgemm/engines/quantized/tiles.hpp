@@ -62,17 +62,22 @@ inline std::optional<FusedTile> wgmma_tile(const DeviceInfo& device, const GemmP
 }
 
 /// With few columns, small tiles keep the most loads in flight. With more, tall ones share B.
-inline std::optional<FusedTile> mma_tile(const DeviceInfo& device, const GemmProblem& p) {
+inline std::optional<FusedTile> mma_tile(const DeviceInfo& device, const GemmProblem& p,
+                                         bool is_hopper) {
   const Index pieces = p.b.format.is_16_bit() ? 1 : 4;
   const Index columns = columns_of(p) * pieces;
   const Index n = columns_of(p) == 1 ? 1 : (columns <= 8 ? 8 : columns <= 16 ? 16 : 32) / pieces;
   const FusedTile tall{64, n, 2, 128, 32, 4, 2, Capability::mma};
   FusedTile tile{16, n, 4, 128, 16, 4, 2, Capability::mma};
   if (columns > 8 && tall.count(p) >= device.compute_units) tile = tall;
-  const Index most_bytes = smaller(device.local_bytes, Index{112} << 10);  // or two would not fit
+  // Two work-groups must fit a compute unit.
+  const Index most_bytes =
+      smaller(device.local_bytes, is_hopper ? hopper_local_bytes / 2 : nvidia_local_bytes);
   for (; tile.local_bytes(p) > most_bytes && tile.sliced_k > 1; tile.sliced_k /= 2)
     tile.group_size /= 2;
-  return tile.fits(device, p) ? std::optional(tile) : std::nullopt;
+  if (tile.local_bytes(p) > most_bytes) tile.n = ceil_div(tile.n, 2);
+  if (tile.local_bytes(p) > most_bytes || !tile.fits(device, p)) return std::nullopt;
+  return tile;
 }
 
 inline FusedTile portable_tile(const DeviceInfo& device, const GemmProblem& p) {
@@ -97,15 +102,16 @@ inline FusedChoice choose_fused(const DeviceInfo& device, const GemmProblem& p,
   if (device.capabilities.has(Capability::mma) && p.a.row_major && !p.b.row_major &&
       p.b.alignment() == 16 && p.k() < longest_quantized_side / 4) {
     const Capabilities allowed = device.capabilities & allowed_capabilities();
+    const bool is_hopper = allowed.has(Capability::wgmma);
     const bool is_narrow = p.b.format.is_16_bit();
-    if (allowed.has(Capability::wgmma) && is_narrow && columns > 32 && divides(64, p.k())) {
+    if (is_hopper && is_narrow && columns > 32 && divides(64, p.k())) {
       const auto tile = wgmma_tile(device, p);
       // A ragged batch has up to twice the work-groups, each with its tensor map.
       if (tile && 2 * 128 * tile->count(p) <= scratch_bytes) return {*tile, columns <= 1024};
     }
-    const auto tile = allowed.has(Capability::mma) ? mma_tile(device, p) : std::nullopt;
+    const auto tile = allowed.has(Capability::mma) ? mma_tile(device, p, is_hopper) : std::nullopt;
     // Hopper's units outrun plain floats even with three pieces.
-    if (tile) return {*tile, columns <= (!is_narrow && allowed.has(Capability::wgmma) ? 1024 : 96)};
+    if (tile) return {*tile, columns <= (!is_narrow && is_hopper ? 1024 : 96)};
   }
   return {portable_tile(device, p), columns <= (p.a.row_major ? 24 : 2)};
 }

@@ -156,6 +156,12 @@ inline void shrink(GeneralGemmProblem& p, Sample& sample) {
   }
 }
 
+/// A vector's increment decides the layout of its column.
+inline void shrink(GeneralGemvProblem& p, Sample& sample) {
+  shrink(static_cast<GeneralGemmProblem&>(p), sample);
+  for (Operand* x : {&p.product.b, &p.product.c}) x->row_major = !sample.either();
+}
+
 /// What is left after the whole diagonal blocks is a size of the products too.
 inline void shrink(TrsmProblem& p, Sample& sample) {
   constexpr Index largest_block = 256;

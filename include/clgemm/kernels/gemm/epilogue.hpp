@@ -314,6 +314,7 @@ INLINE value scaled(const Result* result, value sum) {
 
 // Only for a beta other than zero: C may hold NaN. `at` is the output's address of (row, col).
 INLINE value old_share(const Result* result, int row, int col, global const output* at) {
+  if (IS_RAGGED && is_outside(result, (int2)(row, col), 1)) return 0;  // another entry writes it
 #if HAS_ADDEND
   return times(result->beta, addend_at(&result->epilogue, row, col));
 #else

@@ -33,7 +33,8 @@ GROUP_KERNEL void dequantize(global const uchar* restrict a, global output* rest
   for (uint turn = 0; turn < TURNS && own + turn * GROUP_SIZE < args.all_steps; ++turn) {
     const uint2 place = divmod(own + turn * GROUP_SIZE, args.steps);
     const uint group = GROUP_OF_STEP(place.y), first = FIRST_OF_STEP(place.y);
-    Weights halves[2] = {0, 0};
+    Weights halves[2];
+    halves[0] = halves[1] = 0;
     if (alpha != 0) load_weights(halves, a + place.x * bytes_in(args.lda), skipped + group, first);
     UNROLLED(h, 2) {
       global output* const to = b + place.x * args.b_line + (32 * group + 16 * h + first) * step;

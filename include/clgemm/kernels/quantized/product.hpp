@@ -83,8 +83,7 @@ INLINE void add_slice(Sum* sums, Bytes line, uint group, uint first, realn x[TIL
 
 INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* b, GemmArgs args,
                      int row, int col, int end_col, uint slice) {
-  Bytes lines[WORK_M];
-  UNROLLED(i, WORK_M) lines[i] = a + min(row + i, args.m - 1) * bytes_in(args.a.ld);
+#define LINE(i) (a + min(row + (int)(i), args.m - 1) * bytes_in(args.a.ld))
   const long along_k = K_FAST_B ? 1 : args.b.ld, along_n = K_FAST_B ? args.b.ld : 1;
   Sum sums[WORK_M][TILE_N];
   UNROLLED(i, WORK_M) UNROLLED(j, TILE_N) sums[i][j] = 0;
@@ -94,20 +93,21 @@ INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* 
     const uint group = GROUP_OF_STEP(step), first = FIRST_OF_STEP(step);
     realn x[TILE_N][2];
     UNROLLED(j, TILE_N) UNROLLED(h, 2) {
-      Cursor from = b + min(col + j, end_col - 1) * along_n + (32 * group + first) * along_k + 16 * h * along_k;
+      Cursor from = b + min(col + (int)j, end_col - 1) * along_n + (32 * group + first) * along_k + 16 * h * along_k;
       x[j][h] = K_FAST_B ? load_vector(from, 1, true) : load_part(from, along_k, WHOLE_VECTOR);
     }
     // The rows are short streams, which the processor does not fetch ahead by itself.
     UNROLLED(line, CEIL_DIV(WORK_M * BLOCK_BYTES / GROUPS, 64))
-      PREFETCH(lines[0], 2 * WORK_M * bytes_in(args.a.ld) + step * (WORK_M * BLOCK_BYTES / GROUPS) + 64 * line, 3);
-    UNROLLED(i, WORK_M) add_slice(sums[i], lines[i], group, first, x);
+      PREFETCH(LINE(0), 2 * WORK_M * bytes_in(args.a.ld) + step * (WORK_M * BLOCK_BYTES / GROUPS) + 64 * line, 3);
+    UNROLLED(i, WORK_M) add_slice(sums[i], LINE(i), group, first, x);
   }
   UNROLLED(i, WORK_M) UNROLLED(j, TILE_N) totals[i][j] = total_of(sums[i][j]);
 }
 #else
 INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* b, GemmArgs args,
                      int row, int col, int end_col, uint slice) {
-  realn sums[2] = {0, 0};
+  realn sums[2];
+  sums[0] = sums[1] = 0;
   for (int k = slice; k < args.k; k += SLICED_K) {
     Weights halves[2];
     load_weights(halves, a + k * bytes_in(args.a.ld), min(row, args.m - 1) / 32, 0);
