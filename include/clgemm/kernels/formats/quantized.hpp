@@ -35,9 +35,9 @@ INLINE uint in_register(uint x) { return x + (uint)get_local_id(2); }
 // It converts integers slowly, but under the exponent of 2^23 a float's low bits count ones.
 #define BYTE_BIAS 0x1p23f
 INLINE float biased_byte(uint word, uint i) { return as_float(permuted(word, in_register(0x4B000000), 0x7440 + i)); }
+INLINE float times_byte(float x, uint word, uint i) { return fma(x, biased_byte(word, i), x * -BYTE_BIAS); }
 #else
-#define BYTE_BIAS 0
-INLINE float biased_byte(uint word, uint i) { return word >> 8 * i & 255; }
+INLINE float times_byte(float x, uint word, uint i) { return x * (word >> 8 * i & 255); }
 #endif
 
 // Of `count` words, which lie at a multiple of their size within the block if that is aligned.
@@ -116,17 +116,21 @@ inline constexpr Source quantized_loaders({&vector_moves, &quantized_codes},
 #define DEFINE_LOADER \
   INLINE void load_in_block(Codes* codes, float* scales, float* min, Bytes block, uint group, uint first)
 
-INLINE void split_nibbles(Codes* codes, Codes pairs) {
-  codes[0] = pairs & EACH(15);
-  codes[1] = pairs >> 4 & EACH(15);
-}
+// With AVX-512, one instruction looks up the weights of sixteen codes, and ignores their upper bits.
+#if ON_CPU && defined(__AVX512F__)
+#define LOOKS_UP (LARGEST_CODE < 16 || WEIGHTS == STORAGE_MXFP4)
+#else
+#define LOOKS_UP 0
+#endif
+#define NIBBLES(x) (LOOKS_UP ? (x) : (x) & EACH(15))
+#define SPLIT_NIBBLES(codes, at) UNROLLED(h, 2) codes[h] = NIBBLES(codes_at(at) >> 4 * (uint)h)
 
 #if WEIGHTS == STORAGE_Q4_0
 #define ZERO_POINT 8
 #define LARGEST_CODE 15
 DEFINE_LOADER {
   scales[0] = scales[1] = half_at(block);
-  split_nibbles(codes, codes_at(block + 2 + first));
+  SPLIT_NIBBLES(codes, block + 2 + first);
 }
 
 #elif WEIGHTS == STORAGE_Q5_0
@@ -134,7 +138,7 @@ DEFINE_LOADER {
 #define LARGEST_CODE 31
 DEFINE_LOADER {
   scales[0] = scales[1] = half_at(block);
-  split_nibbles(codes, codes_at(block + 6 + first));
+  SPLIT_NIBBLES(codes, block + 6 + first);
   UNROLLED(h, 2) codes[h] |= bits_of(short_at(block + 2 + 2 * h) >> first) << 4;
 }
 
@@ -150,11 +154,12 @@ DEFINE_LOADER {
 // The sizes are doubled, to 0, 1, 2, 3, 4, 6, 8 and 12, and the scale is halved.
 #define ZERO_POINT 12
 #define LARGEST_CODE 24
+#define LEVELS (float16)(0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12)
 DEFINE_LOADER {
   const uint e = *block;
   scales[0] = scales[1] = as_float(e < 2 ? 0x200000 << e : (e - 1) << 23);
-  split_nibbles(codes, codes_at(block + 1 + first));
-  UNROLLED(h, 2) {
+  SPLIT_NIBBLES(codes, block + 1 + first);
+  if (!LOOKS_UP) UNROLLED(h, 2) {
     const Codes x = codes[h], from_four = x >> 2 & EACH(1), is_negative = x >> 3 & EACH(1);
     const Codes size = (x & EACH(7)) + (x & from_four * 3) + (x & x >> 1 & from_four) * 2;
     codes[h] = EACH(ZERO_POINT) + size - (size & is_negative * 15) * 2;
@@ -174,13 +179,12 @@ DEFINE_LOADER {
     const uint four = group < 4 ? own & 0x3F3F3F3F
                                 : (head[3] >> 4 * is_min & 0x0F0F0F0F) | (own >> 2 & 0x30303030);
     const ushort d = head[0] >> 16 * is_min;
-    const float unit = HALF_WIDEN(d), count = biased_byte(four, group % 4);
-    *(is_min ? min : scales) = BYTE_BIAS != 0 ? fma(unit, count, unit * -BYTE_BIAS) : unit * count;
+    *(is_min ? min : scales) = times_byte(HALF_WIDEN(d), four, group % 4);
   }
   scales[1] = scales[0];
   UNROLLED(h, 2) {
     const Bytes at = block + 16 + 16 * h + first;
-    codes[h] = codes_at(at + 32 * FIFTH_BITS + group / 2 * 32) >> group % 2 * 4 & EACH(15);
+    codes[h] = NIBBLES(codes_at(at + 32 * FIFTH_BITS + group / 2 * 32) >> group % 2 * 4);
     if (FIFTH_BITS) codes[h] |= (codes_at(at) >> group & EACH(1)) << 4;
   }
 }
@@ -224,9 +228,11 @@ INLINE Weights levels_of(Codes codes) {
 
 // Each is rounded once, if at all, as no product here has more than 24 bits.
 INLINE Weights weights_of(Codes codes, float scale, float min) {
-#if ON_CPU && LARGEST_CODE < 16 && defined(__AVX512F__)  // one instruction looks up all sixteen
-  const float16 all = (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) - ZERO_POINT;
-  return __builtin_ia32_permvarsf512(all * scale - min, as_int16(codes));
+#if LOOKS_UP
+#ifndef LEVELS
+#define LEVELS ((float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) - ZERO_POINT)
+#endif
+  return __builtin_ia32_permvarsf512(LEVELS * scale - min, as_int16(codes));
 #else
   return levels_of(codes) * scale - min;
 #endif

@@ -55,11 +55,13 @@ typedef struct {
 #if CURSOR_IS_POINTER
 #define IS_WIDENED(x) (WIDEN && INPUT_IS_NARROW && IS_PACKED_BY_CALL(x))
 #define INPUTS_IN(x) ((Cursor)(x)->first)
+#define STORED_BYTES(x) sizeof(input)
 #else
 #define IS_WIDENED(x) IS_PACKED_BY_CALL(x)
 #define INPUTS_IN(x) (x)->cursor
+#define STORED_BYTES(x) ((x)->cursor.is_b ? sizeof(input_b) : sizeof(input))
 #endif
-#define NUMBER_BYTES(x) (IS_WIDENED(x) ? (int)sizeof(real) : (int)sizeof(input))
+#define NUMBER_BYTES(x) (IS_WIDENED(x) ? (int)sizeof(real) : (int)STORED_BYTES(x))
 
 INLINE void move_on(Panel* x, long elements) {
   x->first += elements * PARTS * NUMBER_BYTES(x);

@@ -50,6 +50,10 @@ inline constexpr Source gemm_quantized({&quantized_tiles},
 // Below, rows and columns past the edge repeat the last.
 
 #if K_FAST_A
+// The groups in a step. A CPU takes a whole block, and so decodes its scales only once.
+#define RUN (ON_CPU ? GROUPS : 1)
+#define AHEAD MAX(WORK_M * bytes_in(args.a.ld), 4096)
+
 #if ON_CPU
 typedef realn Sum;
 #define add_terms add_product
@@ -89,17 +93,20 @@ INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* 
   UNROLLED(i, WORK_M) UNROLLED(j, TILE_N) sums[i][j] = 0;
 
   UNROLL_BY(ON_CPU || TILE_N > 1 ? 1 : 2)
-  for (uint step = slice; step < (uint)args.k / 32 * SLICES; step += SLICED_K) {
-    const uint group = GROUP_OF_STEP(step), first = FIRST_OF_STEP(step);
-    realn x[TILE_N][2];
-    UNROLLED(j, TILE_N) UNROLLED(h, 2) {
-      Cursor from = b + min(col + (int)j, end_col - 1) * along_n + (32 * group + first) * along_k + 16 * h * along_k;
-      x[j][h] = K_FAST_B ? load_vector(from, 1, true) : load_part(from, along_k, WHOLE_VECTOR);
-    }
+  for (uint step = slice; step < (uint)args.k / 32 / RUN * SLICES; step += SLICED_K) {
+    const uint first = FIRST_OF_STEP(step);
     // The rows are short streams, which the processor does not fetch ahead by itself.
-    UNROLLED(line, CEIL_DIV(WORK_M * BLOCK_BYTES / GROUPS, 64))
-      PREFETCH(LINE(0), 2 * WORK_M * bytes_in(args.a.ld) + step * (WORK_M * BLOCK_BYTES / GROUPS) + 64 * line, 3);
-    UNROLLED(i, WORK_M) add_slice(sums[i], LINE(i), group, first, x);
+    UNROLLED(line, CEIL_DIV(WORK_M * BLOCK_BYTES, 64))
+      PREFETCH(LINE(0), AHEAD + step * (WORK_M * BLOCK_BYTES) + 64 * line, 3);
+    UNROLLED(within, RUN) {
+      const uint group = GROUP_OF_STEP(step) * RUN + within;
+      realn x[TILE_N][2];
+      UNROLLED(j, TILE_N) UNROLLED(h, 2) {
+        Cursor from = b + min(col + (int)j, end_col - 1) * along_n + (32 * group + first) * along_k + 16 * h * along_k;
+        x[j][h] = K_FAST_B ? load_vector(from, 1, true) : load_part(from, along_k, WHOLE_VECTOR);
+      }
+      UNROLLED(i, WORK_M) add_slice(sums[i], LINE(i), group, first, x);
+    }
   }
   UNROLLED(i, WORK_M) UNROLLED(j, TILE_N) totals[i][j] = total_of(sums[i][j]);
 }
