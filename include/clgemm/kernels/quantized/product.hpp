@@ -52,12 +52,17 @@ inline constexpr Source gemm_quantized({&quantized_tiles},
 #if K_FAST_A
 // The groups in a step. A CPU takes a whole block, and so decodes its scales only once.
 #define RUN (ON_CPU ? GROUPS : 1)
-#define AHEAD MAX(WORK_M * bytes_in(args.a.ld), 4096)
+#define AHEAD MAX(WORK_M * bytes_in(args.a.ld), 8192)
 
 #if ON_CPU
 typedef realn Sum;
 #define add_terms add_product
-#define total_of sum_of_vector
+
+// `sum_of_vector` would be compiled to three times the shuffles here.
+INLINE float total_of(float16 x) {
+  const float4 four = (x.lo + x.hi).lo + (x.lo + x.hi).hi;
+  return (four.lo + four.hi).x + (four.lo + four.hi).y;
+}
 #else
 typedef float Sum;
 #define total_of(sum) (sum)
