@@ -5,6 +5,8 @@
 //
 //   void check(const Handle&, Problem&);
 //   std::unique_ptr<Plan> plan(const Planner&, const Problem&);  // null if there is nothing to do
+//
+// `plan`, and the larger plans, are templates only so that files which never call them skip them.
 
 #include <functional>
 #include <list>

@@ -89,7 +89,7 @@ inline int nvidia_capability(cl_device_id device, const std::string& extensions)
                           info<cl_uint>(device, device_compute_capability_minor_nv));
 }
 
-inline bool has_sub_groups(cl_device_id device, const std::string& extensions) {
+CLGEMM_DETAIL_RARE inline bool has_sub_groups(cl_device_id device, const std::string& extensions) {
   // The compiler of PoCL 5 crashes on a shuffle or a broadcast in some loops.
   if (lists(info<std::string>(device, CL_DEVICE_VERSION), "PoCL") &&
       driver_major_version(device) < 7)

@@ -88,7 +88,7 @@ class Registry {
 
   /// Whether more than this entry refers to its context or queue. Drivers differ in whether the
   /// objects of a context count as references to it, which a new buffer shows.
-  static bool is_live(const Entry& entry) {
+  CLGEMM_DETAIL_RARE static bool is_live(const Entry& entry) {
     DeviceState& state = *entry.state;
     state.scratch().clear();
     state.tables().clear();

@@ -69,7 +69,7 @@ class ScratchPool {
   bool makes_images() const { return image_bytes_ > 0; }
 
   /// For the library's own pool. Kernels that were enqueued keep their buffers alive.
-  void clear() {
+  CLGEMM_DETAIL_RARE void clear() {
     const std::lock_guard<std::mutex> lock(mutex_);
     slots_.clear();
   }

@@ -93,12 +93,13 @@ inline void check(const Handle& handle, ConvolutionProblem& problem) {
   epilogue.addend = matrix_of(addend);
 }
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const ConvolutionProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const ConvolutionProblem& problem) {
   GeneralGemmProblem gemm = problem.gemm;
   gemm.product = product_of(problem);
   const Window window{problem.input, problem.filters.size(), problem.sliding,
                       problem.output.size()};
-  return make_plan<GeneralGemmPlan>(planner, gemm, window);
+  return make_plan<GeneralGemmPlan<>>(planner, gemm, window);
 }
 
 }  // namespace clgemm::detail

@@ -155,7 +155,8 @@ class Im2colPlan final : public Plan {
   Kernel* kernel_ = nullptr;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const Im2colProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const Im2colProblem& problem) {
   return make_plan<Im2colPlan>(planner, problem);
 }
 

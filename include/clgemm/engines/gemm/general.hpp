@@ -110,6 +110,7 @@ inline void check(const Handle& handle, GeneralGemmProblem& problem) {
 }
 
 /// A product's plan, and the buffers and numbers of its features.
+template <class = void>
 class GeneralGemmPlan final : public Plan, FeatureArguments {
  public:
   using PlanProduct = std::unique_ptr<Plan> (*)(const Planner&, const GemmProblem&);
@@ -207,7 +208,8 @@ class GeneralGemmPlan final : public Plan, FeatureArguments {
   std::unique_ptr<Plan> product_;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const GeneralGemmProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const GeneralGemmProblem& problem) {
   for (const Role role : {Role::a, Role::b}) {
     const Operand& x = role == Role::a ? problem.product.a : problem.product.b;
     if (planner.custom() == nullptr || x.form != Form::packed) continue;
@@ -217,7 +219,7 @@ inline std::unique_ptr<Plan> plan(const Planner& planner, const GeneralGemmProbl
             ", but these parameters take ", description_of(expected)});
     }
   }
-  return make_plan<GeneralGemmPlan>(planner, problem);
+  return make_plan<GeneralGemmPlan<>>(planner, problem);
 }
 
 }  // namespace clgemm::detail

@@ -2,8 +2,6 @@
 
 // Steps 3 and 4 of a GEMM: the kernels of its passes, and their launches.
 
-#include <utility>
-
 #include "../../kernels/gemm/split_k.hpp"
 #include "../planner.hpp"
 #include "../vectors.hpp"
@@ -16,12 +14,9 @@ class GemmLauncher {
  public:
   /// Asks the planner for its kernels. Only `Auto` can do without a capability that fails.
   CLGEMM_DETAIL_RARE GemmLauncher(const Region& region, const Planner& planner,
-                                  const GemmFamilies& families, Passes passes, bool is_auto,
+                                  const GemmFamilies& families, const Passes& passes, bool is_auto,
                                   const char* expression)
-      : region_(region),
-        passes_(std::move(passes)),
-        device_(planner.device()),
-        scratch_(passes_.scratch()) {
+      : region_(region), passes_(passes), device_(planner.device()), scratch_(passes_.scratch()) {
     if (passes_.k > 0) {
       request_main_kernel(planner, families, is_auto, expression);
       pack_a_ = request(planner, passes_.a.packer.get());

@@ -33,7 +33,8 @@ struct PackProblem {
   cl_mem buffer;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const PackProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const PackProblem& problem) {
   Operand source = problem.source;
   source.batch = {};
   const PackedLayout& layout = problem.layout;

@@ -113,11 +113,13 @@ class MapPlan final : public Plan {
   Index chunks_ = 0;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const MapProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const MapProblem& problem) {
   return make_plan<MapPlan>(planner, problem);
 }
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const Batched<MapProblem>& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const Batched<MapProblem>& problem) {
   return make_plan<BatchPlan<MapPlan, MapProblem>>(planner, problem,
                                                    problem.entry.vectors[0].format);
 }

@@ -99,7 +99,8 @@ class ReducePlan final : public Plan {
   Index groups_;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const ReduceProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const ReduceProblem& problem) {
   return make_plan<ReducePlan>(planner, problem);
 }
 

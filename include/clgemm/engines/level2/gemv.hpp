@@ -329,11 +329,13 @@ class GemvPlan final : public Plan {
   Index reduce_sliced_k_ = 1;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const GemvProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const GemvProblem& problem) {
   return make_plan<GemvPlan>(planner, problem);
 }
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const Batched<GemvProblem>& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const Batched<GemvProblem>& problem) {
   return make_plan<BatchPlan<GemvPlan, GemvProblem>>(planner, problem, problem.entry.y.format);
 }
 

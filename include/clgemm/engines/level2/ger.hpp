@@ -100,7 +100,8 @@ class GerPlan final : public Plan {
   Kernel* kernel_ = nullptr;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const GerProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const GerProblem& problem) {
   return make_plan<GerPlan>(planner, problem);
 }
 

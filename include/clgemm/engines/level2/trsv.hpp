@@ -96,7 +96,8 @@ class TrsvPlan final : public Plan {
   Kernel* diagonal_ = nullptr;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const TrsvProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const TrsvProblem& problem) {
   return make_plan<TrsvPlan>(planner, problem);
 }
 

@@ -150,7 +150,8 @@ class CopyPlan final : public Plan {
   Kernel* kernel_ = nullptr;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const CopyProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const CopyProblem& problem) {
   return make_plan<CopyPlan>(planner, problem);
 }
 

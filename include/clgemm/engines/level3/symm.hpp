@@ -53,7 +53,8 @@ inline Index symm_panel_height(const Planner& planner, const GemmProblem& p) {
   return height;
 }
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const SymmProblem& given) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const SymmProblem& given) {
   const GemmProblem p = given.a.triangle ? GemmProblem(given) : given.transposed();
   const bool loads_lines = planner.custom() != nullptr
                                ? !planner.custom()->is<params::GemmReshaped>()

@@ -90,7 +90,8 @@ inline void add_narrow_rank_2k(Sequence& sequence, const Planner& planner, const
   }
 }
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const SyrkProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const SyrkProblem& problem) {
   const GemmProblem p = first_product(problem);
   if (problem.kind != SyrkProblem::Kind::rank_2k) return plan(planner, p);
 

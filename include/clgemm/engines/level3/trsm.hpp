@@ -149,7 +149,8 @@ inline bool add_two_launch_trmm(Sequence& sequence, const Planner& planner, cons
   return true;
 }
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const TrsmProblem& given) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const TrsmProblem& given) {
   const GemmProblem p = from_the_left(given);
   if (p.c.empty() || p.alpha == 0.0) return plan(planner, p);
 

@@ -20,6 +20,7 @@ inline void check(const Handle& handle, DequantizeProblem& p) {
   check_apart({"B", {range_of(p.b)}}, a);
 }
 
+template <class = void>
 class DequantizePlan final : public Plan {
  public:
   /// For a row-major A. If it is a batch, B is what `BatchLayout::copied` makes of it.
@@ -77,14 +78,15 @@ class DequantizePlan final : public Plan {
   Kernel* kernel_ = nullptr;
 };
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, DequantizeProblem p) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, DequantizeProblem p) {
   if (p.a.empty()) return nullptr;
   if (!p.a.row_major) {
     p.a = p.a.transposed();
     p.b = p.b.transposed();
   }
   p.b.forget_unused_ld();
-  return make_plan<DequantizePlan>(planner, p);
+  return make_plan<DequantizePlan<>>(planner, p);
 }
 
 }  // namespace clgemm::detail

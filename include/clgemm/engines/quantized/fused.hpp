@@ -18,11 +18,12 @@ inline Grid fused_grid(const FusedTile& tile, const GemmProblem& block, Index ti
 }
 
 /// They refer to `args`.
-inline Arguments fused_arguments(const FusedTile& tile, const GemmProblem& block, Index tiles_n, GemmArgs& args,
-                                 cl_mem scratch) {
+inline Arguments fused_arguments(const FusedTile& tile, const GemmProblem& block, Index tiles_n,
+                                 GemmArgs& args, cl_mem scratch) {
   args = gemm_args(block);
   args.tiles = static_cast<cl_int>(tiles_n);
-  Arguments arguments = with_result({block.a.buffer, block.a.base_bytes, block.b.buffer}, block, args);
+  Arguments arguments =
+      with_result({block.a.buffer, block.a.base_bytes, block.b.buffer}, block, args);
   if (tile.is_wgmma()) arguments.add() = scratch;
   return arguments;
 }
@@ -58,7 +59,8 @@ class FusedSelfTest {
       for (Index k = 0; k < p.k(); ++k) append_element(b, input_, element(k, col));
       for (Index row = 0; row < p.m(); ++row) {
         double sum = 0;
-        for (Index k = 0; k < p.k(); ++k) sum += static_cast<double>(weight(row, k)) * element(k, col);
+        for (Index k = 0; k < p.k(); ++k)
+          sum += static_cast<double>(weight(row, k)) * element(k, col);
         append_element(wanted, p.c.format, sum);
       }
     }
@@ -74,7 +76,8 @@ class FusedSelfTest {
     p.c.buffer = buffers[2]();
     const cl::CommandQueue queue = make_queue(cl::Context(state.context(), true), state.device());
     GemmArgs args{};
-    kernel.enqueue(queue(), fused_grid(tile_, p, 1), fused_arguments(tile_, p, 1, args, buffers[3]()), {}, nullptr);
+    kernel.enqueue(queue(), fused_grid(tile_, p, 1),
+                   fused_arguments(tile_, p, 1, args, buffers[3]()), {}, nullptr);
     read_buffer(queue(), p.c.buffer, 0, found.size(), found.data());
     if (found != wanted) fail<DeviceError>({"the self-test's quantized product came out wrong"});
   }
@@ -87,6 +90,7 @@ class FusedSelfTest {
   Format input_;
 };
 
+template <class = void>
 class FusedPlan final : public Plan {
  public:
   FusedPlan(const Planner& planner, const GemmProblem& p, const FusedTile& tile)
@@ -94,7 +98,8 @@ class FusedPlan final : public Plan {
     const DeviceInfo& device = planner.device();
     // A CPU's thread takes all the columns while it has the rows in its cache. Elsewhere a ragged
     // entry has work-groups for twice the average.
-    const Index at_once = smaller(columns_of(p) * (p.features.is_ragged() ? 2 : 1), smaller(p.n(), most_columns));
+    const Index at_once =
+        smaller(columns_of(p) * (p.features.is_ragged() ? 2 : 1), smaller(p.n(), most_columns));
     tiles_n_ = device.is_cpu ? 1 : ceil_div(at_once, tile.n);
     const Index steps = p.a.row_major ? p.k() / 2 / tile.width : p.k();
     check_item_terms(device, ceil_div(at_once, tiles_n_ * tile.n) * ceil_div(steps, tile.sliced_k));
@@ -117,7 +122,8 @@ class FusedPlan final : public Plan {
     kernel_ = planner.kernel({recipe, tile.group_size, builder, relies_on});
     if (kernel_->has_run()) return;
     const FusedSelfTest test(tile, p.b.format);
-    planner.kernel({fused_recipe(tile, device, test.problem()), tile.group_size, builder, relies_on, false, test});
+    planner.kernel({fused_recipe(tile, device, test.problem()), tile.group_size, builder, relies_on,
+                    false, test});
   }
 
   /// For the tensor map of each work-group.
@@ -130,9 +136,11 @@ class FusedPlan final : public Plan {
     for (Index first = 0; first < p.count(); first += entries_) {
       const GemmProblem part = p.entries(first, smaller(entries_, p.count() - first));
       for (Index col = 0; col < p.n(); col += most_columns) {
-        const bool ends_batch = is_last && first + entries_ >= p.count() && col + most_columns >= p.n();
+        const bool ends_batch =
+            is_last && first + entries_ >= p.count() && col + most_columns >= p.n();
         for (Index row = 0; row < p.m(); row += rows_) {
-          const GemmProblem block = part.block({row, col, smaller(rows_, p.m() - row), smaller(most_columns, p.n() - col)});
+          const GemmProblem block = part.block(
+              {row, col, smaller(rows_, p.m() - row), smaller(most_columns, p.n() - col)});
           GemmArgs args{};
           chain.launch(*kernel_, fused_grid(tile_, block, tiles_n_),
                        fused_arguments(tile_, block, tiles_n_, args, scratch.buffer),

@@ -45,8 +45,9 @@ inline WeightPanel weight_panel(const Planner& planner, const GemmProblem& p) {
           p.a.batch.copies() == 1 ? p.count() : 1};
 }
 
-inline std::unique_ptr<Plan> plan_in_panels(const Planner& planner, const GemmProblem& p,
-                                            WeightPanel most) {
+template <class = void>
+std::unique_ptr<Plan> plan_in_panels(const Planner& planner, const GemmProblem& p,
+                                     WeightPanel most) {
   auto sequence = std::make_unique<Sequence>(planner);
   const bool by_rows = p.a.row_major;
   const Index copies = smaller(p.a.batch.copies(), most.entries);
@@ -68,7 +69,8 @@ inline std::unique_ptr<Plan> plan_in_panels(const Planner& planner, const GemmPr
 }
 
 /// For the product within a `GeneralGemmPlan`.
-inline std::unique_ptr<Plan> plan_quantized(const Planner& planner, const GemmProblem& given) {
+template <class = void>
+std::unique_ptr<Plan> plan_quantized(const Planner& planner, const GemmProblem& given) {
   GemmProblem p = given.a.format.is_quantized() ? given : given.transposed();
   for (Operand* x : {&p.b, &p.c}) x->forget_unused_ld();
   if (p.c.empty() || p.count() == 0 || p.k() == 0 || p.alpha == 0.0) {
@@ -81,16 +83,17 @@ inline std::unique_ptr<Plan> plan_quantized(const Planner& planner, const GemmPr
     const WeightPanel panel = weight_panel(planner, p);
     if (panel.rows > 0) return plan_in_panels(planner, p, panel);
   }
-  if (is_auto) return make_plan<FusedPlan>(planner, p, fused.tile);
+  if (is_auto) return make_plan<FusedPlan<>>(planner, p, fused.tile);
   fail<DeviceError>({"these parameters need scratch for a panel of the weights in ",
                      p.b.format.name(), ", which is more than can be had"});
 }
 
-inline std::unique_ptr<Plan> plan(const Planner& planner, const QuantizedGemmProblem& problem) {
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const QuantizedGemmProblem& problem) {
   const GemmProblem& p = problem.product;
   if (!p.a.format.is_quantized() && !p.b.format.is_quantized())
     return plan(planner, static_cast<const GeneralGemmProblem&>(problem));
-  return make_plan<GeneralGemmPlan>(planner, problem, std::nullopt, &plan_quantized);
+  return make_plan<GeneralGemmPlan<>>(planner, problem, std::nullopt, &plan_quantized<>);
 }
 
 }  // namespace clgemm::detail

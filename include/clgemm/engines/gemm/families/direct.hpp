@@ -180,7 +180,8 @@ class DirectFamily final : public GemmFamily {
 
  private:
   /// A usual tile, turned to follow C's longer side, and with shorter steps where they do not fit.
-  static Params adapted(const GpuTile& usual, const DeviceInfo& device, const GemmShape& shape) {
+  CLGEMM_DETAIL_RARE static Params adapted(const GpuTile& usual, const DeviceInfo& device,
+                                           const GemmShape& shape) {
     Params p = shape.m() < shape.n() ? for_wide_c(usual) : Params(usual);
     if (usual.kind == TileKind::largest && takes_hopper_tile(device, shape)) p = HopperLargeTile();
     if (is_too_deep(p, usual.kind, device, shape)) p.tile_k = p.unroll_k = p.tile_k / 2;

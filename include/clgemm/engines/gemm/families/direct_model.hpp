@@ -28,7 +28,7 @@ class DirectModel {
         cycles_per_read_(words_ * cycles_per_read / speed_up),
         memory_cycles_(static_cast<float>(shape.bytes()) / (cores_ * bytes_per_cycle)) {}
 
-  float cycles(const params::GemmDirect& p, Index split_k) const {
+  CLGEMM_DETAIL_RARE float cycles(const params::GemmDirect& p, Index split_k) const {
     const auto splits = static_cast<float>(split_k);
     const auto items = static_cast<float>(group_size(p));
     const auto results = static_cast<float>(p.tile_m * p.tile_n);

@@ -157,7 +157,7 @@ class CpuRules {
   }
 
   /// The packed operand is the one that is loaded as vectors, unless its blocks are too narrow.
-  ReshapedChoice beside_packed(bool has_scratch) const {
+  CLGEMM_DETAIL_RARE ReshapedChoice beside_packed(bool has_scratch) const {
     const bool transposes = shape_.a.form != Form::packed && shape_.b.block_p > 8;
     const OperandShape& other = transposes ? shape_.a : shape_.b;
     const bool other_is_k_fast = other.row_major == transposes;
