@@ -9,8 +9,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 
 # The time goes into compiling, not into running host code. Only the reference needs to be fast.
 add_compile_options(-O0)
-set_source_files_properties(support/element.cpp support/host_matrix.cpp support/operand.cpp
-  support/reference.cpp support/test_call.cpp
+set_source_files_properties(support/blocks.cpp support/element.cpp support/host_matrix.cpp
+  support/operand.cpp support/reference.cpp support/test_call.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 # Catch2 of either version, with its main.
@@ -32,6 +32,7 @@ add_subdirectory(docs)
 add_subdirectory(foreign)
 add_subdirectory(fuzz)
 add_subdirectory(packaging)
+add_subdirectory(quantized)
 add_subdirectory(clblast)
 if(TARGET clgemm_blas)
   add_subdirectory(blas)

@@ -318,3 +318,28 @@ refused("a scale in floating point"
   "clgemm: only int8 takes a scale")
 refused("a complex epilogue" "static_assert(sizeof(Epilogue<Complex>) > 0);"
   "clgemm: an epilogue needs a real precision")
+
+# Quantized weights, and what a transformer asks.
+
+refused_call("two quantized inputs"
+  "Gemm<float>" "Quantized w, Matrix<float> c" "1, w, transposed(w), 0, c")
+refused_call("doubles times quantized weights"
+  "Gemm<double>" "Matrix<double> x, Quantized w" "1, x, w, 0, x")
+refused_call("quantized weights times a vector of doubles"
+  "Gemv<double>" "Quantized w, Vector<double> x" "1, w, x, 0, x")
+refused_call("a quantized output"
+  "Gemm<float>" "Matrix<float> x, Quantized w" "1, x, x, 0, w")
+refused_call("two narrow inputs in float"
+  "Gemm<float>" "Matrix<half> w, Matrix<float> c" "1, w, w, 0, c")
+refused_call("an indexed output"
+  "Gemm<float>" "Matrix<float> x, Indexed<Matrix<float>> c" "1, x, x, 0, c")
+refused_call("a ragged A with a whole C"
+  "Gemm<float>" "Ragged<float> a, Matrix<float> c" "1, a, c, 0, c")
+refused("an epilogue in a Gemv with a custom struct"
+  "void f(Gemv<float, params::Gemv> gemv, Matrix<float> a, Vector<float> x) {
+     gemv(1, a, x, 0, x, Epilogue<float>());
+   }"
+  "clgemm: Gemv takes an epilogue[^\n]* only with params::Auto")
+refused("an expression with five numbers"
+  "auto f() { return Epilogue<float>().expression(\"value\", 1, 2, 3, 4, 5); }"
+  "clgemm: an expression takes up to four numbers")

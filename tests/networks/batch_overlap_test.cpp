@@ -51,8 +51,8 @@ class Drawn {
     Places places;
     for (const detail::MemoryRange& range : ranges_.ranges) {
       for (Index i = 0; i < range.count * range.length; ++i) {
-        places.insert(offset * ranges_.element_bytes + range.first +
-                      i / range.length * range.pitch + i % range.length);
+        places.insert(offset * ranges_.block_bytes + range.first + i / range.length * range.pitch +
+                      i % range.length);
       }
     }
     return places;

@@ -2,7 +2,7 @@
 #include <limits>
 #include <vector>
 
-#include "../support/networks.hpp"
+#include "../support/transformer.hpp"
 
 using namespace test;
 using clgemm::half;
@@ -219,4 +219,42 @@ TEST_CASE("an addend is the output however its offsets are spelt", "[networks][e
   clgemm::Gemm<float>{queue()}(1, two, two, 10, entries(0, {1, 2}),
                                clgemm::Epilogue<float>().addend(entries(1, {0, 1})));
   CHECK(download<float>(memory) == std::vector<float>{9, 14, 24});
+}
+
+TIERED_TEST_CASE("an expression's numbers are not compiled in", "[networks][epilogue]") {
+  const Routine routine = tier.pick(extended_gemm<float, GemmMinimal>(), extended_gemm<half>());
+  MockDriver mock;
+  check(routine, with_masked_epilogue(ragged));
+  mock.builds = 0;
+  for (const Index past : {0, -30, 17})
+    check(routine, with_masked_epilogue(ragged, past, 0.25 * static_cast<double>(past)));
+  CHECK(mock.builds == 0);
+}
+
+TEMPLATE_TEST_CASE("an expression's numbers are longs, or have the type of the sums",
+                   "[networks][epilogue][long]", float, double) {
+  if (!supports<TestType>()) SKIP("the device has no double precision");
+  const auto one = filled<TestType>(1, 1, 1);
+  const auto result_of = [&](const char* text, auto... numbers) {
+    const auto c = filled<TestType>(1, 1, 0);
+    clgemm::Gemm<TestType, GemmMinimal>{queue()}(
+        1, one, one, 0, c, clgemm::Epilogue<TestType>().expression(text, numbers...));
+    return download<TestType>(c.buffer()).front();
+  };
+  const char* const digits = "arg0 * 1000 + arg1 * 100 + arg2 * 10 + arg3";
+  CHECK(result_of(digits, 1, 2.5F, std::size_t{3}, -4.0) == 1276);
+  CHECK(result_of(digits, 1.5, short{-2}, 3.5F, 4U) == 1339);
+
+  // One text is another program for numbers of other kinds.
+  CHECK(result_of("arg0 / 2", 7) == 3);
+  CHECK(result_of("arg0 / 2", 7.0) == 3.5);
+  CHECK(result_of("arg0 / 2", 0.1) == static_cast<TestType>(0.1) / 2);
+  CHECK(result_of("arg0 % 1000", (Index{1} << 60) + 1) == 977);
+  CHECK(result_of("sizeof arg0 * 10 + sizeof arg1", 0, 0.0) == 80 + sizeof(TestType));
+  CHECK(contains(thrown<clgemm::BuildError>([&] { result_of("arg0 + arg1", 1); }), "arg1"));
+}
+
+TEST_CASE("a convolution's expression takes numbers too", "[networks][epilogue][long]") {
+  const Problem images = convolving({false, 2, 3, {7, 6}, 5, 3});
+  check(convolution<float>(), with_masked_epilogue(images));
 }

@@ -2,7 +2,7 @@
 
 #include "../support/binding.hpp"
 #include "../support/concurrency.hpp"
-#include "../support/networks.hpp"
+#include "../support/transformer.hpp"
 
 using namespace test;
 using clgemm::Gemm;
@@ -48,6 +48,25 @@ PackedLayout check_formula(const Packer& routine, bool is_a, bool row_major) {
       packed_by_host(view, source.initial(is_a ? 'A' : 'B'), packed.layout(), is_a);
   CHECK(follows_formula);
   return packed.layout();
+}
+
+/// Each way to place the entries of those operands, which are packed.
+Problems packed_batches_of(const Problem& base, const std::string& operands) {
+  Problems problems;
+  for (const auto& [count, batching] : {std::pair{6, Batching::strided},
+                                        {6, Batching::listed},
+                                        {6, Batching::periodic},
+                                        {6, Batching::stride_0},
+                                        {1, Batching::strided},
+                                        {0, Batching::strided}}) {
+    Problem& problem = problems.emplace_back(batched(base, count));
+    for (const char letter : operands) {
+      problem[letter].prepacked = true;
+      problem[letter].batching = batching;
+    }
+  }
+  problems.push_back(with_repeats(problems.front(), operands.back(), 3));
+  return problems;
 }
 
 }  // namespace
@@ -177,4 +196,52 @@ TEST_CASE("a call waits for the packing, and then needs no source", "[networks][
   supplier.finish();
   REQUIRE(multiply(1, a, b, 1, c).wait() == CL_SUCCESS);
   CHECK(holds_only(c, 288.F));
+}
+
+TEST_CASE("a batch is packed entry by entry", "[networks][packing][batch]") {
+  check_each(transformer_gemm<float, GemmMobile>(), packed_batches_of(with_lists(ragged), "AB"));
+}
+
+TEMPLATE_TEST_CASE("batches of packed operands are right in each portable loop",
+                   "[networks][packing][batch][long]", Auto, SlicedDirect, GemmMobile) {
+  const Routine routine = transformer_gemm<float, TestType>();
+  for (const char* operands : {"A", "B", "AB"})
+    check_each(routine, packed_batches_of(with_lists(layer_of("TNT", 37, 19, 23)), operands));
+  Problem experts = with_ends(layer_of("TNT", 139, 19, 23), {0, 1, 70, 70, 137});
+  experts.b.prepacked = true;
+  check(routine, experts);
+}
+
+TEST_CASE("saved weights may be a batch, with any strides", "[networks][packing][batch][long]") {
+  for (const Alignment alignment : {Alignment::odd, Alignment::all}) {
+    for (const PackedLayout& layout : {PackedLayout{}, PackedLayout{4, 4, 4, true, true}}) {
+      Problem layer = with_alignment(ragged, alignment);
+      layer.b.packed_layout = layout;
+      layer.b.padding = 40;
+      check_each(transformer_gemm<float>(), packed_batches_of(layer, "B"));
+    }
+  }
+}
+
+TEST_CASE("a call waits for the packing of a batch", "[networks][packing][batch]") {
+  const cl::CommandQueue on = queue_of_each_kind();
+  if (on() == nullptr) SKIP("the device has no out-of-order queues");
+  const Routine routine = transformer_gemm<float, GemmMobile>();
+  const Problem layer = packed_batches_of(with_lists(ragged), "AB").front();
+  check(routine, layer);  // a driver may not build while work is held
+
+  TestCall tested(routine, layer);
+  Call& call = tested.call;
+  Gate gate;
+  const clgemm::Events arrived = {gate.delay(call.b.buffer, sibling_of(on))};
+  const Gemm<float, GemmMobile> multiply(on);
+  const cl::Event done = multiply(
+      arg::Alphas<float>::from(call), multiply.pack_a(batch_of(matrix_of<float>(call.a), call.a)),
+      multiply.pack_b(batch_of(matrix_of<float>(call.b), call.b), arrived),
+      arg::Betas<float>::from(call), batch_of(matrix_of<float>(call.c), call.c));
+  on.flush();
+  CHECK(is_pending(done));
+  gate.open();
+  REQUIRE(done.wait() == CL_SUCCESS);
+  CHECK(tested.verify());
 }

@@ -94,6 +94,31 @@ TEST_CASE_METHOD(Buffers, "absurd batches and packed weights are refused", "[err
   CHECK_REFUSED((Numbers{3, 5, 4, 1}), gemm.pack_a(col_major<float>(a, n[0], n[1], n[2], n[3])));
 }
 
+TEST_CASE_METHOD(Buffers, "absurd quantized weights are refused", "[errors]") {
+  CHECK_REFUSED((Numbers{3, 4, 32, 2, 2, 128}),
+                gemm(1, row_major<float>(a, n[0], n[2]),
+                     transposed(batch(quantized(b, Quant::q8_0, n[1], n[2], n[3]), n[4], n[5])), 0,
+                     batch(row_major<float>(c, n[0], n[1]), n[4], 20)));
+  CHECK_REFUSED((Numbers{96, 1, 32, 2, 64, 6}),
+                Omatcopy<float>{queue()}(
+                    1, quantized(b, Quant::q8_0, 4, n[0], n[5]).block(n[1], n[2], n[3], n[4]),
+                    row_major<float>(c, n[3], n[4])));
+}
+
+TEST_CASE_METHOD(Buffers, "absurd repeats, indices and ends are refused", "[errors]") {
+  const cl::Buffer numbers = test::upload<std::int32_t>({0, 1, 2, 3, 4});
+  const auto left = row_major<float>(a, 4, 5);
+  const auto right = col_major<float>(b, 5, 3);
+  CHECK_REFUSED((Numbers{2, 15, 3}), gemm(1, left, repeated(batch(right, n[0], n[1]), n[2]), 0,
+                                          batch(row_major<float>(c, 4, 3), 6, 12)));
+  CHECK_REFUSED((Numbers{3, 1, 1, 2}),
+                gemm(1, left, indexed(batch(right, n[3], 15), {numbers, n[0], n[1], n[2]}), 0,
+                     batch(row_major<float>(c, 4, 3), n[0], 12)));
+  CHECK_REFUSED((Numbers{3, 1, 1, 4}),
+                gemm(1, ragged(row_major<float>(a, n[3], 5), {numbers, n[0], n[1], n[2]}), right, 0,
+                     ragged(row_major<float>(c, n[3], 3), {numbers, n[0], n[1], n[2]})));
+}
+
 TEST_CASE_METHOD(Buffers, "absurd images and windows are refused", "[errors]") {
   const Numbers right = {2, 3, 5, 4, 3, 1, 1, 1, 1, 2};
   const auto images = [](const cl::Buffer& buffer, const Numbers& n) {

@@ -1,5 +1,7 @@
 // Runs what is built from programs/.
 
+#include <clgemm/runtime/drivers.hpp>
+
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
 #include "../support/environment.hpp"

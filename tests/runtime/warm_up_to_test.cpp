@@ -67,6 +67,10 @@ class Caller {
     return {buffer(), size, gap() == 2 ? 2 : 1, gap()};
   }
 
+  Quantized weights(Quant format, Index rows, Index cols) {
+    return quantized(buffer(), format, rows, cols, 2 * gap());
+  }
+
   template <class View>
   Batch<View> many(const View& first, Index count) {
     return batch(first, count, (Index{1} << 18) + gap());
@@ -122,6 +126,31 @@ void multiply(Caller& x, const Gemm<T, Params>& gemm, const char* layouts) {
     x.matrix<T>(m, n, layouts[2]));
 }
 
+template <class T>
+void multiply_weights(Caller& x, const Gemm<T>& gemm, Quant format) {
+  const Index tokens = x.up_to(600);
+  const Index outputs = x.up_to(5000);
+  const Index k = x.up_to(5000 / block_size(format)) * block_size(format);
+  x(gemm, x.alpha(), x.matrix<T>(tokens, k, 'T'), transposed(x.weights(format, outputs, k)),
+    x.alpha(), x.matrix<T>(tokens, outputs, 'T'));
+}
+
+void multiply_experts(Caller& x, bool is_ragged) {
+  const Index m = x.up_to(400);
+  const Index n = x.up_to(300);
+  const Index k = x.up_to(300);
+  const Index count = x.up_to(64);
+  const Vector<std::int32_t> numbers(Caller::buffer(), count);
+  const auto a = x.matrix(m, k, 'T');
+  const auto c = x.matrix(m, n, 'T');
+  if (is_ragged) {
+    x(the<Gemm>(), 1, clgemm::ragged(a, numbers), x.many(x.matrix(k, n), count), 0,
+      clgemm::ragged(c, numbers));
+  } else {
+    x(the<Gemm>(), 1, a, indexed(x.many(x.matrix(k, n), 8), numbers), 0, x.many(c, count));
+  }
+}
+
 void convolve(Caller& x, bool channels_last) {
   const Index count = x.up_to(8);
   const Index channels = x.up_to(256);
@@ -169,6 +198,31 @@ const Calls& products() {
          x(the<Gemm>(), 1, x.matrix(m, k, 'T'), b, 0, x.matrix(m, n, 'T'),
            Epilogue<float>().bias_by_col(x.matrix(n, 1).col(0)).expression("value * 2"));
        }},
+      {"gemm in q4_k", [](Caller& x) { multiply_weights(x, the<Gemm>(), Quant::q4_k); }},
+      {"gemm in q8_0 and half",
+       [](Caller& x) { multiply_weights(x, the<Gemm, half>(), Quant::q8_0); }},
+      {"gemm in mxfp4 without scratch",
+       [](Caller& x) { multiply_weights(x, the<Gemm>().without_scratch(), Quant::mxfp4); }},
+      {"gemm with narrow weights and a moving mask",
+       [](Caller& x) {
+         const Index m = x.up_to(600);
+         const Index n = x.up_to(2100);
+         const Index k = x.up_to(2100);
+         x(the<Gemm>(), 1, x.matrix(m, k, 'T'), x.matrix<bfloat16>(k, n), 0, x.matrix(m, n, 'T'),
+           Epilogue<float>().expression("col > row + arg0 ? 0 : value", n - m));
+       }},
+      {"gemm repeated",
+       [](Caller& x) {
+         const Index m = x.up_to(300);
+         const Index n = x.up_to(300);
+         const Index count = x.up_to(8);
+         const Index repeats = 1 + x.up_to(3);
+         x(the<Gemm>(), 1, x.many(x.matrix(m, 64, 'T'), count * repeats),
+           repeated(x.many(x.matrix(64, n), count), repeats), 0,
+           x.many(x.matrix(m, n, 'T'), count * repeats));
+       }},
+      {"gemm indexed", [](Caller& x) { multiply_experts(x, false); }},
+      {"gemm ragged", [](Caller& x) { multiply_experts(x, true); }},
       {"symm",
        [](Caller& x) {
          const Index m = x.up_to(1100);
@@ -226,6 +280,13 @@ const Calls& others() {
          x(the<Gemv>(), 1, x.many(x.matrix(m, n), count), x.many(x.vector(n), count), 0,
            x.many(x.vector(m), count));
        }},
+      {"gemv in q5_0, with an epilogue",
+       [](Caller& x) {
+         const Index m = x.up_to(10000);
+         const Index n = 32 * x.up_to(150);
+         x(the<Gemv>(), x.alpha(), x.weights(Quant::q5_0, m, n), x.vector(n), x.alpha(),
+           x.vector(m), Epilogue<float>().bias_by_row(x.matrix(m, 1).col(0)));
+       }},
       {"gbmv",
        [](Caller& x) {
          const Index m = x.up_to(5000);
@@ -261,6 +322,12 @@ const Calls& others() {
          const Index m = x.up_to(5000);
          const Index n = x.up_to(5000);
          x(the<Omatcopy>(), 1, x.matrix(m, n, 'T'), x.matrix(m, n));
+       }},
+      {"omatcopy from q6_k",
+       [](Caller& x) {
+         const Index m = x.up_to(5000);
+         const Index n = 256 * x.up_to(20);
+         x(the<Omatcopy>(), 1, x.weights(Quant::q6_k, m, n), x.matrix(m, n, 'T'));
        }},
       {"im2col", [](Caller& x) {
          const Index count = x.up_to(8);

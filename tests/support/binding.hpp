@@ -66,10 +66,11 @@ clgemm::Images<T> images_of(const Operand& x) {
 
 template <class View>
 clgemm::Batch<View> batch_of(const View& view, const Operand& x) {
-  if (x.is_listed()) return clgemm::batch(view, x.batch.offsets);
-  return x.batching == Batching::periodic
-             ? clgemm::batch(view, x.batch.count, x.batch.stride, x.period)
-             : clgemm::batch(view, x.batch.count, x.batch.stride);
+  auto entries = x.batching == Batching::periodic
+                     ? clgemm::batch(view, x.batch.count, x.batch.stride, x.period)
+                     : clgemm::batch(view, x.batch.count, x.batch.stride);
+  if (x.is_listed()) entries = clgemm::batch(view, x.batch.offsets);
+  return x.repeats == 1 ? entries : repeated(entries, x.repeats);
 }
 
 /// What a batched call's alpha and beta convert to, from one scalar or from a vector.

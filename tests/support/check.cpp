@@ -76,6 +76,9 @@ void check_waits_for_its_events(const Routine& routine, const Problem& problem,
   for (const char letter : routine.operands()) {
     delayed.call.after.push_back(gate.delay(delayed.call[letter].buffer, supplier));
   }
+  for (Lookup* lookup : delayed.call.lookups()) {
+    delayed.call.after.push_back(gate.delay(lookup->buffer, supplier));
+  }
   const cl::Event done = delayed.start();
   on.flush();
   INFO(routine.title());

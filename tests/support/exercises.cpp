@@ -9,12 +9,36 @@ namespace {
 using namespace clgemm;
 using Call = const Exercise::Operands&;
 
+Batch<Matrix<float>> halves(const Matrix<float>& whole) {
+  const Index cols = whole.cols() / 2;
+  return batch(whole.block(0, 0, whole.rows(), cols), std::vector<Index>{0, whole.rows() * cols});
+}
+
 void listed_batch(Call x) {
-  const auto halves = [](const Matrix<float>& whole) {
-    const Index cols = whole.cols() / 2;
-    return batch(whole.block(0, 0, whole.rows(), cols), std::vector<Index>{0, whole.rows() * cols});
-  };
   Gemm<float>{x.queue}(std::vector<float>{1, 2}, x.a, halves(x.b), 1, halves(x.c));
+}
+
+void indexed_batch(Call x) {
+  Gemm<float>{x.queue}(1, x.a, indexed(halves(x.b), x.numbers), 1, halves(x.c));
+}
+
+void ragged_batch(Call x) {
+  const Matrix<float> left = x.c.block(0, 0, x.c.rows(), x.c.cols() / 2);
+  Gemm<float>{x.queue}(1, ragged(x.a, x.numbers), halves(x.b), 1, ragged(left, x.numbers));
+}
+
+std::vector<std::uint8_t> ones_in_q8_0(std::size_t blocks) {
+  constexpr std::size_t bytes = 34;
+  std::vector<std::uint8_t> all(blocks * bytes, 1);
+  for (std::size_t start = 0; start < all.size(); start += bytes) {
+    all[start] = 0x00;
+    all[start + 1] = 0x3C;  // a half of 1
+  }
+  return all;
+}
+
+void quantized_layer(Call x) {
+  Gemm<float>{x.queue}(1, quantized(x.blocks, Quant::q8_0, x.a.rows(), x.a.cols()), x.b, 1, x.c);
 }
 
 void packed_layer(Call x) {
@@ -54,7 +78,12 @@ bool Exercise::Operands::is_untouched() const {
 }
 
 Exercise::Operands Exercise::operands(const cl::CommandQueue& on) const {
-  return {on, filled(m, k, 1.F, on), filled(k, n, 1.F, on), filled(m, n, 1.F, on)};
+  return {on,
+          filled(m, k, 1.F, on),
+          filled(k, n, 1.F, on),
+          filled(m, n, 1.F, on),
+          upload(ones_in_q8_0(128), on),
+          {upload<std::int32_t>({1, 7}, on), 2}};
 }
 
 bool Exercise::is_right(const Operands& x) const {
@@ -70,6 +99,10 @@ const std::vector<Exercise>& exercises() {
       {"gemm with nothing to do", 4, 4, 4, 16,
        [](Call x) { Gemm<float>{x.queue}(0, x.a, x.b, 1, x.c); }},
       {"a listed batch", 9, 10, 11, 45 * (12 + 23), listed_batch},
+      {"an indexed batch", 9, 10, 11, 90 * 12, indexed_batch},
+      {"a ragged batch", 9, 10, 11, 90 + 7 * 5 * 11, ragged_batch},
+      {"quantized weights", 37, 3, 96, 37 * 3 * 97, quantized_layer},
+      {"quantized weights in panels", 37, 211, 96, 37 * 211 * 97, quantized_layer},
       {"a packed layer", 20, 10, 30, 200 * 32, packed_layer},
       {"convolution", 12, 4, 18, 48 * 18, convolution},
       {"col2im", 4, 4, 9, 16 + 36, col2im},

@@ -15,6 +15,8 @@ struct Exercise {
     clgemm::Matrix<float> a;
     clgemm::Matrix<float> b;
     clgemm::Matrix<float> c;
+    cl::Buffer blocks;                     // 4,096 weights of 1, in q8_0
+    clgemm::Vector<std::int32_t> numbers;  // 1 and 7
 
     /// Of C's elements, once the queue has finished.
     double total() const;

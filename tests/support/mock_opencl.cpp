@@ -177,9 +177,10 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
                       cl_int* status) {
   is_dry_run = flags == mock().dry_run_flags;
-  const bool fails = bytes > mock().buffer_limit || (host == nullptr && mock().refuses_scratch);
+  const bool is_scratch = host == nullptr && (flags & CL_MEM_READ_ONLY) == 0;
+  const bool fails = bytes > mock().buffer_limit || (is_scratch && mock().refuses_scratch);
   if (refuses(fails ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS, status)) return nullptr;
-  if (host == nullptr) mock().scratch_bytes += bytes;
+  if (is_scratch) mock().scratch_bytes += bytes;
   if (mock().pretends_to_share && (flags & CL_MEM_USE_HOST_PTR) != 0)
     flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   return CREATE(clCreateBuffer, context, flags, bytes, host);
@@ -325,6 +326,22 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
                            cl_event* done) {
   return with_event(
       CALL(clEnqueueReadBuffer, queue, buffer, blocks, offset, bytes, host, count, after, done),
+      done);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                            size_t bytes, const void* host, cl_uint count, const cl_event* after,
+                            cl_event* done) {
+  return with_event(
+      CALL(clEnqueueWriteBuffer, queue, buffer, blocks, offset, bytes, host, count, after, done),
+      done);
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                           size_t to_offset, size_t bytes, cl_uint count, const cl_event* after,
+                           cl_event* done) {
+  return with_event(
+      CALL(clEnqueueCopyBuffer, queue, from, to, from_offset, to_offset, bytes, count, after, done),
       done);
 }
 

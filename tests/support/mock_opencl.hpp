@@ -36,7 +36,7 @@ struct MockOpenCl {
   std::atomic<int> dry_runs{0};
   std::atomic<std::size_t> largest_group{0};
   std::atomic<std::size_t> largest_grid{0};  // in work-items
-  /// Scratch is any buffer made without host memory to copy.
+  /// Scratch is any buffer that kernels may write, made without host memory to copy.
   std::atomic<std::size_t> scratch_bytes{0};
   cl_mem_flags dry_run_flags = 0;  // of the buffer that comes just before a dry run
 

@@ -1,21 +1,17 @@
 // Gemm with batches, packed operands, planes and epilogues, and Convolution.
 
-#include <stdexcept>
-
-#include "binding.hpp"
+#include "network_binding.hpp"
 #include "networks.hpp"
 
 namespace test {
 namespace {
 
+using namespace networks;
 using clgemm::bfloat16;
 using clgemm::half;
 using clgemm::SplitFloat;
 using clgemm::Tf32;
 using std::int8_t;
-
-/// Each mix of views is a function for the C++ compiler, so a routine takes only those it needs.
-enum Views { matrices = 0, batches = 1, planes = 2, packed = 4 };
 
 template <class Precision, class Params>
 constexpr int views_for() {
@@ -34,24 +30,6 @@ constexpr int views_for() {
   return batches | packed;
 }
 
-/// Calls `use(view, is_batch)` with the typed view.
-template <class T, int Taken, class Use>
-void with_view(const Operand& x, const Use& use) {
-  const auto batched = [&](const auto& one) {
-    if constexpr ((Taken & batches) != 0) {
-      if (x.is_batch()) return use(batch_of(one, x), std::true_type());
-    }
-    if (x.is_batch()) throw std::logic_error("views_for gives this routine no batches");
-    use(one, std::false_type());
-  };
-  if constexpr ((Taken & planes) != 0) {
-    if (const auto& p = x.planes)
-      return batched(in_planes(matrix_of<T>(x), p->height, p->depth, p->pad));
-  }
-  if (x.planes || x.prepacked) throw std::logic_error("views_for gives this routine no such view");
-  batched(matrix_of<T>(x));
-}
-
 template <class T, int Taken, class Gemm, class Use>
 void with_input(const Gemm& gemm, const Call& call, char letter, const Use& use) {
   const Operand& x = call[letter];
@@ -66,43 +44,6 @@ void with_input(const Gemm& gemm, const Call& call, char letter, const Use& use)
     }
   }
   with_view<T, Taken>(x, [&](const auto& view, auto) { use(view); });
-}
-
-clgemm::Activation activation_of(const EpilogueSpec& e) {
-  using Public = clgemm::Activation;
-  if (e.activation == Activation::clamp) return Public::clamp(e.low, e.high);
-  if (e.activation == Activation::leaky_relu) return Public::leaky_relu(e.low);
-  return std::map<Activation, Public>{
-      {Activation::relu, Public::relu()}, {Activation::gelu, Public::gelu()},
-      {Activation::silu, Public::silu()}, {Activation::logistic, Public::logistic()},
-      {Activation::tanh, Public::tanh()}, {Activation::hard_swish, Public::hard_swish()}}
-      .at(e.activation);
-}
-
-/// Names the steps backwards, which must not change their order.
-template <class Precision>
-clgemm::Epilogue<Precision> epilogue_of(const Call& call) {
-  using Out = OutputOf<Precision>;
-  const EpilogueSpec e = call.epilogue.value_or(EpilogueSpec());
-  clgemm::Epilogue<Precision> x;
-  if (e.expression) x = x.expression(e.expression->text);
-  if (e.activation != Activation::none) x = x.activation(activation_of(e));
-  const auto add_biases = [&](auto type) {
-    using T = decltype(type);
-    if (call.col_bias.exists()) x = x.bias_by_col(vector_of<T>(call.col_bias));
-    if (call.row_bias.exists()) x = x.bias_by_row(vector_of<T>(call.row_bias));
-  };
-  if (e.has_wide_bias) add_biases(clgemm::Real<Precision>());
-  if (!e.has_wide_bias) add_biases(Out());
-  if constexpr (std::is_integral_v<Out>) {
-    if (call.col_scale.exists()) x = x.scale_by_col(vector_of<float>(call.col_scale));
-    if (call.row_scale.exists()) x = x.scale_by_row(vector_of<float>(call.row_scale));
-  }
-  if (call.addend.form == Form::images) return x.addend(images_of<Out>(call.addend));
-  if (call.addend.exists()) {
-    with_view<Out, batches | planes>(call.addend, [&](const auto& c, auto) { x = x.addend(c); });
-  }
-  return x;
 }
 
 /// Calls the routine, or with `bytes` only asks for its scratch. Complex types take no epilogue.
@@ -151,19 +92,6 @@ cl::Event call_convolution(const Call& call, std::size_t* bytes) {
   }
   return convolve(arg::Alpha<Precision>::from(call), input, filters, sliding,
                   arg::Beta<Precision>::from(call), output, epilogue, call.after);
-}
-
-template <class Precision, class Output, cl::Event (*Function)(const Call&, std::size_t*)>
-Routine row_of(const char* name) {
-  Routine routine = described<Precision>(name, name);
-  routine.output = &element<Output>();
-  routine.run = +[](const Call& call) { return Function(call, nullptr); };
-  routine.scratch_bytes = [](const Call& call) {
-    std::size_t bytes = 0;
-    Function(call, &bytes);
-    return bytes;
-  };
-  return routine;
 }
 
 }  // namespace

@@ -45,17 +45,22 @@ void Operand::resize(Index view_rows, Index view_cols, Index count) {
   cols = transposed ? view_rows : view_cols;
   Index length = std::max<Index>(row_major ? cols : rows, 1);
   if (storage == Storage::band) length = band.below + band.above + 1;
-  ld = aligned_to(alignment, length + padding);
+  if (quant) length = cols;
+  const Index gap = quant ? padding * block_size(*quant) : padding;
+  ld = aligned_to(alignment, length + gap);
   batch = {};
-  if (!is_batch()) return;
+  if (is_batch()) place_entries(indices ? choices : count / repeats, length, gap);
+  if (quant) offset = gap > 0 ? ld + gap : 0;
+}
 
+void Operand::place_entries(Index count, Index length, Index gap) {
   const Batching wanted = std::exchange(batching, Batching::none);
   const Index span = wanted == Batching::interleaved ? length : std::max(extent(), offset) - offset;
   batching = wanted;
   const Index stride =
-      aligned_to(alignment == Alignment::first_entry ? Alignment::odd : alignment, span + padding);
+      aligned_to(alignment == Alignment::first_entry ? Alignment::odd : alignment, span + gap);
   if (batching == Batching::interleaved) {
-    ld = aligned_to(alignment, std::max<Index>(count, 1) * stride + padding);
+    ld = aligned_to(alignment, std::max<Index>(count, 1) * stride + gap);
   }
   batch = {count, batching == Batching::stride_0 ? 0 : stride};
   for (Index entry = 0; is_listed() && entry < count; ++entry) {
@@ -104,6 +109,11 @@ Index Operand::extent() const {
   return end;
 }
 
+std::ostream& operator<<(std::ostream& out, const Lookup& x) {
+  for (const std::int32_t value : x.values) out << value << " ";
+  return out << "at " << x.offset;
+}
+
 std::ostream& operator<<(std::ostream& out, const Operand& x) {
   const auto word = [](bool holds, const char* text) { return holds ? text : ""; };
   out << x.rows << " x " << x.cols << word(x.row_major, " row-major")
@@ -125,6 +135,10 @@ std::ostream& operator<<(std::ostream& out, const Operand& x) {
     out << ", batch of " << x.batch.count << " " << names.at(static_cast<std::size_t>(x.batching))
         << " by " << x.batch.stride;
   }
+  if (x.repeats != 1) out << ", repeated " << x.repeats << " times";
+  if (x.indices) out << ", indices " << *x.indices;
+  if (x.quant) out << ", " << name_of(*x.quant) << " at byte " << x.byte_offset;
+  if (x.narrow != nullptr) out << ", " << x.narrow->name;
   if (const auto& p = x.planes) out << ", planes " << p->height << "," << p->depth << "," << p->pad;
   if (const auto& p = x.packed_layout) {
     out << " as " << p->block_p << "," << p->block_k << "," << p->panels << "," << p->interleave
@@ -155,12 +169,17 @@ Bytes packed_by_host(const Operand& x, const HostBuffer& plain, const PackedLayo
                      bool is_a) {
   const Index depth = is_a ? x.cols : x.rows;
   const Index elements = packed_elements(layout, is_a ? x.rows : x.cols, depth);
-  HostBuffer packed(*x.type, elements);
-  for (Index place = 0; place < elements; ++place) packed.set(place, 0);
-  x.for_each(0, [&](Index i, Index j, Index place) {
-    packed.set(packed_place(layout, depth, is_a ? i : j, is_a ? j : i),
-               conjugate_if(x.conjugated, plain.get(place)));
-  });
+  Index last = 0;
+  for (Index entry = 0; entry < x.batch.count; ++entry) last = std::max(last, offset_of(x, entry));
+  HostBuffer packed(*x.type, last + elements);
+  for (Index entry = 0; entry < x.batch.count; ++entry) {
+    const Index start = offset_of(x, entry);
+    for (Index place = 0; place < elements; ++place) packed.set(start + place, 0);
+    x.for_each(entry, [&](Index i, Index j, Index place) {
+      packed.set(start + packed_place(layout, depth, is_a ? i : j, is_a ? j : i),
+                 conjugate_if(x.conjugated, plain.get(place)));
+    });
+  }
   return packed.bytes();
 }
 

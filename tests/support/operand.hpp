@@ -12,6 +12,7 @@ namespace test {
 
 using clgemm::HeightWidth;
 using clgemm::PackedLayout;
+using clgemm::Quant;
 
 /// A vector is one column. Images have a row for each channel and a column for each pixel of each
 /// image, and count as row-major in nchw order.
@@ -43,6 +44,22 @@ struct Band {
   Index above;
 };
 
+/// Numbers that a kernel reads: the indices of a batch, or the ends of ragged rows.
+struct Lookup {
+  std::vector<std::int32_t> values;
+  Index offset = 0;
+  Index increment = 1;  // any other is refused
+  cl::Buffer buffer{};
+
+  Index size() const { return static_cast<Index>(values.size()); }
+  Index clamped(Index i, Index most) const {
+    return std::clamp<Index>(values.at(static_cast<std::size_t>(i)), 0, most);
+  }
+  clgemm::Vector<std::int32_t> vector() const { return {buffer, size(), increment, offset}; }
+};
+
+std::ostream& operator<<(std::ostream& out, const Lookup& x);
+
 struct Operand {
   // A test chooses these. The triangle and the band are those before any transposing.
   bool row_major = false;
@@ -62,6 +79,14 @@ struct Operand {
   std::optional<Planes> planes{};
   bool prepacked = false;
   std::optional<PackedLayout> packed_layout{};  // the host packs it so; otherwise the routine does
+  /// The host holds its weights as floats, in rows. Its padding counts blocks, and with any it is a
+  /// block of a larger matrix.
+  std::optional<Quant> quant{};
+  Index byte_offset = 0;            // of the quantized matrix
+  const Element* narrow = nullptr;  // in place of the routine's input type
+  Index repeats = 1;                // how many of a call's entries each of the batch's serves
+  std::optional<Lookup> indices{};  // into a batch of `choices` entries, once it is repeated
+  Index choices = 1;
 
   // These follow from the routine and the problem's sizes.
   const Element* type = nullptr;
@@ -88,6 +113,11 @@ struct Operand {
   Index view_cols() const { return transposed ? rows : cols; }
   bool has_unit_diagonal() const { return structure == Structure::triangular && unit; }
 
+  /// Which entry of its batch serves that entry of a call.
+  Index entry_for(Index entry) const {
+    return (indices ? indices->clamped(entry, choices * repeats - 1) : entry) / repeats;
+  }
+
   /// The diagonals that are stored, besides the main one.
   Band stored_band() const;
   /// Of a stored row and column, in any storage but packed.
@@ -113,6 +143,9 @@ struct Operand {
       }
     }
   }
+
+ private:
+  void place_entries(Index count, Index length, Index gap);
 };
 
 std::ostream& operator<<(std::ostream& out, const Operand& x);
@@ -144,7 +177,8 @@ class HostBuffer {
   Bytes bytes_;
 };
 
-/// A or B, by the formula of docs/reference/file-formats.md.
+/// A or B, by the formula of docs/reference/file-formats.md. A batch keeps its offsets, so its
+/// padding must leave room.
 Bytes packed_by_host(const Operand& x, const HostBuffer& plain, const PackedLayout& layout,
                      bool is_a);
 

@@ -78,6 +78,14 @@ HeightWidth ConvolutionShape::output() const {
 Operand& Problem::operator[](char letter) { return this->*operand_named(letter); }
 const Operand& Problem::operator[](char letter) const { return this->*operand_named(letter); }
 
+std::vector<Lookup*> Problem::lookups() {
+  std::vector<Lookup*> all;
+  for (std::optional<Lookup>* each : {&a.indices, &b.indices, &x.indices, &ends}) {
+    if (*each) all.push_back(&**each);
+  }
+  return all;
+}
+
 std::ostream& operator<<(std::ostream& out, const Problem& p) {
   out << (p.integers ? "integers" : "fractions") << ", seed " << p.seed << ", alpha " << p.alpha
       << (p.alphas ? " or a list" : "") << ", beta " << p.beta << (p.betas ? " or a list" : "")
@@ -85,6 +93,7 @@ std::ostream& operator<<(std::ostream& out, const Problem& p) {
   for (const char letter : letters) {
     if (p[letter].exists()) out << "\n  " << letter << ": " << p[letter];
   }
+  if (p.ends) out << "\n  ends " << *p.ends;
   if (p.b.form == Form::images || p.c.form == Form::images) {
     const clgemm::Sliding& s = p.convolution.sliding;
     out << "\n  filter " << p.convolution.filter << ", stride " << s.stride << ", padding "

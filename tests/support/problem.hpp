@@ -21,6 +21,7 @@ enum class Addend { none, separate, output };
 struct Expression {
   std::string text;
   std::function<double(double value, Index row, Index col)> meaning;
+  std::optional<std::pair<Index, double>> numbers{};  // arg0 and arg1
 };
 
 struct EpilogueSpec {
@@ -76,6 +77,7 @@ struct Problem {
   Index count = 1;
   /// In place of alpha and beta, repeated into a list with one for each batch entry.
   std::optional<Values> alphas{}, betas{};
+  std::optional<Lookup> ends{};  // one for each entry, of the rows of a ragged A and C
   std::optional<EpilogueSpec> epilogue{};
   ConvolutionShape convolution{};  // in place of m, n and k, for the routines that take images
 
@@ -94,6 +96,9 @@ struct Problem {
 
   Operand& operator[](char letter);
   const Operand& operator[](char letter) const;
+
+  /// The indices and ends that it has.
+  std::vector<Lookup*> lookups();
 };
 
 using Problems = std::vector<Problem>;

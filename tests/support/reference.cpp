@@ -89,7 +89,6 @@ HostMatrix applied(const HostMatrix& a, const HostMatrix& x, In c) {
   return c.routine.is_on_right ? x * a : a * x;
 }
 
-Results gemv(In c) { return {{'y', scaled(c.alpha, c['A'] * c['x']) + scaled(c.beta, c['y'])}}; }
 Results trmv(In c) { return {{'x', c['A'] * c['x']}}; }
 Results trmm(In c) { return {{'B', scaled(c.alpha, applied(c['A'], c['B'], c))}}; }
 
@@ -180,11 +179,11 @@ double saturated(double x, const Element& type) {
 }
 
 /// alpha times the product, and then beta's term and the epilogue of docs/reference/networks.md.
-Results finished(In c, HostMatrix product) {
+Results finished(In c, HostMatrix product, char output = 'C') {
   HostMatrix result = scaled(c.alpha, std::move(product));
-  if (!c.call.epilogue) return {{'C', std::move(result) + scaled(c.beta, c['C'])}};
+  if (!c.call.epilogue) return {{output, std::move(result) + scaled(c.beta, c[output])}};
   const EpilogueSpec& e = *c.call.epilogue;
-  result = std::move(result) + scaled(c.beta, c[e.addend == Addend::separate ? 'D' : 'C']);
+  result = std::move(result) + scaled(c.beta, c[e.addend == Addend::separate ? 'D' : output]);
 
   const auto vector = [&](char letter, double otherwise) {
     return [x = c.call[letter].exists() ? c[letter] : HostMatrix(0, 1), otherwise](Index i) {
@@ -206,9 +205,10 @@ Results finished(In c, HostMatrix product) {
     const double size = std::isfinite(x) ? 8 * (std::abs(y) + std::min(std::abs(x), 8.0)) : 0;
     result.at(i, j) = {c.routine.output->is_integer() ? saturated(y, *c.routine.output) : y, size};
   });
-  return {{'C', result, e.activation < Activation::gelu ? Expected::exact : Expected::rounded}};
+  return {{output, result, e.activation < Activation::gelu ? Expected::exact : Expected::rounded}};
 }
 
+Results gemv(In c) { return finished(c, c['A'] * c['x'], 'y'); }
 Results gemm(In c) { return finished(c, c['A'] * c['B']); }
 
 HostMatrix patches_of(In c) {

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <sstream>
 
+#include "blocks.hpp"
+
 namespace test {
 namespace {
 
@@ -47,7 +49,9 @@ std::vector<Parameter> parameters_of(const Routine& routine, Call& call) {
   std::vector<Parameter> all;
   const auto add = [&](const Parameter& parameter, const Element* type) {
     all.push_back(parameter);
-    call[parameter.letter].type = type;
+    Operand& x = call[parameter.letter];
+    x.type = x.narrow != nullptr ? x.narrow : type;
+    if (x.quant) x.type = &element<float>();
   };
   for (const Parameter& input : routine.operation->inputs) add(input, routine.input);
   for (const Parameter& output : routine.operation->outputs) add(output, routine.output);
@@ -58,9 +62,10 @@ std::vector<Parameter> parameters_of(const Routine& routine, Call& call) {
     all.back().read = Read::never;
     add({'D', all.back().shape, Read::if_beta}, routine.addend);
   }
+  const char* columns = routine.is("gemv") ? "1" : "n";
   const auto add_vectors = [&](Along along, const char* letters, const Element* type) {
     if (along == Along::rows || along == Along::both) add({letters[0], "m"}, type);
-    if (along == Along::cols || along == Along::both) add({letters[1], "n"}, type);
+    if (along == Along::cols || along == Along::both) add({letters[1], columns}, type);
     for (const char letter : {letters[0], letters[1]}) {
       call[letter].increment = e.increment;
       call[letter].offset = call.c.offset;
@@ -124,7 +129,7 @@ class Filler {
     bool is_filled = false;
     for (Index entry = 0; entry < call_.count && (x.is_batch() || !is_filled); ++entry) {
       if (!is_read(parameter.read, entry)) continue;
-      set(letter, x.is_batch() ? entry : 0, generator_for(letter));
+      set(letter, x.is_batch() ? x.entry_for(entry) : 0, generator_for(letter));
       is_filled = true;
     }
     if (is_filled && routine_.is("solve") && routine_.writes(letter)) multiply_by_a(letter);
@@ -238,15 +243,56 @@ class Filler {
   Random random_;
 };
 
+/// Its guards would pick other entries, and end other rows.
+void upload_lookup(Lookup& lookup) {
+  std::vector<std::int32_t> guarded(at(lookup.offset), 1);
+  guarded.insert(guarded.end(), lookup.values.begin(), lookup.values.end());
+  guarded.resize(std::max<std::size_t>(guarded.size(), 1));
+  lookup.buffer = upload(guarded);
+}
+
+/// Which entries of a call write each row. Unless it is ragged, each has all the rows of its own.
+class Owners {
+ public:
+  explicit Owners(const Call& call) {
+    if (!call.ends) return;
+    for (Index entry = 0; entry < call.count; ++entry)
+      bounds_.push_back(call.ends->clamped(entry, call.m));
+    counts_.resize(at(call.m));
+    for (Index entry = 0; entry < call.count; ++entry) {
+      for (Index row = bounds_[at(entry)]; row < bounds_[at(entry + 1)]; ++row) ++counts_[at(row)];
+    }
+  }
+
+  bool has_rows(Index entry) const {
+    return !is_ragged() || bounds_[at(entry)] < bounds_[at(entry + 1)];
+  }
+  bool has_row(Index entry, Index row) const {
+    return !is_ragged() || (bounds_[at(entry)] <= row && row < bounds_[at(entry + 1)]);
+  }
+  /// What a shared row holds is unspecified.
+  bool is_shared(Index row) const { return is_ragged() && counts_[at(row)] > 1; }
+
+ private:
+  bool is_ragged() const { return bounds_.size() > 1; }
+
+  std::vector<Index> bounds_{0};
+  std::vector<int> counts_;
+};
+
 bool is_finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
 
 /// How far a result may be off. The rounding errors of a sum grow about as the root of its count of
 /// terms, and then the result rounds once.
-double error_bound(const Accumulator& right, Expected::Kind kind, const Routine& routine) {
+double error_bound(const Accumulator& right, Expected::Kind kind, const TestCall& test) {
+  const Routine& routine = test.routine;
   const Element& output = *routine.output;
   const double epsilon = routine.beta->is_double() || output.is_double() ? 0x1p-52 : 0x1p-23;
   double relative = (4 + std::sqrt(static_cast<double>(right.terms))) * epsilon;
   if (routine.precision == "tf32") relative += 0x1p-10;
+  // Weights may be rounded to the type of 16-bit activations.
+  if (routine.input->is_16_bit() && (test.call.a.quant || test.call.b.quant))
+    relative += routine.input->epsilon / 2;
   // Each unknown of a solve has been divided and stored.
   if (kind == Expected::residual) relative += 4 * epsilon + output.epsilon;
   // Below its normal range a half has fewer bits.
@@ -258,8 +304,7 @@ double error_bound(const Accumulator& right, Expected::Kind kind, const Routine&
 
 bool is_right(Value found, const Accumulator& right, Expected::Kind kind, const TestCall& test) {
   if (kind == Expected::residual) {
-    return is_finite(right.value) &&
-           magnitude(right.value) <= error_bound(right, kind, test.routine);
+    return is_finite(right.value) && magnitude(right.value) <= error_bound(right, kind, test);
   }
   const Value stored = test.routine.output->rounded(right.value);
   if (!is_finite(stored)) {
@@ -271,7 +316,7 @@ bool is_right(Value found, const Accumulator& right, Expected::Kind kind, const 
   if ((kind == Expected::exact && test.call.integers) || right.magnitudes == 0) {
     return found == stored;
   }
-  return magnitude(found - stored) <= error_bound(right, kind, test.routine);
+  return magnitude(found - stored) <= error_bound(right, kind, test);
 }
 
 }  // namespace
@@ -286,7 +331,9 @@ TestCall::TestCall(Routine tested, const Problem& problem)
   const std::vector<Parameter> parameters = parameters_of(routine, call);
   for (const Parameter& parameter : parameters) shape_operand(routine, parameter, call);
   allocate(parameters);
-  if (call.epilogue && call.epilogue->addend == Addend::output) call.addend = call.c;
+  for (Lookup* lookup : call.lookups()) upload_lookup(*lookup);
+  if (call.epilogue && call.epilogue->addend == Addend::output)
+    call.addend = call[routine.outputs().back()];
 
   if (call.scratch_share) {
     const auto wanted = static_cast<double>(routine.scratch_bytes(call));
@@ -313,10 +360,15 @@ void TestCall::allocate(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) filler.fill(parameter);
   for (const Planted& planted : call.planted) filler.plant(planted);
 
-  for (const auto& [letter, contents] : initial_) {
+  for (auto& [letter, contents] : initial_) {
     Operand& x = call[letter];
-    x.buffer = upload(x.packed_layout ? packed_by_host(x, contents, *x.packed_layout, letter == 'A')
-                                      : contents.bytes());
+    if (x.quant) {
+      x.buffer = upload(replace_by_blocks(x, contents, call.integers, call.seed));
+    } else if (x.packed_layout) {
+      x.buffer = upload(packed_by_host(x, contents, *x.packed_layout, letter == 'A'));
+    } else {
+      x.buffer = upload(contents.bytes());
+    }
   }
   for (const Parameter& p : parameters) call[p.letter].buffer = call[owner_of(p.letter)].buffer;
 }
@@ -324,7 +376,7 @@ void TestCall::allocate(const std::vector<Parameter>& parameters) {
 TestCall::Buffers TestCall::fetched() const {
   Buffers now = initial_;
   for (auto& [letter, contents] : now) {
-    if (!call[letter].packed_layout) contents.fetch(call[letter].buffer);
+    if (!call[letter].packed_layout && !call[letter].quant) contents.fetch(call[letter].buffer);
   }
   return now;
 }
@@ -336,15 +388,15 @@ bool TestCall::is_untouched() const {
   });
 }
 
-std::string TestCall::mismatch(const Expected& expected, Index entry,
-                               const HostBuffer& found) const {
+std::string TestCall::mismatch(const Expected& expected, Index entry, const HostBuffer& found,
+                               const std::function<bool(Index row)>& is_checked) const {
   const Operand& x = call[expected.letter];
   std::string first;
   x.for_each(entry, [&](Index row, Index col, Index place) {
     const Value value = conjugate_if(x.conjugated, found.get(place));
     const Accumulator& right = expected.values.at(row, col);
     const bool must_be_real = row == col && x.structure == Structure::hermitian;
-    if (!first.empty()) return;
+    if (!first.empty() || !is_checked(row)) return;
     if (is_right(value, right, expected.kind, *this) && (!must_be_real || value.imag() == 0))
       return;
     std::ostringstream out;
@@ -360,10 +412,15 @@ std::string TestCall::mismatch(const Expected& expected, Index entry,
 Verdict TestCall::verify() const {
   const Buffers now = fetched();
   Buffers allowed = initial_;
+  const Owners owners(call);
   for (Index entry = 0; entry < call.count; ++entry) {
+    if (!owners.has_rows(entry)) continue;
+    const auto is_checked = [&](Index row) {
+      return owners.has_row(entry, row) && !owners.is_shared(row);
+    };
     const auto reader = [&](const Buffers& buffers) {
       return [&, from = &buffers](char letter) {
-        return HostMatrix(call[letter], from->at(owner_of(letter)), entry);
+        return HostMatrix(call[letter], from->at(owner_of(letter)), call[letter].entry_for(entry));
       };
     };
     const HostCall host{routine,
@@ -374,11 +431,12 @@ Verdict TestCall::verify() const {
                         reader(now)};
     for (const Expected& expected : routine.operation->reference(host)) {
       const HostBuffer& found = now.at(owner_of(expected.letter));
-      const std::string failure = mismatch(expected, entry, found);
+      const std::string failure = mismatch(expected, entry, found, is_checked);
       if (!failure.empty()) return failed(failure);
       HostBuffer& written = allowed.at(owner_of(expected.letter));
-      call[expected.letter].for_each(
-          entry, [&](Index, Index, Index place) { written.take_bits(place, found); });
+      call[expected.letter].for_each(entry, [&](Index row, Index, Index place) {
+        if (owners.has_row(entry, row)) written.take_bits(place, found);
+      });
     }
   }
   for (const auto& [letter, contents] : now) {

@@ -46,7 +46,8 @@ class TestCall {
   char owner_of(char letter) const { return call.shared_ld > 0 ? 'A' : letter; }
   void allocate(const std::vector<Parameter>& parameters);
   Buffers fetched() const;
-  std::string mismatch(const Expected& expected, Index entry, const HostBuffer& found) const;
+  std::string mismatch(const Expected& expected, Index entry, const HostBuffer& found,
+                       const std::function<bool(Index row)>& is_checked) const;
   Verdict failed(const std::string& failure) const;
 
   Buffers initial_;
