@@ -113,7 +113,8 @@ inline FusedChoice choose_fused(const DeviceInfo& device, const GemmProblem& p,
     // Hopper's units outrun plain floats even with three pieces.
     if (tile) return {*tile, columns <= (!is_narrow && is_hopper ? 1024 : 96)};
   }
-  return {portable_tile(device, p), columns <= (p.a.row_major ? 24 : 2)};
+  const bool decodes_quickly = device.is_cpu && p.a.format.row().block_elements == 32;
+  return {portable_tile(device, p), columns <= (!p.a.row_major ? 2 : decodes_quickly ? 48 : 24)};
 }
 
 inline Recipe fused_recipe(const FusedTile& tile, const DeviceInfo& device, const GemmProblem& p) {
