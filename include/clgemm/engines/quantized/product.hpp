@@ -26,9 +26,7 @@ struct WeightPanel {
 };
 
 /// No rows if too few fit.
-inline WeightPanel weight_panel(const Planner& planner, const GemmProblem& p) {
-  // The rest is for the product, which packs its operands unless it has tiles.
-  const Index bytes = planner.usual_scratch() / 8 * (uses_gpu_tiles(planner.device()) ? 7 : 4);
+inline WeightPanel panel_within(const GemmProblem& p, Index bytes) {
   const Index elements = bytes / p.b.format.bytes();
   const Index row = p.a.row_major ? Sequence::ld_for(p.k(), p.b.format) : p.k();
   const Index whole = row * (p.a.row_major ? p.m() : Sequence::ld_for(p.m(), p.b.format));
@@ -43,6 +41,28 @@ inline WeightPanel weight_panel(const Planner& planner, const GemmProblem& p) {
   if (most == 0) return {};
   return {round_up(ceil_div(p.m(), ceil_div(p.m(), most)), step),
           p.a.batch.copies() == 1 ? p.count() : 1};
+}
+
+inline WeightPanel weight_panel(const Planner& planner, const GemmProblem& p) {
+  // The rest is for the product, which packs its operands unless it has tiles.
+  const Index most = most_scratch_bytes / 8 * (uses_gpu_tiles(planner.device()) ? 7 : 4);
+  const WeightPanel usual = panel_within(p, most);
+  const Index limit = planner.usual_scratch();
+  if (usual.rows == 0 || limit == most_scratch_bytes) return usual;
+
+  // If scratch is short, the product keeps what it wants, or else a half.
+  GemmProblem part = p.entries(0, usual.entries).block({0, 0, usual.rows, p.n()});
+  part.a = {{part.m(), p.k(), Sequence::ld_for(part.a.line_length(), p.b.format), 0, p.a.row_major},
+            nullptr,
+            p.b.format};
+  part.a.batch = p.a.batch.copied(usual.entries, 0);
+  const Index wanted =
+      gemm_parts(planner.with_scratch(most_scratch_bytes - most), canonical(part))->scratch_bytes;
+  const Index left = limit - round_up(wanted, Sequence::alignment);
+  const WeightPanel panel = panel_within(p, clamped(left, 0, most));
+  const bool suffices =
+      planner.custom() != nullptr ? panel.rows > 0 : panel.rows == usual.rows || left >= limit / 2;
+  return suffices ? panel : panel_within(p, smaller(limit / 2, most));
 }
 
 template <class = void>

@@ -67,17 +67,25 @@ inline std::optional<FusedTile> mma_tile(const DeviceInfo& device, const GemmPro
   const Index pieces = p.b.format.is_16_bit() ? 1 : 4;
   const Index columns = columns_of(p) * pieces;
   const Index n = columns_of(p) == 1 ? 1 : (columns <= 8 ? 8 : columns <= 16 ? 16 : 32) / pieces;
-  const FusedTile tall{64, n, 2, 128, 32, 4, 2, Capability::mma};
-  FusedTile tile{16, n, 4, 128, 16, 4, 2, Capability::mma};
-  if (columns > 8 && tall.count(p) >= device.compute_units) tile = tall;
   // Two work-groups must fit a compute unit.
   const Index most_bytes =
       smaller(device.local_bytes, is_hopper ? hopper_local_bytes / 2 : nvidia_local_bytes);
-  for (; tile.local_bytes(p) > most_bytes && tile.sliced_k > 1; tile.sliced_k /= 2)
-    tile.group_size /= 2;
-  if (tile.local_bytes(p) > most_bytes) tile.n = ceil_div(tile.n, 2);
-  if (tile.local_bytes(p) > most_bytes || !tile.fits(device, p)) return std::nullopt;
-  return tile;
+  const auto shrunk = [&](FusedTile tile) -> std::optional<FusedTile> {
+    for (; tile.local_bytes(p) > most_bytes && tile.sliced_k > 1; tile.sliced_k /= 2)
+      tile.group_size /= 2;
+    if (tile.local_bytes(p) > most_bytes) tile.n = ceil_div(tile.n, 2);
+    if (tile.local_bytes(p) > most_bytes || !tile.fits(device, p)) return std::nullopt;
+    return tile;
+  };
+
+  const Index units = device.compute_units;
+  const FusedTile tall{64, n, 2, 128, 32, 4, 2, Capability::mma};
+  if (columns > 8 && tall.count(p) >= units && shrunk(tall)) return shrunk(tall);
+  const FusedTile low{16, n, 4, 128, 16, 4, 2, Capability::mma};
+  // The pieces of floats take room from the other work-groups of a compute unit.
+  if (pieces > 1 && low.count(p) >= 4 * units)
+    return shrunk({16, n, 2, 64, 16, 4, 2, Capability::mma});
+  return shrunk(low);
 }
 
 inline FusedTile portable_tile(const DeviceInfo& device, const GemmProblem& p) {

@@ -34,8 +34,13 @@ INLINE uint in_register(uint x) { return x + (uint)get_local_id(2); }
 
 // It converts integers slowly, but under the exponent of 2^23 a float's low bits count ones.
 #define BYTE_BIAS 0x1p23f
-INLINE float biased_byte(uint word, uint i) { return as_float(permuted(word, in_register(0x4B000000), 0x7440 + i)); }
-INLINE float times_byte(float x, uint word, uint i) { return fma(x, biased_byte(word, i), x * -BYTE_BIAS); }
+INLINE float biased_byte(uint word, uint i) {
+  return as_float(permuted(word, in_register(0x4B000000), 0x7440 + i));
+}
+
+INLINE float times_byte(float x, uint word, uint i) {
+  return fma(x, biased_byte(word, i), x * -BYTE_BIAS);
+}
 #else
 INLINE float times_byte(float x, uint word, uint i) { return x * (word >> 8 * i & 255); }
 #endif
@@ -51,7 +56,8 @@ INLINE void read_words(uint* to, Bytes at, int count) {
   uint whole[5];
   UNROLLED(i, count + 1) whole[i] = i < count || shift % 32 != 0 ? first[i] : 0;
   UNROLLED(i, count)
-    __asm__("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(to[i]) : "r"(whole[i]), "r"(whole[i + 1]), "r"(shift));
+    __asm__("shf.r.wrap.b32 %0, %1, %2, %3;"
+            : "=r"(to[i]) : "r"(whole[i]), "r"(whole[i + 1]), "r"(shift));
 #elif BLOCK_BYTES % 2 == 0
   UNROLLED(i, count) to[i] = short_at(at + 4 * i) | short_at(at + 4 * i + 2) << 16;
 #else
@@ -113,10 +119,11 @@ inline constexpr Source quantized_loaders({&vector_moves, &quantized_codes},
 #define GROUPS (BLOCK_WEIGHTS / 32)
 #define SLICES (16 / COMPONENTS)
 
-#define DEFINE_LOADER \
-  INLINE void load_in_block(Codes* codes, float* scales, float* min, Bytes block, uint group, uint first)
+#define DEFINE_LOADER                                                                         \
+  INLINE void load_in_block(Codes* codes, float* scales, float* min, Bytes block, uint group, \
+                            uint first)
 
-// With AVX-512, one instruction looks up the weights of sixteen codes, and ignores their upper bits.
+// In AVX-512, one instruction looks up the weights of sixteen codes, and ignores their upper bits.
 #if ON_CPU && defined(__AVX512F__)
 #define LOOKS_UP (LARGEST_CODE < 16 || WEIGHTS == STORAGE_MXFP4)
 #else
@@ -204,7 +211,8 @@ DEFINE_LOADER {
 #endif
 
 // The same for any group of a line.
-INLINE void load_slice(Codes* codes, float* scales, float* min, Bytes line, uint group, uint first) {
+INLINE void load_slice(Codes* codes, float* scales, float* min, Bytes line, uint group,
+                       uint first) {
   *min = 0;
   load_in_block(codes, scales, min, line + group / GROUPS * BLOCK_BYTES, group % GROUPS, first);
 }

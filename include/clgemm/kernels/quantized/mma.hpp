@@ -91,7 +91,8 @@ INLINE void split_floats(local uint2* pieces, int pitch, float4 x) {
   x += 0;  // which gives any NaN leading bits that say so
   UNROLLED(piece, 3) {
     const uint4 bits = as_uint4(x);
-    pieces[piece * pitch] = (uint2)(permuted(bits.x, bits.y, 0x7632), permuted(bits.z, bits.w, 0x7632));
+    pieces[piece * pitch] =
+        (uint2)(permuted(bits.x, bits.y, 0x7632), permuted(bits.z, bits.w, 0x7632));
     x -= as_float4(bits & 0xFFFF0000);
   }
 }
@@ -123,11 +124,13 @@ inline constexpr Source gemm_quantized_mma({&quantized_fragments},
 #define PITCH_FRAGMENTS (CHUNK / 8 + 2)
 #define PITCH_B (SPLITS ? VECTORS_B : PITCH_FRAGMENTS)
 #define STAGE (TILE_M * PITCH_A + TILE_N * PITCH_B)
+#define ALL_PIECES (SPLITS ? 3 * TILE_N * PITCH_FRAGMENTS : 0)
 
 INLINE void start_copies(local uint4* stages, Lines a, Lines b, uint chunk) {
   local uint4* const stage = stages + chunk % STAGES * STAGE;
   copy_weights(stage, a, chunk);
-  copy_lines(stage + TILE_M * PITCH_A, b, chunk * VECTORS_B * 16, TILE_N, VECTORS_B, PITCH_B, false);
+  copy_lines(stage + TILE_M * PITCH_A, b, chunk * VECTORS_B * 16, TILE_N, VECTORS_B, PITCH_B,
+             false);
   commit_copies();
 }
 
@@ -136,16 +139,16 @@ INLINE local const uint4* prepare_b(local const uint4* staged, local uint4* piec
   if (!SPLITS) return staged;
   UNROLLED(round, CEIL_DIV(TILE_N * VECTORS_B, GROUP_SIZE)) {
     const uint index = round * GROUP_SIZE + (uint)get_local_id(0);
+    local uint2* const line = (local uint2*)(pieces + index / VECTORS_B * 3 * PITCH_FRAGMENTS);
     if (TILE_N * VECTORS_B % GROUP_SIZE == 0 || index < TILE_N * VECTORS_B)
-      split_floats((local uint2*)(pieces + index / VECTORS_B * 3 * PITCH_FRAGMENTS) + index % VECTORS_B,
-                   2 * PITCH_FRAGMENTS, as_float4(staged[index]));
+      split_floats(line + index % VECTORS_B, 2 * PITCH_FRAGMENTS, as_float4(staged[index]));
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   return pieces;
 }
 
 GROUP_KERNEL void gemm_quantized_mma(QUANTIZED_PARAMETERS) {
-  local uint4 stages[MAX(STAGES * STAGE + SPLITS * 3 * TILE_N * PITCH_FRAGMENTS, CEIL_DIV(SUMS, 4))];
+  local uint4 stages[MAX(STAGES * STAGE + ALL_PIECES, CEIL_DIV(SUMS, 4))];
   OPEN_TILE
   const uint slice = warp() % SLICED_K, own_row = warp() / SLICED_K * WORK_M;
   const Lines rows = rows_from(a, first_row, args);
@@ -162,21 +165,25 @@ GROUP_KERNEL void gemm_quantized_mma(QUANTIZED_PARAMETERS) {
       start_copies(stages, rows, cols, chunk + STAGES - 1);
 
       local const uint4* const stage = stages + chunk % STAGES * STAGE;
-      local const uint4* const lines = prepare_b(stage + TILE_M * PITCH_A, stages + STAGES * STAGE);
+      local const uint4* const lines =
+          prepare_b(stage + TILE_M * PITCH_A, stages + STAGES * STAGE);
       Bytes own_rows[2 * BLOCKS_M];
       local const uint2* own_cols[BLOCKS_N];
       UNROLLED(i, 2 * BLOCKS_M)
-        own_rows[i] = staged_row(stage, rows, own_row + 8 * i + quad(), chunk) + slice * (CHUNK_BYTES / SLICED_K);
+        own_rows[i] = staged_row(stage, rows, own_row + 8 * i + quad(), chunk) +
+                      slice * (CHUNK_BYTES / SLICED_K);
       UNROLLED(j, BLOCKS_N) {
         const uint own = (8 * j + quad()) % (TILE_N * PIECES);
         const uint line = SPLITS ? own / 4 * 3 + min(own % 4, 2u) : own;
-        own_cols[j] = (local const uint2*)(lines + line * PITCH_FRAGMENTS) + slice * 64 + lane() % 4;
+        own_cols[j] =
+            (local const uint2*)(lines + line * PITCH_FRAGMENTS) + slice * 64 + lane() % 4;
       }
       const int groups = args.k / 32 - 8 * (int)(chunk * SLICED_K + slice);
       if (groups >= 8)
         UNROLLED(group, 8) multiply_group(acc, own_rows, own_cols, group);
       else if (GROUPS == 1)
-        ROLLED for (int group = 0; group < groups; ++group) multiply_group(acc, own_rows, own_cols, group);
+        ROLLED for (int group = 0; group < groups; ++group)
+          multiply_group(acc, own_rows, own_cols, group);
     }
 
     wait_for_copies(0);

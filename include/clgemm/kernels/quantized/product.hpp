@@ -5,23 +5,23 @@
 
 namespace clgemm::detail::kernels {
 
-/// What the kernels share that multiply a quantized A, where it lies, by B. A
-/// work-group takes TILE_M rows, and the columns TILE_N at a time, in turns with `args.tiles` - 1
-/// others. SLICED_K parts of it share each sum, and meet in local memory.
+/// What the kernels share that multiply a quantized A where it lies. A work-group takes TILE_M
+/// rows, and the columns TILE_N at a time, in turns with `args.tiles` - 1 others. SLICED_K parts of
+/// it share each sum, and meet in local memory.
 inline constexpr Source quantized_tiles({&gemm_result, &quantized_loaders},
                                         {"kernels/quantized/product.hpp", __LINE__, R"CL(
 #define QUANTIZED_PARAMETERS \
   global const uchar* restrict a, long base_bytes, global const input* restrict b, RESULT_PARAMETERS
 
 // Moves to the work-group's entry, and gives it `first_row` and `result`.
-#define OPEN_TILE \
-  const int entry = BATCHED ? get_group_id(1) : 0;             \
+#define OPEN_TILE                                                    \
+  const int entry = BATCHED ? get_group_id(1) : 0;                   \
   const int first_row = (uint)get_group_id(0) / args.tiles * TILE_M; \
-  const Result result = RESULT_OF(entry, 0);                   \
-  a += base_bytes + bytes_in(START_OF(args.a, entry));         \
+  const Result result = RESULT_OF(entry, 0);                         \
+  a += base_bytes + bytes_in(START_OF(args.a, entry));               \
   b += START_OF(args.b, entry);
 
-#define EACH_TURN(col)                                                          \
+#define EACH_TURN(col)                                                              \
   ROLLED for (int col = result.start + (uint)get_group_id(0) % args.tiles * TILE_N; \
               col < result.end; col += args.tiles * TILE_N)
 
@@ -82,7 +82,8 @@ INLINE void add_slice(Sum* sums, Bytes line, uint group, uint first, realn x[TIL
   Codes codes[2];
   float scales[2], min;
   load_slice(codes, scales, &min, line, group, first);
-  UNROLLED(h, 2) *sums = MULTIPLY_ADD(scales[h], add_terms(-0.0f, levels_of(codes[h]), x[0][h]), *sums);
+  UNROLLED(h, 2)
+    *sums = MULTIPLY_ADD(scales[h], add_terms(-0.0f, levels_of(codes[h]), x[0][h]), *sums);
 #else
   Weights halves[2];
   load_weights(halves, line, group, first);
@@ -107,7 +108,8 @@ INLINE void multiply(float totals[WORK_M][TILE_N], Bytes a, global const input* 
       const uint group = GROUP_OF_STEP(step) * RUN + within;
       realn x[TILE_N][2];
       UNROLLED(j, TILE_N) UNROLLED(h, 2) {
-        Cursor from = b + min(col + (int)j, end_col - 1) * along_n + (32 * group + first) * along_k + 16 * h * along_k;
+        Cursor from = b + min(col + (int)j, end_col - 1) * along_n +
+                      (32 * group + first) * along_k + 16 * h * along_k;
         x[j][h] = K_FAST_B ? load_vector(from, 1, true) : load_part(from, along_k, WHOLE_VECTOR);
       }
       UNROLLED(i, WORK_M) add_slice(sums[i], LINE(i), group, first, x);

@@ -28,7 +28,8 @@ typedef struct {
 } Lines;
 
 INLINE Lines rows_from(global const uchar* a, int row, GemmArgs args) {
-  return (Lines){a + row * bytes_in(args.a.ld), bytes_in(args.a.ld), args.m - 1 - row, bytes_in(args.k)};
+  const long pitch = bytes_in(args.a.ld);
+  return (Lines){a + row * pitch, pitch, args.m - 1 - row, bytes_in(args.k)};
 }
 
 INLINE Lines cols_from(global const input* b, int col, int end, GemmArgs args) {
@@ -44,13 +45,14 @@ INLINE global const uchar* place_in(Lines x, int line, int byte) {
 INLINE uint skew_of(global const uchar* at) { return ALIGNED_CHUNKS ? 0 : (size_t)at % 16; }
 
 // Its predicate costs less than a count of bytes would.
-#define COPY_VECTOR(options, to, from, is_wanted)                                      \
+#define COPY_VECTOR(options, to, from, is_wanted)                                       \
   ASM("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async." options " [%0], [%1], 16; }" \
       :: "r"(shared_address(to)), "l"((ulong)(from)), "r"((int)(is_wanted)) : "memory")
 
 // Copies the vectors that hold the lines' next bytes, with at least eight work-items side by side.
 // Only B is worth keeping in L1, for the other work-groups.
-INLINE void copy_lines(local uint4* to, Lines x, int byte, int lines, int vectors, int pitch, bool is_a) {
+INLINE void copy_lines(local uint4* to, Lines x, int byte, int lines, int vectors, int pitch,
+                       bool is_a) {
   const uint across = MAX(GROUP_SIZE / lines, 8), own = (uint)get_local_id(0) % across;
   UNROLLED(down, lines * across / GROUP_SIZE) {
     const uint line = (down * GROUP_SIZE + (uint)get_local_id(0)) / across;
