@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <clgemm/engines/quantized/tiles.hpp>
 #include <filesystem>
 #include <fstream>
 
@@ -55,8 +56,8 @@ class Assembler {
     std::ofstream(file_) << recipe.source();
     // NVIDIA's front end takes pointers for generic, as OpenCL C 2.0 does.
     const std::string clang =
-        fitting_clang() + " -x cl -target nvptx64-nvidia-nvcl -cl-no-stdinc -include opencl-c.h '" +
-        file_ + "' ";
+        fitting_clang() + " -x cl -target nvptx64-nvidia-nvcl -cl-no-stdinc -include opencl-c.h " +
+        "-D__NV_CL_C_VERSION=120 '" + file_ + "' ";
     succeeding(clang + "-cl-std=CL2.0 -fsyntax-only");
     std::string ptx =
         succeeding(
@@ -127,16 +128,16 @@ std::vector<Loop> loops_for(const detail::DeviceInfo& device, std::size_t step,
 template <class T>
 constexpr std::size_t sample_step = std::is_same_v<T, clgemm::half> ? 1 : 3;
 
-void check_assembles(const Loop& loop, const detail::DeviceInfo& device,
-                     std::initializer_list<const char*> targets, const char* expression = nullptr) {
-  const detail::Recipe recipe = loop.recipe(device, expression);
+using Targets = std::initializer_list<const char*>;
+
+void check_assembles(const detail::Recipe& recipe, clgemm::Index items, bool is_wgmma,
+                     Targets targets) {
   INFO(recipe.description());
   const Assembler assembler;
-  const std::string ptx = assembler.compile(recipe, loop.config.tile.group_size);
+  const std::string ptx = assembler.compile(recipe, items);
   CHECK(!contains(ptx, "__local_depot"));  // an array that is not in registers
   for (const char* target : targets) {
-    const std::string report =
-        assembler.assemble(loop.is_wgmma() ? detail::retargeted(ptx) : ptx, target);
+    const std::string report = assembler.assemble(is_wgmma ? detail::retargeted(ptx) : ptx, target);
     INFO(report);
     CHECK(contains(report, "registers"));
     CHECK(!contains(report, "Performance Loss"));  // serialised wgmma, or setmaxnreg ignored
@@ -144,6 +145,25 @@ void check_assembles(const Loop& loop, const detail::DeviceInfo& device,
     // no harm.
     CHECK(!contains(report, "warpgroup.arrive is injected"));
   }
+}
+
+void check_assembles(const Loop& loop, const detail::DeviceInfo& device, Targets targets,
+                     const char* expression = nullptr) {
+  check_assembles(loop.recipe(device, expression), loop.config.tile.group_size, loop.is_wgmma(),
+                  targets);
+}
+
+/// Auto's kernel for a large layer, which must be on matrix units.
+template <class T>
+void check_fused_assembles(const char* name, Targets targets, clgemm::Quant format,
+                           clgemm::Index tokens) {
+  const auto& device = test::made_up_devices().at(name);
+  auto problem = test::problem_of<T>(test::laid_out("TN", 14336, tokens, 4096));
+  problem.a.format = detail::format_of(format);
+  const auto tile = detail::choose_fused(device, problem, detail::most_scratch_bytes).tile;
+  CAPTURE(name, format, tokens);
+  REQUIRE(!tile.needs.empty());
+  check_assembles(fused_recipe(tile, device, problem), tile.group_size, tile.is_wgmma(), targets);
 }
 
 /// With the default struct, for Hopper and for an earlier card.
@@ -236,6 +256,19 @@ TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][netwo
   nchw.a.ld = 1;
   nchw.c.planes = {128, 7, 1024, false};
   check_default_assembles(nchw);
+}
+
+TEMPLATE_TEST_CASE("the kernels for quantized weights assemble", "[assembly][long]", float,
+                   clgemm::half, clgemm::bfloat16) {
+  if (!can_assemble()) SKIP("it needs ptxas, libclc and a clang that reads it");
+  using clgemm::Quant;
+  for (const Quant format : {Quant::q4_0, Quant::q5_0, Quant::q8_0, Quant::q4_k, Quant::q5_k,
+                             Quant::q6_k, Quant::mxfp4}) {
+    for (const clgemm::Index tokens : {1, 64}) {
+      check_fused_assembles<TestType>("Hopper", {"sm_90a"}, format, tokens);
+      check_fused_assembles<TestType>("A100", {"sm_80", "sm_86", "sm_89"}, format, tokens);
+    }
+  }
 }
 
 TEMPLATE_TEST_CASE("the repacking kernel assembles", "[assembly][long]", clgemm::half,

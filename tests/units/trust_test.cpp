@@ -4,6 +4,7 @@
 #include "../support/mock_driver.hpp"
 #include "../support/planning.hpp"
 #include "../support/process.hpp"
+#include "../support/transformer.hpp"
 #include "../support/units.hpp"
 
 using clgemm::Gemm;
@@ -16,14 +17,20 @@ namespace {
 
 constexpr const char* unbuildable = "#error injected\n";
 
+constexpr const char* of_gemm =
+    "global void* a, global void* b, global void* c, Sizes size, float alpha, float beta, "
+    "global void* scratch, global void* counters";
+constexpr const char* of_quantized =
+    "global void* a, long base, global void* b, global void* c, Sizes size, float alpha, float "
+    "beta";
+
 /// A kernel that takes the right arguments and does nothing.
-std::string idle(const std::string& name, int items) {
+std::string idle(const std::string& name, int items, const char* parameters = of_gemm) {
   const std::string size =
       items > 0 ? "__attribute__((reqd_work_group_size(" + std::to_string(items) + ", 1, 1)))" : "";
   const std::string sizes = std::to_string(sizeof(clgemm::detail::GemmArgs) / sizeof(cl_long));
   return "typedef struct { long words[" + sizes + "]; } Sizes;\nkernel " + size + " void " + name +
-         "(global void* a, global void* b, global void* c, Sizes size, float alpha, float beta, "
-         "global void* scratch, global void* counters) {}";
+         "(" + parameters + ") {}";
 }
 
 /// The error of a call that must leave C alone.
@@ -84,6 +91,14 @@ TEST_CASE("child: wgmma alone is wrong", "[.units-wgmma-wrong]") {
   CHECK(auto_is_right());
 }
 
+TEST_CASE("child: the loops for quantized weights fail", "[.units-quantized-wrong]") {
+  SmallHopper mock;
+  mock.replaced_kernels = {{"gemm_quantized_wgmma", unbuildable},
+                           {"gemm_quantized_mma", idle("gemm_quantized_mma", 0, of_quantized)}};
+  test::check(test::transformer_gemm<half>(),
+              test::aligned(test::linear(clgemm::Quant::q4_0, 40, 37, 256)));
+}
+
 TEST_CASE("child: a custom struct with the units off", "[.units-off]") {
   const SmallHopper mock;
   CHECK(contains(refusal<GemmMatrixUnits, clgemm::DeviceError>(),
@@ -109,6 +124,12 @@ TEST_CASE("Auto steps down past failed retargeting and a failed self-test", "[un
   const std::string log = log_of("on", "[units-wrong]");
   CHECK(contains(log, "gemm goes on without wgmma: could not retarget gemm_wgmma"));
   CHECK(contains(log, "gemm goes on without mma: the self-test's product came out wrong"));
+}
+
+TEST_CASE("Auto steps down with quantized weights too", "[units][long]") {
+  const std::string log = log_of("on", "[units-quantized-wrong]");
+  CHECK(contains(log, "gemm goes on without wgmma: could not build gemm_quantized_wgmma"));
+  CHECK(contains(log, "without mma: the self-test's quantized product came out wrong"));
 }
 
 TEST_CASE("Auto takes mma.sync where wgmma fails its self-test", "[units]") {
