@@ -64,14 +64,17 @@ class Gemv : public detail::GemvRoutine<Gemv<T, Params>, T, Params, Matrix<detai
   using Vectors = detail::OneOrBatch<Vector<In>>;
 
   /// The views that each place of a call takes.
-  template <class A, class X, class Y, class Entry = detail::EntryOf<A>>
-  static constexpr bool takes = (std::is_same_v<Entry, Matrix<In>> ||
-                                 (detail::are_weights<A, T> &&
-                                  !detail::is_one_of<Entry, Packed<half>, Packed<bfloat16>>)) &&
-                                std::is_same_v<detail::EntryOf<X>, Vector<In>>&& detail::is_one_of<
-                                    Y, Vector<typename detail::ElementsOf<Y>::Type>,
-                                    Batch<Vector<typename detail::ElementsOf<Y>::Type>>>&& detail::
-                                    can_store<T, typename detail::ElementsOf<Y>::Type>;
+  template <class A, class Entry = detail::EntryOf<A>>
+  static constexpr bool takes_matrix = std::is_same_v<Entry, Matrix<In>> ||
+                                       (detail::are_weights<A, T> &&
+                                        !detail::is_one_of<Entry, Packed<half>, Packed<bfloat16>>);
+  template <class Y, class Element = typename detail::ElementsOf<Y>::Type>
+  static constexpr bool takes_result =
+      (detail::is_one_of<Y, Vector<Element>, Batch<Vector<Element>>> &&
+       detail::can_store<T, Element>);
+  template <class A, class X, class Y>
+  static constexpr bool takes = (takes_matrix<A> &&
+                                 std::is_same_v<detail::EntryOf<X>, Vector<In>> && takes_result<Y>);
   template <class A, class X, class Y>
   using Views = std::enable_if_t<takes<A, X, Y>, int>;
   template <class A, class X, class Y>

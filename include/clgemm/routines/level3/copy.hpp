@@ -35,7 +35,7 @@ class Omatcopy
                          after);
   }
 
-  /// Dequantizes A.
+  /// The same for a Quantized A, which it dequantizes.
   template <class View,
             std::enable_if_t<std::is_same_v<View, Quantized> && detail::is_real<T>, int> = 0>
   cl::Event operator()(Scalar<T> alpha, const View& a, const Matrix<T>& b,
