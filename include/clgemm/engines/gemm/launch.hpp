@@ -13,6 +13,7 @@ namespace clgemm::detail {
 class GemmLauncher {
  public:
   /// Asks the planner for its kernels. Only `Auto` can do without a capability that fails.
+  // NOLINTBEGIN(modernize-pass-by-value): a move beside the copy would only take longer to compile
   CLGEMM_DETAIL_RARE GemmLauncher(const Region& region, const Planner& planner,
                                   const GemmFamilies& families, const Passes& passes, bool is_auto,
                                   const char* expression)
@@ -24,6 +25,7 @@ class GemmLauncher {
     }
     if (passes_.k == 0 || passes_.accumulates_in_scratch()) request_reduction(planner, expression);
   }
+  // NOLINTEND(modernize-pass-by-value)
 
   /// The block of C that it is for.
   const Region& region() const { return region_; }

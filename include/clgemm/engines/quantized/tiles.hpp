@@ -115,7 +115,7 @@ inline FusedChoice choose_fused(const DeviceInfo& device, const GemmProblem& p,
     if (is_hopper && is_narrow && columns > 32 && divides(64, p.k())) {
       const auto tile = wgmma_tile(device, p);
       // A ragged batch has up to twice the work-groups, each with its tensor map.
-      if (tile && 2 * 128 * tile->count(p) <= scratch_bytes) return {*tile, columns <= 1024};
+      if (tile && 2 * tile->count(p) * 128 <= scratch_bytes) return {*tile, columns <= 1024};
     }
     const auto tile = allowed.has(Capability::mma) ? mma_tile(device, p, is_hopper) : std::nullopt;
     // Hopper's units outrun plain floats even with three pieces.
