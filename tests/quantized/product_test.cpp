@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "../support/concurrency.hpp"
-#include "../support/folder.hpp"
 #include "../support/process.hpp"
 #include "../support/transformer.hpp"
 #include "../support/units.hpp"
@@ -391,12 +390,7 @@ TEST_CASE("child: blocks that end their buffer", "[.blocks-at-the-end]") {
 }
 
 TEST_CASE("Oclgrind sees no read beyond the blocks", "[quantized][portability][long]") {
-  if (run("oclgrind --version").status != 0) SKIP("Oclgrind is not installed");
-  const TemporaryFolder folder;
-  const std::string log = folder.path + "/log";
-  PASS_AS_CHILD("CLGEMM_DEVICE= oclgrind --check-api --data-races --log '" + log + "'",
-                "[blocks-at-the-end]");
-  CHECK(contents_of(log).empty());
+  PASS_UNDER_OCLGRIND("[blocks-at-the-end]");
 }
 
 TEST_CASE("a quantized product waits for its events", "[quantized]") {

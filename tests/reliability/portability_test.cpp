@@ -27,10 +27,5 @@ TEST_CASE("every engine's kernels for a GPU are strict OpenCL C 1.2", "[portabil
 }
 
 TEST_CASE("Oclgrind has no complaint about any engine", "[portability][long][ci]") {
-  if (test::run("oclgrind --version").status != 0) SKIP("Oclgrind is not installed");
-  const test::TemporaryFolder folder;
-  const std::string log = folder.path + "/log";
-  PASS_AS_CHILD("CLGEMM_DEVICE= oclgrind --check-api --data-races --log '" + log + "'",
-                "[every-engine],[small-calls-as-gpu]");
-  CHECK(test::contents_of(log).empty());
+  PASS_UNDER_OCLGRIND("[every-engine],[small-calls-as-gpu]");
 }

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "folder.hpp"
+
 namespace test {
 
 struct Outcome {
@@ -29,4 +31,14 @@ Outcome run_child(const std::string& environment, const std::string& tag);
     INFO(child.output << child.errors);                               \
     CHECK(child.status == 0);                                         \
     CHECK(test::contains(child.output, "All tests passed"));          \
+  } while (false)
+
+/// The same under Oclgrind, which must log no complaint.
+#define PASS_UNDER_OCLGRIND(tag)                                                                \
+  do {                                                                                          \
+    if (test::run("oclgrind --version").status != 0) SKIP("Oclgrind is not installed");         \
+    const test::TemporaryFolder folder;                                                         \
+    const std::string log = folder.path + "/log";                                               \
+    PASS_AS_CHILD("CLGEMM_DEVICE= oclgrind --check-api --data-races --log '" + log + "'", tag); \
+    CHECK(test::contents_of(log).empty());                                                      \
   } while (false)

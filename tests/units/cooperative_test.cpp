@@ -1,7 +1,6 @@
 // The loop for AMD's and Intel's matrix units: on models of their instructions, and on the real
 // ones where the device has them.
 
-#include "../support/folder.hpp"
 #include "../support/instruction_models.hpp"
 #include "../support/networks.hpp"
 #include "../support/process.hpp"
@@ -105,12 +104,7 @@ TEST_CASE("each maker's instruction is right in its model", "[units][cooperative
 }
 
 TEST_CASE("Oclgrind has no complaint about any maker's instruction", "[cooperative][long][ci]") {
-  if (run("oclgrind --version").status != 0) SKIP("Oclgrind is not installed");
-  const TemporaryFolder folder;
-  const std::string log = folder.path + "/log";
-  PASS_AS_CHILD("CLGEMM_DEVICE= oclgrind --check-api --data-races --log '" + log + "'",
-                "[small-tiles]");
-  CHECK(contents_of(log).empty());
+  PASS_UNDER_OCLGRIND("[small-tiles]");
 }
 
 TEST_CASE("child: the least tile of each instruction", "[.small-tiles]") {
