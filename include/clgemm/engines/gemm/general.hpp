@@ -59,8 +59,7 @@ inline void check_addend(const Handle& handle, std::optional<Operand>& addend, c
 
 /// The lists that are on the device. The operands have those names.
 inline void check_lists(const Handle& handle, GeneralGemmProblem& problem,
-                        const BatchRanges& output,
-                        std::array<const char*, 3> names = {"A", "B", "C"}) {
+                        const BatchRanges& output, std::array<const char*, 3> names) {
   auto& lists = problem.lists;
   const bool is_ragged = lists[2].has_value();
   for (std::size_t i = 0; i < lists.size(); ++i) {
@@ -76,6 +75,20 @@ inline void check_lists(const Handle& handle, GeneralGemmProblem& problem,
     fail({"A and C must be ragged with the same ends"});
 }
 
+/// That the operands' entries, scalars and lists go together, and that the output overlaps nothing.
+inline void check_together(const Handle& handle, GeneralGemmProblem& problem, const BatchRanges& a,
+                           const BatchRanges& b, const BatchRanges& c) {
+  const GemmProblem& p = problem.product;
+  check_entries(a.name, p.a.batch, c.name, p.c.batch);
+  check_entries(b.name, p.b.batch, c.name, p.c.batch);
+  problem.alpha.check("alpha", p.count());
+  problem.beta.check("beta", p.count());
+  check_lists(handle, problem, c, {a.name, b.name, c.name});
+  if (!problem.lists[2]) check_entries_apart(c);
+  check_apart(c, a);
+  check_apart(c, b);
+}
+
 /// Checks all that follows the inputs, which occupy those ranges.
 inline void check_beside_inputs(const Handle& handle, GeneralGemmProblem& problem,
                                 const BatchRanges& a, const BatchRanges& b) {
@@ -86,14 +99,7 @@ inline void check_beside_inputs(const Handle& handle, GeneralGemmProblem& proble
       check_general("C", p.c, handle, reads_c ? Access::read_write : Access::write);
   check_roles(p.a, p.b);
   check_sizes("A", p.a, "B", p.b, p.c);
-  check_entries("A", p.a.batch, "C", p.c.batch);
-  check_entries("B", p.b.batch, "C", p.c.batch);
-  problem.alpha.check("alpha", p.count());
-  problem.beta.check("beta", p.count());
-  check_lists(handle, problem, c);
-  if (!problem.lists[2]) check_entries_apart(c);
-  check_apart(c, a);
-  check_apart(c, b);
+  check_together(handle, problem, a, b, c);
 
   if (epilogue.addend_images) fail({"the addend is images, but C is a matrix"});
   if (epilogue.addend_vector) fail({"the addend is a vector, but C is a matrix"});

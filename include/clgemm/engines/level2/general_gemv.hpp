@@ -49,14 +49,7 @@ inline void check(const Handle& handle, GeneralGemvProblem& problem) {
                                       reads_y ? Access::read_write : Access::write);
   check_length("x", problem.x, p.a, p.a.cols);
   check_length("y", problem.y, p.a, p.a.rows);
-  check_entries("A", p.a.batch, "y", p.c.batch);
-  check_entries("x", p.b.batch, "y", p.c.batch);
-  problem.alpha.check("alpha", p.count());
-  problem.beta.check("beta", p.count());
-  check_lists(handle, problem, y, {"A", "x", "y"});
-  check_entries_apart(y);
-  check_apart(y, a);
-  check_apart(y, x);
+  check_together(handle, problem, a, x, y);
 
   p.b = column_of(problem.x, p.b.batch);
   p.c = column_of(problem.y, p.c.batch);
