@@ -55,14 +55,19 @@ class FusedSelfTest {
       const auto code = [&](Index within) { return 8 + weight(i / p.k(), i % p.k() + within); };
       for (Index j = 0; j < 16; ++j) a += static_cast<char>(code(j) + 16 * code(j + 16));
     }
+    std::array<double, period_m * period_n> sums{};
+    const auto sum = [&](Index row, Index col) -> double& {
+      return sums[static_cast<std::size_t>(col % period_n * period_m + row % period_m)];
+    };
+    for (Index col = 0; col < period_n; ++col) {
+      for (Index row = 0; row < period_m; ++row) {
+        for (Index k = 0; k < p.k(); ++k)
+          sum(row, col) += static_cast<double>(weight(row, k)) * element(k, col);
+      }
+    }
     for (Index col = 0; col < p.n(); ++col) {
       for (Index k = 0; k < p.k(); ++k) append_element(b, input_, element(k, col));
-      for (Index row = 0; row < p.m(); ++row) {
-        double sum = 0;
-        for (Index k = 0; k < p.k(); ++k)
-          sum += static_cast<double>(weight(row, k)) * element(k, col);
-        append_element(wanted, p.c.format, sum);
-      }
+      for (Index row = 0; row < p.m(); ++row) append_element(wanted, p.c.format, sum(row, col));
     }
 
     std::string found(wanted.size(), '\xFF');
@@ -83,8 +88,14 @@ class FusedSelfTest {
   }
 
  private:
-  static Index weight(Index row, Index k) { return (3 * row + k + k / 32) % 13 - 6; }
-  static double element(Index k, Index col) { return static_cast<double>((k + 2 * col) % 7 - 3); }
+  // Rows of A and columns of B repeat, so the host needs few sums.
+  static constexpr Index period_m = 13;
+  static constexpr Index period_n = 7;
+
+  static Index weight(Index row, Index k) { return (3 * row + k + k / 32) % period_m - 6; }
+  static double element(Index k, Index col) {
+    return static_cast<double>((k + 2 * col) % period_n - 3);
+  }
 
   FusedTile tile_;
   Format input_;

@@ -80,7 +80,7 @@ inline std::optional<FusedTile> mma_tile(const DeviceInfo& device, const GemmPro
 
   const Index units = device.compute_units;
   const FusedTile tall{64, n, 2, 128, 32, 4, 2, Capability::mma};
-  if (columns > 8 && tall.count(p) >= units && shrunk(tall)) return shrunk(tall);
+  if (const auto tile = shrunk(tall); tile && columns > 8 && tall.count(p) >= units) return tile;
   const FusedTile low{16, n, 4, 128, 16, 4, 2, Capability::mma};
   // The pieces of floats take room from the other work-groups of a compute unit.
   if (pieces > 1 && low.count(p) >= 4 * units)
