@@ -46,6 +46,7 @@ template struct Engine<TrsmProblem>;
 template struct Engine<CopyProblem>;
 template struct Engine<DequantizeProblem>;
 template struct Engine<ConvolutionProblem>;
+template FilterBuffer pack_filters<>(const Call&, ImagesOperand, Index);
 template struct Engine<Im2colProblem>;
 
 template void warm_up_smaller(const Call&, MapProblem);

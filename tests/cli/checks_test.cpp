@@ -123,7 +123,9 @@ void test_networks(const std::string& precision) {
   });
   const std::string convolutions =
       "--routine convolution --order all --shape 2:6x5x3,filters=4 --shape 3:7x10x2,stride=2 "
-      "--shape 5x4x3,size=2,padding=0,filters=5 --shape 2:2x3x4,size=1,padding=2,stride=2";
+      "--shape 5x4x3,size=2,padding=0,filters=5 --shape 2:2x3x4,size=1,padding=2,stride=2 "
+      "--shape 2:5x4x6,filters=9,groups=3,extra_padding=1" +
+      std::string(precision == "int8-int32" ? ",zero_point=5" : "");
   test_check(convolutions, precision, 2);
   test_mistakes(convolutions, precision);
 }

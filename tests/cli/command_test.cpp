@@ -110,6 +110,12 @@ TEST_CASE("clgemm bench measures a batch, a fused layer and packed weights", "[c
   CHECK(contains(outcome.output, "\nfloat,gemm-packed,24,16,8,NN,,,1,"));
 }
 
+TEST_CASE("clgemm bench measures depthwise convolutions beside a copy", "[cli][long]") {
+  const test::Outcome outcome = bench("--routine depthwise --shape 2:7x6x3 --order all");
+  CHECK(contains(outcome.output, "\ndepthwise 2:7x6x3,groups=3 nhwc "));
+  CHECK(contains(outcome.output, "of copy"));
+}
+
 TEST_CASE("clgemm bench measures convolutions beside GEMM", "[cli]") {
   const test::Outcome outcome =
       bench("--routine convolution --shape 2:7x6x3,filters=5,stride=2 --order all");

@@ -77,7 +77,7 @@ class HostBlas {
       const Number sum = c(offset) + alpha * a(i) * std::conj(a(j));
       return i == j ? sum.real() : sum;
     }
-    if (p_.is("convolution")) return convolved(offset);
+    if (p_.routine->takes_images()) return convolved(offset);
     if (p_.routine->sizes == cli::Sizes::nk && !p_.is("gemmt")) return rank_k(i, j);
     const Number sum = product(offset / p_.m / cols_, i, j);
     if (!p_.is("gemm-relu")) return sum;
@@ -139,21 +139,26 @@ class HostBlas {
 
   Number convolved(Index offset) const {
     const cli::ConvolutionShape& s = p_.convolution;
-    const auto at = [&](Index height, Index width, Index image, Index channel, Index y, Index x) {
-      return s.channels_last ? ((image * height + y) * width + x) * s.channels + channel
-                             : ((image * s.channels + channel) * height + y) * width + x;
+    const auto at = [&](Index channels, Index height, Index width, Index image, Index channel,
+                        Index y, Index x) {
+      return s.channels_last ? ((image * height + y) * width + x) * channels + channel
+                             : ((image * channels + channel) * height + y) * width + x;
     };
     const Index pixels = s.output_height() * s.output_width();
     const Index filter = (s.channels_last ? offset : offset / pixels) % s.filters;
     const Index pixel = (s.channels_last ? offset / s.filters : offset) % pixels;
+    const Index first = filter / (s.filters / s.groups) * s.filter_channels();
     Number sum = 0;
-    for (Index i = 0; i < s.channels * s.size * s.size; ++i) {
+    for (Index i = 0; i < s.filter_channels() * s.size * s.size; ++i) {
       const Index channel = i / s.size / s.size;
       const Index y = pixel / s.output_width() * s.stride - s.padding + i / s.size % s.size;
       const Index x = pixel % s.output_width() * s.stride - s.padding + i % s.size;
       if (y < 0 || y >= s.height || x < 0 || x >= s.width) continue;
-      sum += a(at(s.height, s.width, offset / pixels / s.filters, channel, y, x)) *
-             b(at(s.size, s.size, filter, channel, i / s.size % s.size, i % s.size));
+      sum += (a(at(s.channels, s.height, s.width, offset / pixels / s.filters, first + channel, y,
+                   x)) -
+              static_cast<double>(s.zero_point)) *
+             b(at(s.filter_channels(), s.size, s.size, filter, channel, i / s.size % s.size,
+                  i % s.size));
     }
     return sum;
   }

@@ -177,6 +177,8 @@ TEST_CASE("each shape of a run can have its own count", "[cli]") {
   CHECK(names("--routine convolution --order nhwc --shape "
               "2:9x7x3,Stride=2,size=5,padding=0,filters=10") ==
         Words{"convolution 2:9x7x3,filters=10,size=5,stride=2,padding=0 nhwc"});
+  CHECK(names("--routine depthwise --shape 8x6x5,extra_padding=1") ==
+        Words{"depthwise 1:8x6x5,extra_padding=1,groups=5 nchw"});
 }
 
 TEST_CASE("a band has the diagonals asked for, or all that there are", "[cli]") {
@@ -221,8 +223,8 @@ TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
            {"gemm --shape 2:3:8", "--shape: m is '3:8'"},
            {"gemm --shape 8 --batch x", "--batch: the count is 'x'"},
            {"gemm --shape 8 --order nchw", "--order needs convolution"},
-           {"syrk --shape 8 --batch 2", "--batch needs gemm or convolution"},
-           {"gemm-relu --shape 2:8", "gemm-relu 2:8x8x8 NN is a batch, which needs gemm or"},
+           {"syrk --shape 8 --batch 2", "--batch needs gemm, convolution,"},
+           {"gemm-relu --shape 2:8", "gemm-relu 2:8x8x8 NN is a batch, which needs gemm,"},
            {"gemm-relu --shape 8 --precision complex-float", "gemm-relu has no complex-float"},
            {"convolution --shape 8x8x8 --precision complex-double", "has no complex-double"},
            {"convolution --shape 8", "--shape: convolution takes HxWxC, not '8'"},
@@ -231,6 +233,9 @@ TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
            {"convolution --shape 8x8x8,step=2", "'step' is none of filters, size,"},
            {"convolution --shape 8x8x8,stride=0", "stride is '0'"},
            {"convolution --shape 8x8x8,padding=-1", "must be a whole number from 0 to"},
+           {"convolution --shape 8x8x8,groups=3", "3 groups do not divide both 8 channels and 8"},
+           {"convolution --shape 8x8x8,zero_point=3", "which needs --precision int8-int32"},
+           {"convolution --shape 8x8x8,zero_point=128", "zero_point must be at most 127"},
            {"convolution --shape 8x8x8,size=1,size=3", "size is given twice"},
            {"convolution --shape 8x2x8,padding=0", "size 3 does not fit an image of 8x2 with"},
            {"convolution --shape 2147483647:2147483647x2147483647x1", "at most 2147483647"},

@@ -316,6 +316,9 @@ compiles("compiles: halves lead to no private function"
 refused("a scale in floating point"
   "auto f(Vector<float> x) { return Epilogue<half>().scale_by_row(x); }"
   "clgemm: only int8 takes a scale")
+refused("a zero point in floating point"
+  "auto f() { return Epilogue<float>().zero_point_by_col(128); }"
+  "clgemm: only int8 takes zero points")
 refused("a complex epilogue" "static_assert(sizeof(Epilogue<Complex>) > 0);"
   "clgemm: an epilogue needs a real precision")
 

@@ -287,6 +287,58 @@ void layers(const Operands& make) {
   }
 }
 
+/// The layers of MobileNet and its kin, and for int8 those with zero points.
+template <class Precision, class In, class Out>
+void mobile_layers(const Operands& make) {
+  const Convolution<Precision> routine{make.queue};
+  const auto epilogue = [&](Index rows) {
+    const auto x = Epilogue<Precision>().activation(Activation::clamp(0, 6));
+    if constexpr (std::is_integral_v<In>) {
+      return x.zero_point_by_row(make.vector<In>(rows))
+          .zero_point_by_col(3)
+          .bias_by_row(make.vector<std::int32_t>(rows))
+          .scale_by_row(make.vector<float>(rows));
+    } else {
+      return x.bias_by_row(make.vector<In>(rows));
+    }
+  };
+  for (const bool is_nhwc : {false, true}) {
+    const auto convolve = [&](Index count, Index size, Index filters, Index side,
+                              const Sliding& sliding) {
+      make.describe({"mobile ", is_nhwc ? "nhwc " : "nchw ", count, "x", size, " to ", filters,
+                     " of ", side, " stride ", sliding.stride.height, " groups ", sliding.groups});
+      routine(1, make.images<In>(is_nhwc, count, 128, size),
+              make.images<In>(is_nhwc, filters, 128 / sliding.groups, side), sliding, 0,
+              make.images<Out>(is_nhwc, count, filters, sliding.output_size(size, side).height),
+              epilogue(filters));
+    };
+    for (const Index side : {3, 5, 7}) {
+      for (const Index stride : {1, 2}) {
+        for (const Index size : {56, 28, 14})
+          convolve(1, size, 128, side, {stride, side / 2, 1, false, 128});
+      }
+    }
+    for (const Index count : {32, 1}) {
+      for (const Index groups : {1, 2, 32}) {
+        for (const Index filters : {512, 128, 32})
+          convolve(count, 28, filters, 3, {1, 1, 1, false, groups});
+      }
+    }
+  }
+  if constexpr (std::is_integral_v<In>) {
+    for (const char* layout : {"NN", "NT", "TN", "TT"}) {
+      for (const Index m : {4096, 256, 16, 4}) {
+        for (const Index n : {4096, 256, 64, 16, 4}) {
+          make.describe({"mobile ", layout, " ", m, "x", n});
+          Gemm<Precision>{make.queue}(1, make.matrix<In>(m, large, layout[0]),
+                                      make.matrix<In>(large, n, layout[1]), 0,
+                                      make.matrix<Out>(m, n), epilogue(m));
+        }
+      }
+    }
+  }
+}
+
 /// The products of a language model: with quantized weights, and with experts.
 template <class T>
 void transformer(const Operands& make) {
@@ -355,6 +407,10 @@ void call_all(const cl::CommandQueue& queue) {
     // A quantized layer stores int8.
     if constexpr (detail::is_real<Precision>)
       layers<Precision, std::conditional_t<std::is_integral_v<In>, In, Out>>(make);
+    if constexpr (std::is_integral_v<In>)
+      mobile_layers<Precision, std::uint8_t, std::uint8_t>(make);
+    if constexpr (detail::is_one_of<Precision, float, half, bfloat16, double>)
+      mobile_layers<Precision, In, Out>(make);
     if constexpr (detail::is_one_of<Precision, float, half>) transformer<Precision>(make);
     if constexpr (std::is_same_v<In, Out>) {
       level1<In>(make);

@@ -62,6 +62,20 @@ TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][con
   CHECK(deep.run());
 }
 
+TEST_CASE("nchw filters of any size are right as if on NVIDIA's GPU",
+          "[networks][convolution][long]") {
+  MockDriver mock;
+  auto device = made_up_devices().at("Turing");
+  device.has_nvidia_options = false;
+  mock.disguise_as(device);
+  const Routine routine = convolution<float>();
+  check_each(routine, slidings_of(small_images(nchw, 5)));
+  // The masks of a window's padding have room for 15 rows and columns.
+  for (const Index side : {15, 16})
+    check(routine, convolving({nchw, 2, 2, {9, 7}, 13, side, {2, 8}}));
+  check(routine, convolving({nchw, 2, 2, {9, 7}, 13, 3, {1, 1 << 28, 1 << 28}}));
+}
+
 TEST_CASE("convolutions with few filters are right as if on Intel's GPU",
           "[networks][convolution][long]") {
   MockDriver mock;

@@ -145,6 +145,26 @@ TEST_CASE("convolutions are right on matrix units", "[networks][units][convoluti
   }
 }
 
+TEST_CASE("wgmma gathers patches in groups and ranges", "[networks][units][convolution]") {
+  if (!has_wgmma()) SKIP("it needs a Hopper GPU");
+  // A step of k ends within a pixel's channels, and within k.
+  const Problem layer = in_groups(many_pixels(true, 48), 2);
+  check_each(convolution<half, Wgmma>(), slidings_of(in_channel_ranges(layer, 8)));
+  check(convolution<half, Wgmma>(), with_packed(with_full_epilogue(layer), "A"));
+  check(convolution<Int8ToInt32, Wgmma>(), in_groups(many_pixels(true, 96), 2));
+}
+
+TEST_CASE("large convolutions are right on matrix units", "[networks][units][convolution][long]") {
+  if (!has_mma()) SKIP("it needs matrix units");
+  // Enough for nchw to be reordered, and for a work-group to take several tiles.
+  const bool channels_last = GENERATE(false, true);
+  const Problem layer =
+      with_alignment(convolving({channels_last, 45, 32, {28, 27}, 24, 3, {1, 1}}), Alignment::all);
+  check(convolution<half>(), with_full_epilogue(layer));
+  check(convolution<half>(), with_scratch_share(with_packed(layer, "A"), 0.5));
+  check(convolution<Int8ToInt32>(), layer);
+}
+
 TEST_CASE("convolutions take epilogues on matrix units", "[networks][units][convolution]") {
   if (!has_mma()) SKIP("it needs matrix units");
   check(convolution<Tf32, Mma>(), with_full_epilogue(many_pixels(false, 5)));

@@ -48,7 +48,10 @@ void check_random_layers(Random& random) {
   for (int i = 0; i < cases_in_a_round; ++i) {
     for (Index* size : {&layer.m, &layer.n, &layer.k}) *size = random.between(1, 40);
     layer.convolution = any_convolution(channels_last, random);
-    layer.convolution.channels = random.one_of({1, 3, 16});
+    const Index groups = layer.convolution.sliding.groups = random.one_of({1, 1, 2, 5});
+    layer.convolution.channels = groups * random.one_of({1, 3, 16});
+    layer.convolution.filters = groups * random.one_of({1, random.between(1, 20)});
+    layer = in_channel_ranges(layer, random.one_of({0, 0, 1, 16}));
     if (layer.c.is_batch()) {
       const int count = random.between(0, 5);
       layer = batched(

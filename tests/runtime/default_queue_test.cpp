@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <clgemm/kernels/conv/depthwise.hpp>
 #include <clgemm/runtime/device_list.hpp>
 
 #include "../support/catch.hpp"
@@ -78,10 +79,13 @@ TEST_CASE("a device that cannot run the kernels says why", "[runtime]") {
   check_refused("it is not available", CL_DEVICE_AVAILABLE, cl_bool{CL_FALSE});
   check_refused("it has no 64-bit integers (long, cles_khr_int64)", CL_DEVICE_PROFILE,
                 "EMBEDDED_PROFILE");
-  check_refused("its kernels take 256 bytes of arguments, and clgemm needs 840",
+  check_refused("its kernels take 256 bytes of arguments, and clgemm needs 960",
                 CL_DEVICE_MAX_PARAMETER_SIZE, std::size_t{256});
-  // GEMM's other 12 arguments are two scalars and buffers.
-  CHECK(sizeof(clgemm::detail::GemmArgs) + 2 * sizeof(cl_double2) + 10 * sizeof(cl_mem) <= 840);
+  // The other arguments are two scalars and buffers.
+  CHECK(sizeof(clgemm::detail::GemmArgs) + 2 * sizeof(cl_double2) + 12 * sizeof(cl_mem) <= 960);
+  CHECK(sizeof(clgemm::detail::GemmArgs) + sizeof(clgemm::detail::DepthwiseArgs) +
+            2 * sizeof(cl_int) + 10 * sizeof(cl_mem) <=
+        960);
 
   test::MockDriver mock;
   mock.answer(CL_DEVICE_PROFILE, "EMBEDDED_PROFILE");

@@ -60,8 +60,11 @@ clgemm::Vector<T> vector_of(const Operand& x) {
 template <class T>
 clgemm::Images<T> images_of(const Operand& x) {
   const auto [height, width] = x.image;
-  return x.row_major ? clgemm::nchw<T>(x.buffer, x.images, x.rows, height, width, x.offset)
-                     : clgemm::nhwc<T>(x.buffer, x.images, height, width, x.rows, x.offset);
+  const Index channels = x.channels_before + x.rows + x.channels_after;
+  const auto all = x.row_major
+                       ? clgemm::nchw<T>(x.buffer, x.images, channels, height, width, x.offset)
+                       : clgemm::nhwc<T>(x.buffer, x.images, height, width, channels, x.offset);
+  return channels == x.rows ? all : all.channel_range(x.channels_before, x.rows);
 }
 
 template <class View>

@@ -36,6 +36,7 @@ constexpr std::pair<const char*, double> name_and_epsilon() {
   if (std::is_same_v<T, ComplexDouble>) return {"complex-double", 0x1p-52};
   if (std::is_same_v<T, clgemm::half>) return {"half", 0x1p-10};
   if (std::is_same_v<T, clgemm::bfloat16>) return {"bfloat16", 0x1p-7};
+  if (std::is_same_v<T, std::uint8_t>) return {"uint8", 0};
   return {sizeof(T) == 1 ? "int8" : "integer", 0};
 }
 
@@ -61,6 +62,7 @@ template const Element& element<ComplexDouble>();
 template const Element& element<clgemm::half>();
 template const Element& element<clgemm::bfloat16>();
 template const Element& element<std::int8_t>();
+template const Element& element<std::uint8_t>();
 template const Element& element<std::int32_t>();
 template const Element& element<Index>();
 

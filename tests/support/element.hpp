@@ -43,6 +43,8 @@ struct Element {
 template <class T>
 const Element& element();
 
+inline bool is_uint8(const Element* type) { return type == &element<std::uint8_t>(); }
+
 template <class T>
 inline constexpr bool is_complex =
     std::is_same_v<T, ComplexFloat> || std::is_same_v<T, ComplexDouble>;

@@ -34,7 +34,10 @@ void MockDriver::disguise_as(const clgemm::detail::DeviceInfo& device) {
   answer(CL_DEVICE_VENDOR, vendors.at(device.vendor));
   answer(CL_DEVICE_NAME, is_llvmpipe() ? "llvmpipe" : "Made up");  // its limit on loops still holds
   answer<cl_device_type>(CL_DEVICE_TYPE, device.is_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
-  answer(CL_DEVICE_EXTENSIONS, device.has_double && facts().has_double ? "cl_khr_fp64" : "");
+  std::string extensions = device.has_double && facts().has_double ? "cl_khr_fp64" : "";
+  if (device.capabilities.has(clgemm::detail::Capability::dot_product))
+    extensions += " cl_arm_integer_dot_product_int8";
+  answer(CL_DEVICE_EXTENSIONS, extensions.c_str());
   answer<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, device.has_fma ? CL_FP_FMA : 0);
   answer<cl_uint>(CL_DEVICE_LOCAL_MEM_TYPE, device.has_local_memory ? CL_LOCAL : CL_GLOBAL);
   answer(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes);

@@ -29,6 +29,15 @@ void with_view(const Operand& x, const Use& use) {
   batched(matrix_of<T>(x));
 }
 
+/// Calls `use(T())`, or with `uint8_t` for an int8 operand that holds that.
+template <class T, class Use>
+void with_type(const Operand& x, const Use& use) {
+  if constexpr (std::is_same_v<T, std::int8_t>) {
+    if (is_uint8(x.type)) return use(std::uint8_t());
+  }
+  use(T());
+}
+
 inline clgemm::Activation activation_of(const EpilogueSpec& e) {
   using Public = clgemm::Activation;
   if (e.activation == Activation::clamp) return Public::clamp(e.low, e.high);
@@ -61,6 +70,15 @@ clgemm::Epilogue<Precision> epilogue_of(const Call& call) {
   if constexpr (std::is_integral_v<Out>) {
     if (call.col_scale.exists()) x = x.scale_by_col(vector_of<float>(call.col_scale));
     if (call.row_scale.exists()) x = x.scale_by_row(vector_of<float>(call.row_scale));
+    if (e.output_zero_point) x = x.output_zero_point(*e.output_zero_point);
+    if (e.col_zero_point) x = x.zero_point_by_col(*e.col_zero_point);
+    if (e.row_zero_point) x = x.zero_point_by_row(*e.row_zero_point);
+    if (const Operand& z = call.col_zero_points; z.exists())
+      with_type<std::int8_t>(
+          z, [&](auto type) { x = x.zero_point_by_col(vector_of<decltype(type)>(z)); });
+    if (const Operand& z = call.row_zero_points; z.exists())
+      with_type<std::int8_t>(
+          z, [&](auto type) { x = x.zero_point_by_row(vector_of<decltype(type)>(z)); });
   }
   if (call.addend.form == Form::images) return x.addend(images_of<Out>(call.addend));
   if (call.addend.form == Form::vector) {

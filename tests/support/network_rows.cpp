@@ -11,7 +11,9 @@ using clgemm::bfloat16;
 using clgemm::half;
 using clgemm::SplitFloat;
 using clgemm::Tf32;
+using clgemm::params::GemmMali;
 using std::int8_t;
+using std::uint8_t;
 
 template <class Precision, class Params>
 constexpr int views_for() {
@@ -60,8 +62,13 @@ cl::Event multiply(const Call& call, std::size_t* bytes, const Epilogue&... epil
   };
   with_view<Output, Taken & ~packed>(call.c, [&](const auto& c, auto is_batch) {
     constexpr int inputs = decltype(is_batch)::value ? Taken : Taken & ~batches;
-    with_input<In, inputs>(gemm, call, 'A', [&](const auto& a) {
-      with_input<In, inputs & ~planes>(gemm, call, 'B', [&](const auto& b) { use(a, b, c); });
+    with_type<In>(call.a, [&](auto type_a) {
+      with_input<decltype(type_a), inputs>(gemm, call, 'A', [&](const auto& a) {
+        with_type<In>(call.b, [&](auto type_b) {
+          with_input<decltype(type_b), inputs & ~planes>(gemm, call, 'B',
+                                                         [&](const auto& b) { use(a, b, c); });
+        });
+      });
     });
   });
   return done;
@@ -81,17 +88,27 @@ cl::Event call_gemm(const Call& call, std::size_t* bytes) {
 template <class Precision, class Params, class Output>
 cl::Event call_convolution(const Call& call, std::size_t* bytes) {
   const auto convolve = object_for<clgemm::Convolution<Precision, Params>>(call);
-  const auto input = images_of<InputOf<Precision>>(call.b);
-  const auto filters = images_of<InputOf<Precision>>(call.a);
   const auto output = images_of<Output>(call.c);
   const clgemm::Sliding& sliding = call.convolution.sliding;
   const auto epilogue = epilogue_of<Precision>(call);
-  if (bytes != nullptr) {
-    *bytes = convolve.scratch_bytes(input, filters, sliding, output, epilogue);
-    return {};
-  }
-  return convolve(arg::Alpha<Precision>::from(call), input, filters, sliding,
-                  arg::Beta<Precision>::from(call), output, epilogue, call.after);
+  cl::Event done;
+  const auto use = [&](const auto& input, const auto& filters) {
+    if (bytes != nullptr) {
+      *bytes = convolve.scratch_bytes(input, filters, sliding, output, epilogue);
+    } else {
+      done = convolve(arg::Alpha<Precision>::from(call), input, filters, sliding,
+                      arg::Beta<Precision>::from(call), output, epilogue, call.after);
+    }
+  };
+  with_type<InputOf<Precision>>(call.b, [&](auto input_type) {
+    with_type<InputOf<Precision>>(call.a, [&](auto filter_type) {
+      const auto input = images_of<decltype(input_type)>(call.b);
+      const auto filters = images_of<decltype(filter_type)>(call.a);
+      if (call.a.prepacked) return use(input, convolve.pack(filters, sliding, call.after));
+      use(input, filters);
+    });
+  });
+  return done;
 }
 
 }  // namespace
@@ -110,6 +127,8 @@ template Routine extended_gemm<float>();
 template Routine extended_gemm<half>();
 template Routine extended_gemm<bfloat16>();
 template Routine extended_gemm<Int8ToInt32>();
+template Routine extended_gemm<Int8ToInt32, Auto, uint8_t>();
+template Routine extended_gemm<Int8ToInt32, GemmMali<Int8ToInt32>>();
 
 template Routine extended_gemm<float, GemmMobile>();
 template Routine extended_gemm<half, OddReshaped>();
@@ -152,6 +171,14 @@ template Routine extended_gemm<half, Streamed<Wgmma>>();
 template Routine extended_gemm<half, Streamed<Mma>>();
 
 template Routine convolution<float>();
+template Routine convolution<double>();
+template Routine convolution<bfloat16>();
+template Routine convolution<HalfToFloat>();
+template Routine convolution<Int8ToInt32, Auto, uint8_t>();
+template Routine convolution<Int8ToInt32, Auto, half>();
+template Routine convolution<Int8ToInt32, GemmMali<Int8ToInt32>>();
+template Routine convolution<Int8ToInt32, SlicedDirect>();
+template Routine convolution<Int8ToInt32, Wgmma>();
 template Routine convolution<half>();
 template Routine convolution<Int8ToInt32>();
 template Routine convolution<float, GemmMobile>();

@@ -99,13 +99,36 @@ Problem with_planes(Problem problem, const std::string& operands) {
   return problem;
 }
 
+Problem in_groups(Problem problem, Index groups) {
+  problem.convolution.sliding.groups = groups;
+  return problem;
+}
+
+Problem in_channel_ranges(Problem problem, Index before) {
+  for (const char letter : {'B', 'C', 'D'}) {
+    problem[letter].channels_before = before;
+    problem[letter].channels_after = before * (letter - 'B');
+  }
+  return problem;
+}
+
+Problem with_zero_points(Problem problem, const std::string& unsigned_inputs,
+                         const std::string& centered) {
+  for (const char letter : unsigned_inputs) problem[letter].narrow = &element<std::uint8_t>();
+  EpilogueSpec epilogue = problem.epilogue.value_or(EpilogueSpec());
+  if (contains(centered, "A")) epilogue.zero_point_vectors = Along::rows;
+  if (contains(centered, "B")) epilogue.col_zero_point = contains(unsigned_inputs, "B") ? 201 : -7;
+  problem.any_bytes = true;
+  return with_epilogue(std::move(problem), epilogue);
+}
+
 ConvolutionShape any_convolution(bool channels_last, Random& random) {
   const auto pair = [&](int least, int most) {
     return HeightWidth{random.between(least, most), random.between(least, most)};
   };
   ConvolutionShape s{channels_last, random.between(1, 3),  random.one_of({1, 2, 3, 5}),
                      pair(1, 11),   random.between(1, 20), pair(1, 4)};
-  s.sliding = {pair(1, 4), pair(0, 3), pair(1, 4), random.flip()};
+  s.sliding = {pair(1, 4), pair(0, 3), pair(1, 4), random.flip(), 1, pair(0, 2)};
   s.image.height = std::max(s.image.height, s.sliding.dilation.height * (s.filter.height - 1) + 1);
   s.image.width = std::max(s.image.width, s.sliding.dilation.width * (s.filter.width - 1) + 1);
   return s;
@@ -121,6 +144,8 @@ Problem any_patches(const ConvolutionShape& shape, bool by_rows, Random& random)
     problem[letter].conjugated = random.flip();
     problem[letter].offset = random.between(0, 3);
     problem[letter].padding = random.between(0, 2);
+    problem[letter].channels_before = random.one_of({0, 0, 2});
+    problem[letter].channels_after = random.one_of({0, 0, 1});
   }
   return problem;
 }
@@ -201,7 +226,7 @@ Problems without_products(const Problem& base) {
 }
 
 Problems slidings_of(const Problem& base) {
-  const std::array<std::pair<HeightWidth, clgemm::Sliding>, 11> choices = {
+  const std::array<std::pair<HeightWidth, clgemm::Sliding>, 15> choices = {
       {{3, {1, 1}},
        {3, {2, 0}},
        {3, {1, 2, 2}},
@@ -212,12 +237,17 @@ Problems slidings_of(const Problem& base) {
        {2, {3, 4}},  // some windows see padding alone
        {base.convolution.image, {}},
        {1, {2, 1}},
-       {1, {}}}};
+       {1, {}},
+       {3, {2, 0, 1, false, 1, 1}},  // as TensorFlow pads
+       {{4, 2}, {1, {1, 0}, 1, true, 1, {1, 7}}},
+       {5, {1, 2}},
+       {5, {2, 1, 1, true, 1, 1}}}};
   Problems problems;
   for (const auto& [filter, sliding] : choices) {
     Problem problem = problems.size() % 2 == 0 ? base : without_beta(base);
     problem.convolution.filter = filter;
     problem.convolution.sliding = sliding;
+    problem.convolution.sliding.groups = base.convolution.sliding.groups;
     if (problems.size() % 3 == 2) problem.convolution.images = 1;
     problems.push_back(problem);
   }

@@ -43,6 +43,16 @@ Problem with_packed(Problem problem, const std::string& operands,
 /// `operands` is "A", "C" or "AC". No tile is a whole number of these planes.
 Problem with_planes(Problem problem, const std::string& operands);
 
+Problem in_groups(Problem problem, Index groups);
+
+/// The images and any addend are each a range of a tensor's channels, with so many before them.
+Problem in_channel_ranges(Problem problem, Index before);
+
+/// `unsigned_inputs` is "", "A", "B" or "AB". The inputs hold any bytes, and the epilogue has zero
+/// points for those that are `centered`: a number for B, and a vector for A.
+Problem with_zero_points(Problem problem, const std::string& unsigned_inputs,
+                         const std::string& centered);
+
 /// A small convolution, with all its numbers random.
 ConvolutionShape any_convolution(bool channels_last, Random& random);
 

@@ -83,7 +83,8 @@ Index Operand::place(Index entry, Index row, Index col) const {
   if (form == Form::vector) return start + (increment < 0 ? row - (rows - 1) : row) * increment;
   if (form == Form::images) {
     const Index pixels = row_major ? image.height * image.width : 1;
-    return start + (col / pixels * rows + row) * pixels + col % pixels;
+    const Index channels = channels_before + rows + channels_after;
+    return start + (col / pixels * channels + channels_before + row) * pixels + col % pixels;
   }
   if (planes) row += std::min(row / planes->height, planes->depth - 1) * planes->pad;
   const auto [line, i] = row_major ? std::pair{row, col} : std::pair{col, row};
@@ -126,7 +127,8 @@ std::ostream& operator<<(std::ostream& out, const Operand& x) {
   if (x.form == Form::matrix) out << ", ld " << x.ld;
   if (x.form == Form::vector) out << ", increment " << x.increment;
   if (x.form == Form::images) {
-    out << ", " << x.images << " images of " << x.image.height << " x " << x.image.width;
+    out << ", " << x.images << " images of " << x.image.height << " x " << x.image.width
+        << ", between " << x.channels_before << " and " << x.channels_after << " other channels";
   }
   out << ", offset " << x.offset << ", guard " << x.guard << word(x.prepacked, ", prepacked");
   if (x.is_batch()) {

@@ -87,6 +87,8 @@ struct Operand {
   Index repeats = 1;                // how many of a call's entries each of the batch's serves
   std::optional<Lookup> indices{};  // into a batch of `choices` entries, once it is repeated
   Index choices = 1;
+  Index channels_before = 0;  // of the tensor that images are a range of
+  Index channels_after = 0;
 
   // These follow from the routine and the problem's sizes.
   const Element* type = nullptr;

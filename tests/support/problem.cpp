@@ -8,13 +8,24 @@
 namespace test {
 namespace {
 
-constexpr std::string_view letters = "ABCxyzrDuvst";
+constexpr std::string_view letters = "ABCxyzrDuvstpq";
 
 Operand Problem::*operand_named(char letter) {
   using P = Problem;
-  constexpr std::array all = {&P::a,        &P::b,        &P::c,         &P::x,
-                              &P::y,        &P::z,        &P::r,         &P::addend,
-                              &P::row_bias, &P::col_bias, &P::row_scale, &P::col_scale};
+  constexpr std::array all = {&P::a,
+                              &P::b,
+                              &P::c,
+                              &P::x,
+                              &P::y,
+                              &P::z,
+                              &P::r,
+                              &P::addend,
+                              &P::row_bias,
+                              &P::col_bias,
+                              &P::row_scale,
+                              &P::col_scale,
+                              &P::row_zero_points,
+                              &P::col_zero_points};
   return all.at(letters.find(letter));
 }
 
@@ -70,7 +81,9 @@ std::ostream& operator<<(std::ostream& out, HeightWidth x) {
 HeightWidth ConvolutionShape::output() const {
   const auto places = [&](Index HeightWidth::*axis) {
     const Index span = sliding.dilation.*axis * (filter.*axis - 1) + 1;
-    return (image.*axis + 2 * sliding.padding.*axis - span) / sliding.stride.*axis + 1;
+    return (image.*axis + 2 * sliding.padding.*axis + sliding.extra_padding.*axis - span) /
+               sliding.stride.*axis +
+           1;
   };
   return {places(&HeightWidth::height), places(&HeightWidth::width)};
 }
@@ -97,11 +110,14 @@ std::ostream& operator<<(std::ostream& out, const Problem& p) {
   if (p.b.form == Form::images || p.c.form == Form::images) {
     const clgemm::Sliding& s = p.convolution.sliding;
     out << "\n  filter " << p.convolution.filter << ", stride " << s.stride << ", padding "
-        << s.padding << ", dilation " << s.dilation << (s.flipped ? ", flipped" : "");
+        << s.padding << " and " << s.extra_padding << ", dilation " << s.dilation << ", groups "
+        << s.groups << (s.flipped ? ", flipped" : "");
   }
   if (const auto& e = p.epilogue) {
     out << "\n  activation " << static_cast<int>(e->activation)
         << (e->has_wide_bias ? ", wide bias" : "");
+    for (const auto& zero : {e->row_zero_point, e->col_zero_point, e->output_zero_point})
+      out << (zero ? ", zero point " + std::to_string(*zero) : "");
     if (e->expression) out << ", " << e->expression->text;
   }
   for (const Planted& x : p.planted) {

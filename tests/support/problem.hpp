@@ -35,6 +35,8 @@ struct EpilogueSpec {
   Index increment = 1;            // of all its vectors
   Addend addend = Addend::none;
   std::optional<Expression> expression{};
+  std::optional<Index> row_zero_point{}, col_zero_point{}, output_zero_point{};
+  Along zero_point_vectors = Along::neither;
 };
 
 struct ConvolutionShape {
@@ -64,9 +66,10 @@ struct Problem {
   Index n = 1;
   Index k = 1;
 
-  /// Operands go by the letters ABCxyz, and r for a result. An epilogue's are Duvst.
+  /// Operands go by the letters ABCxyz, and r for a result. An epilogue's are Duvstpq.
   Operand a{}, b{}, c{}, x{}, y{}, z{}, r{};
-  Operand addend{}, row_bias{}, col_bias{}, row_scale{}, col_scale{};
+  Operand addend{}, row_bias{}, col_bias{}, row_scale{}, col_scale{}, row_zero_points{},
+      col_zero_points{};
 
   /// A real scalar takes the real part. `Rot` takes them as c and s, and `Sdsdot` alpha as its
   /// base.
@@ -83,6 +86,7 @@ struct Problem {
 
   /// Small integers, where the result must be exact; or else fractions, within rounding.
   bool integers = true;
+  bool any_bytes = false;  // in 8-bit inputs, rather than small integers
   unsigned seed = 1;
   /// Values in place of random ones, row by row, and repeated as often as needed.
   std::map<char, Values> given{};

@@ -173,9 +173,23 @@ double activated(const EpilogueSpec& e, double x) {
   return x;
 }
 
-double saturated(double x, const Element& type) {
-  const double limit = type.bytes == 1 ? 0x1p7 : 0x1p31;
-  return std::isnan(x) ? 0 : std::clamp(std::nearbyint(x), -limit, limit - 1);
+double saturated(double x, const Element& type, Index zero_point) {
+  const double span = type.bytes == 1 ? 0x1p8 : 0x1p32;
+  const double least = is_uint8(&type) ? 0 : -span / 2;
+  const double whole = std::isnan(x) ? 0 : std::nearbyint(x);
+  return std::clamp(whole + static_cast<double>(zero_point), least, least + span - 1);
+}
+
+/// An input less its zero points, which go by its rows if it is A.
+HostMatrix centered(In c, HostMatrix x, bool is_a) {
+  const EpilogueSpec e = c.call.epilogue.value_or(EpilogueSpec());
+  const char letter = is_a ? 'p' : 'q';
+  const std::optional<Index> shared = is_a ? e.row_zero_point : e.col_zero_point;
+  if (!shared && !c.call[letter].exists()) return x;
+  const HostMatrix each = shared ? HostMatrix(0, 1) : c[letter];
+  return mapped(x, [&](Value value, Index i, Index j) {
+    return value - (shared ? static_cast<double>(*shared) : each(is_a ? i : j));
+  });
 }
 
 /// alpha times the product, and then beta's term and the epilogue of docs/reference/networks.md.
@@ -203,16 +217,20 @@ Results finished(In c, HostMatrix product, char output = 'C') {
     if (e.expression) y = e.expression->meaning(y, i, j);
     // OpenCL allows erf 16 units in the last place, which count in full where 1 + erf cancels.
     const double size = std::isfinite(x) ? 8 * (std::abs(y) + std::min(std::abs(x), 8.0)) : 0;
-    result.at(i, j) = {c.routine.output->is_integer() ? saturated(y, *c.routine.output) : y, size};
+    if (c.routine.output->is_integer())
+      y = saturated(y, *c.routine.output, e.output_zero_point.value_or(0));
+    result.at(i, j) = {y, size};
   });
   return {{output, result, e.activation < Activation::gelu ? Expected::exact : Expected::rounded}};
 }
 
-Results gemv(In c) { return finished(c, c['A'] * c['x'], 'y'); }
-Results gemm(In c) { return finished(c, c['A'] * c['B']); }
+Results gemv(In c) {
+  return finished(c, centered(c, c['A'], true) * centered(c, c['x'], false), 'y');
+}
+Results gemm(In c) { return finished(c, centered(c, c['A'], true) * centered(c, c['B'], false)); }
 
 HostMatrix patches_of(In c) {
-  const HostMatrix images = c['B'];
+  const HostMatrix images = centered(c, c['B'], false);
   return mapped(HostMatrix(c.call.k, c.call.n), [&](Value, Index row, Index col) {
     const auto source = source_of_patch(c.call.convolution, row, col);
     return source ? images(source->first, source->second) : 0;
@@ -241,11 +259,18 @@ std::pair<Index, Index> channel_and_tap(const ConvolutionShape& shape, Index row
 Results convolution(In c) {
   const ConvolutionShape& shape = c.call.convolution;
   const HostMatrix filters = c['A'];
+  const Index channels = filters.rows();
   const auto weight = [&](Value, Index filter, Index row) {
     const auto [channel, tap] = channel_and_tap(shape, row);
-    return filters(channel, filter * shape.filter.height * shape.filter.width + tap);
+    return filters(channel % channels, filter * shape.filter.height * shape.filter.width + tap);
   };
-  return finished(c, mapped(HostMatrix(c.call.m, c.call.k), weight) * patches_of(c));
+  // A filter has weights of zero in the other groups.
+  const auto in_group = [&](Value value, Index filter, Index row) {
+    const Index group = filter / (shape.filters / shape.sliding.groups);
+    return channel_and_tap(shape, row).first / channels == group ? value : 0;
+  };
+  const HostMatrix weights = centered(c, mapped(HostMatrix(c.call.m, c.call.k), weight), true);
+  return finished(c, mapped(weights, in_group) * patches_of(c));
 }
 
 std::map<std::string, Operation> operations() {

@@ -75,6 +75,9 @@ std::vector<Parameter> parameters_of(const Routine& routine, Call& call) {
   const Element* wide = routine.alpha->is_integer() ? &element<float>() : routine.alpha;
   add_vectors(e.bias, "uv", e.has_wide_bias ? wide : routine.addend);
   add_vectors(e.scale, "st", &element<float>());
+  add_vectors(e.zero_point_vectors, "pq", routine.input);
+  if (call.row_zero_points.exists()) call.row_zero_points.type = call.a.type;
+  if (call.col_zero_points.exists()) call.col_zero_points.type = call[routine.inputs().back()].type;
   return all;
 }
 
@@ -85,7 +88,8 @@ void shape_images(Operand& x, const std::string& role, const ConvolutionShape& s
   x.images = role == "filters" ? shape.filters : shape.images;
   x.image = role == "filters" ? shape.filter : shape.image;
   if (role == "output") x.image = shape.output();
-  x.resize(role == "output" ? shape.filters : shape.channels,
+  const Index groups = role == "filters" ? shape.sliding.groups : 1;
+  x.resize(role == "output" ? shape.filters : shape.channels / groups,
            x.images * x.image.height * x.image.width);
 }
 
@@ -165,6 +169,11 @@ class Filler {
   }
 
   Generator generator_for(char letter) {
+    if (const Element* type = call_[letter].type; call_.any_bytes && type->bytes == 1) {
+      return [this, type](Index, Index) {
+        return random_.between(0, 255) - (is_uint8(type) ? 0 : 128);
+      };
+    }
     if (letter == 'u' || letter == 'v') return [this](Index i, Index) { return bias(i); };
     if (letter == 's' || letter == 't') {
       return [this](Index, Index) { return random_.one_of({-4, 1, 2, 3, 4, 12}) / 4.0; };

@@ -160,6 +160,21 @@ std::vector<Index> sample(const Problem& p) {
   return offsets;
 }
 
+/// The sum of the filters with those signs, which has the channels of all the groups.
+Column summed_filter(const HostOperands& h, const Column& signs) {
+  const ConvolutionShape& s = h.p.convolution;
+  const Index run = s.channels_last ? s.filter_channels() : h.p.k;  // of adjacent elements
+  Column sum = zeros(h.p.k * s.groups);
+  for (Index filter = 0; filter < s.filters; ++filter) {
+    const Index group = filter / (s.filters / s.groups);
+    for (Index i = 0; i < h.p.k; ++i) {
+      sum[static_cast<std::size_t>((i / run * s.groups + group) * run + i % run)] +=
+          h.b(i, filter) * signs[static_cast<std::size_t>(filter)];
+    }
+  }
+  return sum;
+}
+
 /// Row `row` of the output of one filter, from image `image`.
 Column convolve_row(const HostOperands& h, const AnyScalar* filter, Index image, Index row) {
   const ConvolutionShape& s = h.p.convolution;
@@ -171,14 +186,15 @@ Column convolve_row(const HostOperands& h, const AnyScalar* filter, Index image,
   const Index output_width = s.output_width();
   Column output = zeros(output_width);
   AnyScalar* const sums = output.data();
-  Column padded = zeros(s.width + 2 * s.padding);  // read once, for all of a filter's columns
+  Column padded = zeros(s.padded(s.width));  // read once, for all of a filter's columns
   AnyScalar* const line = padded.data();
   for (Index down = 0; down < s.size; ++down) {
     const Index y = row * s.stride + down - s.padding;
     if (y < 0 || y >= s.height) continue;
     for (Index channel = 0; channel < s.channels; ++channel) {
       for (Index x = 0; x < s.width; ++x)
-        line[s.padding + x] = h.a[start + offset(s.height, s.width, channel, y, x)];
+        line[s.padding + x] = h.a[start + offset(s.height, s.width, channel, y, x)] -
+                              static_cast<double>(s.zero_point);
       for (Index across = 0; across < s.size; ++across) {
         const double weight = filter[offset(s.size, s.size, channel, down, across)].real();
         for (Index x = 0; x < output_width; ++x) sums[x] += weight * line[x * s.stride + across];
@@ -312,8 +328,8 @@ ResultCheck convolution(const HostOperands& h) {
   const Index height = s.output_height();
   const Index width = s.output_width();
   const Column signs = random_signs(s.filters);
-  const Column filter = h.b * signs;
-  const Column expected = joined(s.count * height, width, width * h.p.k, [&](Index row) {
+  const Column filter = summed_filter(h, signs);
+  const Column expected = joined(s.count * height, width, width * h.p.k * s.groups, [&](Index row) {
     return convolve_row(h, filter.data(), row / height, row % height);
   });
   // One image of the output, with a row for each pixel.

@@ -92,7 +92,8 @@ class Clblast : public OpenClBackend {
   }
 
   bool offers(const Problem& problem) const override {
-    return problem.is("convolution") ? !problem.convolution.channels_last
+    const ConvolutionShape& s = problem.convolution;
+    return problem.is("convolution") ? !s.channels_last && s.groups == 1 && s.extra_padding == 0
                                      : Backend::offers(problem);
   }
 

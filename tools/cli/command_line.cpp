@@ -89,7 +89,8 @@ std::string footer() {
                            {Sizes::mnk, "MxNxK"},
                            {Sizes::images,
                             "[COUNT:]HxWxC, then any of ,filters=N (default C) ,size=N (3)\n"
-                            "      ,stride=N (1) ,padding=N (size / 2)"},
+                            "      ,stride=N (1) ,padding=N (size / 2) ,extra_padding=N (0)\n"
+                            "      ,groups=N (1, or C for depthwise) ,zero_point=N (0)"},
                            {Sizes::nk, "NxK, where C is N x N"},
                            {Sizes::mn_and_side, "MxN, the output"},
                            {Sizes::mn, "MxN, the matrix after any transposition"},

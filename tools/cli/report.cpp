@@ -41,6 +41,9 @@ std::map<std::string, std::string> identity_cells(const Problem& p) {
                   {"size", text({s.size})},
                   {"stride", text({s.stride})},
                   {"padding", text({s.padding})},
+                  {"extra_padding", text({s.extra_padding})},
+                  {"groups", text({s.groups})},
+                  {"zero_point", text({s.zero_point})},
                   {"order", s.order()}});
   }
   return cells;
@@ -65,6 +68,9 @@ Words identity_columns(const std::vector<Problem>& problems) {
   add_if_any(
       [](const Problem& p) { return p.routine->takes_images(); },
       {"images", "height", "width", "channels", "filters", "size", "stride", "padding", "order"});
+  add_if_any([](const Problem& p) { return p.convolution.extra_padding > 0; }, {"extra_padding"});
+  add_if_any([](const Problem& p) { return p.convolution.groups > 1; }, {"groups"});
+  add_if_any([](const Problem& p) { return p.convolution.zero_point > 0; }, {"zero_point"});
   return columns;
 }
 

@@ -165,27 +165,38 @@ clgemm::Images<T> images(const DeviceOperands& v, Slot slot, Index count, Index 
              : clgemm::nchw<T>(v.buffers[slot], count, channels, height, width);
 }
 
+clgemm::Sliding sliding_of(const ConvolutionShape& s) {
+  return {s.stride, s.padding, 1, false, s.groups, s.extra_padding};
+}
+
 template <class P>
 Call call_convolution(const Views<P>& v) {
   using In = typename Views<P>::In;
   using Out = typename Views<P>::Out;
   const ConvolutionShape& s = v.p.convolution;
-  return call<clgemm::Convolution>(
-      v, v.alpha, images<In>(v, slot_a, s.count, s.channels, s.height, s.width),
-      images<In>(v, slot_b, s.filters, s.channels, s.size, s.size),
-      clgemm::Sliding{s.stride, s.padding}, v.beta,
-      images<Out>(v, slot_c, s.count, s.filters, s.output_height(), s.output_width()));
+  const clgemm::Convolution<P> convolution{v.queue};
+  clgemm::Epilogue<P> epilogue;
+  if constexpr (std::is_integral_v<In>) epilogue = epilogue.zero_point_by_col(s.zero_point);
+  const auto with = [&](const auto& filters) {
+    return bound(
+        convolution, v.alpha, images<In>(v, slot_a, s.count, s.channels, s.height, s.width),
+        filters, sliding_of(s), v.beta,
+        images<Out>(v, slot_c, s.count, s.filters, s.output_height(), s.output_width()), epilogue);
+  };
+  const auto filters = images<In>(v, slot_b, s.filters, s.filter_channels(), s.size, s.size);
+  return v.p.is("convolution-packed") ? with(convolution.pack(filters, sliding_of(s)))
+                                      : with(filters);
 }
 
 Call call_im2col(const Views<float>& v) {
   const ConvolutionShape& s = v.p.convolution;
   return call<clgemm::Im2col>(v, images<float>(v, slot_a, s.count, s.channels, s.height, s.width),
-                              s.size, clgemm::Sliding{s.stride, s.padding}, v.c());
+                              s.size, sliding_of(s), v.c());
 }
 
 Call call_col2im(const Views<float>& v) {
   const ConvolutionShape& s = v.p.convolution;
-  return call<clgemm::Col2im>(v, v.a(), s.size, clgemm::Sliding{s.stride, s.padding}, v.beta,
+  return call<clgemm::Col2im>(v, v.a(), s.size, sliding_of(s), v.beta,
                               images<float>(v, slot_c, s.count, s.channels, s.height, s.width));
 }
 
@@ -256,6 +267,8 @@ std::vector<Routine> table() {
   const auto triangle = [](const Problem& p) { return volume(p.n, p.n + 1, p.k); };
   const auto two_triangles = [](const Problem& p) { return 2 * volume(p.n, p.n + 1, p.k); };
   const auto in_bytes = nullptr;
+  const auto convolutions =
+      in(real + mixed + math_modes, [](auto& v) { return call_convolution(v); });
 
   // The formatter would give each cell a line.
   // clang-format off
@@ -304,8 +317,11 @@ std::vector<Routine> table() {
       {{"gemm-packed", "gemm-packed", "gemm"}, Sizes::mnk, op_mk, op_kn, mn, Output::written, whole,
        check::product, in(all, [](auto& v) { return call_gemm_packed(v); })},
       {{"convolution", "convolution", nullptr}, Sizes::images, {S::vector, inputs},
-       {S::general, k, filters}, mn, Output::written, whole, check::convolution,
-       in(real + mixed + math_modes, [](auto& v) { return call_convolution(v); })},
+       {S::general, k, filters}, mn, Output::written, whole, check::convolution, convolutions},
+      {{"convolution-packed", "convolution-packed", nullptr}, Sizes::images, {S::vector, inputs},
+       {S::general, k, filters}, mn, Output::written, whole, check::convolution, convolutions},
+      {{"depthwise", "depthwise", nullptr}, Sizes::images, {S::vector, inputs},
+       {S::general, k, filters}, mn, Output::written, in_bytes, check::convolution, convolutions},
 
       {{"omatcopy"}, Sizes::mn, op_mn, none, mn, Output::written, in_bytes, check::omatcopy,
        in(plain, [](auto& v) { return call<Omatcopy>(v, v.alpha, v.a(), v.c()); })},

@@ -82,7 +82,7 @@ Shape parse_sizes(const Problem& p, const std::string& words) {
 void set_sizes(Problem& p, const std::string& words, Index batch, bool channels_last) try {
   Shape& shape = p;
   if (p.routine->takes_images()) {
-    p.convolution = parse_convolution(words, batch);
+    p.convolution = parse_convolution(words, batch, p.is("depthwise"));
     p.convolution.channels_last = channels_last;
     shape = p.convolution.as_gemm();
   } else {
@@ -169,6 +169,8 @@ std::vector<Problem> select_problems(const Selection& selection, const Arithmeti
   }
   for (const Problem& problem : problems) {
     if (problem.weights) check_weights(problem, problem.weights->format, precision);
+    if (problem.convolution.zero_point > 0 && !precision.input.is_integer())
+      throw UsageError(problem.name() + " has a zero point, which needs --precision int8-int32");
     if (problem.is_batch() && !problem.routine->takes_batch())
       throw UsageError(problem.name() + " is a batch, which needs " +
                        routines_where(&Routine::takes_batch));

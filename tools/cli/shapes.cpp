@@ -24,9 +24,11 @@ std::pair<Index, std::string> split_count(const std::string& words, Index defaul
 }
 
 /// Those of a convolution's settings that are given.
-std::array<std::optional<Index>, 4> parse_settings(const Words& settings) {
-  const std::array<std::string, 4> names = {"filters", "size", "stride", "padding"};
-  std::array<std::optional<Index>, 4> values;
+std::array<std::optional<Index>, 7> parse_settings(const Words& settings) {
+  const Words names = {"filters", "size",          "stride",    "groups",
+                       "padding", "extra_padding", "zero_point"};
+  constexpr std::size_t positive = 4;  // the first names cannot be 0
+  std::array<std::optional<Index>, 7> values;
   for (const std::string& setting : settings) {
     const Words sides = split(setting, '=');
     if (sides.size() != 2)
@@ -34,9 +36,11 @@ std::array<std::optional<Index>, 4> parse_settings(const Words& settings) {
     std::size_t i = 0;
     while (i < names.size() && in_capitals(names[i]) != in_capitals(sides[0])) ++i;
     if (i == names.size())
-      throw std::runtime_error("'" + sides[0] + "' is none of filters, size, stride and padding");
+      throw std::runtime_error(
+          "'" + sides[0] +
+          "' is none of filters, size, stride, groups, padding, extra_padding and zero_point");
     if (values[i]) throw std::runtime_error(names[i] + " is given twice");
-    values[i] = parse_count(sides[1], names[i], names[i] == "padding" ? 0 : 1);
+    values[i] = parse_count(sides[1], names[i], i < positive ? 1 : 0);
   }
   return values;
 }
@@ -58,7 +62,7 @@ Index ConvolutionShape::output_pixels() const {
 
 Shape ConvolutionShape::as_gemm() const {
   const Index pixels = output_pixels();
-  const Index window = volume(size, size, channels);
+  const Index window = volume(size, size, filter_channels());
   return channels_last ? Shape{filters, pixels, window} : Shape{pixels, filters, window};
 }
 
@@ -69,6 +73,9 @@ std::string ConvolutionShape::name() const {
   if (size != usual.size) words += text({",size=", size});
   if (stride != usual.stride) words += text({",stride=", stride});
   if (padding != size / 2) words += text({",padding=", padding});
+  if (extra_padding > 0) words += text({",extra_padding=", extra_padding});
+  if (groups > 1) words += text({",groups=", groups});
+  if (zero_point > 0) words += text({",zero_point=", zero_point});
   return words + " " + order();
 }
 
@@ -113,13 +120,15 @@ Shape parse_shape(const std::string& words, Index default_batch) {
   return shape;
 }
 
-ConvolutionShape parse_convolution(const std::string& words, Index default_count) {
+ConvolutionShape parse_convolution(const std::string& words, Index default_count,
+                                   bool is_depthwise) {
   const auto [count, rest] = split_count(words, default_count);
   const Words parts = split(rest, ',');
   const Words sizes = split(in_capitals(parts[0]), 'X');
   if (sizes.size() != 3)
     throw std::runtime_error("convolution takes HxWxC, not '" + parts[0] + "'");
-  const auto [filters, size, stride, padding] = parse_settings({parts.begin() + 1, parts.end()});
+  const auto [filters, size, stride, groups, padding, extra_padding, zero_point] =
+      parse_settings({parts.begin() + 1, parts.end()});
   ConvolutionShape s = {count, parse_count(sizes[0], "the height"),
                         parse_count(sizes[1], "the width"),
                         parse_count(sizes[2], "the count of channels")};
@@ -127,7 +136,15 @@ ConvolutionShape parse_convolution(const std::string& words, Index default_count
   s.size = size.value_or(s.size);
   s.stride = stride.value_or(s.stride);
   s.padding = padding.value_or(s.size / 2);
-  if (s.size > std::min(s.height, s.width) + 2 * s.padding) {
+  s.extra_padding = extra_padding.value_or(0);
+  s.groups = groups.value_or(is_depthwise ? s.channels : 1);
+  s.zero_point = zero_point.value_or(0);
+  if (s.channels % s.groups != 0 || s.filters % s.groups != 0) {
+    throw std::runtime_error(text({s.groups, " groups do not divide both ", s.channels,
+                                   " channels and ", s.filters, " filters"}));
+  }
+  if (s.zero_point > 127) throw std::runtime_error("zero_point must be at most 127, as in int8");
+  if (s.size > s.padded(std::min(s.height, s.width))) {
     throw std::runtime_error(text({"a filter of size ", s.size, " does not fit an image of ",
                                    s.height, "x", s.width, " with padding ", s.padding}));
   }

@@ -39,10 +39,15 @@ struct ConvolutionShape {
   Index size = 3;  // of a filter's side
   Index stride = 1;
   Index padding = 1;
+  Index extra_padding = 0;
+  Index groups = 1;
+  Index zero_point = 0;  // of the images
   bool channels_last = false;
 
-  Index output_height() const { return (height + 2 * padding - size) / stride + 1; }
-  Index output_width() const { return (width + 2 * padding - size) / stride + 1; }
+  Index padded(Index side) const { return side + 2 * padding + extra_padding; }
+  Index output_height() const { return (padded(height) - size) / stride + 1; }
+  Index output_width() const { return (padded(width) - size) / stride + 1; }
+  Index filter_channels() const { return channels / groups; }
   const char* order() const { return channels_last ? "nhwc" : "nchw"; }
 
   /// Of all the images; the largest `Index` where that overflows.
@@ -64,8 +69,10 @@ Index parse_count(const std::string& digits, const std::string& what, Index leas
 /// "MxNxK", or "N" for a cube; either may follow a batch's "COUNT:".
 Shape parse_shape(const std::string& words, Index default_batch);
 
-/// "[COUNT:]HxWxC", then any of ",filters=N", ",size=N", ",stride=N" and ",padding=N".
-ConvolutionShape parse_convolution(const std::string& words, Index default_count);
+/// "[COUNT:]HxWxC", then settings such as ",stride=N". Unless it gives them, a depthwise one has as
+/// many groups as channels.
+ConvolutionShape parse_convolution(const std::string& words, Index default_count,
+                                   bool is_depthwise = false);
 
 /// Reads a table as spreadsheets save them. `notes` gets a line for each row or column that is
 /// passed over. Notes and errors name `source` and the line.

@@ -8,10 +8,10 @@
 
 namespace clgemm::detail {
 
-/// How real numbers are stored. int64 only holds the answer of a search. The last are GGUF's
-/// blocks.
+/// How real numbers are stored. int64 only holds the answer of a search. From q4_0 to mxfp4 they
+/// are GGUF's blocks.
 CLGEMM_DETAIL_SHARED_ENUM(Storage, int, "STORAGE_", binary32, binary64, binary16, brain16, int8,
-                          int32, int64, q4_0, q5_0, q8_0, q4_k, q5_k, q6_k, mxfp4);
+                          int32, int64, q4_0, q5_0, q8_0, q4_k, q5_k, q6_k, mxfp4, uint8);
 
 /// All that is known of a format. Its elements come in blocks along a line of the matrix.
 struct FormatRow {
@@ -37,6 +37,7 @@ inline constexpr FormatRow format_rows[] = {  // NOLINT(modernize-avoid-c-arrays
   {"half",           Storage::binary16, 1,  1, 2,  false, Storage::binary32, "ushort", "HALF"},
   {"bfloat16",       Storage::brain16,  1,  1, 2,  false, Storage::binary32, "ushort", "BFLOAT16"},
   {"int8",           Storage::int8,     1,  1, 1,  true,  Storage::int32,    "char",   "NATIVE"},
+  {"uint8",          Storage::uint8,    1,  1, 1,  true,  Storage::int32,    "uchar",  "NATIVE"},
   {"int32",          Storage::int32,    1,  1, 4,  true,  Storage::int32,    "uint",   "NATIVE"},
   {"int64",          Storage::int64,    1,  1, 8,  true,  Storage::int64,    "long",   "NATIVE"},
   {"q4_0",           Storage::q4_0,     1,  32,  18, false, Storage::binary32, "uchar", ""},

@@ -38,29 +38,55 @@ struct ImageShape {
   Index width = 0;
   Index offset = 0;
   bool channels_last = false;
+  /// Those of the tensor that lie outside this range of its channels.
+  Index other_channels = 0;
 
   HeightWidth size() const { return {height, width}; }
 
-  /// Both are `largest_index` where they overflow.
+  /// These are `largest_index` where they overflow.
   Index pixels() const { return advanced(0, height, width); }
   Index image_elements() const { return advanced(0, pixels(), channels); }
+  Index image_stride() const { return advanced(0, pixels(), channels + other_channels); }
 
   Index channel_stride() const { return channels_last ? 1 : pixels(); }
-  Index pixel_stride() const { return channels_last ? channels : 1; }
+  Index pixel_stride() const { return channels_last ? channels + other_channels : 1; }
+
+  bool empty() const { return count == 0 || image_elements() == 0; }
+
+  /// From the first element to past the last.
+  Index extent() const {
+    if (empty()) return 0;
+    return advanced(image_stride() - other_channels * channel_stride(), count - 1, image_stride());
+  }
 
   std::string description() const {
     const std::string plane = description_of(size());
-    return channels_last
-               ? text({"nhwc ", count, " x ", plane, " x ", channels, ", offset ", offset})
-               : text({"nchw ", count, " x ", channels, " x ", plane, ", offset ", offset});
+    return text(
+        {channels_last ? text({"nhwc ", count, " x ", plane, " x ", channels})
+                       : text({"nchw ", count, " x ", channels, " x ", plane}),
+         other_channels > 0 ? text({" among ", channels + other_channels, " channels"}) : "",
+         ", offset ", offset});
   }
 
   void check(const char* name) const {
     if (count < 0 || channels < 0 || height < 0 || width < 0)
       fail({name, " has a negative size (", description(), ")"});
     if (offset < 0) fail({name, " has a negative offset (", description(), ")"});
-    if (larger(pixels(), image_elements()) > most_image_elements)
+    if (larger(pixels(), image_stride()) > most_image_elements)
       fail({name, " has images of 2^31 elements or more (", description(), ")"});
+  }
+
+  ImageShape channel_range(Index first, Index how_many) const {
+    check("channel_range: the tensor");
+    if (first < 0 || how_many < 0 || how_many > channels - first) {
+      fail({"channel_range: ", how_many, " channels from channel ", first,
+            " do not fit the images (", description(), ")"});
+    }
+    ImageShape x = *this;
+    x.offset = advanced(offset, first, channel_stride());
+    x.channels = how_many;
+    x.other_channels += channels - how_many;
+    return x;
   }
 };
 
@@ -75,15 +101,21 @@ struct Sliding {
   HeightWidth dilation = 1;
   /// True convolution, rather than cross-correlation.
   bool flipped = false;
+  /// The channels and the filters are each cut into so many groups, and a filter sees only its own.
+  Index groups = 1;
+  /// Further zeros below and to the right.
+  HeightWidth extra_padding = 0;
 
   /// The places that the filter takes on the image. Throws if there is none.
   HeightWidth output_size(HeightWidth image, HeightWidth filter) const {
     detail::check_at_least(1, "the stride", stride);
     detail::check_at_least(0, "the padding", padding);
+    detail::check_at_least(0, "the extra padding", extra_padding);
     detail::check_at_least(1, "the dilation", dilation);
     detail::check_at_least(0, "the image", image);
     detail::check_at_least(1, "the filter", filter);
-    const HeightWidth padded(image.height + 2 * padding.height, image.width + 2 * padding.width);
+    const HeightWidth padded(image.height + 2 * padding.height + extra_padding.height,
+                             image.width + 2 * padding.width + extra_padding.width);
     const HeightWidth reach(dilation.height * (filter.height - 1) + 1,
                             dilation.width * (filter.width - 1) + 1);
     if (reach.height > padded.height || reach.width > padded.width) {
@@ -108,6 +140,11 @@ class Images {
   Index height() const { return shape_.height; }
   Index width() const { return shape_.width; }
   bool has_channels_last() const { return shape_.channels_last; }
+
+  /// So many of the channels, from `first` on, where they lie.
+  Images channel_range(Index first, Index how_many) const {
+    return {buffer_, shape_.channel_range(first, how_many)};
+  }
 
  private:
   friend struct detail::ImagesAccess;

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "images.hpp"
 #include "index.hpp"
 #include "opencl.hpp"
 #include "text.hpp"
@@ -51,6 +52,15 @@ namespace detail {
 
 enum class Role { a, b };
 
+/// How `Convolution::pack` has laid out filters. Each group is a packed A with a row for each
+/// filter.
+struct FilterPacking {
+  PackedLayout layout;
+  Index groups;
+  /// Whether nchw filters have been put into the order of nhwc.
+  bool is_reordered;
+};
+
 struct PackedAccess;
 
 }  // namespace detail
@@ -87,6 +97,31 @@ class Packed {
   cl::Event ready_;
 };
 
+/// Filters that are reshaped for many convolutions, made by `Convolution::pack`.
+template <class T>
+class PackedFilters {
+ public:
+  Index count() const { return filters_.count(); }
+  Index channels() const { return filters_.channels(); }
+  Index height() const { return filters_.height(); }
+  Index width() const { return filters_.width(); }
+  bool has_channels_last() const { return filters_.has_channels_last(); }
+  Index groups() const { return packing_.groups; }
+
+  /// Completes with the packing.
+  const cl::Event& ready() const { return ready_; }
+
+ private:
+  friend struct detail::PackedAccess;
+
+  PackedFilters(Images<T> filters, const detail::FilterPacking& packing, cl::Event ready)
+      : filters_(std::move(filters)), packing_(packing), ready_(std::move(ready)) {}
+
+  Images<T> filters_;
+  detail::FilterPacking packing_;
+  cl::Event ready_;
+};
+
 namespace detail {
 
 struct PackedAccess {
@@ -99,6 +134,22 @@ struct PackedAccess {
   template <class T>
   static Role role(const Packed<T>& packed) {
     return packed.role_;
+  }
+
+  template <class T>
+  static PackedFilters<T> make(Images<T> filters, const FilterPacking& packing, cl::Event ready) {
+    return {std::move(filters), packing, std::move(ready)};
+  }
+
+  /// Their sizes, and the packed buffer.
+  template <class T>
+  static const Images<T>& filters(const PackedFilters<T>& packed) {
+    return packed.filters_;
+  }
+
+  template <class T>
+  static const FilterPacking& packing(const PackedFilters<T>& packed) {
+    return packed.packing_;
   }
 };
 

@@ -13,7 +13,8 @@
 namespace clgemm {
 
 /// A precision whose inputs are narrower than its output: half or bfloat16 with float, or
-/// `std::int8_t` with `std::int32_t`, which is exact and wraps on overflow.
+/// `std::int8_t` with `std::int32_t`, which is exact and wraps on overflow. In `Gemm` and
+/// `Convolution` that one takes `std::uint8_t` too.
 template <class In, class Out>
 struct Mixed {};
 
@@ -41,6 +42,8 @@ constexpr Format format_of() {
     return {Storage::brain16, 1};
   } else if constexpr (std::is_same_v<T, std::int8_t>) {
     return {Storage::int8, 1};
+  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
+    return {Storage::uint8, 1};
   } else if constexpr (std::is_same_v<T, std::int64_t>) {
     return {Storage::int64, 1};
   } else {
@@ -92,7 +95,8 @@ template <class In, class Out>
 struct Traits<Mixed<In, Out>> : ElementTypes<In, Out> {
   static_assert(is_one_of<Mixed<In, Out>, Mixed<half, float>, Mixed<bfloat16, float>,
                           Mixed<std::int8_t, std::int32_t>>,
-                "clgemm: Mixed takes <half, float>, <bfloat16, float> or <int8_t, int32_t>");
+                "clgemm: Mixed takes <half, float>, <bfloat16, float> or <int8_t, int32_t>, "
+                "which also serves for uint8_t");
 };
 
 template <>

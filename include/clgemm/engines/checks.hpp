@@ -71,8 +71,8 @@ inline void check_length(const char* name, const VectorOperand& x, const Geometr
 /// Empty images need no buffer.
 inline void check_images(const char* name, ImagesOperand& x, const Handle& handle, Access access) {
   x.check(name);
-  if (x.elements() == 0) return;
-  check_memory(name, x, advanced(x.offset, x.elements(), 1), handle.context(), access);
+  if (x.empty()) return;
+  check_memory(name, x, advanced(x.offset, x.extent(), 1), handle.context(), access);
   check_apart_from_scratch(name, x, handle);
 }
 

@@ -403,8 +403,6 @@ struct ImagesOperand : ImageShape {
   cl_mem buffer = nullptr;
   Format format{};
   BufferInfo memory{};  // filled in by `check_images`
-
-  Index elements() const { return advanced(0, count, image_elements()); }
 };
 
 template <class T>

@@ -100,9 +100,14 @@ inline bool coincide(const VectorOperand& x, const VectorOperand& y) {
 }
 
 inline MemoryRange range_of(const ImagesOperand& x) {
-  const Index bytes = x.elements() * x.format.bytes();
-  if (bytes == 0) return {};
-  return {x.memory.space, x.memory.address + x.offset * x.format.bytes(), bytes, bytes, 1};
+  if (x.empty()) return {};
+  const Index size = x.format.bytes();
+  const Index first = x.memory.address + x.offset * size;
+  if (x.other_channels == 0)
+    return {x.memory.space, first, x.extent() * size, x.extent() * size, 1};
+  const Index channel = x.channel_stride() * size;
+  return {x.memory.space, first, x.channels * channel, (x.channels + x.other_channels) * channel,
+          x.channels_last ? x.count * x.pixels() : x.count};
 }
 
 inline bool overlap(const MemoryRange& x, const ImagesOperand& y) {

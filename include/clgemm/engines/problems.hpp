@@ -178,6 +178,10 @@ struct EpilogueForm {
   bool is_swapped = false;  // the kernel's rows are the user's columns
 };
 
+constexpr Dimension dimension_of(bool rows, bool cols) {
+  return static_cast<Dimension>((rows ? 1 : 0) | (cols ? 2 : 0));
+}
+
 constexpr Dimension transposed_dimension(Dimension x) {
   return x == Dimension::rows ? Dimension::cols : x == Dimension::cols ? Dimension::rows : x;
 }
@@ -192,11 +196,18 @@ struct GemmFeatures {
   Index k_range_step = 0;
   /// The most pixels whose windows one launch can address.
   Index most_pixels = largest_index;
+  /// See `Window::is_small`. It is not a bool, which would leave padding.
+  Index has_small_window = 0;
   /// Of C, which the entries of a ragged batch share out.
   Dimension ragged = Dimension::none;
   NumberKinds numbers{};  // of the epilogue's expression
+  /// With `rows` A has zero points, and with `cols` B has.
+  Dimension zero_points = Dimension::none;
+  /// Likewise for holding uint8. Such an operand has the format of int8, and has zero points.
+  Dimension uint8_inputs = Dimension::none;
 
   bool is_ragged() const { return ragged != Dimension::none; }
+  bool has_zero_points() const { return zero_points != Dimension::none; }
 
   /// Whether results need more than one alpha and one beta.
   bool shapes_results() const { return epilogue.is_present || batching == Batching::listed; }
@@ -205,6 +216,8 @@ struct GemmFeatures {
     GemmFeatures x = *this;
     x.k_range = transposed_dimension(k_range);
     x.ragged = transposed_dimension(ragged);
+    x.zero_points = transposed_dimension(zero_points);
+    x.uint8_inputs = transposed_dimension(uint8_inputs);
     x.epilogue.is_swapped = !epilogue.is_swapped;
     x.epilogue.planes_addend = transposed_dimension(epilogue.planes_addend);
     x.epilogue.scales = transposed_dimension(epilogue.scales);
@@ -273,9 +286,12 @@ struct GemmProblem {
 
 /// An epilogue without its types. It owns no buffer, nor its expression.
 struct EpilogueSteps {
-  enum Slot { row_scale, col_scale, row_bias, col_bias };
+  enum Slot { row_scale, col_scale, row_bias, col_bias, row_zero_point, col_zero_point, slots };
 
-  std::array<std::optional<VectorOperand>, 4> vectors{};
+  std::array<std::optional<VectorOperand>, slots> vectors{};
+  /// Those of all of A and all of B, in place of a vector.
+  std::array<std::optional<Index>, 2> zero_points{};
+  std::optional<Index> output_zero_point{};
   std::optional<Operand> addend{};
   std::optional<ImagesOperand> addend_images{};
   ActivationValues activation{};
@@ -361,6 +377,9 @@ struct CopyProblem {
 
 // ---- Convolution ----
 
+/// nchw images are reordered to nhwc only if a pixel has whole multiples of this in each group.
+inline constexpr Index reordered_bytes = 32;
+
 /// The engine gives the product its operands.
 struct ConvolutionProblem {
   GeneralGemmProblem gemm;
@@ -368,7 +387,18 @@ struct ConvolutionProblem {
   ImagesOperand filters;
   Sliding sliding;
   ImagesOperand output;
+  std::optional<FilterPacking> packing{};
 };
+
+/// The caller owns both handles.
+struct FilterBuffer {
+  cl_mem buffer;
+  cl_event ready;
+  FilterPacking packing;
+};
+
+template <class = void>
+FilterBuffer pack_filters(const Call& call, ImagesOperand filters, Index groups);
 
 /// From images to their matrix of patches, or for col2im, back.
 struct Im2colProblem {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -22,7 +23,13 @@ inline constexpr bool is_rows =
 template <class Precision, class T>
 inline constexpr bool can_store = std::is_same_v<T, OutputOf<Precision>> ||
                                   (arithmetic_of<Precision>.input.is_integer() &&
-                                   is_one_of<T, std::int8_t, float, half, bfloat16>);
+                                   is_one_of<T, std::int8_t, std::uint8_t, float, half, bfloat16>);
+
+/// Whether inputs in that precision may hold T.
+template <class Precision, class T>
+inline constexpr bool can_load = std::is_same_v<T, InputOf<Precision>> ||
+                                 (arithmetic_of<Precision>.input.is_integer() &&
+                                  std::is_same_v<T, std::uint8_t>);
 
 struct EpilogueAccess;
 
@@ -40,6 +47,20 @@ class Epilogue {
   static constexpr bool is_integer = detail::arithmetic_of<Precision>.input.is_integer();
 
  public:
+  /// What is subtracted from the elements of A: one number, or one for each row.
+  [[nodiscard]] Epilogue zero_point_by_row(Index all) const { return zero_point(0, all); }
+  template <class T>
+  [[nodiscard]] Epilogue zero_point_by_row(const Vector<T>& x) const {
+    return zero_point(0, x);
+  }
+
+  /// The same for B and its columns.
+  [[nodiscard]] Epilogue zero_point_by_col(Index all) const { return zero_point(1, all); }
+  template <class T>
+  [[nodiscard]] Epilogue zero_point_by_col(const Vector<T>& x) const {
+    return zero_point(1, x);
+  }
+
   /// beta multiplies this in place of the output, which is then only written.
   template <class View>
   [[nodiscard]] Epilogue addend(const View& c) const {
@@ -99,6 +120,14 @@ class Epilogue {
     return next;
   }
 
+  /// What is added to a result of 8 bits, once that is rounded.
+  [[nodiscard]] Epilogue output_zero_point(Index x) const {
+    static_assert(is_integer, "clgemm: only int8 takes zero points");
+    Epilogue next = *this;
+    next.steps_.output_zero_point = x;
+    return next;
+  }
+
  private:
   friend struct detail::EpilogueAccess;
 
@@ -109,6 +138,21 @@ class Epilogue {
     } else {
       return {detail::NumberKind::floating, 0, static_cast<double>(x)};
     }
+  }
+
+  Epilogue zero_point(std::size_t side, Index all) const {
+    static_assert(is_integer, "clgemm: only int8 takes zero points");
+    Epilogue next = *this;
+    next.steps_.vectors[Steps::row_zero_point + side].reset();
+    next.steps_.zero_points[side] = all;
+    return next;
+  }
+
+  template <class T>
+  Epilogue zero_point(std::size_t side, const Vector<T>& x) const {
+    static_assert(detail::is_one_of<T, std::int8_t, std::uint8_t>,
+                  "clgemm: zero points have the type of their operand");
+    return zero_point(side, 0).with(side == 0 ? Steps::row_zero_point : Steps::col_zero_point, x);
   }
 
   Epilogue scale(Steps::Slot slot, const Vector<float>& x) const {
@@ -133,7 +177,7 @@ class Epilogue {
 
   Steps steps_;
   // These keep alive what the steps point to.
-  std::array<cl::Buffer, 4> buffers_;
+  std::array<cl::Buffer, Steps::slots> buffers_;
   std::shared_ptr<const void> addend_;
   std::shared_ptr<const std::string> expression_;
 };

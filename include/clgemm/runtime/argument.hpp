@@ -65,7 +65,7 @@ class Argument {
   const void* outside_ = nullptr;
 };
 
-/// The longest list is that of a batch with a full epilogue, on NVIDIA's matrix units.
-using Arguments = StaticVector<Argument, 14>;
+/// The longest list is that of a batch with zero points and an epilogue, on NVIDIA's matrix units.
+using Arguments = StaticVector<Argument, 16>;
 
 }  // namespace clgemm::detail

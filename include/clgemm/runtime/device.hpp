@@ -109,7 +109,8 @@ struct DeviceInfo {
 
 /// Why the device can run none of the kernels, or an empty string.
 CLGEMM_DETAIL_RARE inline std::string defect_of(cl_device_id device) {
-  constexpr std::size_t argument_bytes = 840;  // those of GEMM's kernels with all their features
+  constexpr std::size_t argument_bytes =
+      960;  // those of a depthwise convolution with all its features
   const auto language = info<std::string>(device, CL_DEVICE_OPENCL_C_VERSION);
   const auto version = info<std::string>(device, CL_DEVICE_VERSION);
   for (const std::string& words : {version, language}) {

@@ -20,7 +20,7 @@ namespace clgemm::detail {
 /// A program of one kernel, as its defines and the sources that follow them. It allocates nothing,
 /// so a call can describe its programs and find them in the cache without building a string.
 class Recipe {
-  static constexpr std::size_t most_defines = 60;
+  static constexpr std::size_t most_defines = 62;
 
  public:
   /// Stands for the source. It holds no pointer, as it may outlive the plugin that made it.

@@ -192,6 +192,9 @@ std::vector<Case> of_each_engine() {
 std::vector<Case> of_other_kernels() {
   return {checked("gemm", "float", "19x13x4099", "TN"),  // which a GPU splits along k
           checked("convolution", "half", "3:19x17x24,filters=21,stride=2", "nhwc"),
+          checked("depthwise", "half", "3:19x17x24", "nhwc"),
+          checked("depthwise", "float", "3:19x16x5,stride=2,padding=0,extra_padding=1"),
+          checked("convolution-packed", "int8-int32", "3:19x17x32,groups=2,zero_point=9", "nhwc"),
           checked("trmm", "float", "45x301", "RUT"),
           checked("syr2k", "half", "133x99", "UT"),
           checked("symv", "float", "517", "U"),

@@ -1,44 +1,12 @@
 #pragma once
 
-// A convolution is the product of the filters, one to a row, and the patches, one to a column.
+// The checks of a convolution, and the choice of its way.
 
 #include <memory>
 
-#include "../gemm/general.hpp"
-#include "window.hpp"
+#include "filters.hpp"
 
 namespace clgemm::detail {
-
-/// A row for each channel, and a column for each pixel of all images.
-inline Operand matrix_of(const ImagesOperand& x) {
-  const Index ld = x.channels_last ? x.channels : x.pixels();
-  Operand matrix{{x.channels, advanced(0, x.count, x.pixels()), ld, x.offset, !x.channels_last},
-                 x.buffer,
-                 x.format,
-                 x.memory};
-  if (!x.channels_last)
-    matrix.planes = {x.pixels(), x.count - 1, x.image_elements() - x.pixels(), false};
-  return matrix;
-}
-
-inline GemmProblem product_of(const ConvolutionProblem& problem) {
-  const auto& [gemm, input, filters, sliding, output] = problem;
-  const Index taps = filters.image_elements();
-  GemmProblem p = gemm.product;
-  p.a = {{filters.count, taps, taps, filters.offset, true},
-         filters.buffer,
-         filters.format,
-         filters.memory};
-  p.c = matrix_of(output);
-  p.b = {{taps, p.c.cols, input.pixel_stride(), input.offset, !input.channels_last},
-         input.buffer,
-         input.format,
-         input.memory};
-  p.b.form = input.channels_last ? Form::nhwc_patches : Form::nchw_patches;
-  // Images without a pixel are all padding, which no kernel may look for in a buffer.
-  if (input.elements() == 0) p.alpha = 0;
-  return p;
-}
 
 inline void check_order(const char* name, const ImagesOperand& x, const ImagesOperand& input) {
   if (x.channels_last != input.channels_last) {
@@ -57,19 +25,39 @@ inline void check_output_shape(const char* name, const ImagesOperand& x,
   }
 }
 
+/// An addend that is the output itself is dropped.
+inline void check_addend(const Handle& handle, ConvolutionProblem& p) {
+  auto& addend = p.gemm.epilogue.addend_images;
+  check_images("the addend", *addend, handle, Access::read);
+  check_order("the addend", *addend, p.input);
+  check_output_shape("the addend", *addend, p);
+  const MemoryRange added = range_of(*addend);
+  const MemoryRange written = range_of(p.output);
+  if (added.space == written.space && added.first == written.first &&
+      addend->format == p.output.format && addend->other_channels == p.output.other_channels) {
+    addend.reset();
+  } else {
+    check_apart("the output", written, "the addend", *addend);
+  }
+}
+
 inline void check(const Handle& handle, ConvolutionProblem& problem) {
-  auto& [gemm, input, filters, sliding, output] = problem;
+  auto& [gemm, input, filters, sliding, output, packing] = problem;
   EpilogueSteps& epilogue = gemm.epilogue;
   handle.check_supports(input.format);
   if (epilogue.addend) fail({"the addend is a matrix, but the output is images"});
   const bool reads_output = gemm.product.beta != 0.0 && !epilogue.addend_images;
   check_images("the input", input, handle, Access::read);
-  check_images("the filters", filters, handle, Access::read);
+  check_groups(sliding.groups, input.channels, "the input has ", " channels");
+  check_filters(handle, filters, sliding.groups, packing);
   check_images("the output", output, handle, reads_output ? Access::read_write : Access::write);
   check_order("the filters", filters, input);
   check_order("the output", output, input);
-  if (filters.channels != input.channels)
-    fail({"the filters have ", filters.channels, " channels but the input has ", input.channels});
+  if (filters.channels != input.channels / sliding.groups) {
+    fail({"the filters have ", filters.channels, " channels but the input has ",
+          input.channels / sliding.groups,
+          sliding.groups > 1 ? text({" in each of ", sliding.groups, " groups"}) : ""});
+  }
   check_output_shape("the output", output, problem);
   if (output.pixels() > most_in_planes)
     fail({"the output has images of more than 2^30 pixels (", output.description(), ")"});
@@ -77,29 +65,34 @@ inline void check(const Handle& handle, ConvolutionProblem& problem) {
   const MemoryRange written = range_of(output);
   check_apart("the output", written, "the input", input);
   check_apart("the output", written, "the filters", filters);
-  check_epilogue(handle, epilogue, product_of(problem), {"the output", {written}}, "channels",
-                 "pixels");
-  if (!epilogue.addend_images) return;
-
-  ImagesOperand& addend = *epilogue.addend_images;
-  check_images("the addend", addend, handle, Access::read);
-  check_order("the addend", addend, input);
-  check_output_shape("the addend", addend, problem);
-  const MemoryRange added = range_of(addend);
-  if (added.space == written.space && added.first == written.first &&
-      addend.format == output.format)
-    return;
-  check_apart("the output", written, "the addend", addend);
-  epilogue.addend = matrix_of(addend);
+  if (epilogue.vectors[EpilogueSteps::col_zero_point])
+    fail({"the input's zero point is also its padding, so it must be a number and not a vector"});
+  check_epilogue(handle, epilogue, product_of(problem, 1).product, {"the output", {written}},
+                 {"the filters", "the input", "channels", "pixels"});
+  if (epilogue.addend_images) check_addend(handle, problem);
 }
 
 template <class = void>
 std::unique_ptr<Plan> plan(const Planner& planner, const ConvolutionProblem& problem) {
-  GeneralGemmProblem gemm = problem.gemm;
-  gemm.product = product_of(problem);
-  const Window window{problem.input, problem.filters.size(), problem.sliding,
-                      problem.output.size()};
-  return make_plan<GeneralGemmPlan<>>(planner, gemm, window);
+  if (problem.packing) {
+    check_packed_for(planner, "the filters are", problem.packing->layout, role_of(problem.filters));
+  }
+  if (problem.output.empty()) return nullptr;
+  if (suits_depthwise(planner, problem)) {
+    return make_plan<GeneralGemmPlan<>>(planner, product_of(problem, 1), depthwise_window(problem),
+                                        [&](const Planner& inner, const GemmProblem& product) {
+                                          return make_plan<DepthwisePlan<>>(inner, problem,
+                                                                            product);
+                                        });
+  }
+  const Reordering reordering(planner, problem);
+  const ConvolutionProblem seen = reordering.images > 0 ? reordered(problem, reordering) : problem;
+  return make_plan<GeneralGemmPlan<>>(
+      planner, product_of(seen, seen.sliding.groups), window_of(seen),
+      [&](const Planner& inner, const GemmProblem& product) {
+        return reordering.images > 0 ? plan_reordered(inner, problem, reordering, product)
+                                     : plan(inner, product);
+      });
 }
 
 }  // namespace clgemm::detail

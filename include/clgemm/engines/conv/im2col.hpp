@@ -124,6 +124,7 @@ class Im2colPlan final : public Plan {
             patches.offset,
             patches.lines() > 1 ? patches.ld : 0,
             problem_.images.channels,
+            problem_.images.channels + problem_.images.other_channels,
             depth(),
             pixels(),
             0,

@@ -95,15 +95,18 @@ CLGEMM_DETAIL_RARE inline GemmConfig custom_config(const GemmFamilies& families,
                          : ", which this device lacks"});
     return config_for(families, custom, shape, all_capabilities).value();
   }
-  fail<DeviceError>(
-      {"the matrix units cannot split floats in a convolution: use params::Auto, "
-       "GemmDirect or GemmReshaped"});
+  fail<DeviceError>({"the matrix units cannot ",
+                     shape.has_zero_points()         ? "take uint8 or zero points"
+                     : shape.math == MathMode::split ? "split floats in a convolution"
+                                                     : "gather these patches into such a tile",
+                     ": use params::Auto, GemmDirect or GemmReshaped"});
 }
 
 /// The tuner measures only products of plain matrices, so its entries apply only to those.
 inline bool is_tunable(const GemmShape& x) {
   return x.k() > 0 && !x.has_symmetric() && !x.has_packed() && !x.has_patches() &&
-         !x.has_k_range() && x.a.format == x.b.format && !x.features.is_ragged();
+         !x.has_k_range() && x.a.format == x.b.format && !x.features.is_ragged() &&
+         !x.has_zero_points();
 }
 
 inline CallShape call_shape(const GemmShape& x) {

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "../planner.hpp"
-#include "args.hpp"
+#include "zero_points.hpp"
 
 namespace clgemm::detail {
 
@@ -37,12 +37,20 @@ inline void check_integer_epilogue(const EpilogueSteps& steps, const GemmProblem
   }
 }
 
-/// Checks all but the addend, for an output of that size whose rows and columns have those names.
+/// What errors call the parts of a product.
+struct ProductNames {
+  const char* a = "A";
+  const char* b = "B";
+  const char* rows = "rows";
+  const char* cols = "columns";
+};
+
+/// Checks all but the addend, for an output of the product's size.
 inline void check_epilogue(const Handle& handle, EpilogueSteps& steps, const GemmProblem& product,
-                           const BatchRanges& output, const char* rows_are = "rows",
-                           const char* cols_are = "columns") {
-  constexpr std::array<const char*, 4> names = {"the scale by row", "the scale by column",
-                                                "the bias by row", "the bias by column"};
+                           const BatchRanges& output, const ProductNames& parts = {}) {
+  constexpr std::array<const char*, EpilogueSteps::slots> names = {
+      "the scale by row",   "the scale by column",   "the bias by row",
+      "the bias by column", "the zero point by row", "the zero point by column"};
   for (std::size_t slot = 0; slot < steps.vectors.size(); ++slot) {
     std::optional<VectorOperand>& x = steps.vectors[slot];
     if (!x) continue;
@@ -50,14 +58,16 @@ inline void check_epilogue(const Handle& handle, EpilogueSteps& steps, const Gem
     const Index length = slot % 2 == 0 ? product.m() : product.n();
     if (x->size != length) {
       fail({names[slot], " has ", x->size, " elements but ", output.name, " has ", length, " ",
-            slot % 2 == 0 ? rows_are : cols_are});
+            slot % 2 == 0 ? parts.rows : parts.cols});
     }
     check_apart(output, {names[slot], {range_of(*x)}});
   }
   if (steps.activation.kind == ActivationKind::clamp &&
       !(steps.activation.low <= steps.activation.high))
     fail({"clamp needs a low bound that is at most its high one"});
-  if (product.format().is_integer()) check_integer_epilogue(steps, product);
+  if (!product.format().is_integer()) return;
+  check_integer_epilogue(steps, product);
+  check_zero_points(steps, product, parts.a, parts.b);
 }
 
 inline EpilogueForm form_of(const EpilogueSteps& steps) {
@@ -67,15 +77,16 @@ inline EpilogueForm form_of(const EpilogueSteps& steps) {
   EpilogueForm form;
   form.has_addend = steps.addend.has_value();
   if (steps.addend) form.planes_addend = dimension_of_planes(*steps.addend);
-  form.scales = static_cast<Dimension>((steps.vectors[EpilogueSteps::row_scale] ? 1 : 0) |
-                                       (steps.vectors[EpilogueSteps::col_scale] ? 2 : 0));
+  form.scales = dimension_of(steps.vectors[EpilogueSteps::row_scale].has_value(),
+                             steps.vectors[EpilogueSteps::col_scale].has_value());
   form.row_bias = storage_of(steps.vectors[EpilogueSteps::row_bias]);
   form.col_bias = storage_of(steps.vectors[EpilogueSteps::col_bias]);
   form.activation = steps.activation.kind;
   if (steps.expression != nullptr) form.expression_digest = digest_of(steps.expression);
   form.is_present =
       steps.addend || steps.activation.kind != ActivationKind::none || steps.expression != nullptr;
-  for (const auto& vector : steps.vectors) {
+  for (std::size_t slot = 0; slot < EpilogueSteps::row_zero_point; ++slot) {
+    const std::optional<VectorOperand>& vector = steps.vectors[slot];
     form.is_present = form.is_present || vector;
     form.is_strided = form.is_strided || (vector && vector->stride().step != 1);
   }
@@ -126,9 +137,9 @@ inline cl_ulong bits_of(double bound, const EpilogueSteps& steps, const Format& 
       static_cast<cl_int>(std::fmin(std::fmax(bound, -0x1p31), 0x1p31 - 1)));
 }
 
-/// For a launch on that block of C. Adds the kernels' EPILOGUE_PARAMETERS.
+/// For a launch on that block of the whole output. Adds the kernels' EPILOGUE_PARAMETERS.
 inline EpilogueArgs epilogue_args(const EpilogueSteps& steps, Arguments& arguments,
-                                  const GemmProblem& pass) {
+                                  const GemmProblem& pass, const Region& launch) {
   const Operand& c = pass.c;
   const bool is_swapped = pass.features.epilogue.is_swapped;
   EpilogueArgs args{};
@@ -144,11 +155,11 @@ inline EpilogueArgs epilogue_args(const EpilogueSteps& steps, Arguments& argumen
     const std::optional<VectorOperand>& x = steps.vectors[is_swapped ? slot ^ 1U : slot];
     arguments.add() = x ? x->buffer : nullptr;
     const Stride stride = x ? x->stride() : Stride{};
-    *line = {stride.first + (slot++ % 2 == 0 ? c.first_row : c.first_col) * stride.step,
-             stride.step};
+    *line = {stride.first + (slot++ % 2 == 0 ? launch.row : launch.col) * stride.step, stride.step};
   }
-  args.first_row = c.first_row;
-  args.first_col = c.first_col;
+  args.first_row = launch.row;
+  args.first_col = launch.col;
+  args.zero_point = static_cast<cl_int>(steps.output_zero_point.value_or(0));
   args.low = bits_of(steps.activation.low, steps, pass.format());
   args.high = bits_of(steps.activation.high, steps, pass.format());
   const EpilogueSteps::Number* number = steps.numbers.data();

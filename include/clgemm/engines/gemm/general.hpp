@@ -119,11 +119,14 @@ inline void check(const Handle& handle, GeneralGemmProblem& problem) {
 template <class = void>
 class GeneralGemmPlan final : public Plan, FeatureArguments {
  public:
-  using PlanProduct = std::unique_ptr<Plan> (*)(const Planner&, const GemmProblem&);
-
+  /// `plan_product(planner, product)` plans the product, once that has its features.
+  template <class PlanProduct>
   GeneralGemmPlan(const Planner& planner, const GeneralGemmProblem& given,
-                  const std::optional<Window>& window = {}, PlanProduct plan_product = plan)
-      : state_(planner.handle().state()), epilogue_(given.epilogue), window_(window) {
+                  const std::optional<Window>& window, const PlanProduct& plan_product)
+      : state_(planner.handle().state()),
+        epilogue_(given.epilogue),
+        window_(window),
+        group_rows_(given.product.m()) {
     GemmProblem p = given.product;
     p.a.form = form_as_read(p.a);
     p.b.form = form_as_read(p.b);
@@ -131,11 +134,16 @@ class GeneralGemmPlan final : public Plan, FeatureArguments {
     p.expression = epilogue_.expression;
     p.features.epilogue = form_of(epilogue_);
     p.features.numbers = kinds_of(epilogue_);
+    add_zero_points(p, epilogue_);
     // Only an epilogue converts the accumulators to another type.
     if (p.format().is_integer() && p.c.format != p.format().accumulator())
       p.features.epilogue.is_present = true;
-    if (window_) p.features.most_pixels = window_->most_pixels();
+    if (window_) {
+      p.features.most_pixels = window_->most_pixels();
+      p.features.has_small_window = window_->is_small() ? 1 : 0;
+    }
     if (p.c.batch.is_batch || given.alpha.is_list || given.beta.is_list) add_batch(given, p);
+    if (window_ && p.c.batch.is_batch) p.features.batching = Batching::grouped;
 
     if (p.expression != nullptr) request_expression_check(planner, epilogue_, p);
     product_ = plan_product(planner, p);
@@ -196,16 +204,26 @@ class GeneralGemmPlan final : public Plan, FeatureArguments {
                      static_cast<cl_int>(pass.count()),
                      static_cast<cl_int>(smaller(first, most_entries)), 0};
     }
+    const bool is_swapped = pass.features.epilogue.is_swapped;
+    Region launch{pass.c.first_row, pass.c.first_col, pass.m(), pass.n()};
+    if (pass.features.batching == Batching::grouped) {
+      (is_swapped ? args.group_cols : args.group_rows) = static_cast<cl_int>(group_rows_);
+      (is_swapped ? launch.col : launch.row) += pass.first_entry * group_rows_;
+    }
+    if (pass.features.has_zero_points())
+      supply_zero_points(args, arguments, epilogue_, launch, is_swapped);
     if (pass.features.epilogue.is_present)
-      args.epilogue = epilogue_args(epilogue_, arguments, pass);
+      args.epilogue = epilogue_args(epilogue_, arguments, pass, launch);
     if (!window_ || pass.k() == 0) return;
-    args.window = is_gathered(pass.a.form) ? window_->args(args.a, pass.a)
-                                           : window_->args(args.b, pass.b.transposed());
+    args.window =
+        is_swapped ? window_->args(args.a, pass.a) : window_->args(args.b, pass.b.transposed());
+    args.window.padding = (is_swapped ? args.a_zero_points : args.b_zero_points).shared;
   }
 
   DeviceState& state_;
   EpilogueSteps epilogue_;
   std::optional<Window> window_;
+  Index group_rows_;
   BatchTable table_;
   mutable cl_mem uploaded_ = nullptr;
   Index alpha_list_ = -1;
@@ -214,18 +232,25 @@ class GeneralGemmPlan final : public Plan, FeatureArguments {
   std::unique_ptr<Plan> product_;
 };
 
+/// The user's own parameters take only their own layout.
+inline void check_packed_for(const Planner& planner, const char* subject,
+                             const PackedLayout& layout, Role role) {
+  const PackedLayout expected =
+      planner.custom() != nullptr ? custom_layout(*planner.custom(), role) : layout;
+  if (layout != expected) {
+    fail({subject, " packed with ", description_of(layout), ", but these parameters take ",
+          description_of(expected)});
+  }
+}
+
 template <class = void>
 std::unique_ptr<Plan> plan(const Planner& planner, const GeneralGemmProblem& problem) {
-  for (const Role role : {Role::a, Role::b}) {
-    const Operand& x = role == Role::a ? problem.product.a : problem.product.b;
-    if (planner.custom() == nullptr || x.form != Form::packed) continue;
-    const PackedLayout expected = custom_layout(*planner.custom(), role);
-    if (x.layout != expected) {
-      fail({role == Role::a ? "A" : "B", " is packed with ", description_of(x.layout),
-            ", but these parameters take ", description_of(expected)});
-    }
-  }
-  return make_plan<GeneralGemmPlan<>>(planner, problem);
+  const GemmProblem& p = problem.product;
+  if (p.a.form == Form::packed) check_packed_for(planner, "A is", p.a.layout, Role::a);
+  if (p.b.form == Form::packed) check_packed_for(planner, "B is", p.b.layout, Role::b);
+  return make_plan<GeneralGemmPlan<>>(
+      planner, problem, std::nullopt,
+      [](const Planner& inner, const GemmProblem& product) { return plan(inner, product); });
 }
 
 }  // namespace clgemm::detail

@@ -125,6 +125,7 @@ class GemmLauncher {
       pass.c.first_row = block.c.first_row;
       pass.c.first_col = block.c.first_col;
       pass.features.epilogue = {};
+      pass.features.epilogue.is_swapped = block.features.epilogue.is_swapped;
       if (pass.features.batching == Batching::listed) pass.features.batching = Batching::strided;
     }
     for (Index depth = 0; depth < block.k(); depth += passes_.k) {

@@ -8,6 +8,7 @@
 #include "../execute.hpp"
 #include "../sequence.hpp"
 #include "families/reshaped.hpp"
+#include "zero_points.hpp"
 
 namespace clgemm::detail {
 
@@ -30,13 +31,14 @@ inline PackedLayout natural_layout(const DeviceInfo& device, const Format& forma
 struct PackProblem {
   Operand source;
   PackedLayout layout;
-  cl_mem buffer;
+  cl_mem buffer = nullptr;
 };
 
 template <class = void>
 std::unique_ptr<Plan> plan(const Planner& planner, const PackProblem& problem) {
   Operand source = problem.source;
   source.batch = {};
+  source.format = as_signed(source.format);
   const PackedLayout& layout = problem.layout;
   if (source.empty() || problem.source.batch.count == 0) return nullptr;
   const PanelPacker packer(planner.device(), layout, OperandShape::of(source), source.format);
@@ -68,36 +70,48 @@ std::unique_ptr<Plan> plan(const Planner& planner, const PackProblem& problem) {
   return sequence;
 }
 
+struct NewBuffer {
+  cl::Buffer buffer;
+  cl::Event ready;
+};
+
+/// Makes a buffer of that size, and launches a problem that fills its own `buffer`.
+template <class Problem>
+NewBuffer pack_into_new_buffer(Call call, Problem problem, Index bytes) {
+  const Handle& handle = call.handle;
+  const DeviceInfo& device = handle.device_info();
+  if (bytes > device.max_buffer_bytes) {
+    fail<DeviceError>({"the packed operand needs ", bytes,
+                       " bytes, but the device's largest buffer has ", device.max_buffer_bytes});
+  }
+  NewBuffer x;
+  if (bytes > 0)
+    x.buffer =
+        make_buffer(handle.context(), device.buffer_flags(), static_cast<std::size_t>(bytes));
+  call.custom = nullptr;
+  problem.buffer = x.buffer();
+  x.ready = launch_checked(call, problem);
+  check(clFlush(handle.queue()), "clFlush");  // or a call on another queue could not wait for it
+  handle.end_call(x.ready);
+  return x;
+}
+
 template <class>
 PackedBuffer pack_operand(const Call& call, Operand matrix, Role role) {
   return naming_errors(call.routine, [&] {
     const Handle& handle = call.handle;
-    const DeviceInfo& device = handle.device_info();
     handle.check_supports(matrix.format);
     check_general(role == Role::a ? "A" : "B", matrix, handle, Access::read);
     const BatchLayout& batch = matrix.batch;
 
     const PackedLayout layout = call.custom != nullptr
                                     ? custom_layout(*call.custom, role)
-                                    : natural_layout(device, matrix.format, role);
+                                    : natural_layout(handle.device_info(), matrix.format, role);
     const Operand source = role == Role::a ? matrix : matrix.transposed();
     const Index elements = packed_elements(layout, source.rows, source.cols);
-    const Index bytes = matrix.format.bytes_for(advanced(0, batch.listed(), elements));
-    if (bytes > device.max_buffer_bytes) {
-      fail<DeviceError>({"the packed operand needs ", bytes,
-                         " bytes, but the device's largest buffer has ", device.max_buffer_bytes});
-    }
-
-    cl::Buffer buffer;
-    if (bytes > 0)
-      buffer =
-          make_buffer(handle.context(), device.buffer_flags(), static_cast<std::size_t>(bytes));
-    Call by_auto = call;
-    by_auto.custom = nullptr;
-    const PackProblem problem = {source, layout, buffer()};
-    cl::Event ready = launch_checked(by_auto, problem);
-    check(clFlush(handle.queue()), "clFlush");  // or a call on another queue could not wait for it
-    handle.end_call(ready);
+    auto [buffer, ready] =
+        pack_into_new_buffer(call, PackProblem{source, layout},
+                             matrix.format.bytes_for(advanced(0, batch.listed(), elements)));
     return PackedBuffer{released(buffer),
                         released(ready),
                         layout,

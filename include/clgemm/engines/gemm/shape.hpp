@@ -91,6 +91,7 @@ struct OperandShape {
 
   PackedLayout layout() const { return {block_p, block_k, panels, interleave, k_fast}; }
   bool is_gathered() const { return detail::is_gathered(form); }
+  bool is_gathered_singly() const { return is_gathered() && alignment < 16; }
   Index bytes() const { return format.bytes_for(rows * cols) * matrices; }
 
   OperandShape transposed() const {
@@ -164,6 +165,7 @@ struct GemmShape {
   bool has_triangle() const { return has_symmetric() || c.triangle; }
   bool has_packed() const { return a.form == Form::packed || b.form == Form::packed; }
   bool has_patches() const { return a.is_gathered() || b.is_gathered(); }
+  bool has_zero_points() const { return features.has_zero_points(); }
   bool has_k_range() const { return features.k_range != Dimension::none; }
 
   /// Those of one entry of C.

@@ -54,7 +54,7 @@ inline void check(const Handle& handle, GeneralGemvProblem& problem) {
   p.b = column_of(problem.x, p.b.batch);
   p.c = column_of(problem.y, p.c.batch);
   if (epilogue.addend_images) fail({"the addend is images, but y is a vector"});
-  check_epilogue(handle, epilogue, p, y, "elements");
+  check_epilogue(handle, epilogue, p, y, {"A", "x", "elements"});
   if (epilogue.addend) check_addend(handle, problem, y);
 }
 

@@ -52,7 +52,7 @@ inline void resize(Operand& x, Index rows, Index cols, Index count, Sample& samp
 }
 
 inline void realign(ImagesOperand& x, Sample& sample) {
-  x.offset = 0;
+  x.offset = x.other_channels = 0;
   x.memory.address = any_address(x.format, sample);
 }
 
@@ -203,30 +203,35 @@ inline HeightWidth shrink(ImagesOperand& x, HeightWidth filter, const Sliding& s
   x.channels = sample.up_to(x.channels);
   const auto along = [&](Index HeightWidth::*axis) {
     const Index reach = sliding.dilation.*axis * (filter.*axis - 1) + 1;
-    return larger(sample.up_to(x.size().*axis), reach - 2 * sliding.padding.*axis);
+    return larger(sample.up_to(x.size().*axis),
+                  reach - 2 * sliding.padding.*axis - sliding.extra_padding.*axis);
   };
   x.height = along(&HeightWidth::height);
   x.width = along(&HeightWidth::width);
   return sliding.output_size(x.size(), filter);
 }
 
+/// It keeps its groups. Filters that were reordered as they were packed keep whole vectors.
 inline void shrink(ConvolutionProblem& p, Sample& sample) {
-  auto& [gemm, input, filters, sliding, output] = p;
+  auto& [gemm, input, filters, sliding, output, packing] = p;
   filters.height = larger(sample.up_to(filters.height), 1);
   filters.width = larger(sample.up_to(filters.width), 1);
+  input.channels = filters.channels;
   const HeightWidth places = shrink(input, filters.size(), sliding, sample);
   output.count = input.count;
-  output.channels = filters.count = sample.up_to(filters.count);
+  output.channels = filters.count = sample.up_to(filters.count / sliding.groups) * sliding.groups;
   output.height = smaller(output.height, places.height);  // a smaller filter takes more places
   output.width = smaller(output.width, places.width);
-  filters.channels = input.channels;
+  filters.channels =
+      round_up(input.channels,
+               packing && packing->is_reordered ? reordered_bytes / input.format.bytes() : 1);
+  input.channels = filters.channels * sliding.groups;
   for (ImagesOperand* x : {&input, &filters, &output}) realign(*x, sample);
 
   gemm.product.alpha = 1;
   gemm.product.beta = 0;
-  const Index pixels = advanced(0, output.count, output.pixels());
-  resize(gemm.epilogue, output.channels, pixels);
-  if (auto& x = gemm.epilogue.addend) x = x->block(0, 0, output.channels, pixels);
+  resize(gemm.epilogue, output.channels, advanced(0, output.count, output.pixels()));
+  if (auto& x = gemm.epilogue.addend_images) static_cast<ImageShape&>(*x) = output;
 }
 
 inline void shrink(Im2colProblem& p, Sample& sample) {

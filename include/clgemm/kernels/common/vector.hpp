@@ -24,6 +24,15 @@ inline constexpr Source vectors({}, {"kernels/common/vector.hpp", __LINE__, R"CL
 
 typedef WIDE(REAL) realn;
 
+// What chooses between two `realn`, element by element.
+#if INPUT == STORAGE_BINARY64
+typedef WIDE(long) maskn;
+#define AS_MASK WIDE(convert_long)
+#else
+typedef WIDE(int) maskn;
+#define AS_MASK WIDE(convert_int)
+#endif
+
 // Adjacent numbers, at any alignment.
 INLINE realn load_realn(Cursor from) {
 #if COMPONENTS > 1
@@ -277,7 +286,9 @@ INLINE realn load_vector(Cursor from, long step, bool wanted) {
 }
 
 INLINE WIDE(OUTPUT_TYPE) narrowed(realn x) {
-#if OUTPUT == STORAGE_BINARY16 && defined(ON_RECENT_RUSTICL)  // which would go through memory
+#if INPUT_IS_INTEGER
+  return WIDE(JOIN(convert_, OUTPUT_TYPE))(x);
+#elif OUTPUT == STORAGE_BINARY16 && defined(ON_RECENT_RUSTICL)  // which would go through memory
   real parts[COMPONENTS];
   ushort bits[COMPONENTS];
   VSTORE(parts, x);

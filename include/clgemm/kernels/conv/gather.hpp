@@ -8,6 +8,9 @@ namespace clgemm::detail::kernels {
 /// Implicit GEMM: a convolution's im2col matrix, which is never stored. Its element (p, k) is tap k
 /// of the window of output pixel p.
 inline constexpr Source patches({&gemm_args}, {"kernels/conv/gather.hpp", __LINE__, R"CL(
+// What lies outside the images.
+#define PADDING(w) (ZERO_POINTS ? (w).padding : 0)
+
 // A window's first tap, or a tap's distance from that. Either may lie outside the image and wrap
 // around; their sum is right wherever it lies inside.
 typedef struct {
@@ -21,7 +24,7 @@ INLINE Spot spot_at(WindowArgs w, uint offset, uint y, uint x) {
 
 INLINE Spot window_of(WindowArgs w, int p) {
   const uint2 image = divmod(w.first_pixel + p, w.pixels), at = divmod(image.y, w.row_pixels);
-  return spot_at(w, image.x * w.image_elements, at.x * w.stride_y + w.start_y,
+  return spot_at(w, image.x * w.image_stride, at.x * w.stride_y + w.start_y,
                  at.y * w.stride_x + w.start_x);
 }
 
@@ -41,17 +44,47 @@ INLINE bool is_in_image(WindowArgs w, Spot window, Spot tap) {
 }
 
 INLINE uint offset_in_images(Spot window, Spot tap) { return window.offset + tap.offset; }
+
+#if MASKS_TAPS
+// For small nchw filters, one instruction can tell what is padding. A window has a bit for each row
+// and column of the filter that lies outside the image, and a tap has those of its own.
+#define ROW_BIT(row) (1U << (row))
+#define COLUMN_BIT(column) (0x10000U << (column))
+#define BEYOND_K 0x80000000U
+
+typedef struct {
+  global const input* first;
+  uint outside;
+} MaskedWindow;
+
+typedef struct {
+  int offset;
+  uint bits;
+} MaskedTap;
+
+INLINE MaskedWindow masked_window_of(WindowArgs w, global const input* images, int p) {
+  const Spot x = window_of(w, p);
+  const long image = divided(w.first_pixel + p, w.pixels);
+  MaskedWindow window = {images + image * w.image_stride + (long)(int)x.y * w.width + (int)x.x, BEYOND_K};
+  ROLLED for (uint i = 0; i < divided(w.minor.count, w.row_taps); ++i)
+    window.outside |= x.y + i * w.step_y < w.height ? 0 : ROW_BIT(i);
+  ROLLED for (uint i = 0; i < w.row_taps.count; ++i)
+    window.outside |= x.x + i * w.step_x < w.width ? 0 : COLUMN_BIT(i);
+  return window;
+}
+
+INLINE MaskedTap masked_tap_of(WindowArgs w, int k, bool exists) {
+  const uint2 parts = parts_of_tap(w, FORM_NCHW_PATCHES, k), at = divmod(parts.y, w.row_taps);
+  return (MaskedTap){parts.x * w.channel_stride + at.x * (w.step_y * w.width) + at.y * w.step_x,
+                     exists ? ROW_BIT(at.x) | COLUMN_BIT(at.y) : BEYOND_K};
+}
+#endif
 )CL"});
 
 /// For a CPU: gathers one register tile's share of the patches, for a stretch of k, so that all the
 /// filters can then be multiplied by it. Past the last pixel it repeats that one.
 inline constexpr Source staged_patches({&patches, &vectors},
                                        {"kernels/conv/gather.hpp", __LINE__, R"CL(
-#if INPUT == STORAGE_BINARY64
-#define AS_MASK WIDE(convert_long)
-#else
-#define AS_MASK WIDE(convert_int)
-#endif
 typedef WIDE(uint) places;
 
 // The taps `period` apart from k on differ only in their channel. COMPONENTS pixels of one are
@@ -82,7 +115,7 @@ INLINE void stage_across(real* to, Cursor images, WindowArgs w, int p, int p_lef
         UNROLLED(e, COMPONENTS) numbers[e] = load_real(seek(images, channel), safe[e]);
         x = VLOAD(numbers);
       }
-      VSTORE(to + step * BLOCK_M, AS_MASK(inside) ? x : (realn)0);
+      VSTORE(to + step * BLOCK_M, AS_MASK(inside) ? x : (realn)PADDING(w));
     }
   }
 }
@@ -110,8 +143,8 @@ INLINE void stage_nhwc(real* to, int pitch, Cursor images, WindowArgs w, int p, 
       const Cursor from = seek(images, inside ? offset_in_images(windows[j], tap) : 0);
       int i = 0;
       ROLLED for (; i + COMPONENTS <= adjacent; i += COMPONENTS)
-        VSTORE(line + i, inside ? load_realn(seek(from, i)) : (realn)0);
-      ROLLED for (; i < adjacent; ++i) line[i] = inside ? load_real(from, i) : 0;
+        VSTORE(line + i, inside ? load_realn(seek(from, i)) : (realn)PADDING(w));
+      ROLLED for (; i < adjacent; ++i) line[i] = inside ? load_real(from, i) : PADDING(w);
     }
   }
 }

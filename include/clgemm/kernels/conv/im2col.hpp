@@ -13,7 +13,8 @@ CLGEMM_DETAIL_SHARED_STRUCT(ImageAxis, (), {
 /// For col2im too.
 CLGEMM_DETAIL_SHARED_STRUCT(Im2colArgs, (ImageAxis), {
   cl_long image_offset, patch_offset, ld, channels;
-  cl_long depth, pixels;  // of what is written
+  cl_long stored_channels;  // of the tensor that those are a range of
+  cl_long depth, pixels;    // of what is written
   cl_long first_tile;
   ImageAxis down, across;
   cl_int tile_depth, tile_pixels;
@@ -71,8 +72,8 @@ INLINE Tile own_tile(Im2colArgs args) {
 // These three are linear, so they also turn steps into distances.
 INLINE long in_images(Im2colArgs args, long image, long channel, long y, long x) {
   const long plane = (long)args.down.size * args.across.size, pixel = y * args.across.size + x;
-  return image * args.channels * plane +
-         (CHANNELS_LAST ? pixel * args.channels + channel : channel * plane + pixel);
+  return image * args.stored_channels * plane +
+         (CHANNELS_LAST ? pixel * args.stored_channels + channel : channel * plane + pixel);
 }
 
 INLINE long in_window(Im2colArgs args, long channel, long y, long x) {

@@ -13,8 +13,9 @@ CLGEMM_DETAIL_SHARED_ENUM(Form, int, "FORM_", stored, in_planes, packed, nchw_pa
 /// A dimension of C.
 CLGEMM_DETAIL_SHARED_ENUM(Dimension, int, "DIMENSION_", none, rows, cols, both);
 
-/// Whether there is a batch, and whether its entries have their own alpha or beta.
-CLGEMM_DETAIL_SHARED_ENUM(Batching, int, "BATCHING_", none, strided, listed);
+/// Whether there is a batch, and whether its entries have their own alpha or beta, or are the
+/// groups of a convolution.
+CLGEMM_DETAIL_SHARED_ENUM(Batching, int, "BATCHING_", none, strided, listed, grouped);
 
 /// Divides numbers below 2^31 by `count`, with a multiplication.
 CLGEMM_DETAIL_SHARED_STRUCT(Divider, (), { cl_uint count, multiplier, shift; });
@@ -42,12 +43,13 @@ CLGEMM_DETAIL_SHARED_STRUCT(OutputArgs, (BatchOffsets, PlaneGaps), {
 
 /// A convolution's walk over its images. A tap is one element of a filter. `minor` is whichever of
 /// a filter's pixels and channels count faster. `start` is the first tap's place in the first
-/// window.
+/// window. `padding` is the images' zero point.
 CLGEMM_DETAIL_SHARED_STRUCT(WindowArgs, (Divider), {
   Divider pixels, row_pixels, minor, row_taps;
   cl_int stride_y, stride_x, start_y, start_x, step_y, step_x;
-  cl_uint height, width, image_elements, pixel_stride, channel_stride;
+  cl_uint height, width, image_stride, pixel_stride, channel_stride;
   cl_uint first_pixel, first_tap, last_element;
+  cl_int padding, unused;
 });
 
 /// A scale or a bias.
@@ -59,6 +61,13 @@ CLGEMM_DETAIL_SHARED_STRUCT(EpilogueArgs, (OutputArgs, EpilogueVector), {
   cl_long first_row, first_col;     // of this C within the whole
   cl_ulong low, high;               // the bits of the activation's numbers
   cl_ulong arg0, arg1, arg2, arg3;  // and of the expression's
+  cl_int zero_point, unused;        // of the output
+});
+
+/// Those of A or B: a vector's elements, or else one `shared` number.
+CLGEMM_DETAIL_SHARED_STRUCT(ZeroPointArgs, (EpilogueVector), {
+  EpilogueVector elements;
+  cl_int shared, is_vector;
 });
 
 /// The ends of a ragged batch are the table's ints from `ends` on. A launch has `count` entries
@@ -70,24 +79,26 @@ CLGEMM_DETAIL_SHARED_STRUCT(RaggedArgs, (), {
 
 /// What all GEMM kernels take. It is one struct, as each argument costs the host time.
 CLGEMM_DETAIL_SHARED_STRUCT(
-    GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, RaggedArgs, StoredTriangle), {
+    GemmArgs, (InputArgs, EpilogueArgs, WindowArgs, ZeroPointArgs, RaggedArgs, StoredTriangle), {
       InputArgs a, b;
       OutputArgs c;
       cl_long scratch_offset;  // of a kernel's own part
       cl_long alpha_list, beta_list;
       EpilogueArgs epilogue;
       WindowArgs window;
+      ZeroPointArgs a_zero_points, b_zero_points;
       RaggedArgs ragged;
       cl_int m, n, k;
-      cl_int split_depth;       // the k of each split, which has an m x n result of its own
-      cl_int a_sign, b_sign;    // of the imaginary parts
-      cl_int tiles;             // in one C, for kernels that walk it in tiles
-      cl_int tile_m, stages;    // for kernels that take these at run time
-      cl_int is_partial;        // see `is_partial`
-      cl_int whole_tiles;       // the first tiles, which are not split
-      cl_int batch_count;       // of this launch
-      cl_int k_range_step;      // see `k_range_of`
-      StoredTriangle triangle;  // of whichever operand has one
+      cl_int split_depth;             // the k of each split, which has an m x n result of its own
+      cl_int a_sign, b_sign;          // of the imaginary parts
+      cl_int tiles;                   // in one C, for kernels that walk it in tiles
+      cl_int tile_m, stages;          // for kernels that take these at run time
+      cl_int is_partial;              // see `is_partial`
+      cl_int whole_tiles;             // the first tiles, which are not split
+      cl_int batch_count;             // of this launch
+      cl_int k_range_step;            // see `k_range_of`
+      cl_int group_rows, group_cols;  // see GROUP_ORIGIN
+      StoredTriangle triangle;        // of whichever operand has one
     });
 
 namespace kernels {
@@ -123,6 +134,10 @@ inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &sour
 
 #define BATCHED (BATCHING != BATCHING_NONE)
 #define LISTED (BATCHING == BATCHING_LISTED)
+#define GROUPED (BATCHING == BATCHING_GROUPED)
+
+// An epilogue's vectors run through the filters of all groups.
+#define GROUP_ORIGIN(entry) ((int2)(args.group_rows, args.group_cols) * (GROUPED ? entry : 0))
 
 #if BATCHED
 #define BATCH_PARAMETERS , global const long* restrict table

@@ -18,8 +18,8 @@ inline constexpr Source direct_layout({}, {"kernels/gemm/direct.hpp", __LINE__, 
 )CL"});
 
 /// The main loop through local memory. Needs GemmDirect's fields, GROUP_SIZE, LOCAL_ELEMENTS,
-/// PEELS, either kind of staging, and for each operand K_FAST, ALIGNED, ACROSS and STACK (see
-/// TileLayout).
+/// PEELS, MASKS_TAPS, either kind of staging, and for each operand K_FAST, ALIGNED, ACROSS and
+/// STACK (see TileLayout).
 inline constexpr Source gemm_direct({&direct_layout, &gemm_stores, &gemm_scheduler},
                                     {"kernels/gemm/direct.hpp", __LINE__, R"CL(
 #define STEPS (TILE_K / GROUP_K)
@@ -101,6 +101,38 @@ INLINE void multiply(Accumulators acc, const Fragment* x) {
   }
 }
 
+#if ZERO_POINTS
+INLINE void add_factor(uint* sum, uint* x, int side) {
+  *x = DOT_PRODUCT ? summed_word(*x, side, sum) : SIGNED_NUMBER(*x, side);
+  if (!DOT_PRODUCT) *sum += *x;
+}
+
+// Makes a fragment signed, and keeps the sums of its rows and columns along k.
+INLINE void add_factors(Fragment* sums, Fragment* x) {
+  UNROLLED(i, WORK_M) add_factor(sums->a + i, x->a + i, SIDE_A);
+  UNROLLED(j, HELD_N) add_factor(sums->b + j, x->b + j, SIDE_B);
+}
+
+// For this slice of the work-item's results, from `own` on.
+INLINE void subtract_zero_points(const Result* result, Accumulators acc, const Fragment* sums,
+                                 int2 own, int depth, int slice) {
+  const int filled = CEIL_DIV(depth, TILE_DEPTH) * TILE_DEPTH;
+  uint a_zeros[WORK_M];
+  UNROLLED(i, WORK_M)
+    a_zeros[i] = zero_point_at(&result->a_zero_points, SIDE_A, own.x + OWN_ROW(i));
+  UNROLLED(j, WORK_N) {
+    const uint b_zero = zero_point_at(&result->b_zero_points, SIDE_B, own.y + OWN_COL(j));
+    const uint b_sum = number_of_b(sums, j, 0);
+    UNROLLED(i, WORK_M)
+      acc[j][i] += ZERO_POINT_TERMS(a_zeros[i], b_zero, sums->a[i], b_sum, filled / GROUP_K) -
+                   (slice == 0 ? filled - depth : 0) * filler_term(a_zeros[i], b_zero);
+  }
+}
+#else
+#define add_factors(sums, x)
+#define subtract_zero_points(result, acc, sums, own, depth, slice)
+#endif
+
 // Sliced-K: the slices meet in local memory, and all work-items share the adding and storing.
 INLINE void store_sliced_k(const Result* result, Accumulators acc, local real* memory, int slice,
                            int2 own, int2 tile, int2 room) {
@@ -154,6 +186,11 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
   Fragment fragment, next;
   Accumulators acc;
   UNROLLED(j, WORK_N) UNROLLED(i, WORK_M * PARTS) acc[j][i] = 0;
+#if ZERO_POINTS
+  Fragment sums;
+  UNROLLED(i, WORK_M) sums.a[i] = 0;
+  UNROLLED(j, HELD_N) sums.b[j] = 0;
+#endif
 
   int k_left = work.depth, side = 0;
   fetch(layout_a, held_a, &stream_a, k_left, true);
@@ -165,24 +202,29 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
 
   // With PEELS, whole tiles have a loop of their own, which is free of the edges' branches.
   const bool is_inner = are_whole(&stream_a, &stream_b);
-  const int least_k = is_inner && stream_a.is_aligned && stream_b.is_aligned ? TILE_DEPTH : INT_MAX;
+  const bool needs_checks = (!IS_GATHERED(FORM_A) && !(stream_a.is_aligned && stream_a.p_left >= TILE_M)) ||
+                            (!IS_GATHERED(FORM_B) && !(stream_b.is_aligned && stream_b.p_left >= TILE_N));
+  const int least_k = needs_checks ? INT_MAX : TILE_DEPTH;
+#define FETCH(are_patches, checked)                                                        \
+  if (IS_GATHERED(FORM_A) == are_patches) fetch(layout_a, held_a, &stream_a, k_left, checked); \
+  if (IS_GATHERED(FORM_B) == are_patches) fetch(layout_b, held_b, &stream_b, k_left, checked);
   UNROLLED(loop, PEELS + 1) {
     const bool checked = loop == PEELS;
     if (!checked && !(is_inner && k_left >= 2 * TILE_DEPTH)) continue;
     do {
       k_left -= TILE_DEPTH;
+      FETCH(true, true)
       if (!PEELS && k_left >= least_k) {
         stream_a.is_aligned = stream_b.is_aligned = true;  // as the compiler cannot tell
-        fetch(layout_a, held_a, &stream_a, k_left, false);
-        fetch(layout_b, held_b, &stream_b, k_left, false);
+        FETCH(false, false)
       } else {
-        fetch(layout_a, held_a, &stream_a, k_left, checked);
-        fetch(layout_b, held_b, &stream_b, k_left, checked);
+        FETCH(false, checked)
       }
       UNROLL_BY(UNROLL_K)
       for (int step = 1; step < STEPS; ++step) {
         fragment = next;
         read_fragment(&next, own_a + side * size_a, own_b + side * size_b, step);
+        add_factors(&sums, &fragment);
         multiply(acc, &fragment);
         END_OF_STEP;
       }
@@ -192,12 +234,14 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
       barrier(CLK_LOCAL_MEM_FENCE);
       fragment = next;
       read_fragment(&next, own_a + side * size_a, own_b + side * size_b, 0);
+      add_factors(&sums, &fragment);
       multiply(acc, &fragment);
     } while (checked ? k_left > 0 : k_left >= 2 * TILE_DEPTH);
   }
 
   const Result result = RESULT_OF(work.entry, work.split);
   const int2 room = (int2)(args.m, args.n) - tile;
+  subtract_zero_points(&result, acc, &sums, tile + own, work.depth, slice);
 #if GROUP_K == 1
   store_acc(&result, acc, tile + own, room - own);
 #else

@@ -3,6 +3,7 @@
 #include "../../core/activation.hpp"
 #include "../common/triangle.hpp"
 #include "args.hpp"
+#include "zero_points.hpp"
 
 namespace clgemm::detail::kernels {
 
@@ -27,13 +28,15 @@ typedef float floating;
 
 // A result comes both as a floating number and as an integer, since neither holds all the values of
 // the other. An integer accumulator carries a result of any other type as its bits.
-INLINE real result_of(floating x, int whole) {
+INLINE real result_of(floating x, int whole, int zero_point) {
 #if !INPUT_IS_INTEGER
   return x;
-#elif OUTPUT == STORAGE_INT32 || OUTPUT == STORAGE_INT8
+#elif OUTPUT_IS_INTEGER
   // Mesa 22 does not convert a NaN to 0, and its compiler crashes if this follows the narrowing.
   if (x != x) whole = 0;
-  return OUTPUT == STORAGE_INT8 ? convert_char_sat(whole) : whole;
+  if (OUTPUT == STORAGE_INT32) return whole;
+  const int least = OUTPUT == STORAGE_INT8 ? -128 : 0;
+  return clamp(whole, least - zero_point, least + 255 - zero_point) + zero_point;
 #elif OUTPUT == STORAGE_BINARY32
   return as_uint(x);
 #elif OUTPUT == STORAGE_BRAIN16
@@ -66,7 +69,12 @@ inline constexpr Source gemm_epilogue({&gemm_args, &epilogue_numbers, &source_of
   global const void* restrict col_bias
 #define EPILOGUE_OF(entry)                                                                       \
   {args.epilogue, START_OF(args.epilogue.addend, entry), addend, row_scale, col_scale, row_bias, \
-   col_bias}
+   col_bias, AND_GROUP_ORIGIN(entry)}
+#if GROUPED
+#define AND_GROUP_ORIGIN GROUP_ORIGIN
+#else
+#define AND_GROUP_ORIGIN(entry)
+#endif
 
 typedef struct {
   EpilogueArgs args;
@@ -74,6 +82,9 @@ typedef struct {
   global const void* addend;
   global const float *row_scale, *col_scale;
   global const void *row_bias, *col_bias;
+#if GROUPED
+  int2 origin;
+#endif
 } Epilogue;
 
 INLINE real addend_at(const Epilogue* e, int row, int col) {
@@ -153,6 +164,9 @@ INLINE number activated(number x, number low, number high) {
 // With SWAPPED, the kernel works on the transpose of the user's output.
 INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
   const EpilogueArgs args = e->args;
+#if GROUPED
+  row += e->origin.x, col += e->origin.y;
+#endif
   if (ROW_BIAS == STORAGE_INT32) sum += whole_bias_at(e->row_bias, args.row_bias, row);
   if (COL_BIAS == STORAGE_INT32) sum += whole_bias_at(e->col_bias, args.col_bias, col);
 #if INPUT_IS_INTEGER
@@ -171,9 +185,9 @@ INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
   const long down = args.first_row + row, across = args.first_col + col;
   const long i = SWAPPED ? across : down, j = SWAPPED ? down : across;
   const ulong4 bits = (ulong4)(args.arg0, args.arg1, args.arg2, args.arg3);
-  return result_of(users_floating(x, i, j, bits), users_whole(x, i, j, bits));
+  return result_of(users_floating(x, i, j, bits), users_whole(x, i, j, bits), args.zero_point);
 #elif INPUT_IS_INTEGER
-  return result_of(x, convert_int_sat_rte(x));
+  return result_of(x, convert_int_sat_rte(x), args.zero_point);
 #else
   return x;
 #endif
@@ -228,15 +242,20 @@ inline constexpr Source gemm_result({&gemm_args, &triangle},
 #define EPILOGUE_OF(entry)
 #endif
 
+#if !ZERO_POINTS
+#define ZERO_POINT_PARAMETERS
+#define ZERO_POINTS_OF(entry)
+#endif
+
 #define RESULT_PARAMETERS                                           \
   global output* restrict c, GemmArgs args, value alpha, value beta \
-  BATCH_PARAMETERS EPILOGUE_PARAMETERS
+  BATCH_PARAMETERS ZERO_POINT_PARAMETERS EPILOGUE_PARAMETERS
 #define RESULT_OF(entry, split)                                                         \
   {c + (START_OF(args.c, entry) + (long)(split) * (args.m * args.n)) * PARTS *          \
            (MAY_BE_PARTIAL && args.is_partial ? 2 : 1),                                 \
    args.c.row_stride, args.c.col_stride, RANGE_OF(entry).x, RANGE_OF(entry).y,          \
    args.c.planes, args.triangle, args.is_partial, SCALAR_OF(alpha, entry),              \
-   SCALAR_OF(beta, entry), EPILOGUE_OF(entry)}
+   SCALAR_OF(beta, entry), ZERO_POINTS_OF(entry) EPILOGUE_OF(entry)}
 
 // A kernel that stores 16 bits can also store partial sums in float, which spares a program.
 #define MAY_BE_PARTIAL (OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER && !EPILOGUE)
@@ -253,6 +272,9 @@ typedef struct {
   StoredTriangle triangle;
   int is_partial;  // not a bool: Rusticl keeps a struct with padding out of registers
   value alpha, beta;
+#if ZERO_POINTS
+  ZeroPoints a_zero_points, b_zero_points;
+#endif
 #if EPILOGUE
   Epilogue epilogue;
 #endif

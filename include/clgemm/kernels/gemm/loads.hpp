@@ -72,6 +72,9 @@ typedef struct {
   int unused;
   PlaneGaps planes;
   WindowArgs window;
+#if MASKS_TAPS
+  MaskedWindow windows[VECTOR_A];
+#endif
 } Stream;
 
 // NVIDIA's compiler does best with a pointer that moves. Intel's then loses track of the buffer,
@@ -100,6 +103,10 @@ INLINE Stream open_stream(TileLayout t, Cursor first, InputArgs x, WindowArgs wi
   Stream stream = {first, 0, x.ld, place, extent - p, extent - 1, is_aligned(t, first, x), 0,
                    x.planes, window};
   if (!HOLDS_PATCHES(t)) move_on(&stream, place.x + place.y * x.ld);
+#if MASKS_TAPS
+  if (HOLDS_PATCHES(t)) UNROLLED(i, VECTOR_A)
+    stream.windows[i] = masked_window_of(window, first, min(place.x + i, extent - 1));
+#endif
   return stream;
 }
 
@@ -119,7 +126,7 @@ INLINE Cursor element_at(TileLayout t, const Stream* stream, int2 step) {
   return seek(stream->start, (stream->next + step.x + step.y * stream->ld + gap) * PARTS);
 }
 
-// The same for patches. Returns false for an element that is zero, and must not be read.
+// The same for patches. Returns false for an element that is padding, and must not be read.
 INLINE bool find_in_images(TileLayout t, const Stream* stream, int2 step, int k_left,
                            Cursor* element) {
   const int2 own = own_place(t) + step, place = stream->place + step;
@@ -149,6 +156,18 @@ inline constexpr Source gemm_staging({&gemm_tiles, &vector_moves},
 typedef raw Held;
 #define HELD(elements) ((elements) * PARTS)
 
+#if MASKS_TAPS  // in A, where a work-item has the same pixels in every round
+INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
+  UNROLLED(round, rounds(t)) {
+    const int step = round_place(t, round).y;
+    const MaskedTap tap = masked_tap_of(stream->window, stream->place.y + step, own_place(t).y + step < k_left);
+    UNROLLED(i, VECTOR_A) {
+      const MaskedWindow x = stream->windows[i];
+      held[round * VECTOR_A + i] = x.outside & tap.bits ? PADDING(stream->window) : x.first[tap.offset];
+    }
+  }
+}
+#else
 // In aligned patches, a vector of channels is all inside the image or all outside.
 INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
   const int width = t.aligned == ALIGNED_YES && t.k_fast ? MOVE_WIDTH(t.vector) : 1;
@@ -156,11 +175,12 @@ INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
     const int2 step = round_place(t, round);
     raw* const to = held + round * t.vector + i * width;
     Cursor from;
-    UNROLLED(e, width) to[e] = 0;
+    UNROLLED(e, width) to[e] = PADDING(stream->window);
     if (find_in_images(t, stream, step + (int2)(i * width, 0), k_left, &from))
       read_input(to, from, width, width);
   }
 }
+#endif
 
 // The compilers for which loops are peeled join adjacent words into vectors by themselves, wherever
 // they lie. A test of the alignment would only lengthen their loops.
@@ -270,13 +290,14 @@ INLINE void read_checked(TileLayout t, uint* to, const Stream* stream, int2 step
   Cursor from = element_at(t, stream, step);
   UNROLLED(w, t.vector / PER_WORD) to[w] = 0;
   if (HOLDS_PATCHES(t) && t.aligned == ALIGNED_YES && t.k_fast) {
+    UNROLLED(w, t.vector / PER_WORD) to[w] = (PADDING(stream->window) & 0xFF) * 0x01010101U;
     if (find_in_images(t, stream, step, k_left, &from)) read_words(t, to, stream, from);
   } else if (HOLDS_PATCHES(t)) {
-    // Loading the first element of all in place of a zero needs no branch, so the loads overlap.
+    // Loading the first element of all in place of padding needs no branch, so the loads overlap.
     UNROLLED(e, t.vector) {
       const bool exists = find_in_images(t, stream, step + (int2)(e, 0), k_left, &from);
       const input x = *(exists ? from : stream->start);
-      to[e / PER_WORD] |= moved_element(exists ? x : 0, 0, e % PER_WORD);
+      to[e / PER_WORD] |= moved_element(exists ? x : PADDING(stream->window), 0, e % PER_WORD);
     }
   } else if (step.y < room.y && step.x + t.vector <= room.x) {
     read_words(t, to, stream, from);

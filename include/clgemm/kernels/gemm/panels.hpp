@@ -11,7 +11,8 @@ namespace clgemm::detail::kernels {
 inline constexpr Source gemm_panels({&triangle, &vectors, &packed_layout, &patches},
                                     {"kernels/gemm/panels.hpp", __LINE__, R"CL(
 // A lone work-item with cache blocking is a CPU's thread, which can stage 32 KB of patches.
-#define STAGES (GATHERS && CACHE_K && GROUP_M * GROUP_N == 1)
+#define STAGES \
+  ((FORM_A == FORM_NCHW_PATCHES || FORM_B == FORM_NHWC_PATCHES) && CACHE_K && GROUP_M * GROUP_N == 1)
 #define STAGED_EXTENT (IS_GATHERED(FORM_A) ? BLOCK_M : BLOCK_N)
 #define STAGED_DEPTH \
   (CEIL_DIV(MIN(CACHE_K, 32768 / (int)sizeof(real) / STAGED_EXTENT), BLOCK_K) * BLOCK_K)
@@ -201,7 +202,7 @@ INLINE real read_number(const Panel* x, int index, int k, bool at_edge) {
   if (HOLDS_PATCHES(*x)) {
     const Spot window = window_of(x->window, x->p + p);
     const Spot tap = tap_of(x->window, x->form, x->k + k);
-    if (!is_in_image(x->window, window, tap)) return 0;
+    if (!is_in_image(x->window, window, tap)) return PADDING(x->window);
     return load_real(INPUTS_IN(x), offset_in_images(window, tap));
   }
 #endif

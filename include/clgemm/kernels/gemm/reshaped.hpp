@@ -22,11 +22,30 @@ typedef realn Accumulators[BLOCK_N * PARTS][VECTORS];
 #define CACHE_LINE 64
 #define LINES_OF(elements) CEIL_DIV((elements) * PARTS * (int)sizeof(real), CACHE_LINE)
 
-INLINE void multiply_step(Accumulators acc, const Panel* a, const Panel* b, int k, bool a_at_edge) {
+#if ZERO_POINTS
+// Single numbers lose their zero points as they are read. Words of four are summed for later.
+typedef struct {
+  realn a[VECTORS];
+  real b[BLOCK_N], a_sums[BLOCK_M], b_sums[BLOCK_N];
+} Zeros;
+#define SUMMED summed_word
+#define CENTERED(x, side, zero) (SIGNED_NUMBER(x, side) - (zero))
+#define ZEROS_PARAMETER , Zeros* zeros
+#define AND_ZEROS , zeros
+#else
+#define SUMMED(x, side, sum) (x)
+#define CENTERED(x, side, zero) (x)
+#define ZEROS_PARAMETER
+#define AND_ZEROS
+#endif
+
+INLINE void multiply_step(Accumulators acc, const Panel* a, const Panel* b, int k,
+                          bool a_at_edge ZEROS_PARAMETER) {
   realn column[VECTORS];
-  UNROLLED(i, VECTORS) column[i] = read_vector(a, i * COMPONENTS, k, a_at_edge);
+  UNROLLED(i, VECTORS)
+    column[i] = CENTERED(read_vector(a, i * COMPONENTS, k, a_at_edge), SIDE_A, zeros->a[i]);
   UNROLLED(j, BLOCK_N * PARTS) {
-    const realn scalar = read_number(b, j, k, true);
+    const realn scalar = CENTERED((realn)read_number(b, j, k, true), SIDE_B, zeros->b[j]);
     UNROLLED(i, VECTORS) acc[j][i] = MULTIPLY_ADD(column[i], scalar, acc[j][i]);
   }
 }
@@ -38,11 +57,11 @@ INLINE void multiply_step(Accumulators acc, const Panel* a, const Panel* b, int 
 
 #if IN_FOURS
 INLINE void multiply_fours(Accumulators acc, const Panel* a, const Panel* b, int k,
-                           bool a_at_edge) {
+                           bool a_at_edge ZEROS_PARAMETER) {
   uint rows[BLOCK_M];
-  UNROLLED(i, BLOCK_M) rows[i] = read_four(a, i, k, a_at_edge);
+  UNROLLED(i, BLOCK_M) rows[i] = SUMMED(read_four(a, i, k, a_at_edge), SIDE_A, zeros->a_sums + i);
   UNROLLED(j, BLOCK_N) {
-    const uint column = read_four(b, j, k, true);
+    const uint column = SUMMED(read_four(b, j, k, true), SIDE_B, zeros->b_sums + j);
     UNROLLED(i, VECTORS) {
       real sums[COMPONENTS];
       VSTORE(sums, acc[j][i]);
@@ -51,13 +70,14 @@ INLINE void multiply_fours(Accumulators acc, const Panel* a, const Panel* b, int
     }
   }
 }
-#define FOUR_STEPS(k) if (k < BLOCK_K) multiply_fours(acc, a, b, k, a_at_edge);
+#define FOUR_STEPS(k) if (k < BLOCK_K) multiply_fours(acc, a, b, k, a_at_edge AND_ZEROS);
 #else
-#define STEP(k) if (k < BLOCK_K) multiply_step(acc, a, b, k, a_at_edge);
+#define STEP(k) if (k < BLOCK_K) multiply_step(acc, a, b, k, a_at_edge AND_ZEROS);
 #define FOUR_STEPS(k) STEP(k) STEP(k + 1) STEP(k + 2) STEP(k + 3)
 #endif
 
-INLINE void multiply_block(Accumulators acc, Panel* a, Panel* b, bool a_at_edge IMAGE_PARAMETER) {
+INLINE void multiply_block(Accumulators acc, Panel* a, Panel* b,
+                           bool a_at_edge ZEROS_PARAMETER IMAGE_PARAMETER) {
 #if HAS_WORDS
   if (WORDS_A) load_words(a, IMAGE_A AND_IMAGE);
   if (WORDS_B) load_words(b, IMAGE_B AND_IMAGE);
@@ -65,7 +85,7 @@ INLINE void multiply_block(Accumulators acc, Panel* a, Panel* b, bool a_at_edge 
 #if IN_FOURS || HAS_WORDS  // k must index words as a constant, and Rusticl leaves long loops rolled
   FOUR_STEPS(0) FOUR_STEPS(4) FOUR_STEPS(8) FOUR_STEPS(12)
 #else
-  UNROLLED(k, BLOCK_K) multiply_step(acc, a, b, k, a_at_edge);
+  UNROLLED(k, BLOCK_K) multiply_step(acc, a, b, k, a_at_edge AND_ZEROS);
 #endif
   next_block(a);
   next_block(b);
@@ -113,7 +133,7 @@ INLINE void multiply_lines(Accumulators acc, Panel* a, Panel* b, int blocks) {
     if (line * UNROLL_K / LINES_OF((extent) * BLOCK_K * UNROLL_K) == (u))
 
 INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
-                     bool a_at_edge IMAGE_PARAMETER) {
+                     bool a_at_edge ZEROS_PARAMETER IMAGE_PARAMETER) {
 #if ALONG_K
   multiply_lines(acc, &a, &b, depth / BLOCK_K);
 #elif CLANG_FOR_CPU && PREFETCHES
@@ -126,18 +146,35 @@ INLINE void multiply(Accumulators acc, Panel a, Panel b, int depth,
       if (RESHAPE_B) EACH_LINE(line, BLOCK_N, u) PREFETCH(next_b, line * CACHE_LINE, 2);
       if (STREAMS_NARROW_A) UNROLLED(line, CEIL_DIV(BLOCK_M * (int)sizeof(input), CACHE_LINE))
         PREFETCH(a.first, (4 + line) * CACHE_LINE, 2);
-      multiply_block(acc, &a, &b, a_at_edge AND_IMAGE);
+      multiply_block(acc, &a, &b, a_at_edge AND_ZEROS AND_IMAGE);
     }
   }
   ROLLED for (int block = 0; block < depth / BLOCK_K % UNROLL_K; ++block)
-    multiply_block(acc, &a, &b, a_at_edge AND_IMAGE);
+    multiply_block(acc, &a, &b, a_at_edge AND_ZEROS AND_IMAGE);
 #else
   UNROLL_BY(UNROLL_K)
   for (int block = 0; block < depth / BLOCK_K; ++block)
-    multiply_block(acc, &a, &b, a_at_edge AND_IMAGE);
+    multiply_block(acc, &a, &b, a_at_edge AND_ZEROS AND_IMAGE);
 #endif
-  for (int k = 0; k < depth % BLOCK_K; ++k) multiply_step(acc, &a, &b, k, a_at_edge);
+  for (int k = 0; k < depth % BLOCK_K; ++k) multiply_step(acc, &a, &b, k, a_at_edge AND_ZEROS);
 }
+
+#if ZERO_POINTS
+INLINE void start_zeros(Zeros* zeros, const Result* result, int row, int col) {
+  real numbers[BLOCK_M];
+  UNROLLED(i, BLOCK_M) numbers[i] = zero_point_at(&result->a_zero_points, SIDE_A, row + i);
+  UNROLLED(i, VECTORS) zeros->a[i] = VLOAD(numbers + i * COMPONENTS);
+  UNROLLED(j, BLOCK_N) zeros->b[j] = zero_point_at(&result->b_zero_points, SIDE_B, col + j);
+  UNROLLED(i, BLOCK_M) zeros->a_sums[i] = 0;
+  UNROLLED(j, BLOCK_N) zeros->b_sums[j] = 0;
+}
+
+INLINE void subtract_from_fours(Accumulators acc, const Zeros* zeros, int count) {
+  UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS)
+    acc[j][i] += ZERO_POINT_TERMS(zeros->a[i], zeros->b[j], VLOAD(zeros->a_sums + i * COMPONENTS),
+                                  zeros->b_sums[j], count);
+}
+#endif
 
 // Vector i of the tile's column j. The signs are those of the operands' imaginary parts.
 INLINE realn product(Accumulators acc, int i, int j, real a_sign, real b_sign) {
@@ -249,10 +286,17 @@ void multiply_tiles(global const uchar* a, global const uchar* b, long2 starts,
           PREFETCH(result_at(&result, row, tile_n * BLOCK_N + j), line * CACHE_LINE, 2);
         Accumulators acc;
         UNROLLED(j, BLOCK_N * PARTS) UNROLLED(i, VECTORS) acc[j][i] = 0;
+#if ZERO_POINTS
+        Zeros own_zeros, *const zeros = &own_zeros;
+        start_zeros(zeros, &result, row, tile_n * BLOCK_N);
+#endif
         if (!ALONG_K && (is_padded || panel_a.p_left >= BLOCK_M))
-          multiply(acc, panel_a, panel_b, terms.y - terms.x, false AND_IMAGE);
+          multiply(acc, panel_a, panel_b, terms.y - terms.x, false AND_ZEROS AND_IMAGE);
         else
-          multiply(acc, panel_a, panel_b, terms.y - terms.x, true AND_IMAGE);
+          multiply(acc, panel_a, panel_b, terms.y - terms.x, true AND_ZEROS AND_IMAGE);
+#if ZERO_POINTS && IN_FOURS
+        subtract_from_fours(acc, zeros, (terms.y - terms.x) / BLOCK_K * BLOCK_K);
+#endif
 
         realn tile[BLOCK_N][VECTORS];
         UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS)

@@ -131,7 +131,7 @@ INLINE void start_copies(local uint4* stages, Lines a, Lines b, uint chunk) {
   copy_weights(stage, a, chunk);
   copy_lines(stage + TILE_M * PITCH_A, b, chunk * VECTORS_B * 16, TILE_N, VECTORS_B, PITCH_B,
              false);
-  commit_copies();
+  cp_async_commit();
 }
 
 // Returns the lines of 16 bits that the fragments come from.
@@ -160,7 +160,7 @@ GROUP_KERNEL void gemm_quantized_mma(QUANTIZED_PARAMETERS) {
     UNROLLED(i, BLOCKS_M) UNROLLED(j, BLOCKS_N) acc[i][j] = 0;
 
     ROLLED for (uint chunk = 0; chunk * CHUNK < args.k; ++chunk) {
-      wait_for_copies(STAGES - 2);
+      CP_ASYNC_WAIT(STAGES - 2);
       barrier(CLK_LOCAL_MEM_FENCE);
       start_copies(stages, rows, cols, chunk + STAGES - 1);
 
@@ -186,7 +186,7 @@ GROUP_KERNEL void gemm_quantized_mma(QUANTIZED_PARAMETERS) {
           multiply_group(acc, own_rows, own_cols, group);
     }
 
-    wait_for_copies(0);
+    CP_ASYNC_WAIT(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     leave_sums((local float*)stages, acc, own_row, slice);
     finish_tile(&result, (local float*)stages, first_row, col, args.m);

@@ -77,9 +77,6 @@ INLINE void copy_weights(local uint4* to, Lines a, uint chunk) {
 INLINE Bytes staged_row(local const uint4* stage, Lines a, uint row, uint chunk) {
   return (Bytes)(stage + row * PITCH_A) + skew_of(place_in(a, row, chunk * CHUNK_BYTES));
 }
-
-INLINE void commit_copies(void) { ASM("cp.async.commit_group;" ::: "memory"); }
-#define wait_for_copies(pending) ASM("cp.async.wait_group %0;" :: "n"(pending) : "memory")
 )CL"});
 
 }  // namespace clgemm::detail::kernels

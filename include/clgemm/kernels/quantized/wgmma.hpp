@@ -27,15 +27,7 @@ inline constexpr Source gemm_quantized_wgmma({&quantized_staging, &wgmma, &tma},
   }
 #define START_PRODUCT(cols, acc, fragment, tile) WGMMA_FROM_REGISTERS(cols, acc, fragment, tile)
 
-INLINE uint rounded_pair(float2 x) {
-  uint both;
-#if INPUT == STORAGE_BINARY16
-  __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(x.x), "f"(x.y));
-#else
-  __asm__("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(x.x), "f"(x.y));
-#endif
-  return both;
-}
+INLINE uint input_pair(float2 x) { return rounded_pair(INPUT, x.x, x.y); }
 
 // A work-item's share of a step: two groups of two rows.
 typedef struct {
@@ -59,8 +51,8 @@ INLINE uint4 fragment_of(const Share* x, int i, int h) {
   float4 rows[2];
   UNROLLED(side, 2)
     rows[side] = weights_of(x->codes[i][side][h], x->scales[i][side][h], x->mins[i][side]);
-  return (uint4)(rounded_pair(rows[0].lo), rounded_pair(rows[1].lo), rounded_pair(rows[0].hi),
-                 rounded_pair(rows[1].hi));
+  return (uint4)(input_pair(rows[0].lo), input_pair(rows[1].lo), input_pair(rows[0].hi),
+                 input_pair(rows[1].hi));
 }
 
 // Unlike `barrier`, the two warpgroups may reach it from different places.
@@ -112,14 +104,14 @@ GROUP_KERNEL void gemm_quantized_wgmma(QUANTIZED_PARAMETERS, global uchar* scrat
   }
 
   EACH_TURN(col) {
-    UNROLLED(chunk, 2) copy_weights(stages_a + chunk * STAGE_A, rows, chunk), commit_copies();
+    UNROLLED(chunk, 2) copy_weights(stages_a + chunk * STAGE_A, rows, chunk), cp_async_commit();
     fence_proxy_async();
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED(step, STAGES - 1) START_LOAD(step)
     float acc[TILE_N / 2];
     UNROLLED(i, TILE_N / 2) acc[i] = 0;
     fence_registers(acc);
-    wait_for_copies(1);
+    CP_ASYNC_WAIT(1);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     Share share;
@@ -138,20 +130,21 @@ GROUP_KERNEL void gemm_quantized_wgmma(QUANTIZED_PARAMETERS, global uchar* scrat
       wgmma_fence();
       UNROLLED(i, 4) START_PRODUCT(TILE_N, acc, fragments[i], tile + 2 * i)
       wgmma_commit();
-      if (part == 2) wait_for_copies(0);
+      if (part == 2) CP_ASYNC_WAIT(0);
       change_turns();
 
       load_share(&share, stages_a, rows, own_row, (step + 1) / STEPS_IN_CHUNK,
                  (part + 1) % STEPS_IN_CHUNK);
       START_LOAD(step + STAGES - 1)
-      if (part == 3) copy_weights(stages_a + chunk % 2 * STAGE_A, rows, chunk + 2), commit_copies();
+      if (part == 3)
+        copy_weights(stages_a + chunk % 2 * STAGE_A, rows, chunk + 2), cp_async_commit();
       WGMMA_WAIT(0);
     }
     if (warp() < 4) change_turns();
     fence_registers(acc);
     done += steps;
 
-    wait_for_copies(0);
+    CP_ASYNC_WAIT(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     local float* const sums = (local float*)stages_b;
     local float* const own = &SUM_AT(own_row, lane() % 4 * 2, 0);

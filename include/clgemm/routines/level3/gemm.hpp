@@ -33,15 +33,19 @@ inline constexpr bool can_weigh = are_weights<Weights, Precision> &&
                                   (!is_quantized<Weights> ||
                                    is_one_of<EntryOf<Other>, Matrix<T>, Ragged<T>>);
 
-template <class A, class B, class Precision, class T = InputOf<Precision>>
-inline constexpr bool can_be_inputs = (can_be_a<A, T> &&
-                                       (can_be_b<B, T> || can_weigh<B, A, Precision>)) ||
-                                      (can_be_b<B, T> && can_weigh<A, B, Precision>);
+/// The element type that a view must have as an input: its own, if the precision takes that.
+template <class View, class Precision, class T = typename ElementsOf<EntryOf<View>>::Type>
+using LoadedFrom = std::conditional_t<can_load<Precision, T>, T, InputOf<Precision>>;
+
+template <class A, class B, class Precision, bool FitsB = can_be_b<B, LoadedFrom<B, Precision>>>
+inline constexpr bool can_be_inputs = (can_be_a<A, LoadedFrom<A, Precision>> &&
+                                       (FitsB || can_weigh<B, A, Precision>)) ||
+                                      (FitsB && can_weigh<A, B, Precision>);
 
 /// A ragged A needs a ragged C.
 template <class A, class C, class Precision, class T = typename ElementsOf<C>::Type>
 inline constexpr bool can_be_output = can_store<Precision, T> &&
-                                      (std::is_same_v<A, Ragged<InputOf<Precision>>>
+                                      (std::is_same_v<A, Ragged<LoadedFrom<A, Precision>>>
                                            ? std::is_same_v<C, Ragged<T>>
                                            : is_rows<C, T>);
 
@@ -71,7 +75,7 @@ class Gemm : public detail::GemmRoutine<
   template <class View, class T = typename detail::ElementsOf<View>::Type>
   using Packable =
       std::enable_if_t<detail::is_one_of<View, Matrix<T>, Batch<Matrix<T>>> &&
-                           (std::is_same_v<T, Element> || detail::are_weights<View, Precision>),
+                           (detail::can_load<Precision, T> || detail::are_weights<View, Precision>),
                        T>;
   template <class View, class T = Packable<View>>
   using PackedFrom =
@@ -92,7 +96,8 @@ class Gemm : public detail::GemmRoutine<
 
   /// The same, where each of A, B and C is a Matrix or a Batch of them. A and B may also be Packed
   /// or Indexed, and A and C may be InPlanes or Ragged. One input may be Quantized, or beside
-  /// floats have 16 bits. In a batch, alpha and beta may each be a `std::vector`.
+  /// floats have 16 bits. Either may hold uint8 in place of int8. In a batch, alpha and beta may
+  /// each be a `std::vector`.
   template <class A, class B, class C, Views<A, B, C> = 0>
   cl::Event operator()(const Scalars& alpha, const A& a, const B& b, const Scalars& beta,
                        const C& c, const Events& after = {}) const {

@@ -140,8 +140,9 @@ class CooperativeFamily final : public GemmFamily {
 
   /// gfx90a's instruction takes subnormal halves for zeros, and those are common numbers.
   bool multiplies(const GemmShape& shape) const {
-    return shape.format().is_narrow() && (instruction_ != MatrixInstruction::mfma_gfx90a ||
-                                          shape.format().storage != Storage::binary16);
+    return shape.format().is_narrow() && !shape.has_zero_points() &&
+           (instruction_ != MatrixInstruction::mfma_gfx90a ||
+            shape.format().storage != Storage::binary16);
   }
 
   const MatrixUnit& unit_;

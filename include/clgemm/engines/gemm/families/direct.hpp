@@ -153,8 +153,11 @@ class DirectFamily final : public GemmFamily {
     if (!loop.b.is_gathered()) b.aligned = Aligned::seen_at_run_time;
     p.vector_a = static_cast<int>(a.vector);
     p.vector_b = static_cast<int>(b.vector);
-    // Gathering single elements would take just enough registers to cost a work-group its place.
-    const bool limits_registers = loop.a.is_gathered() && takes_register_limit(device);
+    const bool is_nchw = loop.a.form == Form::nchw_patches;
+    const bool masks_taps = is_nchw && device.vendor == Vendor::nvidia && !p.dot_product &&
+                            loop.features.has_small_window != 0 && a.across * a.vector == p.tile_m;
+    // Without those masks, gathering takes just enough registers to cost a work-group its place.
+    const bool limits_registers = is_nchw && !masks_taps && takes_register_limit(device);
 
     // Sub-groups of 16 spill more than 32 floats. Sliced tiles stage more, so they spill sooner,
     // and sooner still with four int8 in each step.
@@ -171,6 +174,7 @@ class DirectFamily final : public GemmFamily {
         .define_registers(limits_registers ? DirectModel(device, loop).item_registers(p) : 0)
         .define("large_grf",
                 p.sub_group > 0 && device.least_sub_group == 16 && needs_many_registers)
+        .define("masks_taps", masks_taps)
         .define("peels",
                 device.vendor == Vendor::amd || device.vendor == Vendor::intel || p.dot_product)
         .define("group_size", group_size(p))
@@ -237,10 +241,8 @@ class DirectFamily final : public GemmFamily {
 
   /// Patches that come byte by byte would gain little, and their loads outgrow Mesa's unrolling.
   static bool takes_dot_product(const DeviceInfo& device, const GemmShape& shape) {
-    const bool gathers_bytes =
-        shape.a.is_gathered() || (shape.b.is_gathered() && shape.b.alignment < 16);
-    return is_int8(shape.format()) && !gathers_bytes &&
-           device.capabilities.has(Capability::dot_product);
+    return is_int8(shape.format()) && !shape.a.is_gathered_singly() &&
+           !shape.b.is_gathered_singly() && device.capabilities.has(Capability::dot_product);
   }
 
   CLGEMM_DETAIL_RARE static TileLoader loader(const Params& p, const Tile& tile,

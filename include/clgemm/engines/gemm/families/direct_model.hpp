@@ -42,8 +42,9 @@ class DirectModel {
     const auto reads = static_cast<float>(p.tile_m * p.group_n + p.tile_n * p.group_m);
     const float lines = cache_lines(p.tile_m, p.tile_k, shape_.a_is_k_fast()) +
                         cache_lines(p.tile_n, p.tile_k, shape_.b_is_k_fast());
+    const float gathered = shape_.a.is_gathered_singly() ? static_cast<float>(p.tile_m) * depth : 0;
     const float step = depth * (std::max)(results * cycles_per_product_, reads * cycles_per_read_) +
-                       loads * words_ * cycles_per_load + lines * cycles_per_line;
+                       (loads * words_ + gathered) * cycles_per_load + lines * cycles_per_line;
     const float lone_step = load_latency + 0.84F * step * (std::max)(1.F, lanes / items);
     const float ending = results * words_ *
                          (cycles_per_result +

@@ -22,7 +22,8 @@ class MmaFamily final : public NvidiaFamily {
 
   std::optional<ParamValues> accept(const ParamValues& given,
                                     const GemmShape& shape) const override {
-    if (pieces(shape.arithmetic()) > 1 || !is_units_tile(given.as<Params>().tile_m))
+    if (pieces(shape.arithmetic()) > 1 || shape.has_zero_points() ||
+        !is_units_tile(given.as<Params>().tile_m))
       return std::nullopt;
     return resolved_values(given, shape, false);
   }

@@ -108,14 +108,14 @@ class MatrixUnitsModel {
     const Index alignment =
         is_cut && x.rows > extent ? smaller(x.ld_alignment, 64) : x.ld_alignment;
     const Index bytes = x.format.bytes_for((is_cut ? extent + 32 : extent) * p.tile_k);
+    if (p.wgmma && x.is_gathered()) return real(bytes) / 128 * 1.5F;  // by work-items, not by TMA
     return real(bytes) / 128 * (2 - real(alignment) / 128) * (x.alignment < 16 ? 2.F : 1.F);
   }
 
   /// The elements of a step that pass through registers, as narrow patches do unless in vectors.
   static float gathered_singly(const OperandShape& x, Index extent,
                                const params::GemmMatrixUnits& p) {
-    return x.is_gathered() && x.alignment < 16 && x.format.is_narrow() ? real(extent * p.tile_k)
-                                                                       : 0;
+    return x.is_gathered_singly() && x.format.is_narrow() ? real(extent * p.tile_k) : 0;
   }
 
   float product_cost(const params::GemmMatrixUnits& p) const {

@@ -28,8 +28,9 @@ inline bool reads_along_k(const params::GemmReshaped& p, const DeviceInfo& devic
     return x.row_major && x.form == Form::stored && !x.triangle;
   };
   return device.is_cpu && group_size(p) == 1 && p.widen && !p.image_a && !p.image_b &&
-         loop.format().parts == 1 && p.block_k >= 4 && is_power_of_two(p.block_k) &&
-         p.block_m * p.block_n <= 32 && has_lines(Role::a) && has_lines(Role::b);
+         loop.format().parts == 1 && !loop.has_zero_points() && p.block_k >= 4 &&
+         is_power_of_two(p.block_k) && p.block_m * p.block_n <= 32 && has_lines(Role::a) &&
+         has_lines(Role::b);
 }
 
 /// Writes a `PackedLayout`. The copy's ld is its pitch.
@@ -97,11 +98,12 @@ class ReshapedFamily final : public GemmFamily {
   }
 
   /// A packed operand takes the fields of its own role, even where a row-major C has swapped A and
-  /// B.
+  /// B. Filters are packed for the role that they end up in.
   CLGEMM_DETAIL_RARE std::optional<ParamValues> accept(const ParamValues& given,
                                                        const GemmShape& shape) const override {
-    const bool is_transposed =
-        shape.has_packed() ? shape.features.epilogue.is_swapped : given.transposed();
+    const bool is_transposed = shape.has_packed() && !shape.has_patches()
+                                   ? shape.features.epilogue.is_swapped
+                                   : given.transposed();
     return fitted({given.as<Params>(), given.split_k(), is_transposed}, shape).values();
   }
 

@@ -123,8 +123,8 @@ class CpuRules {
   static constexpr double small_work = 4e6;
 
   CLGEMM_DETAIL_RARE ReshapedChoice unfitted(bool has_scratch) const {
-    if (shape_.has_packed()) return beside_packed(has_scratch);
     if (shape_.has_patches()) return beside_patches(has_scratch);
+    if (shape_.has_packed()) return beside_packed(has_scratch);
     return has_scratch ? by_shape() : unpacked();
   }
 
@@ -180,9 +180,11 @@ class CpuRules {
 
   /// A panel of patches is staged in the first cache, and then meets as many filters as can be.
   ReshapedChoice beside_patches(bool has_scratch) const {
-    if (!has_scratch && shape_.b.is_gathered()) return unpacked();
+    if (!has_scratch && shape_.b.is_gathered() && !shape_.has_packed()) return unpacked();
     params::GemmReshaped p = cpu_preset(vector_bits_, format_);
     p.reshape_b = has_scratch && format_.is_narrow();
+    // A small group would leave most of the tile empty.
+    while (shape_.count > 1 && p.block_m % 2 == 0 && p.block_m / 2 >= shape_.m()) p.block_m /= 2;
     return {p};
   }
 
@@ -207,7 +209,7 @@ class CpuRules {
   /// Those of the small operand. With more it is faster to broadcast, or else to pack.
   Index most_lines_along_k() const {
     const bool are_stored = shape_.a.form == Form::stored && shape_.b.form == Form::stored;
-    if (!are_stored || format_.parts == 2 || shape_.k() < 64) return 0;
+    if (!are_stored || format_.parts == 2 || shape_.has_zero_points() || shape_.k() < 64) return 0;
     if (format_.is_narrow()) return 40;
     return both_are_k_fast() ? 4 : 1;
   }

@@ -57,11 +57,9 @@ class WgmmaFamily final : public NvidiaFamily {
     builder = build_for_hopper;
   }
 
-  /// TMA cannot gather patches.
   std::optional<ParamValues> accept(const ParamValues& given,
                                     const GemmShape& shape) const override {
-    if (shape.has_patches() || !suits_wgmma(given.as<Params>(), shape.arithmetic()))
-      return std::nullopt;
+    if (!takes(given.as<Params>(), shape)) return std::nullopt;
     return resolved_values(given, shape, true);
   }
 
@@ -122,6 +120,15 @@ class WgmmaFamily final : public NvidiaFamily {
   }
 
  private:
+  /// Patches must come in whole vectors, and as they lie, which rules out rounding to tf32. The
+  /// warpgroup that gathers them leaves the others registers for 128 sums.
+  static bool takes(const Params& p, const GemmShape& shape) {
+    const bool can_gather = shape.format().is_narrow() && !shape.a.is_gathered_singly() &&
+                            !shape.b.is_gathered_singly() && p.tile_m * p.tile_n <= 256 * 128;
+    return suits_wgmma(p, shape.arithmetic()) && !shape.has_zero_points() &&
+           (can_gather || !shape.has_patches());
+  }
+
   /// The least and the greatest height of the tiles that share this one's program. Short tiles have
   /// a program of their own, which builds in half the time.
   static std::pair<int, int> heights_beside(const Params& p, const Arithmetic& x) {
@@ -136,14 +143,14 @@ class WgmmaFamily final : public NvidiaFamily {
                    bool /*has_scratch*/) const override {
     Tiles tiles;
     // For a skinny C the narrowest tile would be mostly empty, and mma.sync keeps up with memory.
-    if (smaller(shape.m(), shape.n()) <= 16 || shape.has_patches()) return tiles;
+    if (smaller(shape.m(), shape.n()) <= 16) return tiles;
 
     const Arithmetic x = shape.arithmetic();
     const auto add = [&](int tile_m, int tile_n) {
       Params p{tile_m, tile_n, 4 * step_depth(x), 16, true, 2, 8};
       if (tile_n == 64) p.warps_n = 4;
       while (local_bytes(p, x) > device.local_bytes && p.stages > 2) --p.stages;
-      if (suits_wgmma(p, x)) tiles.add() = p;
+      if (takes(p, shape)) tiles.add() = p;
     };
     // Each tile of split floats needs a plain kernel to redo it, so there is only one.
     if (pieces(x) > 1) {

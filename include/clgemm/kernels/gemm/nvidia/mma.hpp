@@ -32,18 +32,11 @@ INLINE uint swizzled(TileLayout t, uint line, uint element) {
   return line * line_bytes + byte / 128 * 128 + (byte % 128 ^ turn);
 }
 
-// Copies `size` bytes, and fills the rest of `bytes` with zeros.
-#define CP_ASYNC(level, bytes, to, from, size)                                \
-  ASM("cp.async." level ".shared.global.L2::128B [%0], [%1], " #bytes ", %2;" \
-      :: "r"(to), "l"((ulong)(from)), "r"(size) : "memory")
-
 INLINE void cp_async(uint to, global const input* from, int bytes, int size) {
   if (bytes == 16) CP_ASYNC("cg", 16, to, from, size);
   if (bytes == 8) CP_ASYNC("ca", 8, to, from, size);
   if (bytes == 4) CP_ASYNC("ca", 4, to, from, size);
 }
-
-INLINE void cp_async_commit(void) { ASM("cp.async.commit_group;" ::: "memory"); }
 
 // Patches go in vectors of channels if they are aligned, and else element by element. Those of
 // fewer than 4 bytes must pass through registers, four to a round. A bunch of rounds at a time
@@ -218,7 +211,7 @@ INLINE void request_share(const Constants* s, Pipeline* p, bool checked, int sha
 // Multiplies one tile, while the copies of a later one take over the stage before it. Each fragment
 // is read a step ahead, so the products left over from the last tile hide the wait for the first.
 INLINE void take_tile(const Constants* s, Pipeline* p, Accumulators acc, bool checked) {
-  ASM("cp.async.wait_group %0;" :: "n"(STAGES - 2) : "memory");
+  CP_ASYNC_WAIT(STAGES - 2);
   barrier(CLK_LOCAL_MEM_FENCE);
   local const uchar* stage = s->memory + p->reading;
   UNROLLED(step, STEPS) {
@@ -278,7 +271,7 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
   UNROLL_BY(1)
   while (p.k_left > -(STAGES - 1) * TILE_K) take_tile(&s, &p, acc, true);
   multiply(acc, &p.next);
-  ASM("cp.async.wait_group 0;" ::: "memory");
+  CP_ASYNC_WAIT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (WARPS_K > 1) reduce_sliced_k(acc, (local real*)memory, slice);

@@ -47,17 +47,29 @@ INLINE uint from_first_lane(uint x) {
 // The shuffle tells the assembler that the whole warp holds one value.
 INLINE uint warp(void) { return from_first_lane((uint)get_local_id(0) / 32); }
 
-#if OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER
-typedef uint output_pair;
-INLINE output_pair pair_of(float first, float second) {
+// Copies `size` bytes, and fills the rest of `bytes` with zeros.
+#define CP_ASYNC(level, bytes, to, from, size)                                \
+  ASM("cp.async." level ".shared.global.L2::128B [%0], [%1], " #bytes ", %2;" \
+      :: "r"(to), "l"((ulong)(from)), "r"(size) : "memory")
+
+INLINE void cp_async_commit(void) { ASM("cp.async.commit_group;" ::: "memory"); }
+
+// Returns when at most that many groups of copies are still on their way.
+#define CP_ASYNC_WAIT(pending) ASM("cp.async.wait_group %0;" :: "n"(pending) : "memory")
+
+// Two numbers in one word, as half or bfloat16.
+INLINE uint rounded_pair(int storage, float first, float second) {
   uint both;
-#if OUTPUT == STORAGE_BINARY16
-  __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
-#else
-  __asm__("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
-#endif
+  if (storage == STORAGE_BINARY16)
+    __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
+  else
+    __asm__("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
   return both;
 }
+
+#if OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER
+typedef uint output_pair;
+INLINE output_pair pair_of(float first, float second) { return rounded_pair(OUTPUT, first, second); }
 #else
 typedef JOIN(OUTPUT_TYPE, 2) output_pair;
 INLINE output_pair pair_of(output first, output second) { return (output_pair)(first, second); }

@@ -61,6 +61,11 @@ INLINE void mbarrier_arrive(uint mbarrier) {
   ASM("mbarrier.arrive.shared::cta.b64 _, [%0];" :: "r"(mbarrier) : "memory");
 }
 
+// Once this work-item's `cp.async` so far have landed.
+INLINE void mbarrier_arrive_after_copies(uint mbarrier) {
+  ASM("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" :: "r"(mbarrier) : "memory");
+}
+
 INLINE void mbarrier_expect_tx(uint mbarrier, int bytes) {
   ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
       :: "r"(mbarrier), "r"(bytes) : "memory");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../conv/gather.hpp"
 #include "split_float.hpp"
 #include "stream_k.hpp"
 #include "tma.hpp"
@@ -91,7 +92,7 @@ INLINE void fence_registers(real* acc) { ASM("" : JOIN(ACC_OF_, MOST_ROWS)(acc) 
 /// through TMA, and the others multiply. Each work-group takes one tile after another. The tile's
 /// height and the stages are arguments. Needs LEAST_ROWS, MOST_ROWS, TILE_N, TILE_K, STEPS,
 /// GROUP_SIZE, LOCAL_BYTES, PIECES, K_FAST_A and K_FAST_B.
-inline constexpr Source gemm_wgmma({&stream_k, &tma, &wgmma, &joined_floats},
+inline constexpr Source gemm_wgmma({&stream_k, &tma, &wgmma, &joined_floats, &patches},
                                    {"kernels/gemm/nvidia/wgmma.hpp", __LINE__, R"CL(
 #define CONSUMERS (GROUP_SIZE / 128 - 1)
 #define MOST_STAGES 16
@@ -154,6 +155,47 @@ INLINE void produce(Ring* ring, WorkTile work, GemmArgs args, ulong maps BATCH_P
   }
 }
 
+// TMA cannot gather patches. So the whole warpgroup copies those, in vectors of channels, and
+// swizzles them as TMA would. TMA still loads the filters.
+#define PATCHES_ARE_A IS_GATHERED(FORM_A)
+#define VECTORS_ACROSS (LINE_BYTES / 16)
+#define LINES_PER_ROUND (128 / VECTORS_ACROSS)
+#define GATHER_ROUNDS ((PATCHES_ARE_A ? MOST_ROWS : TILE_N) / LINES_PER_ROUND)
+
+INLINE void gather(Ring* ring, WorkTile work, GemmArgs args, global const input* images,
+                   ulong maps BATCH_PARAMETERS) {
+  const uint id = get_local_id(0);
+  const uint place = (PATCHES_ARE_A ? BYTES_B : 0) + (id ^ id / 8 % VECTORS_ACROSS) * 16;
+  const int first = (PATCHES_ARE_A ? work.origin.x : work.origin.y) + id / VECTORS_ACROSS;
+  const int last = (PATCHES_ARE_A ? args.m : args.n) - 1;
+  Spot windows[GATHER_ROUNDS];
+  UNROLLED(round, GATHER_ROUNDS)
+    windows[round] = window_of(args.window, min(first + round * LINES_PER_ROUND, last));
+  const long a = START_OF(args.a, work.entry), b = START_OF(args.b, work.entry);
+  images += PATCHES_ARE_A ? a : b;
+
+  ROLLED for (int k = work.first_k; k < work.first_k + work.depth; k += TILE_K, next_stage(ring)) {
+    const uint stage = stage_of(ring), mbarrier = full_mbarrier(ring);
+    const int own_k = k + id % VECTORS_ACROSS * (16 / INPUT_BYTES);
+    const Spot tap = tap_of(args.window, FORM_NHWC_PATCHES, own_k);
+    mbarrier_wait(empty_mbarrier(ring), ring->phase ^ 1);
+    if (id == 0) {
+      mbarrier_expect_tx(mbarrier, PATCHES_ARE_A ? BYTES_B : args.tile_m * LINE_BYTES);
+      if (PATCHES_ARE_A)
+        tma_load(stage, maps + MAP_BYTES, b * INPUT_BYTES, k, work.origin.y, mbarrier);
+      else
+        tma_load(stage + BYTES_B, maps, a * INPUT_BYTES, k, work.origin.x, mbarrier);
+    }
+    UNROLLED(round, GATHER_ROUNDS) {
+      if (PATCHES_ARE_A && round * LINES_PER_ROUND >= args.tile_m) continue;
+      const bool exists = (own_k < args.k) & is_in_image(args.window, windows[round], tap);
+      CP_ASYNC("cg", 16, stage + place + round * 128 * 16,
+               images + (exists ? offset_in_images(windows[round], tap) : 0), exists ? 16 : 0);
+    }
+    mbarrier_arrive_after_copies(mbarrier);
+  }
+}
+
 // ---- The consumers ----
 
 // Starts one piece of A times one piece of B, over a stage.
@@ -188,6 +230,7 @@ INLINE void fence_acc(Accumulators acc) { UNROLLED(j, BLOCKS_N) fence_registers(
     ROLLED do {                                                 \
       const uint stage = stage_of(ring);                        \
       mbarrier_wait(full_mbarrier(ring), ring->phase);          \
+      if (GATHERS) fence_proxy_async();                         \
       wgmma_fence();                                            \
       MULTIPLY_STAGE(rows)                                      \
       wgmma_commit();                                           \
@@ -275,8 +318,9 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
   const ulong maps = (ulong)own_scratch + get_group_id(0) * 3 * MAP_BYTES;
   const ulong map = maps + number * MAP_BYTES;
   local uchar* const draft = memory + number * MAP_BYTES;
-  if (number == 0) MAKE_INPUT_MAP(map, draft, a, args.m, args.tile_m, K_FAST_A);
-  if (number == 1) MAKE_INPUT_MAP(map, draft, b, args.n, TILE_N, K_FAST_B);
+  if (number == 0 && !IS_GATHERED(FORM_A))
+    MAKE_INPUT_MAP(map, draft, a, args.m, args.tile_m, K_FAST_A);
+  if (number == 1 && !IS_GATHERED(FORM_B)) MAKE_INPUT_MAP(map, draft, b, args.n, TILE_N, K_FAST_B);
   if (number == 2 && OUTPUT_BYTES > 1)
     MAKE_TENSOR_MAP(map, draft, c, MAP_OF_BYTES(OUTPUT_BYTES), OUTPUT_BYTES, args.m, args.n,
                     args.c.col_stride, OUT_ROWS, 16);
@@ -287,21 +331,27 @@ void gemm_wgmma(global const input* a, global const input* b, RESULT_PARAMETERS,
   // A warp's lanes would take turns at this, so the other warps share it.
   if (number > 2 && lane() == 0) {
     ROLLED for (uint i = number - 3; i < 2 * args.stages; i += GROUP_SIZE / 32 - 3)
-      mbarrier_init(ring.mbarriers + 8 * i, i % 2 == 0 ? 1 : 4 * CONSUMERS);
+      mbarrier_init(ring.mbarriers + 8 * i, i % 2 == 0 ? 1 + 128 * GATHERS : 4 * CONSUMERS);
   }
   const uint end = work_tiles(args);
   fence_proxy_async();
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   if (number < 4) {
-    if (CONSUMERS > 1) ASM("//@@setmaxnreg.dec.sync.aligned.u32 24;\n");
-    if (get_local_id(0) == 0) {
+    if (CONSUMERS > 1) ASM("//@@setmaxnreg.dec.sync.aligned.u32 %0;\n" :: "n"(GATHERS ? 104 : 24));
+    if (GATHERS) {
+      if (get_local_id(0) == 0) tensor_map_acquire(maps + PATCHES_ARE_A * MAP_BYTES);
+      EACH_WORK_TILE(index)
+        gather(&ring, numbered_work_tile(index, args AND_TABLE), args, PATCHES_ARE_A ? a : b,
+               maps AND_TABLE);
+      ASM("cp.async.wait_all;" ::: "memory");
+    } else if (get_local_id(0) == 0) {
       tensor_map_acquire(maps), tensor_map_acquire(maps + MAP_BYTES);
       EACH_WORK_TILE(index)
         produce(&ring, numbered_work_tile(index, args AND_TABLE), args, maps AND_TABLE);
     }
   } else {
-    if (CONSUMERS > 1) ASM("//@@setmaxnreg.inc.sync.aligned.u32 240;\n");
+    if (CONSUMERS > 1) ASM("//@@setmaxnreg.inc.sync.aligned.u32 %0;\n" :: "n"(GATHERS ? 200 : 240));
     if (lane() == 0) tensor_map_acquire(maps + 2 * MAP_BYTES);
     const uint col = (number / 4 - 1) * (TILE_N / CONSUMERS);
     local uchar* const buffers = memory + LOCAL_BYTES - (number - 3) * 2 * OUT_BYTES;
