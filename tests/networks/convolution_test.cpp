@@ -65,9 +65,8 @@ TEST_CASE_METHOD(AsGpu, "convolutions are right as if on a GPU", "[networks][con
 TEST_CASE("nchw filters of any size are right as if on NVIDIA's GPU",
           "[networks][convolution][long]") {
   MockDriver mock;
-  auto device = made_up_devices().at("Turing");
-  device.has_nvidia_options = false;
-  mock.disguise_as(device);
+  mock.disguise_as(made_up_devices().at("Turing"));
+  refuse_kernels(mock, {"gemm_reshaped"});
   const Routine routine = convolution<float>();
   check_each(routine, slidings_of(small_images(nchw, 5)));
   // The masks of a window's padding have room for 15 rows and columns.

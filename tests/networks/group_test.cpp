@@ -92,6 +92,7 @@ TEST_CASE("depthwise convolutions are right as if on a GPU",
           "[networks][convolution][depthwise][long]") {
   MockDriver mock;
   mock.disguise_as(made_up_devices().at(GENERATE("AMD", "groups of 8")));
+  refuse_kernels(mock, {"gemm_direct", "gemm_reshaped"});
   const bool channels_last = GENERATE(false, true);
   check_each(convolution<float>(), slidings_of(depthwise(channels_last, 40, {9, 8})));
   check(convolution<float>(), in_channel_ranges(depthwise(channels_last, 8, {9, 8}), 1));
@@ -104,6 +105,8 @@ TEST_CASE("depthwise convolutions take epilogues in every precision",
   const Routine routine = GENERATE(convolution<float>(), convolution<double>(), convolution<half>(),
                                    convolution<clgemm::bfloat16>(), convolution<HalfToFloat>());
   if (!routine.is_supported()) SKIP("the device has no double precision");
+  MockDriver mock;
+  refuse_kernels(mock, {"gemm_direct", "gemm_reshaped"});
   for (const bool channels_last : {false, true}) {
     Problem layer = with_full_epilogue(depthwise(channels_last, 20, {6, 20}));
     check(routine, in_channel_ranges(layer, 4));

@@ -1,6 +1,7 @@
 // uint8, and the zero points of quantized networks. tests/onnx compares them with ONNX Runtime.
 
 #include "../support/networks.hpp"
+#include "../support/units.hpp"
 
 using namespace test;
 using std::uint8_t;
@@ -102,17 +103,18 @@ TEST_CASE("zero points are right beside packed operands, and in passes",
 }
 
 TEST_CASE("zero points are right as if on a GPU", "[networks][int8][zero-point][long]") {
-  const auto check_all = [] {
+  const auto check_all = [](MockDriver& mock) {
+    refuse_kernels(mock, {"gemm_reshaped"});
     check_products(extended_gemm<Int8ToInt32>());
     check(extended_gemm<Int8ToInt32>(), with_zero_points(layer_of("TNN", 9, 7, 9001), "AB", "AB"));
     check_convolutions(convolution<Int8ToInt32>());
   };
   if (GENERATE(false, true)) {
-    const AsGpuWithDotProducts gpu;
-    check_all();
+    AsGpuWithDotProducts gpu;
+    check_all(gpu.mock);
   } else {
-    const AsGpu gpu;
-    check_all();
+    AsGpu gpu;
+    check_all(gpu.mock);
   }
 }
 
@@ -126,6 +128,7 @@ TEST_CASE("depthwise convolutions take zero points",
           "[networks][int8][zero-point][depthwise][long]") {
   MockDriver mock;
   if (GENERATE(false, true)) mock.disguise_as(made_up_devices().at("Mali"));
+  refuse_kernels(mock, {"gemm_direct", "gemm_reshaped"});
   for (const bool channels_last : {false, true}) {
     Problem layer = with_alignment(byte_images(channels_last, 1, 20), Alignment::all);
     layer.convolution.filters = 20;
@@ -181,8 +184,12 @@ TEST_CASE("zero points that do not suit their operands are refused",
                  "must be a number and not a vector"));
 }
 
-TEST_CASE("a struct for matrix units refuses zero points", "[networks][zero-point][bad-input]") {
-  CHECK(contains(
-      device_error_of(extended_gemm<Int8ToInt32, Mma>(), with_zero_points(ragged, "B", "")),
-      "the matrix units cannot take uint8 or zero points"));
+TEST_CASE("zero points are right on NVIDIA's matrix units", "[networks][zero-point][units]") {
+  if (!has_mma()) SKIP("it needs matrix units");
+  check_products(extended_gemm<Int8ToInt32, Mma>());
+  check_convolutions(convolution<Int8ToInt32, Wgmma>());
+  // These take large tiles, slices of a long k, and stream-K.
+  for (const Problem& sizes : {layer_of("TNN", 1100, 900, 70), layer_of("TNN", 20, 9, 9001),
+                               layer_of("NTN", 300, 200, 3001)})
+    check(extended_gemm<Int8ToInt32>(), with_zero_points(sizes, "AB", "AB"));
 }

@@ -69,8 +69,8 @@ class Layer:
         )
         model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
         options = onnxruntime.SessionOptions()
-        # Or its sums of pairs saturate at 16 bits on processors without VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        if self.types == "u8s8":  # whose sums of pairs would saturate on processors without VNNI
+            options.add_session_config_entry("session.x64quantprecision", "1")
         session = onnxruntime.InferenceSession(model.SerializeToString(), options)
         return session.run(None, {"x": x})[0]
 

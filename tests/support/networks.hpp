@@ -88,6 +88,15 @@ Problems without_products(const Problem& base);
 /// Other filters, strides, paddings and dilations, on the same images.
 Problems slidings_of(const Problem& base);
 
+/// So that `Auto` cannot hide a failure behind a fallback to one of those kernels.
+inline void refuse_kernels(MockDriver& mock, const std::vector<std::string>& names) {
+  mock.refuses_launch = [=](const std::string& source) {
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+      return contains(source, "void " + name + "(");
+    });
+  };
+}
+
 /// While one exists, `Auto` chooses as for a GPU without matrix units.
 struct AsGpu {
   MockDriver mock;

@@ -256,6 +256,11 @@ TEMPLATE_TEST_CASE("the kernels that gather patches assemble", "[assembly][netwo
   nchw.a.ld = 1;
   nchw.c.planes = {128, 7, 1024, false};
   check_default_assembles(nchw);
+
+  if constexpr (std::is_same_v<TestType, test::Int8ToInt32>) {
+    nhwc.features.zero_points = nhwc.features.uint8_inputs = detail::Dimension::both;
+    check_default_assembles(nhwc);
+  }
 }
 
 TEMPLATE_TEST_CASE("the kernels for quantized weights assemble", "[assembly][long]", float,

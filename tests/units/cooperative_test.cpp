@@ -75,6 +75,11 @@ void check_features(MockDriver& mock) {
                      with_full_epilogue(with_alignment(images, alignment)), mock);
     }
   }
+  const Problem bytes = with_zero_points(layer_of("NTN", 75, 70, 199), "AB", "AB");
+  check_on_units(extended_gemm<Int8ToInt32>(), bytes, mock);
+  const Problem groups = in_groups(convolving({true, 2, 32, {9, 8}, 140, 3, {1, 1}}), 2);
+  check_on_units(convolution<Int8ToInt32>(),
+                 with_alignment(with_zero_points(groups, "B", "AB"), Alignment::all), mock);
   check_on_units(the("syrk", "half"), {75, 99}, mock);
 }
 

@@ -12,7 +12,7 @@
 
 namespace clgemm::detail {
 
-/// Local memory holds a vector of each.
+/// Local memory holds a vector of each, and a float holds the sum of so many products of bytes.
 inline constexpr Index most_depthwise_taps = 256;
 
 inline bool is_depthwise(const ImagesOperand& filters, Index groups) {
@@ -111,7 +111,7 @@ class DepthwisePlan final : public Plan {
              (x.channels_last ? x.channels | x.other_channels : x.width);
     };
     // Registers hold a vector of each tap.
-    const Index most = side == 5 || format.is_double() ? 2 : 4;
+    const Index most = (side == 5 ? 8 : 16) / format.accumulator_bytes();
     return std::gcd(starts(output) | (output.channels_last ? starts(p.input) : 0), most);
   }
 

@@ -41,9 +41,9 @@ CLGEMM_DETAIL_RARE inline void define_features(Recipe& recipe, const GemmShape& 
       .define("ragged", features.ragged)
       .define("masked", static_cast<bool>(shape.c.triangle))
       .define("zero_points", features.zero_points)
+      .define("uint8_inputs", features.uint8_inputs)
       .define("epilogue", features.epilogue.is_present);
-  if (features.has_zero_points())
-    recipe.add(kernels::zero_points).define("uint8_inputs", features.uint8_inputs);
+  if (features.has_zero_points()) recipe.add(kernels::zero_points);
   if (features.epilogue.is_present)
     define_epilogue(recipe.add(kernels::gemm_epilogue), features.epilogue, expression,
                     features.numbers);

@@ -95,11 +95,14 @@ CLGEMM_DETAIL_RARE inline GemmConfig custom_config(const GemmFamilies& families,
                          : ", which this device lacks"});
     return config_for(families, custom, shape, all_capabilities).value();
   }
-  fail<DeviceError>({"the matrix units cannot ",
-                     shape.has_zero_points()         ? "take uint8 or zero points"
-                     : shape.math == MathMode::split ? "split floats in a convolution"
-                                                     : "gather these patches into such a tile",
-                     ": use params::Auto, GemmDirect or GemmReshaped"});
+  if (shape.math == MathMode::split) {
+    fail<DeviceError>(
+        {"the matrix units cannot split floats in a convolution: use params::Auto, "
+         "GemmDirect or GemmReshaped"});
+  }
+  fail<DeviceError>({"only wgmma takes this tile_m, and it cannot take ",
+                     shape.has_zero_points() ? "uint8 or zero points" : "these patches",
+                     ": use a tile_m of 64, 128, 192 or 256"});
 }
 
 /// The tuner measures only products of plain matrices, so its entries apply only to those.

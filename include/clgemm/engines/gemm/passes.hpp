@@ -235,6 +235,7 @@ class Passes {
 CLGEMM_DETAIL_RARE inline Recipe main_recipe(const GemmConfig& config, const DeviceInfo& device,
                                              const GemmShape& loop, const char* expression) {
   Recipe recipe = config.family->recipe(config, device, loop);
+  if (loop.has_zero_points()) recipe.define("on_matrix_units", !config.family->needs.empty());
   define_features(recipe, loop, expression);
   return recipe;
 }

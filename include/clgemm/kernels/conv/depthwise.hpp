@@ -32,13 +32,32 @@ inline constexpr Source depthwise_block({&gemm_result, &vector_io},
 // A CPU loads whole vectors anywhere, and masks what it should not have. A GPU's always fit.
 #define MASKS_VECTORS (ON_CPU && VECTOR_WIDTH > 1)
 
-#if ZERO_POINTS
-#define CENTERED(x, side, zero_points, p) \
-  (SIGNED_NUMBER(x, side) - zero_point_at(&b->result->zero_points, side, p))
+// Bytes are multiplied as floats, which is faster. A sum of up to 256 such products is exact.
+#if INPUT_IS_INTEGER
+#define FLOATING float
+#define TO_FLOAT(x) convert_float(as_int(x))
+#define TO_FLOATS(x) WIDE(convert_float)(WIDE(as_int)(x))
+#define FROM_FLOATS(x) WIDE(as_uint)(WIDE(convert_int)(x))
+#define ADD_PRODUCT mad
 #else
-#define CENTERED(x, side, zero_points, p) (x)
+#define FLOATING REAL
+#define TO_FLOAT
+#define TO_FLOATS
+#define FROM_FLOATS
+#define ADD_PRODUCT MULTIPLY_ADD
 #endif
-#define CENTERED_INPUT(x) CENTERED(x, SIDE_B, b_zero_points, 0)
+typedef WIDE(FLOATING) floatingn;
+
+#if ZERO_POINTS
+#define CENTERED_TAP(x, filter) \
+  (SIGNED_NUMBER(x, SIDE_A) - zero_point_at(&b->result->a_zero_points, SIDE_A, filter))
+#define PADDING_OF(b) (uint)(b)->result->b_zero_points.shared
+#define CENTERED_INPUT(x) (SIGNED_NUMBER(x, SIDE_B) - SIGNED_NUMBER(PADDING_OF(b), SIDE_B))
+#else
+#define CENTERED_TAP(x, filter) (x)
+#define PADDING_OF(b) 0
+#define CENTERED_INPUT(x) (x)
+#endif
 
 // One direction of the images, in which the filter takes so many `places`. The steps lead to the
 // next element of the input, pixel of the output and tap of the filter.
@@ -52,7 +71,7 @@ typedef struct {
   const Result* result;
   Cursor filters, images;
   global output* results;
-  local const realn* staged;  // the first tap of the block's filters, with the next `lanes` on
+  local const floatingn* staged;  // the first tap of the block's filters, with the next `lanes` on
   long ld, origin;            // the latter in the images, of the first filter's channel
   Axis along, across;
   int filter, pixel;  // the first of each
@@ -61,7 +80,7 @@ typedef struct {
 } Block;
 
 INLINE real tap_at(const Block* b, int filter, int tap) {
-  return CENTERED(load_real(b->filters, filter * b->ld + tap), SIDE_A, a_zero_points, filter);
+  return CENTERED_TAP(load_real(b->filters, filter * b->ld + tap), filter);
 }
 
 INLINE int tap_number(const Block* b, int along, int across) {
@@ -71,13 +90,13 @@ INLINE int tap_number(const Block* b, int along, int across) {
 INLINE long line_at(const Block* b, long along) { return b->origin + along * b->along.input_step; }
 
 // What each tap across a line meets, from `across` on. A `size` of 0 makes it all padding.
-INLINE void read_line(realn* met, const Block* b, long line, uint across, uint size) {
+INLINE void read_line(floatingn* met, const Block* b, long line, uint across, uint size) {
   const Cursor start = seek(b->images, CHANNELS_LAST ? line : line + (int)across);
 #if CHANNELS_LAST || MASKS_VECTORS
   const uint numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   UNROLLED(u, TAPS) {
 #if CHANNELS_LAST  // padding is loaded from the edge: with no branch, all the loads overlap
-    const uint place = min(across + u, b->across.size - 1U) * b->across.input_step;
+    const uint place = min(across + (uint)u, b->across.size - 1U) * b->across.input_step;
     const realn found = load_vector(seek(start, place), 1, true);
 #else
     realn found = load_realn(seek(start, u));
@@ -90,24 +109,28 @@ INLINE void read_line(realn* met, const Block* b, long line, uint across, uint s
 #else
     const maskn inside = AS_MASK(VLOAD(numbers) * STEP + (across + (uint)u) < size);
 #endif
-    met[u] = inside ? CENTERED_INPUT(found) : (realn)0;
+    met[u] = TO_FLOATS(CENTERED_INPUT(inside ? found : (realn)PADDING_OF(b)));
   }
 #else
   real found[SPAN(VECTOR_WIDTH)], numbers[VECTOR_WIDTH];
   UNROLLED(j, SPAN(VECTOR_WIDTH)) {
     const uint step = j * LINE_STEP(b->across);
+#if INPUT_IS_INTEGER  // Intel's compiler would branch around each byte, and then spill
+    const real x = load_real(b->images, line + min(across + step, b->across.size - 1U));
+    found[j] = CENTERED_INPUT(across + step < size ? x : PADDING_OF(b));
+#else
     found[j] = load_input_if(across + step < size, seek(start, step));
-    if (ZERO_POINTS) found[j] = across + step < size ? CENTERED_INPUT(found[j]) : 0;
+#endif
   }
   UNROLLED(u, TAPS) {
     UNROLLED(e, VECTOR_WIDTH) numbers[e] = found[e * STEP + u];
-    met[u] = VLOAD(numbers);
+    met[u] = TO_FLOATS(VLOAD(numbers));
   }
 #endif
 }
 
-INLINE realn add_line(realn sum, const realn* met, const realn* taps) {
-  UNROLLED(u, TAPS) sum = MULTIPLY_ADD(met[u], taps[u], sum);
+INLINE floatingn add_line(floatingn sum, const floatingn* met, const floatingn* taps) {
+  UNROLLED(u, TAPS) sum = ADD_PRODUCT(met[u], taps[u], sum);
   return sum;
 }
 
@@ -127,10 +150,10 @@ INLINE global output* results_at(const Block* b, long pixels) {
   return b->results + (CHANNELS_LAST ? pixels * b->result->col_stride : pixels);
 }
 
-INLINE void store_results(const Block* b, int i, realn sums) {
+INLINE void store_results(const Block* b, int i, floatingn sums) {
   global output* const at = results_at(b, (long)i * b->along.pixel_step);
   real x[VECTOR_WIDTH];
-  VSTORE(x, b->result->alpha * sums);
+  VSTORE(x, b->result->alpha * FROM_FLOATS(sums));
   if (b->result->beta != 0) EACH_RESULT(e) x[e] += old_share(b->result, PLACE_OF(i, e), at + e);
   if (EPILOGUE) EACH_RESULT(e) x[e] = finished(b->result, PLACE_OF(i, e), x[e]);
   if (b->count == VECTOR_WIDTH) {
@@ -153,9 +176,9 @@ inline constexpr Source depthwise({&depthwise_block, &source_of<DepthwiseArgs>},
 #define OPEN_SUMS CEIL_DIV(TAPS, STEP)
 #define NCHW_AHEAD 2048
 
-INLINE void add_taps(realn* sums, const Block* b, realn taps[TAPS][TAPS], uint along, uint across,
-                     bool is_first, bool is_last) {
-  realn open[OPEN_SUMS];
+INLINE void add_taps(floatingn* sums, const Block* b, floatingn taps[TAPS][TAPS], uint along,
+                     uint across, bool is_first, bool is_last) {
+  floatingn open[OPEN_SUMS];
   UNROLLED(q, OPEN_SUMS) open[q] = 0;
   // The processor does not foresee what these strides will need next.
   const long next = CHANNELS_LAST ? b->across.input_step : VECTOR_WIDTH;
@@ -169,7 +192,7 @@ INLINE void add_taps(realn* sums, const Block* b, realn taps[TAPS][TAPS], uint a
     const int end = is_inner ? min(b->length, i + inner) : i + 1;
     ROLLED for (; i < end; ++i) {
       UNROLLED(s, STEP) {
-        realn met[TAPS];
+        floatingn met[TAPS];
         UNROLLED(u, TAPS) met[u] = 0;
         if (is_inner || along < size) read_line(met, b, line, across, b->across.size);
         UNROLLED(u, STEP) PREFETCH(seek(b->images, line + ahead + u * next), 0, 2);
@@ -178,7 +201,7 @@ INLINE void add_taps(realn* sums, const Block* b, realn taps[TAPS][TAPS], uint a
         along += LINE_STEP(b->along), line += (long)LINE_STEP(b->along) * b->along.input_step;
       }
       if (is_inner || i >= 0) {
-        const realn sum = is_first ? open[OPEN_SUMS - 1] : sums[i] + open[OPEN_SUMS - 1];
+        const floatingn sum = is_first ? open[OPEN_SUMS - 1] : sums[i] + open[OPEN_SUMS - 1];
         if (is_last) store_results(b, i, sum);
         else sums[i] = sum;
         PREFETCH(results_at(b, (long)i * b->along.pixel_step + pixels_ahead), 0, 2);
@@ -189,28 +212,33 @@ INLINE void add_taps(realn* sums, const Block* b, realn taps[TAPS][TAPS], uint a
   }
 }
 #else
-INLINE void add_taps(realn* sums, const Block* b, realn taps[TAPS][TAPS], uint along, uint across,
-                     bool is_first, bool is_last) {
+INLINE void add_taps(floatingn* sums, const Block* b, floatingn taps[TAPS][TAPS], uint along,
+                     uint across, bool is_first, bool is_last) {
   if (is_first) UNROLLED(i, LENGTH) sums[i] = 0;
   UNROLLED(line, SPAN(LENGTH)) {
     const uint at = along + line * LINE_STEP(b->along), size = b->along.size;
-    realn met[TAPS];
+    floatingn met[TAPS];
     read_line(met, b, b->origin + min(at, size - 1) * b->along.input_step, across,
               at < size ? b->across.size : 0);
     UNROLLED(i, LENGTH) if (i * STEP <= line && line < i * STEP + TAPS)
       sums[i] = add_line(sums[i], met, taps[line - i * STEP]);
   }
-  if (is_last) UNROLLED(i, LENGTH) if (i < b->length) store_results(b, i, sums[i]);
+  // Registers cannot be indexed, so each vector in turn moves to the front.
+  if (is_last) ROLLED for (int i = 0; i < b->length; ++i) {
+    store_results(b, i, sums[0]);
+    UNROLLED(next, LENGTH - 1) sums[next] = sums[next + 1];
+  }
 }
 #endif
 
 INLINE void convolve_in_vectors(const Block* b) {
   const int2 end = (int2)(TAPS_OF(b->along), TAPS_OF(b->across));
-  realn sums[LENGTH], taps[TAPS][TAPS];
+  floatingn sums[LENGTH], taps[TAPS][TAPS];
   ROLLED for (int t = 0; t < end.x; t += TAPS) ROLLED for (int u = 0; u < end.y; u += TAPS) {
     UNROLLED(i, TAPS) UNROLLED(j, TAPS) {
       const int tap = tap_number(b, t + i, u + j);
-      taps[i][j] = CHANNELS_LAST ? b->staged[tap * b->lanes] : (realn)tap_at(b, b->filter, tap);
+      taps[i][j] = CHANNELS_LAST ? b->staged[tap * b->lanes]
+                                 : (floatingn)TO_FLOAT(tap_at(b, b->filter, tap));
     }
     add_taps(sums, b, taps, b->along.first + t * b->along.dilation,
              b->across.first + u * b->across.dilation, t + u == 0,
@@ -277,12 +305,12 @@ GROUP_KERNEL void depthwise(global const input* restrict a, global const input* 
   x.first_tap = d.flipped ? taps - 1 : 0;
 #if CHANNELS_LAST
   // A vector needs the same tap of adjacent filters.
-  local realn staged[CAPACITY / VECTOR_WIDTH];
+  local floatingn staged[CAPACITY / VECTOR_WIDTH];
   const uint pitch = lanes * VECTOR_WIDTH;
   OVERLAP_LOADS(4)
   for (uint i = id; i < pitch * taps; i += GROUP_SIZE) {
     const int filter = min(first_filter + (int)(i & (pitch - 1)), args.m - 1);
-    ((local real*)staged)[i] = tap_at(&x, filter, i / VECTOR_WIDTH >> shift);
+    ((local FLOATING*)staged)[i] = TO_FLOAT(tap_at(&x, filter, i / VECTOR_WIDTH >> shift));
   }
   GROUP_BARRIER(CLK_LOCAL_MEM_FENCE);
 #endif

@@ -132,6 +132,16 @@ inline constexpr Source gemm_args({&source_of<GemmArgs>, &source_of<Form>, &sour
 #define HAS_FORM(x, kind) ((FORM_A == kind || FORM_B == kind) && (x).form == kind)
 #define HOLDS_PATCHES(x) (GATHERS && IS_GATHERED((x).form))
 
+// In a Dimension such as UINT8_INPUTS, the rows stand for A and the columns for B.
+#define SIDE_A DIMENSION_ROWS
+#define SIDE_B DIMENSION_COLS
+
+// uint8 is loaded as if it were int8. Flipping its top bit then makes it 128 less, whether it has
+// been widened or is one of four in a word.
+#define TOP_BITS 0x80808080
+#define SIGNED_NUMBER(x, side) ((x) ^ (UINT8_INPUTS & (side) ? 0xFFFFFF80 : 0))
+#define SIGNED_WORD(x, side) ((x) ^ (UINT8_INPUTS & (side) ? TOP_BITS : 0))
+
 #define BATCHED (BATCHING != BATCHING_NONE)
 #define LISTED (BATCHING == BATCHING_LISTED)
 #define GROUPED (BATCHING == BATCHING_GROUPED)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "loads.hpp"
 #include "scheduler.hpp"
 #include "stores.hpp"
+#include "tile_sums.hpp"
 
 namespace clgemm::detail {
 
@@ -108,7 +108,7 @@ inline constexpr Source matrix_instructions({&source_of<MatrixInstruction>},
 /// The main loop on those instructions. Needs GemmCooperativeMatrix's fields, GROUP_SIZE,
 /// UNIT_WORDS, and for each operand K_FAST, ALIGNED, VECTOR, ACROSS and STACK (see TileLayout).
 inline constexpr Source gemm_cooperative({&matrix_instructions, &gemm_stores, &gemm_scheduler,
-                                          &gemm_word_staging},
+                                          &gemm_word_staging, &tile_sums},
                                          {"kernels/gemm/cooperative.hpp", __LINE__, R"CL(
 #define TILE_WORDS (TILE_K / PER_WORD)
 #define WORDS_A (TILE_M * TILE_WORDS)
@@ -164,9 +164,17 @@ INLINE void stage_both(local uint* memory, int side, const Share* held) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+#if ZERO_POINTS
+INLINE uint add_unit(uint sum, TileLayout t, local const void* tile, uint p, uint unit) {
+  return add_sixteen(sum, *(local const uint4*)((local const uint*)tile + word_place(t, p, 4 * unit)));
+}
+#endif
+
 // `first` is the sub-group's first row and column within the tile.
-INLINE void multiply(Sums sums[BLOCKS_N][BLOCKS_M], local uint* memory, int side, uint2 first) {
+INLINE void multiply(Sums sums[BLOCKS_N][BLOCKS_M], TileSums* lines, local uint* memory, int side,
+                     uint2 first) {
   local const uint *a = memory + side * STAGE_WORDS, *b = a + WORDS_A;
+  add_tile_sums(lines, LAYOUT_A, a, LAYOUT_B, b, TILE_WORDS / 4);
   UNROLLED(step, TILE_WORDS / STEP_WORDS) {
     Fragment rows[BLOCKS_M];
     UNROLLED(i, BLOCKS_M)
@@ -208,22 +216,29 @@ void gemm_cooperative(global const input* restrict a, global const input* restri
   stream_b = STREAM_OF(LAYOUT_B, b, args.n, work.origin.y, work);
   Sums sums[BLOCKS_N][BLOCKS_M];
   UNROLLED(j, BLOCKS_N) UNROLLED(i, BLOCKS_M) sums[j][i] = 0;
+  TileSums lines;
+  clear_sums(&lines);
   int side = 0;
   // Tiles at C's edges have a loop of their own: beside its branches, loads wait for each other.
   UNROLLED(checked, 2) if (checked != are_whole(&stream_a, &stream_b)) {
     ROLLED for (int k = 0; k < whole_depth; k += TILE_K) {
       fetch_both(&held, &stream_a, &stream_b, TILE_K, checked);
-      multiply(sums, memory, side, first);
+      multiply(sums, &lines, memory, side, first);
       side ^= 1;
       stage_both(memory, side, &held);
     }
   }
-  multiply(sums, memory, side, first);
+  multiply(sums, &lines, memory, side, first);
 
   Accumulators acc;
   UNROLLED(j, WORK_N) UNROLLED(i, WORK_M) acc[j][i] = sums[j / SUMS][i][j % SUMS];
   const Result result = RESULT_OF(work.entry, work.split);
   const int2 own = work.origin + as_int2(first) + (int2)(lane() % BLOCK_M, FIRST_COL(lane()));
+#if ZERO_POINTS
+  const uint fillers = share_tile_sums(memory, &lines, &result, args, work.origin, work.depth);
+  UNROLLED(j, WORK_N) UNROLLED(i, WORK_M)
+    acc[j][i] -= fillers + zero_point_terms(memory, own - work.origin + (int2)(OWN_ROW(i), OWN_COL(j)));
+#endif
   store_acc(&result, acc, own, (int2)(args.m, args.n) - own);
 }
 )CL"});

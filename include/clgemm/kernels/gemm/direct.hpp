@@ -1,9 +1,9 @@
 #pragma once
 
 #include "../common/dot_product.hpp"
-#include "loads.hpp"
 #include "scheduler.hpp"
 #include "stores.hpp"
+#include "tile_sums.hpp"
 
 namespace clgemm::detail::kernels {
 
@@ -20,7 +20,7 @@ inline constexpr Source direct_layout({}, {"kernels/gemm/direct.hpp", __LINE__, 
 /// The main loop through local memory. Needs GemmDirect's fields, GROUP_SIZE, LOCAL_ELEMENTS,
 /// PEELS, MASKS_TAPS, either kind of staging, and for each operand K_FAST, ALIGNED, ACROSS and
 /// STACK (see TileLayout).
-inline constexpr Source gemm_direct({&direct_layout, &gemm_stores, &gemm_scheduler},
+inline constexpr Source gemm_direct({&direct_layout, &gemm_stores, &gemm_scheduler, &tile_sums},
                                     {"kernels/gemm/direct.hpp", __LINE__, R"CL(
 #define STEPS (TILE_K / GROUP_K)
 #define PITCH_A (TILE_M + PAD_A)
@@ -102,35 +102,10 @@ INLINE void multiply(Accumulators acc, const Fragment* x) {
 }
 
 #if ZERO_POINTS
-INLINE void add_factor(uint* sum, uint* x, int side) {
-  *x = DOT_PRODUCT ? summed_word(*x, side, sum) : SIGNED_NUMBER(*x, side);
-  if (!DOT_PRODUCT) *sum += *x;
+INLINE uint add_unit(uint sum, TileLayout t, local const void* tile, uint p, uint unit) {
+  const uint x = ((local const uint*)tile)[unit * t.pitch + p];
+  return DOT_PRODUCT ? add_four(sum, x) : sum + x;
 }
-
-// Makes a fragment signed, and keeps the sums of its rows and columns along k.
-INLINE void add_factors(Fragment* sums, Fragment* x) {
-  UNROLLED(i, WORK_M) add_factor(sums->a + i, x->a + i, SIDE_A);
-  UNROLLED(j, HELD_N) add_factor(sums->b + j, x->b + j, SIDE_B);
-}
-
-// For this slice of the work-item's results, from `own` on.
-INLINE void subtract_zero_points(const Result* result, Accumulators acc, const Fragment* sums,
-                                 int2 own, int depth, int slice) {
-  const int filled = CEIL_DIV(depth, TILE_DEPTH) * TILE_DEPTH;
-  uint a_zeros[WORK_M];
-  UNROLLED(i, WORK_M)
-    a_zeros[i] = zero_point_at(&result->a_zero_points, SIDE_A, own.x + OWN_ROW(i));
-  UNROLLED(j, WORK_N) {
-    const uint b_zero = zero_point_at(&result->b_zero_points, SIDE_B, own.y + OWN_COL(j));
-    const uint b_sum = number_of_b(sums, j, 0);
-    UNROLLED(i, WORK_M)
-      acc[j][i] += ZERO_POINT_TERMS(a_zeros[i], b_zero, sums->a[i], b_sum, filled / GROUP_K) -
-                   (slice == 0 ? filled - depth : 0) * filler_term(a_zeros[i], b_zero);
-  }
-}
-#else
-#define add_factors(sums, x)
-#define subtract_zero_points(result, acc, sums, own, depth, slice)
 #endif
 
 // Sliced-K: the slices meet in local memory, and all work-items share the adding and storing.
@@ -186,11 +161,8 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
   Fragment fragment, next;
   Accumulators acc;
   UNROLLED(j, WORK_N) UNROLLED(i, WORK_M * PARTS) acc[j][i] = 0;
-#if ZERO_POINTS
-  Fragment sums;
-  UNROLLED(i, WORK_M) sums.a[i] = 0;
-  UNROLLED(j, HELD_N) sums.b[j] = 0;
-#endif
+  TileSums sums;
+  clear_sums(&sums);
 
   int k_left = work.depth, side = 0;
   fetch(layout_a, held_a, &stream_a, k_left, true);
@@ -213,6 +185,8 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
     if (!checked && !(is_inner && k_left >= 2 * TILE_DEPTH)) continue;
     do {
       k_left -= TILE_DEPTH;
+      add_tile_sums(&sums, layout_a, tiles_a + side * size_a, layout_b, tiles_b + side * size_b,
+                    TILE_K);
       FETCH(true, true)
       if (!PEELS && k_left >= least_k) {
         stream_a.is_aligned = stream_b.is_aligned = true;  // as the compiler cannot tell
@@ -224,7 +198,6 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
       for (int step = 1; step < STEPS; ++step) {
         fragment = next;
         read_fragment(&next, own_a + side * size_a, own_b + side * size_b, step);
-        add_factors(&sums, &fragment);
         multiply(acc, &fragment);
         END_OF_STEP;
       }
@@ -234,14 +207,17 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
       barrier(CLK_LOCAL_MEM_FENCE);
       fragment = next;
       read_fragment(&next, own_a + side * size_a, own_b + side * size_b, 0);
-      add_factors(&sums, &fragment);
       multiply(acc, &fragment);
     } while (checked ? k_left > 0 : k_left >= 2 * TILE_DEPTH);
   }
 
   const Result result = RESULT_OF(work.entry, work.split);
   const int2 room = (int2)(args.m, args.n) - tile;
-  subtract_zero_points(&result, acc, &sums, tile + own, work.depth, slice);
+#if ZERO_POINTS
+  const uint fillers = share_tile_sums(memory, &sums, &result, args, tile, work.depth);
+  if (slice == 0) UNROLLED(j, WORK_N) UNROLLED(i, WORK_M)
+    acc[j][i] -= fillers + zero_point_terms(memory, own + (int2)(OWN_ROW(i), OWN_COL(j)));
+#endif
 #if GROUP_K == 1
   store_acc(&result, acc, tile + own, room - own);
 #else

@@ -67,13 +67,20 @@ inline constexpr Source gemm_epilogue({&gemm_args, &epilogue_numbers, &source_of
   , global const void* restrict addend, global const float* restrict row_scale, \
   global const float* restrict col_scale, global const void* restrict row_bias, \
   global const void* restrict col_bias
-#define EPILOGUE_OF(entry)                                                                       \
-  {args.epilogue, START_OF(args.epilogue.addend, entry), addend, row_scale, col_scale, row_bias, \
-   col_bias, AND_GROUP_ORIGIN(entry)}
+#define EPILOGUE_OF(entry)                                                                      \
+  {EPILOGUE_ARGS_OF(entry), START_OF(args.epilogue.addend, entry), addend, row_scale, col_scale, \
+   row_bias, col_bias}
+
 #if GROUPED
-#define AND_GROUP_ORIGIN GROUP_ORIGIN
+#define EPILOGUE_ARGS_OF(entry) from_place(args.epilogue, GROUP_ORIGIN(entry))
+INLINE EpilogueArgs from_place(EpilogueArgs x, int2 place) {
+  x.first_row += place.x, x.first_col += place.y;
+  x.row_scale.first += place.x * x.row_scale.step, x.col_scale.first += place.y * x.col_scale.step;
+  x.row_bias.first += place.x * x.row_bias.step, x.col_bias.first += place.y * x.col_bias.step;
+  return x;
+}
 #else
-#define AND_GROUP_ORIGIN(entry)
+#define EPILOGUE_ARGS_OF(entry) args.epilogue
 #endif
 
 typedef struct {
@@ -82,9 +89,6 @@ typedef struct {
   global const void* addend;
   global const float *row_scale, *col_scale;
   global const void *row_bias, *col_bias;
-#if GROUPED
-  int2 origin;
-#endif
 } Epilogue;
 
 INLINE real addend_at(const Epilogue* e, int row, int col) {
@@ -164,9 +168,6 @@ INLINE number activated(number x, number low, number high) {
 // With SWAPPED, the kernel works on the transpose of the user's output.
 INLINE real after_epilogue(const Epilogue* e, int row, int col, real sum) {
   const EpilogueArgs args = e->args;
-#if GROUPED
-  row += e->origin.x, col += e->origin.y;
-#endif
   if (ROW_BIAS == STORAGE_INT32) sum += whole_bias_at(e->row_bias, args.row_bias, row);
   if (COL_BIAS == STORAGE_INT32) sum += whole_bias_at(e->col_bias, args.col_bias, col);
 #if INPUT_IS_INTEGER

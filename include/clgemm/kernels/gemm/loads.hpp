@@ -19,7 +19,7 @@ inline constexpr Source gemm_tiles({&patches, &source_of<Aligned>},
 // work-items cover it in rounds, `across` of them side by side, and `near` of those numbered in
 // a row. Each takes `vector` elements from `stack` adjacent lines. `pitch` is for local memory.
 typedef struct {
-  int lines, length, across, vector, stack, near, pitch, k_fast, aligned, form;
+  int lines, length, across, vector, stack, near, pitch, k_fast, aligned, form, is_uint8;
 } TileLayout;
 
 #if DOT_PRODUCT
@@ -36,7 +36,7 @@ typedef struct {
 #define SHAPE_OF(X, extent) \
   TILE_LINES(extent, K_FAST_##X), TILE_LENGTH(extent, K_FAST_##X), ACROSS_##X, VECTOR_##X, STACK_##X
 #define LAYOUT_OF(X, extent, near, pitch) \
-  {SHAPE_OF(X, extent), near, pitch, K_FAST_##X, ALIGNED_##X, FORM_##X}
+  {SHAPE_OF(X, extent), near, pitch, K_FAST_##X, ALIGNED_##X, FORM_##X, UINT8_INPUTS & SIDE_##X}
 #define ROUNDS_OF(shape) ROUNDS(shape)
 #define SHARE_OF(X, extent) (ROUNDS_OF(SHAPE_OF(X, extent)) * STACK_##X * VECTOR_##X)
 
@@ -247,6 +247,9 @@ INLINE void stage(TileLayout t, local real* tile, const raw* held, real sign) {
     real wide[16 * PARTS];
     UNROLLED(i, t.vector * PARTS)
       wide[i] = widen(held[round * t.vector * PARTS + i]) * (i % PARTS == 1 ? sign : 1);
+#if UINT8_INPUTS
+    if (t.is_uint8) UNROLLED(i, t.vector) wide[i] = SIGNED_NUMBER(wide[i], DIMENSION_BOTH);
+#endif
     UNROLLED(i, t.vector / width) {
       const int at = t.k_fast ? (step.x + i) * t.pitch + step.y : step.y * t.pitch + step.x;
       write_local(tile + at * PARTS, wide + i * PARTS, width * PARTS,
@@ -327,8 +330,10 @@ INLINE uint word_place(TileLayout t, uint p, uint w) {
   return (unit * t.pitch + p) * UNIT_WORDS + w % UNIT_WORDS;
 }
 
-INLINE void write_words(local uint* to, const uint* from, int count) {
-  WRITE_VECTORS(local, uint, to, from, count, count)
+INLINE void write_words(TileLayout t, local uint* to, const uint* from, int count) {
+  uint words[4];
+  UNROLLED(w, count) words[w] = t.is_uint8 ? from[w] ^ TOP_BITS : from[w];
+  WRITE_VECTORS(local, uint, to, words, count, count)
 }
 
 // Lines along p are transposed on the way.
@@ -341,8 +346,8 @@ INLINE void stage(TileLayout t, local uint* tile, const uint* held, int sign) {
     if (t.k_fast) {
       const int width = MIN(count, UNIT_WORDS);
       UNROLLED(i, count / width)
-        write_words(tile + word_place(t, place.y, place.x / PER_WORD + i * width), own + i * width,
-                    width);
+        write_words(t, tile + word_place(t, place.y, place.x / PER_WORD + i * width),
+                    own + i * width, width);
     } else UNROLLED(e, t.vector) {
       uint words[4];
       UNROLLED(w, t.stack / PER_WORD) {
@@ -350,7 +355,8 @@ INLINE void stage(TileLayout t, local uint* tile, const uint* held, int sign) {
         UNROLLED(i, PER_WORD)
           words[w] |= moved_element(own[(w * PER_WORD + i) * count + e / PER_WORD], e, i);
       }
-      write_words(tile + word_place(t, place.x + e, place.y / PER_WORD), words, t.stack / PER_WORD);
+      write_words(t, tile + word_place(t, place.x + e, place.y / PER_WORD), words,
+                  t.stack / PER_WORD);
     }
   }
 }

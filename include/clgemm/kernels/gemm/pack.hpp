@@ -218,7 +218,11 @@ void gemm_repack(PACKING_PARAMETERS(input)) {
   const long line = TRANSPOSES ? work_item % lines : work_item / per_line;
   const long first = (TRANSPOSES ? work_item / lines : work_item % per_line) * CHUNK;
 
+#if INPUT == STORAGE_INT8  // Mesa would keep an array of bytes in memory
+  int held[CHUNK];
+#else
   input held[CHUNK];
+#endif
   source += SOURCE_START + (TRANSPOSES ? first * ld + line : line * ld + first) +
             (HAS_PLANES ? gap_before(args.planes, line) : 0);
   global uint* const to = (global uint*)(copy + COPY_START + line * pitch + first);

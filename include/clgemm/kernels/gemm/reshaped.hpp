@@ -28,6 +28,13 @@ typedef struct {
   realn a[VECTORS];
   real b[BLOCK_N], a_sums[BLOCK_M], b_sums[BLOCK_N];
 } Zeros;
+
+INLINE uint summed_word(uint x, int side, uint* sum) {
+  x = SIGNED_WORD(x, side);
+  if (HAS_ZERO_POINT(DIMENSION_BOTH - side)) *sum = add_four(*sum, x);
+  return x;
+}
+
 #define SUMMED summed_word
 #define CENTERED(x, side, zero) (SIGNED_NUMBER(x, side) - (zero))
 #define ZEROS_PARAMETER , Zeros* zeros
@@ -171,8 +178,8 @@ INLINE void start_zeros(Zeros* zeros, const Result* result, int row, int col) {
 
 INLINE void subtract_from_fours(Accumulators acc, const Zeros* zeros, int count) {
   UNROLLED(j, BLOCK_N) UNROLLED(i, VECTORS)
-    acc[j][i] += ZERO_POINT_TERMS(zeros->a[i], zeros->b[j], VLOAD(zeros->a_sums + i * COMPONENTS),
-                                  zeros->b_sums[j], count);
+    acc[j][i] += zeros->a[i] * (count * zeros->b[j] - zeros->b_sums[j]) -
+                 zeros->b[j] * VLOAD(zeros->a_sums + i * COMPONENTS);
 }
 #endif
 

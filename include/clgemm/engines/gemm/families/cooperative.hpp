@@ -54,6 +54,10 @@ class CooperativeFamily final : public GemmFamily {
   /// Every tile that `Auto` may take for that product.
   Tiles tiles(const GemmShape& shape) const {
     Tiles all;
+    // Gathering patches takes registers that Intel's GPUs do not have left. It takes more for int8,
+    // for single elements, and beside groups or zero points.
+    const bool is_tight =
+        is_intel() && (shape.a.is_gathered_singly() || shape.b.is_gathered_singly());
     if (!multiplies(shape)) return all;
     const auto add = [&](MatrixUnit::Shape x) {
       if (shape.m() < shape.n() && x.n == 16)
@@ -61,14 +65,15 @@ class CooperativeFamily final : public GemmFamily {
       all.add() = {x.m, x.n, x.k_bytes / shape.format().bytes(), x.sub_groups_m, x.sub_groups_n};
     };
     const auto& [skinny, middling, large] = unit_.tiles;
-    add(skinny);
+    const bool takes_small_tiles = !is_tight || !shape.has_zero_points();
+    if (takes_small_tiles) add(skinny);
     add(middling);
-    // Gathering patches takes registers, and more for int8, that Intel's GPUs do not have left.
     if (!is_intel() || !shape.has_patches())
       add(large);
-    else if (shape.format().is_16_bit())
+    else if (shape.format().is_16_bit() && !(is_tight && shape.count > 1))
       add({128, large.n, large.k_bytes, large.sub_groups_m, large.sub_groups_n});
-    if (shape.count > 1) add({16, 16, 64, 1, 1});  // it takes many entries to fill a device
+    // It takes many entries for this one to fill a device.
+    if (shape.count > 1 && takes_small_tiles) add({16, 16, 64, 1, 1});
     return all;
   }
 
@@ -140,9 +145,8 @@ class CooperativeFamily final : public GemmFamily {
 
   /// gfx90a's instruction takes subnormal halves for zeros, and those are common numbers.
   bool multiplies(const GemmShape& shape) const {
-    return shape.format().is_narrow() && !shape.has_zero_points() &&
-           (instruction_ != MatrixInstruction::mfma_gfx90a ||
-            shape.format().storage != Storage::binary16);
+    return shape.format().is_narrow() && (instruction_ != MatrixInstruction::mfma_gfx90a ||
+                                          shape.format().storage != Storage::binary16);
   }
 
   const MatrixUnit& unit_;

@@ -103,6 +103,10 @@ class DirectFamily final : public GemmFamily {
     const auto preset = direct_preset(device, shape.format());
     const auto offer = [&](Params p) {
       p.dot_product = has_dot_product;
+      // The sums for zero points need the registers that staging would take.
+      if (shape.has_zero_points() && device.has_few_registers() &&
+          p.tile_k >= larger(16, 2 * p.group_k))
+        p.tile_k = p.unroll_k = p.tile_k / 2;
       // Left to choose, Intel's compiler may take wide sub-groups and then run out of registers.
       if (preset) p.sub_group = preset->sub_group;
       return ranking.offer(*this, p, model);
@@ -207,7 +211,7 @@ class DirectFamily final : public GemmFamily {
       case TileKind::largest:
         return !splits_floats;
       case TileKind::for_batches:
-        return shape.count > 1;
+        return shape.count > 1 && !(shape.has_patches() && device.vendor == Vendor::intel);
       default:
         return true;
     }

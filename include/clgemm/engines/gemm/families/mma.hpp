@@ -22,8 +22,7 @@ class MmaFamily final : public NvidiaFamily {
 
   std::optional<ParamValues> accept(const ParamValues& given,
                                     const GemmShape& shape) const override {
-    if (pieces(shape.arithmetic()) > 1 || shape.has_zero_points() ||
-        !is_units_tile(given.as<Params>().tile_m))
+    if (pieces(shape.arithmetic()) > 1 || !is_units_tile(given.as<Params>().tile_m))
       return std::nullopt;
     return resolved_values(given, shape, false);
   }
@@ -119,8 +118,8 @@ class MmaFamily final : public NvidiaFamily {
     const bool has_few =
         copies_singly(shape) || (is_hopper && shape.math == MathMode::tf32 && !shape.has_patches());
     const bool leaves_large_to_wgmma = is_hopper && has_scratch && !shape.format().is_double() &&
-                                       shape.count == 1 && shape.a.form == Form::stored &&
-                                       shape.b.form == Form::stored;
+                                       !shape.has_zero_points() && shape.count == 1 &&
+                                       shape.a.form == Form::stored && shape.b.form == Form::stored;
     add(skinny_tile);
     if (!has_few) {
       for (const Shape& tile : small_tiles) add(tile);

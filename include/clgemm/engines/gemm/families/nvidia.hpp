@@ -20,8 +20,7 @@ class NvidiaFamily : public GemmFamily {
         device.nvidia_capability % 10 == 0 && device.nvidia_capability <= 100;
     const Arithmetic x = shape.arithmetic();
     Tiles legal;
-    if (shape.a.format != shape.b.format || shape.has_zero_points() ||
-        (x.input.is_double() && !has_fast_doubles))
+    if (shape.a.format != shape.b.format || (x.input.is_double() && !has_fast_doubles))
       return legal;
     for (const Params& p : candidates(device, shape, has_scratch)) {
       if (Schema<Params>::broken_rule(p, x) == nullptr) legal.add() = p;

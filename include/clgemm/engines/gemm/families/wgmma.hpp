@@ -121,7 +121,8 @@ class WgmmaFamily final : public NvidiaFamily {
 
  private:
   /// Patches must come in whole vectors, and as they lie, which rules out rounding to tf32. The
-  /// warpgroup that gathers them leaves the others registers for 128 sums.
+  /// warpgroup that gathers them leaves the others registers for 128 sums. Zero points are
+  /// left to mma.sync.
   static bool takes(const Params& p, const GemmShape& shape) {
     const bool can_gather = shape.format().is_narrow() && !shape.a.is_gathered_singly() &&
                             !shape.b.is_gathered_singly() && p.tile_m * p.tile_n <= 256 * 128;

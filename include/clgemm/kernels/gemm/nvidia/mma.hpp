@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../loads.hpp"
+#include "../tile_sums.hpp"
 #include "stream_k.hpp"
 
 namespace clgemm::detail::kernels {
@@ -46,7 +46,8 @@ typedef JOIN(INPUT_TYPE, 4) four_inputs;
 
 INLINE input gathered(TileLayout t, const Stream* stream, int2 step, int k_left, int place) {
   global const input* from;
-  return find_in_images(t, stream, step + (int2)(place, 0), k_left, &from) ? *from : 0;
+  return find_in_images(t, stream, step + (int2)(place, 0), k_left, &from) ? *from
+                                                                           : PADDING(stream->window);
 }
 
 INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* stream, int k_left,
@@ -65,7 +66,10 @@ INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* strea
         global const input* from;
         const bool exists = find_in_images(t, stream, step, k_left, &from);
         const int bytes = t.vector * INPUT_BYTES;
-        cp_async(shared_address(to), exists ? from : stream->start, bytes, exists * bytes);
+        if (ZERO_POINTS && !exists)
+          *(local uint4*)to = (PADDING(stream->window) & 0xFF) * 0x01010101U;
+        else
+          cp_async(shared_address(to), exists ? from : stream->start, bytes, exists * bytes);
       } else {
         *(local four_inputs*)to = (four_inputs)(held[i][0], held[i][1], held[i][2], held[i][3]);
       }
@@ -134,6 +138,7 @@ INLINE void read_block(Block* to, TileLayout t, local const uchar* tile, uint p,
     const uint2 at = (uint2)(p + lane() / 4, k + lane() % 4) + quarter(w, p_first);
     words[w] = *(local const uint*)(tile + place_in(t, at.x, at.y));
   }
+  if (t.is_uint8) UNROLLED(w, WORDS) words[w] ^= TOP_BITS;
 #if INPUT == STORAGE_BINARY32
   UNROLLED(w, WORDS) __asm__("cvt.rna.tf32.f32 %0, %1;" : "=r"(words[w]) : "f"(as_float(words[w])));
 #endif
@@ -144,7 +149,7 @@ INLINE void read_block(Block* to, TileLayout t, local const uchar* tile, uint p,
 
 /// The main loop on `mma.sync`. Needs GemmMatrixUnits' fields, GROUP_SIZE, LOCAL_BYTES, CAPABILITY,
 /// and for each operand K_FAST, ALIGNED, VECTOR, ACROSS and STACK (see TileLayout).
-inline constexpr Source gemm_mma({&stream_k, &mma_tiles},
+inline constexpr Source gemm_mma({&stream_k, &mma_tiles, &tile_sums},
                                  {"kernels/gemm/nvidia/mma.hpp", __LINE__, R"CL(
 #define STEPS (TILE_K / STEP_K / WARPS_K)
 #define BYTES_A (TILE_M * TILE_K * INPUT_BYTES)
@@ -183,12 +188,20 @@ INLINE void multiply(Accumulators acc, const Fragment* x) {
   }
 }
 
+#if ZERO_POINTS
+INLINE uint add_unit(uint sum, TileLayout t, local const void* tile, uint p, uint unit) {
+  const uint4 x = *(local const uint4*)((local const uchar*)tile + swizzled(t, p, 16 * unit));
+  return add_sixteen(sum, t.is_uint8 ? x ^ TOP_BITS : x);
+}
+#endif
+
 // What the loop carries from tile to tile.
 typedef struct {
   Stream a, b;
   int k_left;          // from the next tile to request
   uint reading, free;  // stages, in bytes
   Fragment next;
+  TileSums sums;
 } Pipeline;
 
 // What stays the same from tile to tile.
@@ -214,6 +227,7 @@ INLINE void take_tile(const Constants* s, Pipeline* p, Accumulators acc, bool ch
   CP_ASYNC_WAIT(STAGES - 2);
   barrier(CLK_LOCAL_MEM_FENCE);
   local const uchar* stage = s->memory + p->reading;
+  add_tile_sums(&p->sums, s->layout_a, stage, s->layout_b, stage + BYTES_A, TILE_K / 16);
   UNROLLED(step, STEPS) {
     const Fragment fragment = p->next;
     const uint k = s->own.z + step * STEP_K;
@@ -274,9 +288,17 @@ void gemm_mma(global const input* restrict a, global const input* restrict b, RE
   CP_ASYNC_WAIT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  const Result result = RESULT_OF(work.entry, work.split);
+#if ZERO_POINTS
+  local uint* const lines = (local uint*)memory;
+  const uint fillers = share_tile_sums(lines, &p.sums, &result, args, work.origin, work.depth);
+  const int2 own = as_int2(s.own.xy) + lane_origin();
+  if (slice == 0) EACH_ACC(i, j)
+    ACC(0, i, j) -= fillers + zero_point_terms(lines, own + (int2)(OWN_ROW(i), OWN_COL(j)));
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   if (WARPS_K > 1) reduce_sliced_k(acc, (local real*)memory, slice);
   if (slice > 0) return;
-  const Result result = RESULT_OF(work.entry, work.split);
   const int2 origin = work.origin + as_int2(s.own.xy);
   const int2 room = (int2)(args.m, args.n) - origin;
   if (is_streamed(index, args) && !fix_up(acc, index, number, room, args, scratch, counters))
