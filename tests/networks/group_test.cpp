@@ -171,6 +171,19 @@ TIERED_TEST_CASE("filters can be packed", "[networks][convolution][packing]") {
   }
 }
 
+TEST_CASE("pointwise convolutions are right", "[networks][convolution][groups][long]") {
+  MockDriver mock;
+  if (const std::string device = GENERATE("", "Mali", "AMD"); !device.empty())
+    mock.disguise_as(made_up_devices().at(device));
+  for (const bool channels_last : {false, true}) {
+    Problem layer = in_channel_ranges(with_full_epilogue(grouped(channels_last, 2, 21, 19)), 3);
+    layer.convolution.filter = 1;
+    layer.convolution.sliding.padding = 0;
+    layer.convolution.images = channels_last ? 3 : 1;
+    check_each(convolution<float>(), {layer, with_filters_packed(in_groups(layer, 1))});
+  }
+}
+
 TEST_CASE("filters can be packed as if on a phone", "[networks][convolution][packing][long]") {
   MockDriver mock;
   mock.disguise_as(made_up_devices().at(GENERATE("Mali", "Adreno")));

@@ -87,9 +87,13 @@ std::unique_ptr<Plan> plan(const Planner& planner, const ConvolutionProblem& pro
   }
   const Reordering reordering(planner, problem);
   const ConvolutionProblem seen = reordering.images > 0 ? reordered(problem, reordering) : problem;
+  GeneralGemmProblem gemm = product_of(seen, seen.sliding.groups);
+  if (planner.custom() == nullptr && is_pointwise(seen)) {
+    gemm.product.b = matrix_of(seen.input, seen.sliding.groups);
+    gemm.product.b.planes = {};
+  }
   return make_plan<GeneralGemmPlan<>>(
-      planner, product_of(seen, seen.sliding.groups), window_of(seen),
-      [&](const Planner& inner, const GemmProblem& product) {
+      planner, gemm, window_of(seen), [&](const Planner& inner, const GemmProblem& product) {
         return reordering.images > 0 ? plan_reordered(inner, problem, reordering, product)
                                      : plan(inner, product);
       });

@@ -52,7 +52,7 @@ class DepthwisePlan final : public Plan {
     const Index length = device.is_cpu ? 32 : 4;
     const Index capacity = output_.channels_last ? most_depthwise_taps * larger(width, 4) : 0;
     cut_into_blocks(p, width, length, lanes_for(device, p, width, capacity));
-    args_.share = narrow(share_for(device, p));
+    args_.share = narrow(share_for(device, p, length));
 
     Recipe recipe("depthwise", kernels::depthwise);
     require_small_sub_groups(recipe, device)
@@ -90,10 +90,9 @@ class DepthwisePlan final : public Plan {
 
   /// The side of a filter whose windows share their loads, or else 1. Each is another program.
   static Index shared_side(const ConvolutionProblem& p) {
-    const auto is = [](HeightWidth x, Index both) { return x.height == both && x.width == both; };
-    const bool is_usual = (is(p.filters.size(), 3) || is(p.filters.size(), 5)) &&
-                          (is(p.sliding.stride, 1) || is(p.sliding.stride, 2)) &&
-                          is(p.sliding.dilation, 1);
+    const bool is_usual = (both_are(3, p.filters.size()) || both_are(5, p.filters.size())) &&
+                          (both_are(1, p.sliding.stride) || both_are(2, p.sliding.stride)) &&
+                          both_are(1, p.sliding.dilation);
     return is_usual ? p.filters.height : 1;
   }
 
@@ -141,13 +140,18 @@ class DepthwisePlan final : public Plan {
     args_.flipped = p.sliding.flipped ? 1 : 0;
   }
 
-  /// A block for each work-item of a GPU, and a few work-groups for each core of a CPU.
-  Index share_for(const DeviceInfo& device, const ConvolutionProblem& p) const {
-    if (!device.is_cpu) return group_size_ / args_.lanes;
+  /// A few work-groups for each core of a CPU. A GPU's work-item takes one block, or where there
+  /// are plenty, two for each staging of the taps.
+  Index share_for(const DeviceInfo& device, const ConvolutionProblem& p, Index length) const {
+    const Index blocks = advanced(0, output_.count, image_blocks_);
+    if (!device.is_cpu) {
+      const Index one_each = group_size_ / args_.lanes;
+      const bool are_plenty = blocks / one_each >= 16 * gpu_cores(device) / args_.slices;
+      return output_.channels_last && are_plenty ? 2 * one_each : one_each;
+    }
     const Index parts = ceil_div(4 * Index{device.compute_units}, args_.slices);
-    const Index most = device.max_item_terms / args_.lanes / p.filters.pixels() / 32;
-    return clamped(ceil_div(advanced(0, output_.count, image_blocks_), parts), 1,
-                   smaller(most, 1 << 20));
+    const Index most = device.max_item_terms / args_.lanes / p.filters.pixels() / length;
+    return clamped(ceil_div(blocks, parts), 1, smaller(most, 1 << 20));
   }
 
   GemmProblem product_;

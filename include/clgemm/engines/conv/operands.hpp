@@ -10,6 +10,10 @@
 
 namespace clgemm::detail {
 
+inline bool both_are(Index number, HeightWidth x) {
+  return x.height == number && x.width == number;
+}
+
 inline BatchLayout layout_of_groups(Index groups, Index stride) {
   if (groups == 1) return {};
   BatchLayout layout{true, groups, stride, groups};
@@ -62,6 +66,14 @@ inline Operand patches_of(const ConvolutionProblem& p, Index groups) {
   patches.batch = layout_of_groups(groups, p.filters.channels * x.channel_stride());
   patches.batch.offset_bits |= p.filters.channels;  // no vector may reach into the next pixel
   return patches;
+}
+
+/// Whether the patches are the input's own matrix, which needs no gathering. In nchw, only a single
+/// image has its lines without gaps.
+inline bool is_pointwise(const ConvolutionProblem& p) {
+  return both_are(1, p.filters.size()) && both_are(1, p.sliding.stride) &&
+         both_are(0, p.sliding.padding) && both_are(0, p.sliding.extra_padding) &&
+         (p.input.channels_last || p.input.count == 1);
 }
 
 /// With one group in place of the sliding's, A and C have all the filters.

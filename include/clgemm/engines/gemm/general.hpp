@@ -214,7 +214,7 @@ class GeneralGemmPlan final : public Plan, FeatureArguments {
       supply_zero_points(args, arguments, epilogue_, launch, is_swapped);
     if (pass.features.epilogue.is_present)
       args.epilogue = epilogue_args(epilogue_, arguments, pass, launch);
-    if (!window_ || pass.k() == 0) return;
+    if (!window_ || pass.k() == 0 || !is_gathered(is_swapped ? pass.a.form : pass.b.form)) return;
     args.window =
         is_swapped ? window_->args(args.a, pass.a) : window_->args(args.b, pass.b.transposed());
     args.window.padding = (is_swapped ? args.a_zero_points : args.b_zero_points).shared;

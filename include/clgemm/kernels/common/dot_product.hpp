@@ -4,8 +4,8 @@
 
 namespace clgemm::detail::kernels {
 
-/// sum + a . b, modulo 2^32, for words that each hold four int8. With DOT_PRODUCT, it is one
-/// instruction if the compiler has any. So it is beside matrix units, whose devices all have one.
+/// sum + a . b, modulo 2^32, for words that each hold four int8. With DOT_PRODUCT or
+/// ON_MATRIX_UNITS, it is one instruction if the compiler has any.
 inline constexpr Source dot_product({}, {"kernels/common/dot_product.hpp", __LINE__, R"CL(
 #if DOT_PRODUCT && defined(cl_arm_integer_dot_product_int8)
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable

@@ -223,11 +223,7 @@ INLINE void add_taps(floatingn* sums, const Block* b, floatingn taps[TAPS][TAPS]
     UNROLLED(i, LENGTH) if (i * STEP <= line && line < i * STEP + TAPS)
       sums[i] = add_line(sums[i], met, taps[line - i * STEP]);
   }
-  // Registers cannot be indexed, so each vector in turn moves to the front.
-  if (is_last) ROLLED for (int i = 0; i < b->length; ++i) {
-    store_results(b, i, sums[0]);
-    UNROLLED(next, LENGTH - 1) sums[next] = sums[next + 1];
-  }
+  if (is_last) UNROLLED(i, LENGTH) if (i < b->length) store_results(b, i, sums[i]);
 }
 #endif
 
