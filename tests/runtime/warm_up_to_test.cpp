@@ -151,14 +151,16 @@ void multiply_experts(Caller& x, bool is_ragged) {
   }
 }
 
-void convolve(Caller& x, bool channels_last) {
+/// In groups, a filter often has one channel.
+void convolve(Caller& x, bool channels_last, Index groups = 1) {
   const Index count = x.up_to(8);
-  const Index channels = x.up_to(256);
-  const Index filters = x.up_to(128);
+  const Index channels = x.up_to(groups > 1 ? 2 : 256);
+  const Index filters = groups * x.up_to(128 / groups);
   const HeightWidth filter = 1 + 2 * x.up_to(2);
   const HeightWidth size{1 + x.up_to(55), 1 + x.up_to(55)};
-  const Sliding sliding{1, filter.height / 2};
-  x(the<Convolution>(), 1.F, x.images(channels_last, count, channels, size),
+  Sliding sliding{1, filter.height / 2};
+  sliding.groups = groups;
+  x(the<Convolution>(), 1.F, x.images(channels_last, count, groups * channels, size),
     x.images(channels_last, filters, channels, filter), sliding, 0.F,
     x.images(channels_last, count, filters, sliding.output_size(size, filter)));
 }
@@ -246,7 +248,9 @@ const Calls& products() {
       {"trsm", [](Caller& x) { triangular_level3<float>(x, true); }},
       {"trsm in half", [](Caller& x) { triangular_level3<half>(x, true); }},
       {"convolution nchw", [](Caller& x) { convolve(x, false); }},
-      {"convolution nhwc", [](Caller& x) { convolve(x, true); }}};
+      {"convolution nhwc", [](Caller& x) { convolve(x, true); }},
+      {"convolution nchw in groups", [](Caller& x) { convolve(x, false, 32); }},
+      {"convolution nhwc in groups", [](Caller& x) { convolve(x, true, 32); }}};
   return calls;
 }
 

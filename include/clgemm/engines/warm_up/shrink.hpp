@@ -196,26 +196,35 @@ inline void shrink(DequantizeProblem& p, Sample& sample) {
 
 // ---- Convolution ----
 
+/// Squares have programs of their own, and two sides would seldom be equal by chance.
+inline HeightWidth any_size(HeightWidth most, Sample& sample) {
+  const HeightWidth size{sample.up_to(most.height), sample.up_to(most.width)};
+  return sample.either() ? size : HeightWidth{size.height, smaller(size.height, most.width)};
+}
+
 /// The filter still fits the padded images. Returns the places that it takes.
 inline HeightWidth shrink(ImagesOperand& x, HeightWidth filter, const Sliding& sliding,
                           Sample& sample) {
   x.count = sample.up_to(x.count);
   x.channels = sample.up_to(x.channels);
+  const HeightWidth size = any_size(x.size(), sample);
   const auto along = [&](Index HeightWidth::*axis) {
     const Index reach = sliding.dilation.*axis * (filter.*axis - 1) + 1;
-    return larger(sample.up_to(x.size().*axis),
-                  reach - 2 * sliding.padding.*axis - sliding.extra_padding.*axis);
+    return larger(size.*axis, reach - 2 * sliding.padding.*axis - sliding.extra_padding.*axis);
   };
   x.height = along(&HeightWidth::height);
   x.width = along(&HeightWidth::width);
   return sliding.output_size(x.size(), filter);
 }
 
-/// It keeps its groups. Filters that were reordered as they were packed keep whole vectors.
+/// It keeps its groups, but a pointwise layer may lose its padding. Filters that were reordered as
+/// they were packed keep whole vectors.
 inline void shrink(ConvolutionProblem& p, Sample& sample) {
   auto& [gemm, input, filters, sliding, output, packing] = p;
-  filters.height = larger(sample.up_to(filters.height), 1);
-  filters.width = larger(sample.up_to(filters.width), 1);
+  const HeightWidth filter = any_size(filters.size(), sample);
+  filters.height = larger(filter.height, 1);
+  filters.width = larger(filter.width, 1);
+  if (!sample.either() && filters.pixels() == 1) sliding.padding = sliding.extra_padding = 0;
   input.channels = filters.channels;
   const HeightWidth places = shrink(input, filters.size(), sliding, sample);
   output.count = input.count;

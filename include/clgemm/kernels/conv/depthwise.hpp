@@ -279,7 +279,8 @@ INLINE void convolve_singly(const Block* b) {
 INLINE Axis axis_of(WindowArgs w, DepthwiseArgs d, bool is_down) {
   const int sign = d.flipped ? -1 : 1, width = w.row_pixels.count, taps = w.row_taps.count;
   const int pixel = CHANNELS_LAST ? w.pixel_stride : 1;
-  if (!is_down) return (Axis){w.width, width, taps, w.start_x, w.stride_x, w.step_x, pixel, 1, sign, 0};
+  if (!is_down)
+    return (Axis){w.width, width, taps, w.start_x, w.stride_x, w.step_x, pixel, 1, sign, 0};
   return (Axis){w.height, d.output_height, d.filter_height, w.start_y, w.stride_y, w.step_y,
                 w.width * pixel, width, sign * taps, 0};
 }

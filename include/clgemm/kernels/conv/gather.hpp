@@ -65,7 +65,8 @@ typedef struct {
 INLINE MaskedWindow masked_window_of(WindowArgs w, global const input* images, int p) {
   const Spot x = window_of(w, p);
   const long image = divided(w.first_pixel + p, w.pixels);
-  MaskedWindow window = {images + image * w.image_stride + (long)(int)x.y * w.width + (int)x.x, BEYOND_K};
+  const long corner = image * w.image_stride + (long)(int)x.y * w.width + (int)x.x;
+  MaskedWindow window = {images + corner, BEYOND_K};
   ROLLED for (uint i = 0; i < divided(w.minor.count, w.row_taps); ++i)
     window.outside |= x.y + i * w.step_y < w.height ? 0 : ROW_BIT(i);
   ROLLED for (uint i = 0; i < w.row_taps.count; ++i)

@@ -166,7 +166,8 @@ INLINE void stage_both(local uint* memory, int side, const Share* held) {
 
 #if ZERO_POINTS
 INLINE uint add_unit(uint sum, TileLayout t, local const void* tile, uint p, uint unit) {
-  return add_sixteen(sum, *(local const uint4*)((local const uint*)tile + word_place(t, p, 4 * unit)));
+  local const uint* const words = (local const uint*)tile + word_place(t, p, 4 * unit);
+  return add_sixteen(sum, *(local const uint4*)words);
 }
 #endif
 
@@ -236,8 +237,9 @@ void gemm_cooperative(global const input* restrict a, global const input* restri
   const int2 own = work.origin + as_int2(first) + (int2)(lane() % BLOCK_M, FIRST_COL(lane()));
 #if ZERO_POINTS
   const uint fillers = share_tile_sums(memory, &lines, &result, args, work.origin, work.depth);
+  const int2 in_tile = own - work.origin;
   UNROLLED(j, WORK_N) UNROLLED(i, WORK_M)
-    acc[j][i] -= fillers + zero_point_terms(memory, own - work.origin + (int2)(OWN_ROW(i), OWN_COL(j)));
+    acc[j][i] -= fillers + zero_point_terms(memory, in_tile + (int2)(OWN_ROW(i), OWN_COL(j)));
 #endif
   store_acc(&result, acc, own, (int2)(args.m, args.n) - own);
 }

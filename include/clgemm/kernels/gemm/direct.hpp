@@ -174,8 +174,9 @@ void gemm_direct(global const input* restrict a, global const input_b* restrict 
 
   // With PEELS, whole tiles have a loop of their own, which is free of the edges' branches.
   const bool is_inner = are_whole(&stream_a, &stream_b);
-  const bool needs_checks = (!IS_GATHERED(FORM_A) && !(stream_a.is_aligned && stream_a.p_left >= TILE_M)) ||
-                            (!IS_GATHERED(FORM_B) && !(stream_b.is_aligned && stream_b.p_left >= TILE_N));
+  const bool needs_checks =
+      (!IS_GATHERED(FORM_A) && !(stream_a.is_aligned && stream_a.p_left >= TILE_M)) ||
+      (!IS_GATHERED(FORM_B) && !(stream_b.is_aligned && stream_b.p_left >= TILE_N));
   const int least_k = needs_checks ? INT_MAX : TILE_DEPTH;
 #define FETCH(are_patches, checked)                                                        \
   if (IS_GATHERED(FORM_A) == are_patches) fetch(layout_a, held_a, &stream_a, k_left, checked); \

@@ -160,10 +160,12 @@ typedef raw Held;
 INLINE void gather(TileLayout t, raw* held, const Stream* stream, int k_left) {
   UNROLLED(round, rounds(t)) {
     const int step = round_place(t, round).y;
-    const MaskedTap tap = masked_tap_of(stream->window, stream->place.y + step, own_place(t).y + step < k_left);
+    const MaskedTap tap =
+        masked_tap_of(stream->window, stream->place.y + step, own_place(t).y + step < k_left);
     UNROLLED(i, VECTOR_A) {
       const MaskedWindow x = stream->windows[i];
-      held[round * VECTOR_A + i] = x.outside & tap.bits ? PADDING(stream->window) : x.first[tap.offset];
+      held[round * VECTOR_A + i] =
+          x.outside & tap.bits ? PADDING(stream->window) : x.first[tap.offset];
     }
   }
 }

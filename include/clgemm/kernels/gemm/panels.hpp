@@ -11,8 +11,9 @@ namespace clgemm::detail::kernels {
 inline constexpr Source gemm_panels({&triangle, &vectors, &packed_layout, &patches},
                                     {"kernels/gemm/panels.hpp", __LINE__, R"CL(
 // A lone work-item with cache blocking is a CPU's thread, which can stage 32 KB of patches.
-#define STAGES \
-  ((FORM_A == FORM_NCHW_PATCHES || FORM_B == FORM_NHWC_PATCHES) && CACHE_K && GROUP_M * GROUP_N == 1)
+#define STAGES                                                                \
+  ((FORM_A == FORM_NCHW_PATCHES || FORM_B == FORM_NHWC_PATCHES) && CACHE_K && \
+   GROUP_M * GROUP_N == 1)
 #define STAGED_EXTENT (IS_GATHERED(FORM_A) ? BLOCK_M : BLOCK_N)
 #define STAGED_DEPTH \
   (CEIL_DIV(MIN(CACHE_K, 32768 / (int)sizeof(real) / STAGED_EXTENT), BLOCK_K) * BLOCK_K)

@@ -31,7 +31,8 @@ INLINE void clear_sums(TileSums* sums) {
 
 INLINE void add_lines(uint* sums, TileLayout t, local const void* tile, uint extent, uint units) {
   EACH_OWN_LINE(round, extent) {
-    ROLLED for (uint unit = LINE_TURN(round) / extent * (SHARERS(extent) > 1); unit < units; unit += SHARERS(extent))
+    const uint first = SHARERS(extent) > 1 ? LINE_TURN(round) / extent : 0;
+    ROLLED for (uint unit = first; unit < units; unit += SHARERS(extent))
       sums[round] = add_unit(sums[round], t, tile, LINE_TURN(round) % extent, unit);
   }
 }
@@ -54,13 +55,15 @@ INLINE uint share_tile_sums(local uint* memory, const TileSums* sums, const Resu
   const uint a = FILLER(FORM_A, SIDE_A), b = FILLER(FORM_B, SIDE_B);
   barrier(CLK_LOCAL_MEM_FENCE);
   ROLLED for (int p = get_local_id(0); p < TILE_M + TILE_N; p += GROUP_SIZE) {
-    const uint zero = p < TILE_M ? zero_point_at(&result->a_zero_points, SIDE_A, origin.x + p)
-                                 : zero_point_at(&result->b_zero_points, SIDE_B, origin.y + p - TILE_M);
+    const uint zero = p < TILE_M
+                          ? zero_point_at(&result->a_zero_points, SIDE_A, origin.x + p)
+                          : zero_point_at(&result->b_zero_points, SIDE_B, origin.y + p - TILE_M);
     // Of B it is the sum less the zero points.
     memory[2 * p] = zero, memory[2 * p + 1] = p < TILE_M ? -filled * a : -filled * b - depth * zero;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  EACH_OWN_LINE(round, TILE_M) atomic_add(memory + LINE_TURN(round) % TILE_M * 2 + 1, sums->a[round]);
+  EACH_OWN_LINE(round, TILE_M)
+    atomic_add(memory + LINE_TURN(round) % TILE_M * 2 + 1, sums->a[round]);
   EACH_OWN_LINE(round, TILE_N)
     atomic_add(memory + (TILE_M + LINE_TURN(round) % TILE_N) * 2 + 1, sums->b[round]);
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -46,8 +46,8 @@ typedef JOIN(INPUT_TYPE, 4) four_inputs;
 
 INLINE input gathered(TileLayout t, const Stream* stream, int2 step, int k_left, int place) {
   global const input* from;
-  return find_in_images(t, stream, step + (int2)(place, 0), k_left, &from) ? *from
-                                                                           : PADDING(stream->window);
+  const bool is_inside = find_in_images(t, stream, step + (int2)(place, 0), k_left, &from);
+  return is_inside ? *from : PADDING(stream->window);
 }
 
 INLINE void request_patches(TileLayout t, local uchar* tile, const Stream* stream, int k_left,

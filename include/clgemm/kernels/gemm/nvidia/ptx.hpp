@@ -69,7 +69,9 @@ INLINE uint rounded_pair(int storage, float first, float second) {
 
 #if OUTPUT_IS_16_BIT && !INPUT_IS_INTEGER
 typedef uint output_pair;
-INLINE output_pair pair_of(float first, float second) { return rounded_pair(OUTPUT, first, second); }
+INLINE output_pair pair_of(float first, float second) {
+  return rounded_pair(OUTPUT, first, second);
+}
 #else
 typedef JOIN(OUTPUT_TYPE, 2) output_pair;
 INLINE output_pair pair_of(output first, output second) { return (output_pair)(first, second); }
