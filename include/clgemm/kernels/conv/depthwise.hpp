@@ -212,6 +212,13 @@ INLINE void add_taps(floatingn* sums, const Block* b, floatingn taps[TAPS][TAPS]
   }
 }
 #else
+// Unrolled stores are faster in 16 bits. In float they are slower, and in int8 Intel's GPUs spill.
+#if INPUT_IS_16_BIT
+#define EACH_VECTOR(i) UNROLLED(i, LENGTH) if (i < b->length)
+#else
+#define EACH_VECTOR(i) ROLLED for (int i = 0; i < b->length; ++i)
+#endif
+
 INLINE void add_taps(floatingn* sums, const Block* b, floatingn taps[TAPS][TAPS], uint along,
                      uint across, bool is_first, bool is_last) {
   if (is_first) UNROLLED(i, LENGTH) sums[i] = 0;
@@ -223,7 +230,11 @@ INLINE void add_taps(floatingn* sums, const Block* b, floatingn taps[TAPS][TAPS]
     UNROLLED(i, LENGTH) if (i * STEP <= line && line < i * STEP + TAPS)
       sums[i] = add_line(sums[i], met, taps[line - i * STEP]);
   }
-  if (is_last) UNROLLED(i, LENGTH) if (i < b->length) store_results(b, i, sums[i]);
+  // Registers cannot be indexed, so each vector in turn moves to the front.
+  if (is_last) EACH_VECTOR(i) {
+    store_results(b, i, sums[0]);
+    UNROLLED(next, LENGTH - 1) sums[next] = sums[next + 1];
+  }
 }
 #endif
 

@@ -218,11 +218,7 @@ void gemm_repack(PACKING_PARAMETERS(input)) {
   const long line = TRANSPOSES ? work_item % lines : work_item / per_line;
   const long first = (TRANSPOSES ? work_item / lines : work_item % per_line) * CHUNK;
 
-#if INPUT == STORAGE_INT8  // Mesa would keep an array of bytes in memory
-  int held[CHUNK];
-#else
   input held[CHUNK];
-#endif
   source += SOURCE_START + (TRANSPOSES ? first * ld + line : line * ld + first) +
             (HAS_PLANES ? gap_before(args.planes, line) : 0);
   global uint* const to = (global uint*)(copy + COPY_START + line * pitch + first);
@@ -235,7 +231,8 @@ void gemm_repack(PACKING_PARAMETERS(input)) {
   else
     UNROLLED(i, CHUNK) held[i] = i < (int)(length - first) ? source[TRANSPOSES ? i * ld : i] : 0;
 
-  uint words[VECTORS * 4] = {0};
+  uint words[VECTORS * 4];
+  UNROLLED(w, VECTORS * 4) words[w] = 0;  // with `= {0}`, Mesa would keep them in memory
 #if INPUT == STORAGE_BINARY32
   UNROLLED(i, CHUNK) words[i] = as_uint(held[i]);
 #else

@@ -163,6 +163,11 @@ class DirectFamily final : public GemmFamily {
     // Without those masks, gathering takes just enough registers to cost a work-group its place.
     const bool limits_registers = is_nchw && !masks_taps && takes_register_limit(device);
 
+    // Gathered bytes are checked in either loop, and a second would spill.
+    const bool peels = p.dot_product
+                           ? !loop.a.is_gathered() && !loop.b.is_gathered()
+                           : device.vendor == Vendor::amd || device.vendor == Vendor::intel;
+
     // Sub-groups of 16 spill more than 32 floats. Sliced tiles stage more, so they spill sooner,
     // and sooner still with four int8 in each step.
     const Index most_sums = p.group_k == 1 ? 32 : p.dot_product ? 8 : 16;
@@ -179,8 +184,7 @@ class DirectFamily final : public GemmFamily {
         .define("large_grf",
                 p.sub_group > 0 && device.least_sub_group == 16 && needs_many_registers)
         .define("masks_taps", masks_taps)
-        .define("peels",
-                device.vendor == Vendor::amd || device.vendor == Vendor::intel || p.dot_product)
+        .define("peels", peels)
         .define("group_size", group_size(p))
         .define("local_elements", local_elements(p));
     return define_loaders(recipe, a, b).define_formats(loop.a.format, loop.b.format, loop.c.format);
