@@ -109,6 +109,9 @@ class DepthwisePlan final : public Plan {
       return x.offset | x.memory.address / x.format.bytes() |
              (x.channels_last ? x.channels | x.other_channels : x.width);
     };
+    // Each byte of a row is loaded from its own address, and Adreno would spill so many.
+    if (!output.channels_last && format.is_integer() && side == 5 && p.sliding.stride.width == 2)
+      return 1;
     // Registers hold a vector of each tap.
     const Index most = (side == 5 ? 8 : 16) / format.accumulator_bytes();
     return std::gcd(starts(output) | (output.channels_last ? starts(p.input) : 0), most);
