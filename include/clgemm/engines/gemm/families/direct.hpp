@@ -105,7 +105,7 @@ class DirectFamily final : public GemmFamily {
       p.dot_product = has_dot_product;
       // The sums for zero points need the registers that staging would take.
       if (shape.has_zero_points() && device.has_few_registers() &&
-          p.tile_k >= larger(16, 2 * p.group_k))
+          p.tile_k >= larger(8, p.group_k) * 2)
         p.tile_k = p.unroll_k = p.tile_k / 2;
       // Left to choose, Intel's compiler may take wide sub-groups and then run out of registers.
       if (preset) p.sub_group = preset->sub_group;
