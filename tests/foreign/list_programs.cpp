@@ -287,6 +287,23 @@ void layers(const Operands& make) {
   }
 }
 
+/// Calls `convolve(count, size, filters, side, sliding)`, for images of 128 channels.
+template <class Convolve>
+void each_mobile_layer(const Convolve& convolve) {
+  for (const Index side : {3, 5, 7}) {
+    for (const Index stride : {1, 2}) {
+      for (const Index size : {56, 28, 14})
+        convolve(1, size, 128, side, {stride, side / 2, 1, false, 128});
+    }
+  }
+  for (const Index count : {32, 1}) {
+    for (const Index groups : {1, 2, 32}) {
+      for (const Index filters : {512, 128, 32})
+        convolve(count, 28, filters, 3, {1, 1, 1, false, groups});
+    }
+  }
+}
+
 /// The layers of MobileNet and its kin, and for int8 those with zero points.
 template <class Precision, class In, class Out>
 void mobile_layers(const Operands& make) {
@@ -312,18 +329,7 @@ void mobile_layers(const Operands& make) {
               make.images<Out>(is_nhwc, count, filters, sliding.output_size(size, side).height),
               epilogue(filters));
     };
-    for (const Index side : {3, 5, 7}) {
-      for (const Index stride : {1, 2}) {
-        for (const Index size : {56, 28, 14})
-          convolve(1, size, 128, side, {stride, side / 2, 1, false, 128});
-      }
-    }
-    for (const Index count : {32, 1}) {
-      for (const Index groups : {1, 2, 32}) {
-        for (const Index filters : {512, 128, 32})
-          convolve(count, 28, filters, 3, {1, 1, 1, false, groups});
-      }
-    }
+    each_mobile_layer(convolve);
   }
   if constexpr (std::is_integral_v<In>) {
     for (const char* layout : {"NN", "NT", "TN", "TT"}) {

@@ -42,7 +42,7 @@ TEST_CASE("groups of known numbers are right", "[networks][convolution][groups]"
 }
 
 TIERED_TEST_CASE("convolutions in groups are right", "[networks][convolution][groups]") {
-  const Routines routines = tier.pick<Routines>(
+  const auto routines = tier.pick<Routines>(
       {convolution<float>()},
       {convolution<half>(), convolution<float, GemmMobile>(), convolution<float, SlicedDirect>()});
   for (const Routine& routine : routines) {
@@ -156,7 +156,7 @@ TEST_CASE("Oclgrind sees no read beyond depthwise images",
 }
 
 TIERED_TEST_CASE("filters can be packed", "[networks][convolution][packing]") {
-  const Routines routines = tier.pick<Routines>(
+  const auto routines = tier.pick<Routines>(
       {convolution<float>()},
       {convolution<half>(), convolution<float, GemmMobile>(), convolution<half, GemmMinimal>()});
   for (const Routine& routine : routines) {

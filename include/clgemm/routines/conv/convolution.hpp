@@ -64,12 +64,13 @@ class Convolution : public detail::GemmRoutine<Convolution<Precision, Params>, P
   PackedFilters<In> pack(const Images<In>& filters, const Sliding& sliding,
                          const Events& after = {}) const {
     static_assert(detail::can_load<Precision, In>, "clgemm: the filters have another element type");
-    const auto [buffer, ready, packing] =
+    const detail::FilterBuffer packed =
         detail::pack_filters(this->call(after), detail::operand_of(filters), sliding.groups);
     detail::ImageShape shape = detail::ImagesAccess::shape(filters);
     shape.offset = 0;
-    return detail::PackedAccess::make(detail::ImagesAccess::make<In>(cl::Buffer(buffer), shape),
-                                      packing, cl::Event(ready));
+    return detail::PackedAccess::make(
+        detail::ImagesAccess::make<In>(cl::Buffer(packed.buffer), shape), packed.packing,
+        cl::Event(packed.ready));
   }
 
   /// Spelt out, so that they take braces as the call does.
