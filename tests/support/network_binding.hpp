@@ -49,6 +49,19 @@ inline clgemm::Activation activation_of(const EpilogueSpec& e) {
       .at(e.activation);
 }
 
+template <class Precision>
+void add_zero_points(clgemm::Epilogue<Precision>& x, const EpilogueSpec& e, const Call& call) {
+  if (e.output_zero_point) x = x.output_zero_point(*e.output_zero_point);
+  if (e.col_zero_point) x = x.zero_point_by_col(*e.col_zero_point);
+  if (e.row_zero_point) x = x.zero_point_by_row(*e.row_zero_point);
+  if (const Operand& z = call.col_zero_points; z.exists())
+    with_type<std::int8_t>(
+        z, [&](auto type) { x = x.zero_point_by_col(vector_of<decltype(type)>(z)); });
+  if (const Operand& z = call.row_zero_points; z.exists())
+    with_type<std::int8_t>(
+        z, [&](auto type) { x = x.zero_point_by_row(vector_of<decltype(type)>(z)); });
+}
+
 /// Names the steps backwards, which must not change their order.
 template <class Precision>
 clgemm::Epilogue<Precision> epilogue_of(const Call& call) {
@@ -70,15 +83,7 @@ clgemm::Epilogue<Precision> epilogue_of(const Call& call) {
   if constexpr (std::is_integral_v<Out>) {
     if (call.col_scale.exists()) x = x.scale_by_col(vector_of<float>(call.col_scale));
     if (call.row_scale.exists()) x = x.scale_by_row(vector_of<float>(call.row_scale));
-    if (e.output_zero_point) x = x.output_zero_point(*e.output_zero_point);
-    if (e.col_zero_point) x = x.zero_point_by_col(*e.col_zero_point);
-    if (e.row_zero_point) x = x.zero_point_by_row(*e.row_zero_point);
-    if (const Operand& z = call.col_zero_points; z.exists())
-      with_type<std::int8_t>(
-          z, [&](auto type) { x = x.zero_point_by_col(vector_of<decltype(type)>(z)); });
-    if (const Operand& z = call.row_zero_points; z.exists())
-      with_type<std::int8_t>(
-          z, [&](auto type) { x = x.zero_point_by_row(vector_of<decltype(type)>(z)); });
+    add_zero_points(x, e, call);
   }
   if (call.addend.form == Form::images) return x.addend(images_of<Out>(call.addend));
   if (call.addend.form == Form::vector) {

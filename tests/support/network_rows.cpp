@@ -11,7 +11,6 @@ using clgemm::bfloat16;
 using clgemm::half;
 using clgemm::SplitFloat;
 using clgemm::Tf32;
-using clgemm::params::GemmMali;
 using std::int8_t;
 using std::uint8_t;
 
@@ -128,7 +127,7 @@ template Routine extended_gemm<half>();
 template Routine extended_gemm<bfloat16>();
 template Routine extended_gemm<Int8ToInt32>();
 template Routine extended_gemm<Int8ToInt32, Auto, uint8_t>();
-template Routine extended_gemm<Int8ToInt32, GemmMali<Int8ToInt32>>();
+template Routine extended_gemm<Int8ToInt32, clgemm::params::GemmMali<Int8ToInt32>>();
 
 template Routine extended_gemm<float, GemmMobile>();
 template Routine extended_gemm<half, OddReshaped>();
@@ -176,7 +175,7 @@ template Routine convolution<bfloat16>();
 template Routine convolution<HalfToFloat>();
 template Routine convolution<Int8ToInt32, Auto, uint8_t>();
 template Routine convolution<Int8ToInt32, Auto, half>();
-template Routine convolution<Int8ToInt32, GemmMali<Int8ToInt32>>();
+template Routine convolution<Int8ToInt32, clgemm::params::GemmMali<Int8ToInt32>>();
 template Routine convolution<Int8ToInt32, SlicedDirect>();
 template Routine convolution<Int8ToInt32, Wgmma>();
 template Routine convolution<half>();
