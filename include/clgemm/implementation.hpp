@@ -8,6 +8,10 @@
 #include "engines/conv/im2col.hpp"
 #include "engines/entry_points.hpp"
 #include "engines/gemm/general.hpp"
+#include "engines/lapack/cholesky.hpp"
+#include "engines/lapack/lu.hpp"
+#include "engines/lapack/qr.hpp"
+#include "engines/lapack/shrink.hpp"
 #include "engines/level1/map.hpp"
 #include "engines/level1/reduce.hpp"
 #include "engines/level2/general_gemv.hpp"
@@ -15,7 +19,7 @@
 #include "engines/level2/trsv.hpp"
 #include "engines/level3/symm.hpp"
 #include "engines/level3/syrk.hpp"
-#include "engines/level3/trsm.hpp"
+#include "engines/level3/trsm_batch.hpp"
 #include "runtime/device_list.hpp"
 
 namespace clgemm::detail {
@@ -43,11 +47,21 @@ template PackedBuffer pack_operand<>(const Call&, Operand, Role);
 template struct Engine<SymmProblem>;
 template struct Engine<SyrkProblem>;
 template struct Engine<TrsmProblem>;
+template struct Engine<BatchedTrsmProblem>;
 template struct Engine<CopyProblem>;
 template struct Engine<DequantizeProblem>;
 template struct Engine<ConvolutionProblem>;
 template FilterBuffer pack_filters<>(const Call&, ImagesOperand, Index);
 template struct Engine<Im2colProblem>;
+
+template struct Engine<PotrfProblem>;
+template struct Engine<PotrsProblem>;
+template struct Engine<GetrfProblem>;
+template struct Engine<GetrsProblem>;
+template struct Engine<LaswpProblem>;
+template struct Engine<GeqrfProblem>;
+template struct Engine<OrmqrProblem>;
+template struct Engine<GelsProblem>;
 
 template void warm_up_smaller(const Call&, MapProblem);
 template void warm_up_smaller(const Call&, Batched<MapProblem>);
@@ -63,9 +77,18 @@ template void warm_up_smaller(const Call&, QuantizedGemmProblem);
 template void warm_up_smaller(const Call&, SymmProblem);
 template void warm_up_smaller(const Call&, SyrkProblem);
 template void warm_up_smaller(const Call&, TrsmProblem);
+template void warm_up_smaller(const Call&, BatchedTrsmProblem);
 template void warm_up_smaller(const Call&, CopyProblem);
 template void warm_up_smaller(const Call&, DequantizeProblem);
 template void warm_up_smaller(const Call&, ConvolutionProblem);
 template void warm_up_smaller(const Call&, Im2colProblem);
+template void warm_up_smaller(const Call&, PotrfProblem);
+template void warm_up_smaller(const Call&, PotrsProblem);
+template void warm_up_smaller(const Call&, GetrfProblem);
+template void warm_up_smaller(const Call&, GetrsProblem);
+template void warm_up_smaller(const Call&, LaswpProblem);
+template void warm_up_smaller(const Call&, GeqrfProblem);
+template void warm_up_smaller(const Call&, OrmqrProblem);
+template void warm_up_smaller(const Call&, GelsProblem);
 
 }  // namespace clgemm::detail

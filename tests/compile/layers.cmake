@@ -1,7 +1,8 @@
 # A header in FOLDER includes only its own layer, earlier ones, the standard library and the bindings.
 cmake_minimum_required(VERSION 3.21)
 
-set(layers version.hpp core params kernels runtime engines routines implementation.hpp clgemm.hpp tuning compat)
+set(layers version.hpp core params kernels runtime engines routines implementation.hpp clgemm.hpp lapack.hpp
+  tuning compat)
 
 function(rank_of header result)
   string(REGEX MATCH "^[^/]+" layer "${header}")

@@ -420,6 +420,13 @@ struct OneOrBatch {
   BatchLayout layout{};
 };
 
+template <class View>
+Operand operand_of(const OneOrBatch<View>& x) {
+  Operand operand = operand_of(x.view);
+  operand.batch = x.layout;
+  return operand;
+}
+
 /// A matrix of any storage and structure, for level 2.
 struct StructuredOperand : Pattern {
   cl_mem buffer = nullptr;

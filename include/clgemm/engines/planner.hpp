@@ -166,6 +166,13 @@ class Planner {
     return inner;
   }
 
+  /// For steps that the user's own parameters do not describe.
+  Planner with_auto() const {
+    Planner inner = *this;
+    inner.custom_ = nullptr;
+    return inner;
+  }
+
   /// The tuning file's entry for a call, or null.
   const TuningTable::Row* entry_for(const CallShape& call) const {
     const TuningTable& table = handle_->state().tuning();

@@ -59,6 +59,9 @@ struct MapOperation {
 inline constexpr MapOperation axpy_operation{"map_axpy", vectors::xy, vectors::y,
                                              "y += scale_vector(a, x)"};
 
+inline constexpr MapOperation fill_operation{"map_fill", vectors::none, vectors::x,
+                                             "x = repeated(a)"};
+
 /// What the plans of levels 1 and 2 know of a batch. A problem's operands describe one entry.
 struct VectorBatch {
   bool is_batch = false;
@@ -365,6 +368,9 @@ struct SyrkProblem {
 struct TrsmProblem : GemmProblem {
   bool solves;
 };
+
+/// A solve for each entry of B.
+struct BatchedTrsmProblem : TrsmProblem {};
 
 /// B = alpha * A, or with an x, B = diag(x) * A or A * diag(x). A triangle of A is symmetric.
 struct CopyProblem {

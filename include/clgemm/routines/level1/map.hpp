@@ -80,8 +80,7 @@ class Fill : public detail::MapRoutine<Fill<T, Params>, T, Params> {
  public:
   using Fill::MapRoutine::MapRoutine;
   static constexpr const char* name = "fill";
-  static constexpr detail::MapOperation operation{"map_fill", detail::vectors::none,
-                                                  detail::vectors::x, "x = repeated(a)"};
+  static constexpr detail::MapOperation operation = detail::fill_operation;
 
   cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
     return this->enqueue(this->on(x).with(alpha), after);

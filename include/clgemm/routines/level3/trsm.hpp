@@ -4,19 +4,23 @@
 
 #include <cstddef>
 #include <string>
+#include <type_traits>
 
 #include "gemm_routine.hpp"
 
 #ifndef CLGEMM_SEPARATE_COMPILATION
-#include "../../engines/level3/trsm.hpp"
+#include "../../engines/level3/trsm_batch.hpp"
 #endif
 
 namespace clgemm {
 namespace detail {
 
 template <class Self, class Precision, class Params, bool Solves>
-class TrsmRoutine : public GemmRoutine<Self, Precision, Params, ProblemList<TrsmProblem>,
-                                       Precisions::math_modes> {
+class TrsmRoutine
+    : public GemmRoutine<Self, Precision, Params,
+                         std::conditional_t<Solves, ProblemList<TrsmProblem, BatchedTrsmProblem>,
+                                            ProblemList<TrsmProblem>>,
+                         Precisions::math_modes> {
   using A = Triangular<InputOf<Precision>>;
   using B = Matrix<InputOf<Precision>>;
 
@@ -36,8 +40,8 @@ class TrsmRoutine : public GemmRoutine<Self, Precision, Params, ProblemList<Trsm
   std::string source() const { return this->source_for(large_product<Precision, B, B, B>()); }
 
  protected:
-  template <class Left, class Right>
-  static TrsmProblem on(AnyScalar alpha, const Left& left, const Right& right, const B& b) {
+  template <class Left, class Right, class Output>
+  static TrsmProblem on(AnyScalar alpha, const Left& left, const Right& right, const Output& b) {
     return {gemm_problem<Precision>(alpha, left, right, 0, b), Solves};
   }
 };
@@ -86,6 +90,27 @@ class Trsm : public detail::TrsmRoutine<Trsm<Precision, Params>, Precision, Para
   cl::Event operator()(Scalar<Precision> alpha, const Matrix<T>& b, const Triangular<T>& a,
                        const Events& after = {}) const {
     return this->enqueue(this->on(alpha, b, a, b), after);
+  }
+
+  /// The same for each entry of B. A may be a batch too.
+  cl::Event operator()(Scalar<Precision> alpha, const detail::OneOrBatch<Triangular<T>>& a,
+                       const Batch<Matrix<T>>& b, const Events& after = {}) const {
+    return this->enqueue(detail::BatchedTrsmProblem{this->on(alpha, a, b, b)}, after);
+  }
+
+  cl::Event operator()(Scalar<Precision> alpha, const Batch<Matrix<T>>& b,
+                       const detail::OneOrBatch<Triangular<T>>& a, const Events& after = {}) const {
+    return this->enqueue(detail::BatchedTrsmProblem{this->on(alpha, b, a, b)}, after);
+  }
+
+  using Trsm::TrsmRoutine::scratch_bytes;
+  std::size_t scratch_bytes(const detail::OneOrBatch<Triangular<T>>& a,
+                            const Batch<Matrix<T>>& b) const {
+    return this->scratch_bytes_for(detail::BatchedTrsmProblem{this->on(1, a, b, b)});
+  }
+  std::size_t scratch_bytes(const Batch<Matrix<T>>& b,
+                            const detail::OneOrBatch<Triangular<T>>& a) const {
+    return this->scratch_bytes_for(detail::BatchedTrsmProblem{this->on(1, b, a, b)});
   }
 };
 

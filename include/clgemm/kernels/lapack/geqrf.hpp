@@ -1,0 +1,199 @@
+#pragma once
+
+#include "strip.hpp"
+
+namespace clgemm::detail {
+
+/// C has `rows` x `cols`, and takes `count` reflectors in that `direction`. Then its first strip
+/// gives `fresh` more. `origin` is the first reflector's number, or -1 if there is no `info`.
+CLGEMM_DETAIL_SHARED_STRUCT(GeqrfArgs, (), { cl_int rows, cols, count, direction, fresh, origin; });
+
+namespace kernels {
+
+/// One step of a panel's QR factorisation, or a product with Q. Each team has a strip of C, and
+/// applies reflectors to it one by one: their adjoints forwards, or themselves backwards.
+inline constexpr Source geqrf_panel({&strip, &source_of<GeqrfArgs>},
+                                    {"kernels/lapack/geqrf.hpp", __LINE__, R"CL(
+typedef struct {
+  value own[STRIP][SPAN + LANES], lanes[STRIP][LANES + 1], totals[STRIP];
+} Sums;
+
+#define EACH_SUM(c, first, end) UNROLLED(c, STRIP) if ((first) <= c && c < (end))
+
+// Replaces those of x by their totals over the team.
+INLINE void add_up(value* x, int first, int end, local Sums* sums) {
+#if SPAN > 1
+  EACH_SUM(c, first, end) sums->own[c][ITEM] = x[c];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  ROLLED for (int c = first + ITEM / LANES; c < end; c += SPAN / LANES) {
+    value sum = 0;
+    UNROLLED(i, SPAN / LANES) sum += sums->own[c][i * LANES + ITEM % LANES];
+    sums->lanes[c][ITEM % LANES] = sum;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  ROLLED for (int c = first + ITEM; c < end; c += SPAN) {
+    value sum = 0;
+    UNROLLED(i, LANES) sum += sums->lanes[c][i];
+    sums->totals[c] = sum;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH_SUM(c, first, end) x[c] = sums->totals[c];
+#endif
+}
+
+// A reflector's vector, below its 1.
+#if ROWS_PER_ITEM > 0
+typedef struct {
+  value held[ROWS_PER_ITEM];
+} Column;
+
+INLINE value rows_of(const Column* v, const Strip* x, int r) { return v->held[r]; }
+INLINE void load_column(Column* v, const Strip* x, Block from, int c, int sign) {
+  EACH_ROW(r, x, 0) v->held[r] = signed_value(fetch(x, from, r, c), sign);
+}
+INLINE void take_column(Column* v, const Strip* x, int c) {
+  EACH_ROW(r, x, 0) v->held[r] = get(x, r, c);
+}
+#else
+typedef struct {
+  Block block;
+  long sign;
+} Column;
+
+INLINE realn rows_of(const Column* v, const Strip* x, int r) {
+  return signed_vector(fetch(x, v->block, r, 0), v->sign);
+}
+INLINE void load_column(Column* v, const Strip* x, Block from, int c, int sign) {
+  v->block = block_from(from, 0, c), v->sign = sign;
+}
+INLINE void take_column(Column* v, const Strip* x, int c) { load_column(v, x, x->block, c, 1); }
+#endif
+
+// X -= tau * v * v' * X, in the columns from `first` on. v has its 1 in the row `top`.
+INLINE void reflect(Strip* x, int first, const Column* v, int top, value tau, local Sums* sums) {
+  const int end = ROWS_PER_ITEM > 0 ? STRIP : x->cols;
+  realn dots[STRIP];
+  UNROLLED(c, STRIP) dots[c] = 0;
+  EACH_ROW(r, x, top + 1) {
+    const realn adjoint = signed_vector(rows_of(v, x, r), -1);
+    EACH_SUM(c, first, end) dots[c] = add_product(dots[c], adjoint, get(x, r, c));
+  }
+  value w[STRIP];
+  UNROLLED(c, STRIP) w[c] = sum_of_vector(dots[c]);
+  if (OWNS(top)) EACH_SUM(c, first, end) w[c] += get_top(x, top, c);
+  add_up(w, first, end, sums);
+
+  UNROLLED(c, STRIP) w[c] = -times(tau, w[c]);
+  if (OWNS(top)) EACH_SUM(c, first, end) set_top(x, top, c, get_top(x, top, c) + w[c]);
+  EACH_ROW(r, x, top + 1) {
+    const realn rows = rows_of(v, x, r);
+    EACH_SUM(c, first, end) set(x, r, c, add_product(get(x, r, c), rows, repeated(w[c])));
+  }
+}
+
+#define MOST_EXPONENT (INPUT == STORAGE_BINARY64 ? 1022 : 126)
+
+// Turns column c into beta and a reflector's vector, as LAPACK's larfg does, and returns tau. The
+// column is first scaled to about 1 by a power of two, so that its squares stay in range.
+INLINE value make_reflector(Strip* x, int c, int top, bool* is_singular, local value* diagonal,
+                            local Search* search, local Sums* sums) {
+  if (OWNS(top)) *diagonal = get_top(x, top, c);
+  real largest;
+  find_largest(x, top + 1, c, &largest, search);
+  const value given = *diagonal;
+  const int exponent = ilogb(fmax(largest, sum_of_parts(fabs(given))));
+  const real scale = ldexp((real)1, -clamp(exponent, -MOST_EXPONENT, MOST_EXPONENT));
+
+  realn own = 0;
+  EACH_ROW(r, x, top + 1) {
+    const realn scaled = scale * get(x, r, c);
+    own = MULTIPLY_ADD(scaled, scaled, own);
+  }
+  value totals[STRIP];
+  totals[0] = sum_of_vector(own);
+  add_up(totals, 0, 1, sums);
+  const real squares = sum_of_parts(totals[0]);
+
+  const bool is_reduced = largest == 0 && squares == 0 && is_zero(given - real_part(given));
+  *is_singular = is_reduced && is_zero(given);
+  if (is_reduced) return 0;
+  const value alpha = scale * given;
+  const real beta = -copysign(sqrt(sum_of_parts(alpha * alpha) + squares), real_of(alpha));
+  const value reciprocal = quotient(from_real(1), divisor_of(alpha - from_real(beta)));
+  EACH_ROW(r, x, top + 1) set(x, r, c, scale_vector(reciprocal, scale * get(x, r, c)));
+  if (OWNS(top)) set_top(x, top, c, from_real(beta / scale));
+  return (from_real(beta) - alpha) / beta;
+}
+
+GROUP_KERNEL void geqrf_panel(global input* c, global input* a, global input* taus,
+                              global int* info, AND_TEAMS, GeqrfArgs args) {
+  local Search search;
+  local Sums sums;
+  local value diagonal;
+  const Team team = team_of(teams);
+  const StridedMatrix of_tau = teams.operands[2];
+  const Stride stride = {of_tau.first, of_tau.row_stride, of_tau.sign};
+  Strip x;
+  x.block = block_from(BLOCK_OF(c, 0), 0, team.part * STRIP);
+  x.rows = args.rows;
+  x.cols = min(STRIP, args.cols - team.part * STRIP);
+  load_strip(&x);
+
+  Column v;
+  ROLLED for (int turn = 0; turn < args.count; ++turn) {
+    const int j = args.direction > 0 ? turn : args.count - 1 - turn;
+    load_column(&v, &x, BLOCK_OF(a, 1), j, teams.operands[1].sign);
+    reflect(&x, 0, &v, j, signed_value(element_of(taus, stride, j), -args.direction), &sums);
+  }
+
+  const int fresh = team.part == 0 ? args.fresh : 0;
+  int failed = 0;
+  EACH_STEP(j, fresh) {
+    const int top = args.count + j;
+    bool is_singular;
+    const value tau = make_reflector(&x, j, top, &is_singular, &diagonal, &search, &sums);
+    if (is_singular && failed == 0) failed = j + 1;
+    if (ITEM == 0) store_output(ELEMENT(taus, stride, top), signed_value(tau, stride.sign));
+    take_column(&v, &x, j);
+    if (j + 1 < STRIP) reflect(&x, j + 1, &v, top, signed_value(tau, -1), &sums);
+  }
+  store_strip(&x);
+  if (ITEM == 0 && fresh > 0 && args.origin >= 0)
+    report(info + START_OF(3), args.origin + args.count, failed);
+}
+)CL"});
+
+/// Writes out a block of reflectors for GEMM: V with its ones and zeros, and 1 / tau on the
+/// diagonal of the triangle. A tau of zero stands for no reflection, so its column is zero.
+inline constexpr Source unpack_reflectors({&teams, &divisor},
+                                          {"kernels/lapack/geqrf.hpp", __LINE__, R"CL(
+GROUP_KERNEL void unpack_reflectors(global input* vs, global input* as, global input* taus,
+                                    global input* triangle, AND_TEAMS, int rows) {
+  const Team team = team_of(teams);
+  const int j = team.part;
+  const Block v = BLOCK_OF(vs, 0), a = BLOCK_OF(as, 1);
+  const value tau =
+      signed_value(load_input(place_in(BLOCK_OF(taus, 2), j, 0)), teams.operands[2].sign);
+  const value one = from_real(1), top = from_real(is_zero(tau) ? 0 : 1);
+  if (ITEM == 0) {
+    store_output(place_in(BLOCK_OF(triangle, 3), j, j),
+                 is_zero(tau) ? one : quotient(one, divisor_of(tau)));
+  }
+  ROLLED for (int first = ITEM; first < rows; first += 8 * SPAN) {
+    value x[8];
+    UNROLLED(k, 8) {
+      const int row = first + k * SPAN;
+      x[k] = load_input_if(j < row && row < rows && !is_zero(tau), place_in(a, row, j));
+    }
+    UNROLLED(k, 8) {
+      const int row = first + k * SPAN;
+      if (row < rows)
+        store_output(place_in(v, row, j),
+                     row == j ? top : signed_value(x[k], teams.operands[1].sign));
+    }
+  }
+}
+)CL"});
+
+}  // namespace kernels
+}  // namespace clgemm::detail

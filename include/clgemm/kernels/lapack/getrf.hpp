@@ -1,0 +1,127 @@
+#pragma once
+
+#include "laswp.hpp"
+#include "strip.hpp"
+
+namespace clgemm::detail {
+
+/// `swaps` describes the panel from the previous strip's diagonal down, and that strip's pivots.
+/// Strip number `lead` is the next to be factorised.
+CLGEMM_DETAIL_SHARED_STRUCT(GetrfArgs, (LaswpArgs), {
+  LaswpArgs swaps;
+  cl_int lead, unused;
+});
+
+namespace kernels {
+
+/// One step of a panel's LU factorisation. Each team has a strip. If the kernel UPDATES, the team
+/// first brings that up to date with the previous strip. Then the leading team factorises its own.
+inline constexpr Source getrf_panel({&strip, &row_swaps, &source_of<GetrfArgs>},
+                                    {"kernels/lapack/getrf.hpp", __LINE__, R"CL(
+DEFINE_QUOTIENT(vector_quotient, realn, scale_vector)
+
+// Solves for `depth` rows of U, and leaves their negatives in `upper`.
+INLINE void solve_top(Block own, int cols, Block previous, int depth, local value (*lower)[STRIP],
+                      local value (*upper)[STRIP]) {
+  for (int i = ITEM; i < STRIP * STRIP; i += SPAN) {
+    const int row = i % STRIP, c = i / STRIP;
+    lower[c][row] = load_input_if(c < row && row < depth, place_in(previous, row, c));
+    upper[row][c] = load_input_if(c < cols && row < depth, place_in(own, row, c));
+  }
+  TEAM_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  ROLLED for (int c = ITEM; c < cols; c += SPAN) {
+    value x[STRIP];
+    UNROLLED(k, STRIP) x[k] = upper[k][c];
+    UNROLLED(k, STRIP) {
+      UNROLLED(row, STRIP) if (row > k) x[row] = add_term(x[row], lower[k][row], -x[k]);
+      if (k < depth) store_output(place_in(own, k, c), x[k]);
+      upper[k][c] = -x[k];
+    }
+  }
+  TEAM_BARRIER(CLK_LOCAL_MEM_FENCE);
+}
+
+// The columns of L that are taken together. Held rows leave room for few.
+#define TERMS (ROWS_PER_ITEM == 0 ? STRIP : ROWS_PER_ITEM > 8 ? 1 : POWER_OF_TWO_IN(STRIP | 4))
+
+INLINE void update(Strip* x, Block previous, local const value (*upper)[STRIP]) {
+  ROLLED for (int first = 0; first < STRIP; first += TERMS) EACH_ROW(r, x, 0) {
+    realn l[TERMS];
+    UNROLLED(k, TERMS) l[k] = fetch(x, previous, r, first + k);
+    EACH_COLUMN(c, x, 0) {
+      realn sum = get(x, r, c);
+      UNROLLED(k, TERMS) sum = add_product(sum, l[k], repeated(upper[first + k][c]));
+      set(x, r, c, sum);
+    }
+  }
+}
+
+// Returns the first column without a pivot, counted from 1, or else 0.
+INLINE int factorise(Strip* x, int count, local int* pivots, local value (*rows)[STRIP],
+                     local Search* search) {
+  int failed = 0;
+  EACH_STEP(j, count) {
+    real size;
+    const int pivot = find_largest(x, j, j, &size, search);
+    if (OWNS(pivot)) get_row(x, pivot, rows[0]);
+    if (OWNS(j)) EACH_COLUMN(c, x, 0) rows[1][c] = get_top(x, j, c);
+    if (ITEM == 0) pivots[j] = pivot;
+    TEAM_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (OWNS(pivot)) set_row(x, pivot, rows[1]);
+    if (OWNS(j)) EACH_COLUMN(c, x, 0) set_top(x, j, c, rows[0][c]);
+
+    const bool is_singular = is_zero(rows[0][j]);
+    if (is_singular && failed == 0) failed = j + 1;
+    const Divisor divisor = divisor_of(is_singular ? from_real(1) : rows[0][j]);
+    EACH_ROW(r, x, j + 1) {
+      const realn l = vector_quotient(get(x, r, j), divisor);
+      set(x, r, j, l);
+      EACH_COLUMN(c, x, j + 1) set(x, r, c, add_product(get(x, r, c), -l, repeated(rows[0][c])));
+    }
+  }
+  return failed;
+}
+
+GROUP_KERNEL void getrf_panel(global input* a, global int* all_pivots, global int* info, AND_TEAMS,
+                              GetrfArgs args) {
+  local Search searches[TEAMS];
+  local value rows[TEAMS][2][STRIP] __attribute__((aligned(16)));
+  local int found[TEAMS][STRIP];
+  const Team team = team_of(teams);
+  const Block panel = BLOCK_OF(a, 0), own = block_from(panel, 0, team.part * STRIP);
+  global int* pivots = all_pivots + START_OF(1);
+  const long step = teams.operands[1].row_stride;
+  const int depth = UPDATES ? args.swaps.count : 0, height = args.swaps.rows - depth;
+
+  Strip x;
+  x.block = block_from(own, depth, 0);
+  x.rows = team.is_spare ? 0 : height;
+  x.cols = min(STRIP, args.swaps.cols - team.part * STRIP);
+#if UPDATES
+  local int others[SPAN];
+  local value lower[STRIP][STRIP] __attribute__((aligned(16)));
+  local value upper[STRIP][STRIP] __attribute__((aligned(16)));
+  if (team.part == args.lead - 1) return;
+  swap_rows(own, x.cols, pivots, step, args.swaps, others);
+  if (team.part < args.lead) return;
+
+  const Block previous = block_from(panel, 0, (args.lead - 1) * STRIP);
+  load_strip(&x);
+  solve_top(own, x.cols, previous, depth, lower, upper);
+  if (depth == STRIP) update(&x, block_from(previous, depth, 0), upper);
+#else
+  load_strip(&x);
+#endif
+
+  const int count = team.part == args.lead ? min(height, x.cols) : 0;
+  const int failed = factorise(&x, count, found[TEAM], rows[TEAM], &searches[TEAM]);
+  store_strip(&x);
+  if (count == 0 || team.is_spare) return;
+  const int first = args.swaps.origin + depth;
+  for (int j = ITEM; j < count; j += SPAN) pivots[(depth + j) * step] = first + found[TEAM][j];
+  if (ITEM == 0) report(info + START_OF(2), first, failed);
+}
+)CL"});
+
+}  // namespace kernels
+}  // namespace clgemm::detail
