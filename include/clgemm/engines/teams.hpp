@@ -10,9 +10,16 @@
 namespace clgemm::detail {
 
 /// Kernels with teams count rows and columns in 32 bits, with room to spare.
+inline constexpr Index most_team_rows = Index{1} << 30;
+
 inline void check_countable(const char* name, const Operand& x) {
-  if (larger(x.rows, x.cols) > Index{1} << 30)
+  if (larger(x.rows, x.cols) > most_team_rows)
     fail({name, " has more than 2^30 rows or columns (", x.description(), ")"});
+}
+
+/// The most of a matrix that one work-item should keep in its registers.
+inline Index held_bytes(const DeviceInfo& device) {
+  return device.vendor == Vendor::nvidia ? 512 : device.vendor == Vendor::amd ? 256 : 128;
 }
 
 /// A kernel on the teams of kernels/common/teams.hpp.
@@ -24,6 +31,8 @@ class TeamKernel {
     Index local_bytes = 0;
     bool adjacent = false;
     Index vector_width = 1;
+    /// Whether `source()` shows it, in place of a GEMM that comes later.
+    bool is_main = false;
   };
 
   TeamKernel(const Planner& planner, Recipe recipe, const Format& format, const Shape& shape)
@@ -38,6 +47,8 @@ class TeamKernel {
     VectorLoads{shape.vector_width, shape.vector_width > 1 ? shape.span : 1}.define(
         require_small_sub_groups(recipe, device), device, format, format);
     kernel_ = planner.kernel(recipe, format, shape.group_size, shape.local_bytes);
+    Requests& requests = planner.requests();
+    if (shape.is_main && !requests.main) requests.main = requests.kernels.back();
   }
 
   /// Gives each entry of the first operand `parts` teams. The kernel's `own` arguments come last.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <map>
 #include <memory>
@@ -9,6 +8,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "../core/index.hpp"
 #include "device.hpp"
@@ -22,21 +22,26 @@
 
 namespace clgemm::detail {
 
-/// Remembers recent plans. Each key has one slot, where a newer plan replaces the older. A key is
-/// compared as bytes, so no field of it can be forgotten.
+/// Remembers recent plans. Each key has a set of slots, where a new plan replaces the oldest. A key
+/// is compared as bytes, so no field of it can be forgotten.
 class PlanCache {
  public:
   template <class Plan>
   std::shared_ptr<const Plan> find(const typename Plan::Key& key) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    const Slot& slot = slot_for(bytes_of(key));
-    return slot.key == bytes_of(key) ? std::static_pointer_cast<const Plan>(slot.plan) : nullptr;
+    const Slot* const set = set_for(bytes_of(key));
+    for (std::size_t i = 0; i < ways; ++i) {
+      if (set[i].key == bytes_of(key)) return std::static_pointer_cast<const Plan>(set[i].plan);
+    }
+    return nullptr;
   }
 
   template <class Key>
   void insert(const Key& key, std::shared_ptr<const void> plan) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    slot_for(bytes_of(key)) = {std::string(bytes_of(key)), std::move(plan)};
+    Slot* const set = set_for(bytes_of(key));
+    for (std::size_t i = ways - 1; i > 0; --i) set[i] = std::move(set[i - 1]);
+    set[0] = {std::string(bytes_of(key)), std::move(plan)};
   }
 
   void clear() {
@@ -56,12 +61,16 @@ class PlanCache {
     return {reinterpret_cast<const char*>(&key), sizeof key};
   }
 
-  Slot& slot_for(std::string_view key) {
-    return slots_[std::hash<std::string_view>()(key) % slots_.size()];
+  // A factorisation alone can have hundreds of shapes.
+  static constexpr std::size_t sets = 256;
+  static constexpr std::size_t ways = 4;
+
+  Slot* set_for(std::string_view key) {
+    return &slots_[std::hash<std::string_view>()(key) % sets * ways];
   }
 
   std::mutex mutex_;
-  std::array<Slot, 256> slots_;
+  std::vector<Slot> slots_ = std::vector<Slot>(sets * ways);
 };
 
 /// What the library keeps for one device of one context. It retains both, so that a recycled handle

@@ -38,24 +38,20 @@ class Cholesky {
   static params::Potrf choose(const DeviceInfo& device, const Operand& a) {
     const int group_size = natural_group(device, 128);
     if (group_size < 16) return {32, 1};
-    const Index row_bytes = device.vendor == Vendor::nvidia ? 512
-                            : device.vendor == Vendor::amd  ? 256
-                                                            : 128;
-    const Index widest = smaller(smaller(64, group_size / 2), row_bytes / a.format.bytes());
-    return {static_cast<int>(smaller(widest, a.rows <= 8    ? 8
-                                             : a.rows <= 32 ? 32
-                                                            : widest)),
-            group_size};
+    const Index wanted = a.rows <= 8 ? 8 : a.rows <= 32 ? 32 : 64;
+    const Index most = smaller(group_size / 2, held_bytes(device) / a.format.bytes());
+    return {static_cast<int>(smaller(wanted, most)), group_size};
   }
 
   bool is_serial() const { return p_.group_size == 1; }
 
   TeamKernel request(const Planner& planner) const {
-    if (is_serial()) return {planner, {"potrf_diagonal", kernels::potrf_diagonal}, a_.format, {}};
-    return {planner,
-            Recipe("potrf_panel", kernels::potrf_panel).define("panel", p_.panel),
-            a_.format,
-            {span_, p_.group_size, p_.group_size / span_ * 2 * p_.panel * a_.format.bytes()}};
+    const Recipe recipe =
+        is_serial() ? Recipe("potrf_diagonal", kernels::potrf_diagonal)
+                    : Recipe("potrf_panel", kernels::potrf_panel).define("panel", p_.panel);
+    const Index local_bytes =
+        is_serial() ? 0 : p_.group_size / span_ * 2 * p_.panel * a_.format.bytes();
+    return {planner, recipe, a_.format, {span_, p_.group_size, local_bytes, false, 1, true}};
   }
 
   /// For the serial kernel, `a` is square. For the other it reaches down to the last row.
@@ -102,7 +98,7 @@ std::unique_ptr<Plan> plan(const Planner& planner, const PotrfProblem& p) {
   if (a.empty() || a.batch.count == 0) {
     steps.report_success(p.info);
   } else {
-    Cholesky(planner, steps, a, entries_of(p.info)).add_all();
+    Cholesky(planner, steps, a, as_entries(p.info)).add_all();
   }
   return steps.finish();
 }

@@ -67,7 +67,7 @@ struct LuPanel {
   Operand info;
   Index origin;
   params::Factorization params;
-  Index span;
+  bool updates = true;  // or else it is one strip, and its program leaves that code out
 };
 
 template <class = void>
@@ -75,13 +75,11 @@ std::unique_ptr<Plan> plan(const Planner& planner, const LuPanel& p) {
   auto sequence = std::make_unique<Sequence>(planner);
   const Index strip = p.params.strip;
   const Index strips = ceil_div(p.a.cols, strip);
-  check_item_terms(planner.device(), ceil_div(p.a.rows, p.span) * strip);
+  check_item_terms(planner.device(), ceil_div(p.a.rows, p.params.group_size) * strip);
   add_in_columns(planner, *sequence, p.a, [&](const Operand& a) {
-    // A CPU is spared a second program.
-    const bool updates = strips > 1 || (p.span == p.params.group_size && strip < 32);
     const TeamKernel kernel = strip_kernel(
-        planner, Recipe("getrf_panel", kernels::getrf_panel).define("updates", updates), a,
-        p.params, p.span, !a.row_major, strip * (updates ? 2 * strip + 3 : 3));
+        planner, Recipe("getrf_panel", kernels::getrf_panel).define("updates", p.updates), a,
+        p.params, !a.row_major, strip * (p.updates ? 2 * strip + 2 : 2));
     sequence->add_launch([=](Chain& chain, const Scratch& scratch, bool is_last) {
       // After the last strip, one more launch brings the others up to date.
       const Index launches = ceil_div(p.pivots.rows, strip) + (strips > 1 ? 1 : 0);
@@ -107,29 +105,32 @@ class Lu {
   Lu(const Planner& planner, const Steps& steps, const GetrfProblem& p)
       : steps_(steps),
         blocking_(planner, p.a.format, Method::lu),
-        pivots_(column_of(p.pivots, p.pivots.batch)),
-        info_(entries_of(p.info)) {}
+        pivots_(as_column(p.pivots, p.pivots.batch)),
+        info_(as_entries(p.info)) {}
 
   void add_all(const Operand& a) const {
     if (blocking_.is_custom() || !add_small(a)) add(a, 0);
   }
 
  private:
-  /// A batch of small matrices is one launch, in which each is a single strip.
+  /// A batch of small matrices is one launch. Where they do not fit registers, each is one strip.
   bool add_small(const Operand& a) const {
+    constexpr int most = 32;
     const DeviceInfo& device = steps_.planner().device();
     const Index order = larger(a.rows, a.cols);
-    if (!a.batch.is_batch || order > 32) return false;
-    const int group_size = natural_group(device, 64);
-    const int strip = order > 16 || group_size < 32 ? 32 : order > 8 ? 16 : 8;
-    const bool is_held =
-        group_size >= 32 && strip * a.format.bytes() <= 8 * strip_registers(device);
-    steps_.sequence().add(LuPanel{a,
-                                  pivots_,
-                                  info_,
-                                  0,
-                                  {strip, strip, strip, group_size, is_held ? 1 : 0},
-                                  is_held ? strip : 1});
+    if (!a.batch.is_batch || order > most) return false;
+    const Index span = order <= 8 ? 8 : order <= 16 ? 16 : most;
+    const int group_size = natural_group(device, 128);
+    if (group_size < span || span * a.format.bytes() > held_bytes(device)) {
+      const params::Factorization p{most, most, most, natural_group(device, most), 0};
+      steps_.sequence().add(LuPanel{a, pivots_, info_, 0, p, false});
+      return true;
+    }
+    TeamKernel(steps_.planner(), {"getrf_small", kernels::getrf_small}, a.format,
+               {span, group_size, Index{2} * group_size * a.format.bytes()})
+        .add_to(steps_.sequence(), 1,
+                GetrfSmallArgs{static_cast<cl_int>(a.rows), static_cast<cl_int>(a.cols)}, a,
+                pivots_, info_);
     return true;
   }
 
@@ -139,8 +140,7 @@ class Lu {
     const Index count = smaller(a.rows, a.cols);
     const params::Factorization p = blocking_.for_rows(a.rows);
     if (a.cols <= smaller(p.panel, p.block))
-      return steps_.sequence().add(
-          LuPanel{a, pivots(origin, count), info_, origin, p, p.group_size});
+      return steps_.sequence().add(LuPanel{a, pivots(origin, count), info_, origin, p});
 
     const Index step = a.cols > p.block ? p.block : first_half(a.cols, p.panel);
     for (Index done = 0; done < count; done += step) {
@@ -181,7 +181,7 @@ std::unique_ptr<Plan> plan(const Planner& planner, const GetrfProblem& p) {
 }
 
 inline void add_swaps(const Steps& steps, const LaswpProblem& p) {
-  add_swaps(steps, column_of(p.pivots, p.pivots.batch), p.is_left ? p.b : p.b.transposed(), 0,
+  add_swaps(steps, as_column(p.pivots, p.pivots.batch), p.is_left ? p.b : p.b.transposed(), 0,
             p.is_left);
 }
 

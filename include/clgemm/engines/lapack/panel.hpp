@@ -11,12 +11,6 @@ namespace clgemm::detail {
 
 enum class Method { lu, qr };
 
-/// The 32-bit registers in which a work-item may hold its share of a strip.
-inline Index strip_registers(const DeviceInfo& device) {
-  if (device.vendor == Vendor::nvidia) return 128;
-  return device.vendor == Vendor::amd ? 64 : 16;
-}
-
 /// `Auto`'s choice for panels that have so many rows. The taller a strip is, the narrower it must
 /// be to fit a work-group's registers.
 inline params::Factorization choose_panels(const DeviceInfo& device, const Format& format,
@@ -25,14 +19,14 @@ inline params::Factorization choose_panels(const DeviceInfo& device, const Forma
   if (device.is_cpu) return {is_lu ? 256 : 128, 32, 8, 1, 0};
   const int block = is_lu ? 512 : 256;
   const int group_size = natural_group(device, rows <= 64 ? 64 : 256);
-  const Index needed = 2 * power_of_two_within(2 * ceil_div(rows, group_size) - 1) / 2;
+  const Index needed = power_of_two_within(2 * ceil_div(rows, group_size) - 1);
   const Index rows_per_item = needed == 2 ? 4 : needed;
   // QR adds up each column's terms in local memory.
-  const Index most = is_lu ? 16 : device.local_bytes / 2 / format.bytes() / (group_size + 16);
-  const Index strip = smaller(smaller(smaller(16, most), group_size / 2),
-                              strip_registers(device) * 4 / format.bytes() / rows_per_item);
-  if (strip < 2) return {block, 64, 2, natural_group(device, most < 8 ? 256 : 512), 0};
-  const auto panel = power_of_two_within(clamped(32 * strip, 64, 256));
+  const Index in_local = device.local_bytes / 2 / format.bytes() / (group_size + 16);
+  const Index widest = smaller(is_lu ? 16 : clamped(in_local, 0, 16), group_size / 2);
+  const Index strip = smaller(widest, held_bytes(device) / format.bytes() / rows_per_item);
+  if (strip < 2) return {block, 64, 2, natural_group(device, in_local < 8 ? 256 : 512), 0};
+  const Index panel = power_of_two_within(smaller(64 * strip, 256));
   return {block, static_cast<int>(panel), static_cast<int>(strip), group_size,
           static_cast<int>(rows_per_item)};
 }
@@ -54,6 +48,9 @@ class Blocking {
     return p;
   }
 
+  /// Those for strips of any height, which stay in global memory.
+  params::Factorization in_memory() const { return for_rows(most_team_rows); }
+
  private:
   DeviceInfo device_;
   Format format_;
@@ -62,20 +59,20 @@ class Blocking {
 };
 
 /// A kernel on the strips of kernels/lapack/strip.hpp, for panels of that many rows. `own_elements`
-/// counts what a team keeps in local memory, beside its search.
+/// counts what it keeps in local memory, beside its search.
 inline TeamKernel strip_kernel(const Planner& planner, Recipe recipe, const Operand& panel,
-                               const params::Factorization& p, Index span, bool adjacent,
-                               Index own_elements) {
+                               const params::Factorization& p, bool adjacent, Index own_elements) {
   const DeviceInfo& device = planner.device();
+  const Index span = p.group_size;
   // Rows in global memory go in vectors, which on a GPU only overlap their loads.
   const bool has_vectors = p.rows_per_item == 0 && (adjacent || span > 1);
-  const Index team_bytes = own_elements * panel.format.bytes() + (span + 16) * 16;
+  const Index local_bytes = own_elements * panel.format.bytes() + (span + 16) * 16;
   recipe.define("strip", p.strip).define("rows_per_item", p.rows_per_item);
   return {planner,
           recipe,
           panel.format,
-          {span, p.group_size, p.group_size / span * team_bytes, adjacent,
-           has_vectors ? natural_width(device, panel.format) : 1}};
+          {span, p.group_size, local_bytes, adjacent,
+           has_vectors ? natural_width(device, panel.format) : 1, true}};
 }
 
 /// Kernels pass along columns. So a row-major panel goes through scratch, if it is large enough to

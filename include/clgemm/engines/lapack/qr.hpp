@@ -3,7 +3,7 @@
 // Geqrf, the products with Q, and Gels.
 
 #include <memory>
-#include <utility>
+#include <tuple>
 
 #include "../../kernels/lapack/geqrf.hpp"
 #include "panel.hpp"
@@ -45,7 +45,8 @@ inline void check(const Handle& handle, GelsProblem& p) {
   check_apart("B", range_of(p.b), "info", p.info);
 }
 
-/// Reflectors whose vectors lie below the diagonal, one for each row of `tau`.
+/// Reflectors whose vectors lie below the diagonal, one for each row of `tau`. That has no
+/// columns if there is no room for it.
 struct ReflectorsOperand {
   Operand vectors;
   Operand tau;
@@ -54,17 +55,18 @@ struct ReflectorsOperand {
 
   ReflectorsOperand part(Index first, Index how_many) const {
     return {vectors.block(first, first, vectors.rows - first, how_many),
-            tau.block(first, 0, how_many, 1)};
+            tau.block(first, 0, how_many, tau.cols)};
   }
 
   ReflectorsOperand conjugate() const { return {conjugate_of(vectors), conjugate_of(tau)}; }
 };
 
-inline TeamKernel reflecting_kernel(const Planner& planner, const Operand& c,
+inline TeamKernel reflecting_kernel(const Planner& planner, const Operand& c, const Operand& tau,
                                     const params::Factorization& p, bool adjacent) {
   check_item_terms(planner.device(), 4 * ceil_div(c.rows, p.group_size) * p.strip);
-  return strip_kernel(planner, {"geqrf_panel", kernels::geqrf_panel}, c, p, p.group_size, adjacent,
-                      Index{p.strip} * (p.group_size + 36));
+  return strip_kernel(planner,
+                      Recipe("geqrf_panel", kernels::geqrf_panel).define("keeps_tau", tau.cols), c,
+                      p, adjacent, Index{p.strip} * (p.group_size + 36));
 }
 
 /// Columns that the kernel factorises by itself. They start on the diagonal, at `origin`.
@@ -80,7 +82,7 @@ template <class = void>
 std::unique_ptr<Plan> plan(const Planner& planner, const QrPanel& p) {
   auto sequence = std::make_unique<Sequence>(planner);
   add_in_columns(planner, *sequence, p.a, [&](const Operand& a) {
-    const TeamKernel kernel = reflecting_kernel(planner, a, p.params, !a.row_major);
+    const TeamKernel kernel = reflecting_kernel(planner, a, p.tau, p.params, !a.row_major);
     sequence->add_launch([=](Chain& chain, const Scratch& scratch, bool is_last) {
       const Index strip = p.params.strip;
       const Index end = smaller(a.cols, round_up(p.tau.rows, strip) + 1);
@@ -119,9 +121,11 @@ class Householder {
               Sequence::ld_for(block_, c.format) * (block_ + cols)) *
              c.format.bytes();
     };
-    while (block_ > 16 && bytes() > budget / 4 * 3 && !blocking_.is_custom())
+    // The products need some scratch too.
+    const Index room = smaller(budget, most_scratch_bytes / 4 * 3);
+    while (block_ > 16 && bytes() > room && !blocking_.is_custom())
       block_ = power_of_two_within(block_ - 1);
-    if (bytes() > budget / 4 * 3) return;
+    if (bytes() > (blocking_.is_custom() ? budget : room)) return;
     for (auto [x, rows, width] :
          {std::tuple(&v_, c.rows, block_), {&s_, block_, block_}, {&w_, block_, cols}}) {
       *x = steps.sequence().reserve(rows, width, false, c.format, budget);
@@ -185,19 +189,19 @@ class Householder {
 
   /// The reflectors that one launch takes, so that it does not run for long.
   Index singly(const Operand& c) const {
-    const Index terms = 2 * ceil_div(c.rows, blocking_.for_rows(largest_index).group_size);
+    const Index terms = 2 * ceil_div(c.rows, blocking_.in_memory().group_size);
     return clamped(steps_.planner().device().max_item_terms / terms, 1, 64);
   }
 
   void apply_singly(const ReflectorsOperand& q, bool is_adjoint, const Operand& c) const {
-    const params::Factorization p = blocking_.for_rows(largest_index);
+    const params::Factorization p = blocking_.in_memory();
     const GeqrfArgs args{static_cast<cl_int>(c.rows),
                          static_cast<cl_int>(c.cols),
                          static_cast<cl_int>(q.count()),
                          is_adjoint ? 1 : -1,
                          0,
                          -1};
-    reflecting_kernel(steps_.planner(), c, p, !c.row_major && !q.vectors.row_major)
+    reflecting_kernel(steps_.planner(), c, q.tau, p, !c.row_major && !q.vectors.row_major)
         .add_to(steps_.sequence(), ceil_div(c.cols, p.strip), args, c, q.vectors, q.tau, Operand{});
   }
 
@@ -213,7 +217,7 @@ template <class = void>
 std::unique_ptr<Plan> plan(const Planner& planner, const GeqrfProblem& p) {
   if (p.a.empty()) return nullptr;
   Steps steps(planner, p.families);
-  ReflectorsOperand q{p.a, column_of(p.tau)};
+  ReflectorsOperand q{p.a, as_column(p.tau)};
   if (p.a.conjugated) q = q.conjugate();
   Householder(planner, steps, p.a, q.count(), planner.usual_scratch())
       .factorise(q.vectors, q.tau, {}, 0);
@@ -231,28 +235,10 @@ std::unique_ptr<Plan> plan(const Planner& planner, const OrmqrProblem& p) {
   }
   if (p.tau.size > 0) {
     Householder(planner, steps, c, p.tau.size, planner.usual_scratch())
-        .apply({p.a, column_of(p.tau)}, p.is_adjoint == p.is_left, c, p.forms);
+        .apply({p.a, as_column(p.tau)}, p.is_adjoint == p.is_left, c, p.forms);
   }
   return steps.finish();
 }
-
-/// Runs a plan on a buffer of its own, in place of the call's scratch.
-class WithOwnScratch final : public Plan {
- public:
-  WithOwnScratch(const Handle& handle, std::unique_ptr<Plan> inner)
-      : handle_(handle), inner_(std::move(inner)) {}
-
-  void launch(Chain& chain, const Scratch& /*scratch*/, bool is_last) const override {
-    const Index bytes = inner_->scratch_bytes();
-    const cl::Buffer buffer = make_buffer(handle_.context(), handle_.device_info().buffer_flags(),
-                                          static_cast<std::size_t>(bytes));
-    inner_->launch(chain, {buffer(), bytes}, is_last);
-  }
-
- private:
-  const Handle& handle_;
-  std::unique_ptr<Plan> inner_;
-};
 
 /// A wide A is the adjoint of a tall one.
 template <class = void>
@@ -266,12 +252,14 @@ std::unique_ptr<Plan> plan(const Planner& planner, const GelsProblem& p) {
   const bool is_tall = p.a.rows >= p.a.cols;
   const Operand a = is_tall ? p.a : adjoint_of(p.a);
   const Index tau_bytes = Sequence::ld_for(a.cols, a.format) * a.format.bytes();
-  const Index budget = larger(planner.usual_scratch(), tau_bytes);
-  const ReflectorsOperand q{a, steps.sequence().reserve(a.cols, 1, false, a.format, budget)};
+  const Index budget = planner.usual_scratch();
+  const ReflectorsOperand q{a, tau_bytes <= budget
+                                   ? steps.sequence().reserve(a.cols, 1, false, a.format, budget)
+                                   : Operand{{a.cols, 0}}};
   const ReflectorsOperand stored = a.conjugated ? q.conjugate() : q;
   const Householder householder(planner, steps, a.block(0, 0, a.rows, larger(a.cols, p.b.cols)),
                                 a.cols, budget - tau_bytes);
-  householder.factorise(stored.vectors, stored.tau, entries_of(p.info), 0);
+  householder.factorise(stored.vectors, stored.tau, as_entries(p.info), 0);
 
   const Operand r = with_triangle(a.block(0, 0, a.cols, a.cols), Uplo::upper);
   if (is_tall) householder.apply(q, true, p.b);
@@ -280,8 +268,7 @@ std::unique_ptr<Plan> plan(const Planner& planner, const GelsProblem& p) {
     steps.clear(rest_of(p.b, a.cols, 0));
     householder.apply(q, false, p.b);
   }
-  if (tau_bytes <= planner.usual_scratch()) return steps.finish();
-  return std::make_unique<WithOwnScratch>(planner.handle(), steps.finish());
+  return steps.finish();
 }
 
 }  // namespace clgemm::detail

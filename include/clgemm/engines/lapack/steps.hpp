@@ -34,7 +34,7 @@ inline BatchRanges check_info(const Handle& handle, VectorOperand& info, const B
 }
 
 /// A vector as a matrix of one column.
-inline Operand column_of(const VectorOperand& x, const BatchLayout& batch = {}) {
+inline Operand as_column(const VectorOperand& x, const BatchLayout& batch = {}) {
   Operand column{
       {x.size, 1, x.stride().step, x.stride().first, true, x.conjugated}, x.buffer, x.format};
   column.batch = batch;
@@ -42,8 +42,8 @@ inline Operand column_of(const VectorOperand& x, const BatchLayout& batch = {}) 
 }
 
 /// A vector as a batch of single elements.
-inline Operand entries_of(const VectorOperand& x) {
-  return column_of(x, {true, x.size, x.stride().step, larger(x.size, 1)});
+inline Operand as_entries(const VectorOperand& x) {
+  return as_column(x, {true, x.size, x.stride().step, larger(x.size, 1)});
 }
 
 /// The part from that row and column on.

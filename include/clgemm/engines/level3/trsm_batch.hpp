@@ -62,8 +62,7 @@ class BatchedHalving {
   /// The most unknowns that a work-item holds.
   static Index order_for(const DeviceInfo& device, const GemmProblem& p) {
     if (p.m() <= 8 && !device.is_cpu) return 8;
-    return smaller(32,
-                   (device.vendor == Vendor::nvidia ? 256 : 128) / p.format().accumulator_bytes());
+    return smaller(32, held_bytes(device) / p.format().accumulator_bytes());
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the order

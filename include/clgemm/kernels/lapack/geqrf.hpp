@@ -11,7 +11,8 @@ CLGEMM_DETAIL_SHARED_STRUCT(GeqrfArgs, (), { cl_int rows, cols, count, direction
 namespace kernels {
 
 /// One step of a panel's QR factorisation, or a product with Q. Each team has a strip of C, and
-/// applies reflectors to it one by one: their adjoints forwards, or themselves backwards.
+/// applies reflectors to it one by one: their adjoints forwards, or themselves backwards. Unless it
+/// KEEPS_TAU, its reflectors are Hermitian, so that each tau follows from its vector.
 inline constexpr Source geqrf_panel({&strip, &source_of<GeqrfArgs>},
                                     {"kernels/lapack/geqrf.hpp", __LINE__, R"CL(
 typedef struct {
@@ -91,6 +92,18 @@ INLINE void reflect(Strip* x, int first, const Column* v, int top, value tau, lo
   }
 }
 
+INLINE real sum_of_squares(const Strip* x, const Column* v, int top, real scale, local Sums* sums) {
+  realn own = 0;
+  EACH_ROW(r, x, top + 1) {
+    const realn scaled = scale * rows_of(v, x, r);
+    own = MULTIPLY_ADD(scaled, scaled, own);
+  }
+  value totals[STRIP];
+  totals[0] = sum_of_vector(own);
+  add_up(totals, 0, 1, sums);
+  return sum_of_parts(totals[0]);
+}
+
 #define MOST_EXPONENT (INPUT == STORAGE_BINARY64 ? 1022 : 126)
 
 // Turns column c into beta and a reflector's vector, as LAPACK's larfg does, and returns tau. The
@@ -104,25 +117,23 @@ INLINE value make_reflector(Strip* x, int c, int top, bool* is_singular, local v
   const int exponent = ilogb(fmax(largest, sum_of_parts(fabs(given))));
   const real scale = ldexp((real)1, -clamp(exponent, -MOST_EXPONENT, MOST_EXPONENT));
 
-  realn own = 0;
-  EACH_ROW(r, x, top + 1) {
-    const realn scaled = scale * get(x, r, c);
-    own = MULTIPLY_ADD(scaled, scaled, own);
-  }
-  value totals[STRIP];
-  totals[0] = sum_of_vector(own);
-  add_up(totals, 0, 1, sums);
-  const real squares = sum_of_parts(totals[0]);
-
-  const bool is_reduced = largest == 0 && squares == 0 && is_zero(given - real_part(given));
-  *is_singular = is_reduced && is_zero(given);
-  if (is_reduced) return 0;
+  Column column;
+  take_column(&column, x, c);
   const value alpha = scale * given;
-  const real beta = -copysign(sqrt(sum_of_parts(alpha * alpha) + squares), real_of(alpha));
-  const value reciprocal = quotient(from_real(1), divisor_of(alpha - from_real(beta)));
+  const real squares = sum_of_squares(x, &column, top, scale, sums);
+  const real norm = sqrt(sum_of_parts(alpha * alpha) + squares);
+  *is_singular = norm == 0;
+#if KEEPS_TAU
+  if (largest == 0 && squares == 0 && is_zero(given - real_part(given))) return 0;
+  const value beta = from_real(-copysign(norm, real_of(alpha)));
+#else
+  if (norm == 0) return from_real(2);
+  const value beta = -norm * (is_zero(alpha) ? from_real(1) : normalize(alpha));
+#endif
+  const value reciprocal = quotient(from_real(1), divisor_of(alpha - beta));
   EACH_ROW(r, x, top + 1) set(x, r, c, scale_vector(reciprocal, scale * get(x, r, c)));
-  if (OWNS(top)) set_top(x, top, c, from_real(beta / scale));
-  return (from_real(beta) - alpha) / beta;
+  if (OWNS(top)) set_top(x, top, c, beta / scale);
+  return quotient(beta - alpha, divisor_of(beta));
 }
 
 GROUP_KERNEL void geqrf_panel(global input* c, global input* a, global input* taus,
@@ -143,7 +154,9 @@ GROUP_KERNEL void geqrf_panel(global input* c, global input* a, global input* ta
   ROLLED for (int turn = 0; turn < args.count; ++turn) {
     const int j = args.direction > 0 ? turn : args.count - 1 - turn;
     load_column(&v, &x, BLOCK_OF(a, 1), j, teams.operands[1].sign);
-    reflect(&x, 0, &v, j, signed_value(element_of(taus, stride, j), -args.direction), &sums);
+    const value tau = KEEPS_TAU ? element_of(taus, stride, j)
+                                : from_real(2 / (1 + sum_of_squares(&x, &v, j, 1, &sums)));
+    reflect(&x, 0, &v, j, signed_value(tau, -args.direction), &sums);
   }
 
   const int fresh = team.part == 0 ? args.fresh : 0;
@@ -153,7 +166,8 @@ GROUP_KERNEL void geqrf_panel(global input* c, global input* a, global input* ta
     bool is_singular;
     const value tau = make_reflector(&x, j, top, &is_singular, &diagonal, &search, &sums);
     if (is_singular && failed == 0) failed = j + 1;
-    if (ITEM == 0) store_output(ELEMENT(taus, stride, top), signed_value(tau, stride.sign));
+    if (KEEPS_TAU && ITEM == 0)
+      store_output(ELEMENT(taus, stride, top), signed_value(tau, stride.sign));
     take_column(&v, &x, j);
     if (j + 1 < STRIP) reflect(&x, j + 1, &v, top, signed_value(tau, -1), &sums);
   }

@@ -12,6 +12,8 @@ CLGEMM_DETAIL_SHARED_STRUCT(GetrfArgs, (LaswpArgs), {
   cl_int lead, unused;
 });
 
+CLGEMM_DETAIL_SHARED_STRUCT(GetrfSmallArgs, (), { cl_int rows, cols; });
+
 namespace kernels {
 
 /// One step of a panel's LU factorisation. Each team has a strip. If the kernel UPDATES, the team
@@ -56,46 +58,38 @@ INLINE void update(Strip* x, Block previous, local const value (*upper)[STRIP]) 
   }
 }
 
-// Returns the first column without a pivot, counted from 1, or else 0.
-INLINE int factorise(Strip* x, int count, local int* pivots, local value (*rows)[STRIP],
-                     local Search* search) {
-  int failed = 0;
-  EACH_STEP(j, count) {
-    real size;
-    const int pivot = find_largest(x, j, j, &size, search);
-    if (OWNS(pivot)) get_row(x, pivot, rows[0]);
-    if (OWNS(j)) EACH_COLUMN(c, x, 0) rows[1][c] = get_top(x, j, c);
-    if (ITEM == 0) pivots[j] = pivot;
-    TEAM_BARRIER(CLK_LOCAL_MEM_FENCE);
-    if (OWNS(pivot)) set_row(x, pivot, rows[1]);
-    if (OWNS(j)) EACH_COLUMN(c, x, 0) set_top(x, j, c, rows[0][c]);
+// Takes column j, and returns its pivot. `rows` gets the two that change places, the pivot's first.
+INLINE int eliminate(Strip* x, int j, local value (*rows)[STRIP], local Search* search) {
+  real size;
+  const int pivot = find_largest(x, j, j, &size, search);
+  if (OWNS(pivot)) get_row(x, pivot, rows[0]);
+  if (OWNS(j)) EACH_COLUMN(c, x, 0) rows[1][c] = get_top(x, j, c);
+  TEAM_BARRIER(CLK_LOCAL_MEM_FENCE);
+  if (OWNS(pivot)) set_row(x, pivot, rows[1]);
+  if (OWNS(j)) EACH_COLUMN(c, x, 0) set_top(x, j, c, rows[0][c]);
 
-    const bool is_singular = is_zero(rows[0][j]);
-    if (is_singular && failed == 0) failed = j + 1;
-    const Divisor divisor = divisor_of(is_singular ? from_real(1) : rows[0][j]);
-    EACH_ROW(r, x, j + 1) {
-      const realn l = vector_quotient(get(x, r, j), divisor);
-      set(x, r, j, l);
-      EACH_COLUMN(c, x, j + 1) set(x, r, c, add_product(get(x, r, c), -l, repeated(rows[0][c])));
-    }
+  const Divisor divisor = divisor_of(is_zero(rows[0][j]) ? from_real(1) : rows[0][j]);
+  EACH_ROW(r, x, j + 1) {
+    const realn l = vector_quotient(get(x, r, j), divisor);
+    set(x, r, j, l);
+    EACH_COLUMN(c, x, j + 1) set(x, r, c, add_product(get(x, r, c), -l, repeated(rows[0][c])));
   }
-  return failed;
+  return pivot;
 }
 
 GROUP_KERNEL void getrf_panel(global input* a, global int* all_pivots, global int* info, AND_TEAMS,
                               GetrfArgs args) {
-  local Search searches[TEAMS];
-  local value rows[TEAMS][2][STRIP] __attribute__((aligned(16)));
-  local int found[TEAMS][STRIP];
+  local Search search;
+  local value rows[2][STRIP] __attribute__((aligned(16)));
   const Team team = team_of(teams);
   const Block panel = BLOCK_OF(a, 0), own = block_from(panel, 0, team.part * STRIP);
   global int* pivots = all_pivots + START_OF(1);
   const long step = teams.operands[1].row_stride;
-  const int depth = UPDATES ? args.swaps.count : 0, height = args.swaps.rows - depth;
+  const int depth = args.swaps.count, first = args.swaps.origin + depth;
 
   Strip x;
   x.block = block_from(own, depth, 0);
-  x.rows = team.is_spare ? 0 : height;
+  x.rows = args.swaps.rows - depth;
   x.cols = min(STRIP, args.swaps.cols - team.part * STRIP);
 #if UPDATES
   local int others[SPAN];
@@ -113,13 +107,64 @@ GROUP_KERNEL void getrf_panel(global input* a, global int* all_pivots, global in
   load_strip(&x);
 #endif
 
-  const int count = team.part == args.lead ? min(height, x.cols) : 0;
-  const int failed = factorise(&x, count, found[TEAM], rows[TEAM], &searches[TEAM]);
+  const int count = team.part == args.lead ? min(x.rows, x.cols) : 0;
+  int failed = 0;
+  EACH_STEP(j, count) {
+    const int pivot = eliminate(&x, j, rows, &search);
+    if (is_zero(rows[0][j]) && failed == 0) failed = j + 1;
+    if (ITEM == 0) pivots[(depth + j) * step] = first + pivot;
+  }
   store_strip(&x);
-  if (count == 0 || team.is_spare) return;
-  const int first = args.swaps.origin + depth;
-  for (int j = ITEM; j < count; j += SPAN) pivots[(depth + j) * step] = first + found[TEAM][j];
-  if (ITEM == 0) report(info + START_OF(2), first, failed);
+  if (ITEM == 0 && count > 0) report(info + START_OF(2), first, failed);
+}
+)CL"});
+
+/// The LU factorisation of matrices of up to SPAN x SPAN, with a row in each work-item's registers.
+/// Rows are not exchanged until they are stored: a work-item only notes which row its own has
+/// become.
+inline constexpr Source getrf_small({&teams, &divisor, &source_of<GetrfSmallArgs>},
+                                    {"kernels/lapack/getrf.hpp", __LINE__, R"CL(
+GROUP_KERNEL void getrf_small(global input* as, global int* pivots, global int* info, AND_TEAMS,
+                              GetrfSmallArgs args) {
+  local real all_sizes[TEAMS][SPAN] __attribute__((aligned(16)));
+  local value pivot_rows[TEAMS][SPAN] __attribute__((aligned(16)));
+  local real* sizes = all_sizes[TEAM];
+  local value* pivot_row = pivot_rows[TEAM];
+  const Team team = team_of(teams);
+  const Block a = BLOCK_OF(as, 0);
+  const int length = ITEM < args.rows && !team.is_spare ? args.cols : 0;
+  value x[SPAN];
+  UNROLLED(c, SPAN) x[c] = load_input_if(c < length, place_in(a, ITEM, c));
+
+  const int count = min(args.rows, args.cols);
+  int row = ITEM, own_pivot = 0, failed = 0;
+  UNROLLED(j, SPAN) {
+    if (j >= count) break;
+    sizes[row] = sum_of_parts(fabs(x[j]));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    real largest = sizes[j];
+    int pivot = j;
+    UNROLLED(i, SPAN) if (i > j) {
+      const real size = sizes[i];
+      pivot = size > largest ? i : pivot;
+      largest = size > largest ? size : largest;
+    }
+    if (ITEM == j) own_pivot = pivot;
+    row = row == pivot ? j : row == j ? pivot : row;
+    if (row == j) UNROLLED(c, SPAN) if (c >= j / 4 * 4) pivot_row[c] = x[c];
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (largest == 0 && failed == 0) failed = j + 1;
+    if (row > j) {
+      if (largest != 0) x[j] = quotient(x[j], divisor_of(pivot_row[j]));
+      UNROLLED(c, SPAN) if (c > j) x[c] = add_term(x[c], -x[j], pivot_row[c]);
+    }
+  }
+
+  UNROLLED(c, SPAN) if (c < length) store_output(place_in(a, row, c), x[c]);
+  if (team.is_spare) return;
+  if (ITEM < count) pivots[START_OF(1) + ITEM * teams.operands[1].row_stride] = own_pivot;
+  if (ITEM == 0) info[START_OF(2)] = failed;
 }
 )CL"});
 

@@ -41,6 +41,8 @@ GROUP_KERNEL void potrf_diagonal(global input* as, global int* info, AND_TEAMS, 
 /// must stay as it is until a last launch, on the whole square, takes all such blocks at once.
 inline constexpr Source potrf_panel({&teams, &source_of<PotrfArgs>},
                                     {"kernels/lapack/potrf.hpp", __LINE__, R"CL(
+#define STAGE MIN(PANEL, 16)
+
 GROUP_KERNEL void potrf_panel(global input* as, global int* info, AND_TEAMS, PotrfArgs args) {
   local value columns[TEAMS][2][PANEL] __attribute__((aligned(16)));
   const Team team = team_of(teams);
@@ -55,19 +57,24 @@ GROUP_KERNEL void potrf_panel(global input* as, global int* info, AND_TEAMS, Pot
   value x[PANEL];
   UNROLLED(c, PANEL) x[c] = load_input_if(c < length, place_in(own, 0, c));
 
-  // The columns that remain move to the left, so that this loop needs no unrolling.
+  // The columns that remain move to the left, so that only a loop over stages needs unrolling.
   int failed = 0;
   real own_square = 0;
-  ROLLED for (int j = 0; j < order; ++j) {
-    local value* column = columns[TEAM][j % 2];
-    if (is_diagonal) column[(ITEM - j) % (uint)PANEL] = signed_value(x[0], -1);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const real square = real_of(column[0]), scale = rsqrt(square);
-    if (!(square > 0) && failed == 0) failed = j + 1;
-    if (j == row) own_square = square;
-    const value l = scale * x[0], multiplier = -scale * l;
-    UNROLLED(c, PANEL - 1) x[c] = add_term(x[c + 1], multiplier, column[c + 1]);
-    if (j < stored && j != row) store_output(place_in(own, 0, j), l);
+  if (is_diagonal) columns[TEAM][0][ITEM] = signed_value(x[0], -1);
+  UNROLLED(stage, PANEL / STAGE) {
+    ROLLED for (int j = stage * STAGE; j < min(order, (stage + 1) * STAGE); ++j) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      local const value* column = columns[TEAM][j % 2];
+      const real square = real_of(column[0]), scale = rsqrt(square);
+      const value l = scale * x[0], multiplier = -scale * l;
+      UNROLLED(c, PANEL - 1) if (c + 1 < PANEL - stage * STAGE)
+        x[c] = add_term(x[c + 1], multiplier, column[c + 1]);
+      if (is_diagonal)
+        columns[TEAM][1 - j % 2][(ITEM - j - 1) % (uint)PANEL] = signed_value(x[0], -1);
+      if (!(square > 0) && failed == 0) failed = j + 1;
+      if (j == row) own_square = square;
+      if (j < stored && j != row) store_output(place_in(own, 0, j), l);
+    }
   }
   if (row < stored) store_output(place_in(own, 0, row), from_real(sqrt(own_square)));
 

@@ -5,8 +5,8 @@
 
 namespace clgemm::detail::kernels {
 
-/// STRIP whole columns of a panel, which one team works on. Row i belongs to work-item i mod SPAN.
-/// With ROWS_PER_ITEM they are held in registers, and with 0 they stay in global memory.
+/// STRIP whole columns of a panel, which one work-group works on. Row i belongs to work-item i mod
+/// SPAN. With ROWS_PER_ITEM they are held in registers, and with 0 they stay in global memory.
 ///
 /// EACH_ROW passes over a work-item's rows, a `realn` at a time, and `get` and `set` reach them.
 /// A `top` row, and the first of such a pass, is below SPAN if the strip is held.
@@ -26,7 +26,6 @@ typedef struct {
 #define EACH_STEP(j, count) UNROLLED(j, STRIP) if (j >= (count)) break; else
 #define EACH_COLUMN(c, strip, first) UNROLLED(c, STRIP) if (c >= (first))
 #define EACH_ROW(r, strip, first) UNROLLED(r, ROWS_PER_ITEM) if (r > 0 || ITEM >= (first))
-#define HAS_COLUMN(strip, c) true
 #define ROW(r) ((r) * SPAN + ITEM)
 
 // From the same rows of another block.
@@ -63,7 +62,6 @@ INLINE void set_row(Strip* x, int row, local const value* from) {
 #define FIRST_OWN(row) ((row) + (int)((ITEM - (row)) % (uint)SPAN))
 #define EACH_ROW(r, strip, first) \
   ROLLED for (int r = FIRST_OWN(first); r < (strip)->rows; r += SPAN * VECTOR_WIDTH)
-#define HAS_COLUMN(strip, c) ((c) < (strip)->cols)
 #define IS_WHOLE(strip, r) (VECTOR_WIDTH == 1 || SPREAD == 1 && (r) + VECTOR_WIDTH <= (strip)->rows)
 
 INLINE realn fetch(const Strip* x, Block from, int r, int c) {
@@ -104,7 +102,7 @@ INLINE void set_row(Strip* x, int row, local const value* from) {
 // ---- The largest element of a column, by |re| + |im| ----
 
 // A team combines its work-items' results in two stages, the first in so many lanes.
-#define LANES MIN(SPAN, SPAN == 32 ? 4 : 16)
+#define LANES MIN(SPAN, 16)
 
 typedef struct {
   real sizes[SPAN + LANES];

@@ -30,7 +30,8 @@ class LapackRoutine : public Routine<Self, T, Params, ParamsList<Bases...>, Prob
     return this->scratch_bytes_for(Self::on(operands...));
   }
 
-  /// The defines and OpenCL C of the main kernel, as built for large column-major operands.
+  /// The defines and OpenCL C of the main kernel, as built for large column-major operands. That of
+  /// a factorisation takes its panels, and that of a solve is GEMM's.
   std::string source() const { return this->source_for(Self::large()); }
 
  protected:
