@@ -87,6 +87,34 @@ TEST_CASE("a part outside its matrix is refused", "[core]") {
         "0)");
 }
 
+TEST_CASE("a segment counts in its vector's own order", "[core]") {
+  const auto spaced = [](Index step) { return clgemm::Vector<float>(cl::Buffer(), 10, step, 100); };
+  CHECK(layout(spaced(3).segment(2, 5)) == Numbers{5, 3, 106});
+  CHECK(layout(spaced(-3).segment(2, 5)) == Numbers{5, -3, 109});
+  CHECK(layout(spaced(-3).segment(2, 5).segment(0, 1)) == Numbers{1, -3, 121});
+  CHECK(layout(spaced(0).segment(2, 5)) == Numbers{5, 0, 100});
+  CHECK(spaced(1).segment(10, 0).size() == 0);
+  CHECK(conjugated(spaced(1)).segment(1, 2).is_conjugated());
+  CHECK(!spaced(1).segment(1, 2).is_conjugated());
+
+  // No buffer holds this offset, whereas one that had wrapped around might pass.
+  constexpr Index most = std::numeric_limits<Index>::max();
+  CHECK(spaced(most).segment(4, 1).offset() == most);
+  CHECK(spaced(-most - 1).segment(4, 1).offset() == most);
+}
+
+TEST_CASE("a segment outside its vector is refused", "[core]") {
+  const clgemm::Vector<float> x(cl::Buffer(), 10);
+  CHECK(refusal([&] { x.segment(8, 3); }) ==
+        "segment: 3 elements from 8 are not inside a vector of 10");
+  CHECK_THROWS_AS(x.segment(-1, 2), clgemm::ArgumentError);
+  CHECK_THROWS_AS(x.segment(2, -1), clgemm::ArgumentError);
+  CHECK_THROWS_AS(x.segment(11, 0), clgemm::ArgumentError);
+  CHECK_THROWS_AS(x.segment(1, std::numeric_limits<Index>::max()), clgemm::ArgumentError);
+  CHECK(refusal([&] { clgemm::Vector<float>(cl::Buffer(), 10, 1, -2).segment(5, 1); }) ==
+        "segment: the vector has a negative offset (-2)");
+}
+
 TEST_CASE("every error is a clgemm::Error and a std::exception", "[core]") {
   STATIC_REQUIRE(std::is_base_of_v<std::exception, clgemm::Error>);
   STATIC_REQUIRE(std::is_base_of_v<clgemm::Error, clgemm::ArgumentError>);

@@ -26,6 +26,22 @@ class Vector {
   Index offset() const { return offset_; }
   bool is_conjugated() const { return conjugated_; }
 
+  /// The `size` elements from element `first` on, in the vector's own order.
+  Vector segment(Index first, Index size) const {
+    if (offset_ < 0) detail::fail({"segment: the vector has a negative offset (", offset_, ")"});
+    if (first < 0 || size < 0 || first > size_ || size > size_ - first) {
+      detail::fail(
+          {"segment: ", size, " elements from ", first, " are not inside a vector of ", size_});
+    }
+    Vector part = *this;
+    part.size_ = size;
+    part.offset_ = increment_ < 0
+                       ? detail::advanced(offset_, size_ - first - size,
+                                          -detail::larger(increment_, -detail::largest_index))
+                       : detail::advanced(offset_, first, increment_);
+    return part;
+  }
+
   template <class U>
   friend Vector<U> conjugated(Vector<U> vector);
 
