@@ -29,6 +29,7 @@ template struct Runtime<>;
 template struct Engine<MapProblem>;
 template struct Engine<Batched<MapProblem>>;
 template struct Engine<ReduceProblem>;
+template struct Engine<Batched<ReduceProblem>>;
 template void reduce_to_host<>(const Call&, ReduceProblem, void*);
 
 template struct Engine<GemvProblem>;
@@ -66,6 +67,7 @@ template struct Engine<GelsProblem>;
 template void warm_up_smaller(const Call&, MapProblem);
 template void warm_up_smaller(const Call&, Batched<MapProblem>);
 template void warm_up_smaller(const Call&, ReduceProblem);
+template void warm_up_smaller(const Call&, Batched<ReduceProblem>);
 template void warm_up_smaller(const Call&, GemvProblem);
 template void warm_up_smaller(const Call&, Batched<GemvProblem>);
 template void warm_up_smaller(const Call&, GeneralGemvProblem);

@@ -10,6 +10,7 @@
 
 #include "../core/activation.hpp"
 #include "../core/packed.hpp"
+#include "../kernels/level1/scalars.hpp"
 #include "../kernels/level3/copy.hpp"
 #include "../params/values.hpp"
 #include "../runtime/api.hpp"
@@ -80,6 +81,17 @@ struct Batched {
   const Scalars* beta = nullptr;   // null if the routine has none
 };
 
+/// Of two numbers on the device. One that is missing counts as 1.
+struct Quotient {
+  std::optional<VectorOperand> numerator{}, denominator{};
+};
+
+/// The product of the two.
+struct ScalarOperand {
+  AnyScalar factor = 0;
+  Quotient on_device{};
+};
+
 struct MapProblem {
   MapOperation operation;
   std::array<VectorOperand, 3> vectors;
@@ -87,10 +99,18 @@ struct MapProblem {
   int skipped = 0;    // inputs whose scalar is zero, and which must not be read
   bool idle = false;  // the operands are checked, and nothing is written
   VectorBatch batch{};
+  std::optional<AtZero> at_zero{};      // only with scalars on the device
+  std::array<Quotient, 2> on_device{};  // which multiply the first two scalars
 
   MapProblem& with(AnyScalar a, AnyScalar b = 0, AnyScalar c = 0, AnyScalar d = 0) {
     scalars = {a, b, c, d};
     return *this;
+  }
+  MapProblem& with_device_scalars(AtZero rule, const ScalarOperand& a,
+                                  const ScalarOperand& b = {}) {
+    at_zero = rule;
+    on_device = {a.on_device, b.on_device};
+    return with(a.factor, b.factor);
   }
   MapProblem& skipping(int inputs, bool condition) {
     if (condition) skipped |= inputs;
@@ -123,6 +143,7 @@ struct ReduceProblem {
   VectorOperand result;  // just the format, unless `has_result`
   AnyScalar base = 0;
   bool has_result = false;
+  VectorBatch batch{};
 };
 
 /// Reduces into a buffer of its own, waits, and copies the answer to the host.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "../../kernels/level1/map.hpp"
 #include "../batched.hpp"
@@ -10,6 +11,21 @@
 #include "sweep.hpp"
 
 namespace clgemm::detail {
+
+/// The one output must not hold a scalar, as some work-items would read that after others wrote it.
+inline void check_device_scalars(const Handle& handle, MapProblem& problem) {
+  const bool writes_x = problem.operation.writes == vectors::x;
+  const auto check_one = [&](const char* name, std::optional<VectorOperand>& number) {
+    if (!number) return;
+    if (number->size != 1) fail({name, " must have one element (", number->description(), ")"});
+    check_vector(name, *number, handle, Access::read);
+    check_apart(writes_x ? "x" : "y", range_of(problem.vectors[writes_x ? 0 : 1]), name, *number);
+  };
+  check_one("alpha", problem.on_device[0].numerator);
+  check_one("the denominator of alpha", problem.on_device[0].denominator);
+  check_one("beta", problem.on_device[1].numerator);
+  check_one("the denominator of beta", problem.on_device[1].denominator);
+}
 
 inline void check(const Handle& handle, MapProblem& problem) {
   constexpr std::array<const char*, 3> names = {"x", "y", "z"};
@@ -29,6 +45,7 @@ inline void check(const Handle& handle, MapProblem& problem) {
         check_apart(names[v], range_of(vectors[v]), names[other], vectors[other]);
     }
   }
+  if (problem.at_zero) check_device_scalars(handle, problem);
 }
 
 /// A map that updates y from x. An entry whose alpha is zero is left alone.
@@ -69,6 +86,7 @@ class MapPlan final : public Plan {
         .define_expression(operation.statement);
     if (batch.is_batch)
       define_batch(require_small_sub_groups(recipe, device).define("span", sweep_.span()), batch);
+    if (problem.at_zero) recipe.add(kernels::device_scalars).define("at_zero", *problem.at_zero);
     kernel_ = planner.kernel(recipe, format, sweep_.group_size());
     const Index most_chunks = device.max_grid_items / sweep_.group_size();
     chunk_ = round_up(larger(device.is_cpu ? cpu_chunk(device, vector(0)) : 1,
@@ -93,15 +111,28 @@ class MapPlan final : public Plan {
     Arguments arguments = {vector(0).buffer, vector(1).buffer, vector(2).buffer,
                            Argument::of_struct(args)};
     for (const AnyScalar& scalar : problem_.scalars) arguments.add() = {scalar, vector(0).format};
+    std::array<ScalarPlaces, 2> places{};
+    for (std::size_t i = 0; problem_.at_zero && i < places.size(); ++i) {
+      const auto& [numerator, denominator] = problem_.on_device[i];
+      places[i] = {place_of(numerator), place_of(denominator)};
+      arguments.add() = numerator ? numerator->buffer : nullptr;
+      arguments.add() = denominator ? denominator->buffer : nullptr;
+      arguments.add() = Argument::of_struct(places[i]);
+    }
     pass.add_to(arguments);
     chain.launch(*kernel_, sweep_.grid(chunks_ * pass.count()), arguments, pass.is_last);
   }
 
  private:
-  /// In a batch, a GPU's work-item should move enough to make up for finding its entry.
+  /// A GPU's work-item should move enough to make up for finding its entry, or its scalars.
   static int natural_loads(const DeviceInfo& device, const MapProblem& problem) {
     if (device.is_cpu) return 4;
-    return problem.batch.is_batch ? 2 : 1;
+    return problem.batch.is_batch || problem.at_zero ? 2 : 1;
+  }
+
+  static NumberPlace place_of(const std::optional<VectorOperand>& x) {
+    if (!x) return {0, 0, 1};
+    return {x->offset * x->format.parts, x->format.parts, x->stride().sign};
   }
 
   const VectorOperand& vector(std::size_t index) const { return problem_.vectors[index]; }

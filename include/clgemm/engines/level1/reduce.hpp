@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "../../kernels/level1/reduce.hpp"
-#include "../checks.hpp"
+#include "../batched.hpp"
 #include "../execute.hpp"
 #include "sweep.hpp"
 
@@ -26,6 +26,28 @@ inline void check(const Handle& handle, ReduceProblem& p) {
   check_apart("result", range_of(p.result), "y", p.y);
 }
 
+/// Of two vectors, at least one of which is a batch.
+inline void check(const Handle& handle, Batched<ReduceProblem>& problem) {
+  ReduceProblem& p = problem.entry;
+  BatchLayout& xs = problem.layouts[0];
+  BatchLayout& ys = problem.layouts[1];
+  handle.check_supports(accumulator_of(p));
+  const BatchRanges x = check_vectors("x", p.x, xs, handle, Access::read);
+  const BatchRanges y = check_vectors("y", p.y, ys, handle, Access::read);
+  check_same_size("x", p.x, "y", p.y);
+  const BatchLayout& entries = ys.is_batch ? ys : xs;
+  check_count("x", xs, ys.is_batch ? "y" : "x", entries);
+  p.batch = {true, entries.count, xs.offset_bits | ys.offset_bits};
+  if (!p.has_result) return;
+  const Index size = p.result.size;
+  if (size != entries.count)
+    fail({"results has ", size, " elements but the batch has ", entries.count, " entries"});
+  check_vector("results", p.result, handle, Access::write);
+  const BatchRanges results{"results", {range_of(p.result)}};
+  check_apart(results, x);
+  check_apart(results, y);
+}
+
 inline const Source& source_for(Reduction kind) {
   if (kind == Reduction::sum) return kernels::reduce_sum;
   return kind == Reduction::norm ? kernels::reduce_norm : kernels::reduce_search;
@@ -34,7 +56,8 @@ inline const Source& source_for(Reduction kind) {
 class ReducePlan final : public Plan {
  public:
   ReducePlan(const Planner& planner, const ReduceProblem& problem)
-      : problem_(problem), sweep_(planner, Tunable::dot, {&problem.x, &problem.y}, 4) {
+      : problem_(problem),
+        sweep_(planner, Tunable::dot, {&problem.x, &problem.y}, 4, problem.batch) {
     const DeviceInfo& device = planner.device();
     const ReduceOperation& operation = problem.operation;
     const Format& answer = problem.result.format;
@@ -47,28 +70,39 @@ class ReducePlan final : public Plan {
         .define("real_answer", answer.parts == 1)
         .define("double_accumulator", operation.accumulates_in_double)
         .define_expression(operation.expression);
+    const VectorBatch& batch = problem.batch;
+    if (batch.is_batch) define_batch(recipe.define("span", sweep_.span()), batch);
     kernel_ = planner.kernel(recipe, problem.x.format, sweep_.group_size(),
                              sweep_.group_size() * total_bytes());
 
     // A second launch costs about as much as a few rounds.
     const Index least = device.is_cpu ? cpu_chunk(device, problem.x) : 4 * sweep_.round();
-    const Index wanted = larger(device.is_cpu ? 4096 : Index{8} * device.compute_units,
+    const Index filling = device.is_cpu && !batch.is_batch ? 4096 : Index{8} * device.compute_units;
+    const Index wanted = larger(ceil_div(filling, batch.count),
                                 ceil_div(problem.x.size / sweep_.stripe(), device.max_item_terms));
-    const Index most_groups = clamped(planner.usual_scratch() / total_bytes(), 1, wanted);
+    const Index most_groups =
+        clamped(planner.usual_scratch() / total_bytes() / batch.count, 1, wanted);
     chunk_ = round_up(larger(least, ceil_div(problem.x.size, most_groups)), sweep_.round());
     groups_ = larger(ceil_div(problem.x.size, chunk_), 1);
-    check_item_terms(device, larger(chunk_ / sweep_.stripe(), groups_ / sweep_.group_size()));
+    check_item_terms(device, larger(chunk_ / sweep_.stripe(), groups_ / sweep_.span()));
   }
 
   ParamValues params() const override { return values_of(sweep_.params()); }
-  Index scratch_bytes() const override { return groups_ > 1 ? groups_ * total_bytes() : 0; }
+  Index scratch_bytes() const override {
+    return groups_ > 1 ? problem_.batch.count * groups_ * total_bytes() : 0;
+  }
+  Index items_per_entry() const { return groups_ * sweep_.span(); }
 
   void launch(Chain& chain, const Scratch& scratch, bool is_last) const override {
+    launch_pass(chain, scratch.buffer, {is_last});
+  }
+
+  void launch_pass(Chain& chain, cl_mem scratch, const BatchPass& pass) const {
     if (groups_ > 1) {
       const Chain::ScratchOnly scope(chain);
-      launch_stage(chain, scratch.buffer, groups_, 0, false);
+      launch_stage(chain, scratch, groups_, 0, {false, pass.args, pass.table});
     }
-    launch_stage(chain, scratch.buffer, 1, groups_ > 1 ? groups_ : 0, is_last);
+    launch_stage(chain, scratch, 1, groups_ > 1 ? groups_ : 0, pass);
   }
 
  private:
@@ -77,19 +111,20 @@ class ReducePlan final : public Plan {
     return larger(24, Index{2} * accumulator_of(problem_).accumulator_bytes());
   }
 
-  void launch_stage(Chain& chain, cl_mem scratch, Index groups, Index totals, bool is_last) const {
+  void launch_stage(Chain& chain, cl_mem scratch, Index groups, Index totals,
+                    const BatchPass& pass) const {
     const ReduceProblem& p = problem_;
     const ReduceArgs args{
-        {{p.x.stride(), p.y.stride(), {}}, p.x.size, chunk_}, p.result.stride(), totals};
+        {{p.x.stride(), p.y.stride(), {}}, p.x.size, chunk_}, p.result.stride(), totals, groups};
     const auto buffer_of = [](const VectorOperand& x) { return x.size > 0 ? x.buffer : nullptr; };
-    chain.launch(*kernel_, sweep_.grid(groups),
-                 {buffer_of(p.x),
-                  buffer_of(p.y),
-                  scratch,
-                  p.result.buffer,
-                  Argument::of_struct(args),
-                  {p.base, accumulator_of(p)}},
-                 is_last);
+    Arguments arguments = {buffer_of(p.x),
+                           buffer_of(p.y),
+                           scratch,
+                           p.result.buffer,
+                           Argument::of_struct(args),
+                           {p.base, accumulator_of(p)}};
+    pass.add_to(arguments);
+    chain.launch(*kernel_, sweep_.grid(groups * pass.count()), arguments, pass.is_last);
   }
 
   ReduceProblem problem_;
@@ -102,6 +137,12 @@ class ReducePlan final : public Plan {
 template <class = void>
 std::unique_ptr<Plan> plan(const Planner& planner, const ReduceProblem& problem) {
   return make_plan<ReducePlan>(planner, problem);
+}
+
+template <class = void>
+std::unique_ptr<Plan> plan(const Planner& planner, const Batched<ReduceProblem>& problem) {
+  if (problem.entry.batch.count == 0) return nullptr;
+  return make_plan<BatchPlan<ReducePlan, ReduceProblem>>(planner, problem, problem.entry.x.format);
 }
 
 template <class>

@@ -15,7 +15,8 @@ namespace kernels {
 
 /// Runs EXPRESSION, a statement on the `realn`s x, y and z and the scalars a to d, on all elements
 /// of up to three operands. READS and WRITES have a bit for each operand. A batch varies x, y and
-/// a, and leaves out the entries whose a is zero.
+/// a, and leaves out the entries whose a is zero. With AT_ZERO, a and b are the factors of scalars
+/// on the device, and the recipe adds `device_scalars`.
 inline constexpr Source map({&sweep, &vector_batch, &source_of<MapArgs>},
                             {"kernels/level1/map.hpp", __LINE__, R"CL(
 #define BUFFER(v) ((v) == 0 ? x : (v) == 1 ? y : z)
@@ -28,8 +29,20 @@ INLINE void evaluate(realn* vectors, Sweep sweep, value a, value b, value c, val
   EACH_OPERAND(v, WRITES) vectors[v] = signed_vector(vectors[v], sweep.strides[v].sign);
 }
 
+#ifdef AT_ZERO
+#define AND_SCALARS , SCALAR_PARAMETERS(a), SCALAR_PARAMETERS(b)
+#else
+#define AND_SCALARS
+#endif
+
 GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, MapArgs args, value a,
-                         value b, value c, value d AND_BATCH) {
+                         value b, value c, value d AND_SCALARS AND_BATCH) {
+  long skipped = args.skipped;
+#ifdef AT_ZERO
+  a = READ_SCALAR(a), b = READ_SCALAR(b);
+  if (AT_ZERO == AT_ZERO_IDLES && is_zero(a)) return;
+  if (AT_ZERO == AT_ZERO_SKIPS) skipped = (is_zero(a) ? 1 : 0) | (is_zero(b) ? 2 : 0);
+#endif
 #if BATCHED
   const uint chunks = args.chunks, group = get_global_id(0) / SPAN;
   const uint entry = ENTRY_WITH(group, chunks), chunk = group - entry * chunks;
@@ -49,7 +62,7 @@ GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, MapA
       UNROLLED(v, 3) vectors[w][v] = 0;
       EACH_OPERAND(v, READS) {
         vectors[w][v] =
-            stream_vector(VECTOR_AT(args.sweep, v, i + w * STRIPE), !HAS(args.skipped, v));
+            stream_vector(VECTOR_AT(args.sweep, v, i + w * STRIPE), !HAS(skipped, v));
       }
     }
     UNROLLED(w, WORK_PER_ITEM) {
@@ -63,7 +76,7 @@ GROUP_KERNEL void KERNEL(global input* x, global input* y, global input* z, MapA
     const Part part = PART_OF_VECTOR(i, i, share.end);
     realn vectors[3];
     UNROLLED(v, 3) vectors[v] = 0;
-    EACH_OPERAND(v, READS & ~args.skipped)
+    EACH_OPERAND(v, READS & ~skipped)
       vectors[v] = load_part(VECTOR_AT(args.sweep, v, i), part);
     evaluate(vectors, args.sweep, a, b, c, d);
     EACH_OPERAND(v, WRITES) store_part(VECTOR_AT(args.sweep, v, i), part, vectors[v]);

@@ -1,16 +1,18 @@
 #pragma once
 
+#include "../common/batch.hpp"
 #include "../common/sub_groups.hpp"
 #include "../common/vector.hpp"
 #include "sweep.hpp"
 
 namespace clgemm::detail {
 
-/// The operands are swept, unless there are `totals` to merge.
+/// The operands are swept, unless there are `totals` to merge. That and `chunks` count for one
+/// entry.
 CLGEMM_DETAIL_SHARED_STRUCT(ReduceArgs, (Sweep, Stride), {
   Sweep sweep;
   Stride result;
-  cl_long totals;
+  cl_long totals, chunks;
 });
 
 namespace kernels {
@@ -251,8 +253,9 @@ INLINE void conclude(global answer* result, Stride at, Total best, value base,
 )CL"});
 
 /// Reduces one or two operands, always in the same order. Several work-groups leave a total each,
-/// which a second launch of one work-group merges. The recipe adds one of the kinds above.
-inline constexpr Source reduce({&sweep, &compensated, &source_of<ReduceArgs>},
+/// which a second launch of one work-group merges. The recipe adds one of the kinds above. A batch
+/// varies x and y, and has an element of the result for each entry.
+inline constexpr Source reduce({&sweep, &compensated, &vector_batch, &source_of<ReduceArgs>},
                                {"kernels/level1/reduce.hpp", __LINE__, R"CL(
 #define BUFFER(v) ((v) == 0 ? x : y)
 
@@ -265,8 +268,8 @@ INLINE void absorb_vectors(Running* running, const realn* vectors, Sweep sweep, 
 }
 
 INLINE void scan(Running* running, global const input* x, global const input* y, Sweep sweep,
-                 int local_id) {
-  const Share share = share_of(sweep, get_group_id(0), local_id);
+                 size_t chunk, int lane) {
+  const Share share = share_of(sweep, chunk, lane);
   long i = share.first;
 
   ROLLED for (; i < share.rounds_end; i += ROUND) {
@@ -292,21 +295,37 @@ INLINE void scan(Running* running, global const input* x, global const input* y,
 }
 
 GROUP_KERNEL void KERNEL(global const input* x, global const input* y, global Total* totals,
-                         global answer* result, ReduceArgs args, value base) {
+                         global answer* result, ReduceArgs args, value base AND_BATCH) {
   const int local_id = LOCAL_ID;
+  Stride at = args.result;
+#if BATCHED
+  // The work-items that are left over must reach the barriers, so they repeat the last chunk.
+  const uint chunks = args.chunks, group = get_group_id(0) * (GROUP_SIZE / SPAN) + local_id / SPAN;
+  const uint entry = ENTRY_WITH(group, chunks), chunk = min(group - entry * chunks, chunks - 1);
+  const int lane = local_id % SPAN;
+  const bool writes = lane == 0 && group < batch.count * chunks;
+  x += OFFSET_OF(0, entry) * PARTS;
+  y += OFFSET_OF(1, entry) * PARTS;
+  at.first += (batch.operands[0].first + entry) * at.step;
+#else
+  const size_t group = get_group_id(0), entry = 0, chunk = group;
+  const int lane = local_id;
+  const bool writes = lane == 0;
+#endif
   Running running;
   clear(&running);
   Total total = total_of(&running);
   if (args.totals == 0) {
-    scan(&running, x, y, args.sweep, local_id);
+    scan(&running, x, y, args.sweep, chunk, lane);
     total = total_of(&running);
   }
   OVERLAP_LOADS(4)
-  for (int i = local_id; i < args.totals; i += GROUP_SIZE) total = merge(total, totals[i]);
+  for (int i = lane; i < args.totals; i += SPAN)
+    total = merge(total, totals[entry * args.totals + i]);
 
-#ifdef SHUFFLE_XOR
+#if defined(SHUFFLE_XOR) && SPAN > 1
   local Total shared[GROUP_SIZE];
-  const uint cluster = cluster_within(GROUP_SIZE);
+  const uint cluster = cluster_within(SPAN);
   for (uint mask = 1; mask < cluster; mask *= 2) {
     Total other = total;
     SHUFFLE_TOTAL(other, mask);
@@ -314,24 +333,24 @@ GROUP_KERNEL void KERNEL(global const input* x, global const input* y, global To
   }
   if (local_id % cluster == 0) shared[local_id / cluster] = total;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (local_id == 0) {
-    for (uint i = 1; i < GROUP_SIZE / cluster; ++i) total = merge(total, shared[i]);
+  if (lane == 0) {
+    for (uint i = 1; i < SPAN / cluster; ++i) total = merge(total, shared[local_id / cluster + i]);
   }
-#elif GROUP_SIZE > 1
+#elif SPAN > 1
   local Total shared[GROUP_SIZE];
   shared[local_id] = total;
-  for (int rest = GROUP_SIZE; rest > 1;) {
+  for (int rest = SPAN; rest > 1;) {
     const int merged = rest / 2;
     rest -= merged;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (local_id < merged) shared[local_id] = total = merge(total, shared[local_id + rest]);
+    if (lane < merged) shared[local_id] = total = merge(total, shared[local_id + rest]);
   }
 #endif
 
-  if (local_id == 0 && get_num_groups(0) > 1) {
-    totals[get_group_id(0)] = total;
-  } else if (local_id == 0) {
-    conclude(result, args.result, total, base,
+  if (writes && args.chunks > 1) {
+    totals[group] = total;
+  } else if (writes) {
+    conclude(result, at, total, base,
              args.sweep.count > 0 ? ELEMENT(x, args.sweep.strides[0], 0) : 0);
   }
 }

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "../../params/level1.hpp"
+#include "../device_scalar.hpp"
 #include "../routine.hpp"
 
 #ifndef CLGEMM_SEPARATE_COMPILATION
@@ -106,6 +107,13 @@ class Scal : public detail::MapRoutine<Scal<T, Params>, T, Params> {
   cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Events& after = {}) const {
     return this->enqueue(this->on(x).with(alpha), after);
   }
+
+  cl::Event operator()(const DeviceScalar<Scalar<T>>& alpha, const Vector<T>& x,
+                       const Events& after = {}) const {
+    return this->enqueue(
+        this->on(x).with_device_scalars(detail::AtZero::computes, detail::operand_of(alpha)),
+        after);
+  }
 };
 
 /// y = alpha * x + y.
@@ -120,6 +128,13 @@ class Axpy : public detail::MapRoutine<Axpy<T, Params>, T, Params> {
   cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const Vector<T>& y,
                        const Events& after = {}) const {
     return this->enqueue(this->on(x, y).with(alpha).unless(alpha == Scalar<T>{}), after);
+  }
+
+  cl::Event operator()(const DeviceScalar<Scalar<T>>& alpha, const Vector<T>& x, const Vector<T>& y,
+                       const Events& after = {}) const {
+    return this->enqueue(
+        this->on(x, y).with_device_scalars(detail::AtZero::idles, detail::operand_of(alpha)),
+        after);
   }
 
   /// The same for each entry of y. alpha may be a `std::vector`, and x a batch, even y itself.
@@ -151,6 +166,31 @@ class Axpby : public detail::MapRoutine<Axpby<T, Params>, T, Params> {
                              .skipping(detail::vectors::x, alpha == Scalar<T>{})
                              .skipping(detail::vectors::y, beta == Scalar<T>{}),
                          after);
+  }
+
+  /// Either scalar may be on the device, or both.
+  cl::Event operator()(const DeviceScalar<Scalar<T>>& alpha, const Vector<T>& x, Scalar<T> beta,
+                       const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(reading(detail::operand_of(alpha), x, {beta}, y)
+                             .skipping(detail::vectors::y, beta == Scalar<T>{}),
+                         after);
+  }
+
+  cl::Event operator()(Scalar<T> alpha, const Vector<T>& x, const DeviceScalar<Scalar<T>>& beta,
+                       const Vector<T>& y, const Events& after = {}) const {
+    return this->enqueue(reading({alpha}, x, detail::operand_of(beta), y), after);
+  }
+
+  cl::Event operator()(const DeviceScalar<Scalar<T>>& alpha, const Vector<T>& x,
+                       const DeviceScalar<Scalar<T>>& beta, const Vector<T>& y,
+                       const Events& after = {}) const {
+    return this->enqueue(reading(detail::operand_of(alpha), x, detail::operand_of(beta), y), after);
+  }
+
+ private:
+  static detail::MapProblem reading(const detail::ScalarOperand& alpha, const Vector<T>& x,
+                                    const detail::ScalarOperand& beta, const Vector<T>& y) {
+    return Axpby::on(x, y).with_device_scalars(detail::AtZero::skips, alpha, beta);
   }
 };
 

@@ -20,8 +20,8 @@ namespace detail {
 
 /// It reduces one or two `Vectors` to an `Answer`, as `Self::operation` says.
 template <class Self, class T, class Params, class Answer, class... Vectors>
-class ReduceRoutine
-    : public Routine<Self, T, Params, ParamsList<params::Level1>, ProblemList<ReduceProblem>> {
+class ReduceRoutine : public Routine<Self, T, Params, ParamsList<params::Level1>,
+                                     ProblemList<ReduceProblem, Batched<ReduceProblem>>> {
  public:
   using ReduceRoutine::Routine::Routine;
 
@@ -70,9 +70,36 @@ class ReduceRoutine
     return answer;
   }
 
- private:
   static ReduceProblem on(AnyScalar base, const VectorOperand& x, const VectorOperand& y = {}) {
     return {Self::operation, x, y, {nullptr, format_of<Answer>()}, base};
+  }
+};
+
+/// The dot products, which take batches too.
+template <class Self, class T, class Params>
+class DotRoutine : public ReduceRoutine<Self, T, Params, Scalar<T>, Vector<T>, Vector<T>> {
+  using Vectors = OneOrBatch<Vector<T>>;
+
+ public:
+  using DotRoutine::ReduceRoutine::ReduceRoutine;
+  using DotRoutine::ReduceRoutine::scratch_bytes;
+
+  std::size_t scratch_bytes(const Vectors& x, const Vectors& y) const {
+    return this->scratch_bytes_for(batched(x, y));
+  }
+
+ protected:
+  cl::Event reduce_each(const Vector<Scalar<T>>& results, const Events& after, const Vectors& x,
+                        const Vectors& y) const {
+    Batched<ReduceProblem> problem = batched(x, y);
+    problem.entry.result = operand_of(results);
+    problem.entry.has_result = true;
+    return this->enqueue(problem, after);
+  }
+
+ private:
+  static Batched<ReduceProblem> batched(const Vectors& x, const Vectors& y) {
+    return {DotRoutine::on(0, operand_of(x.view), operand_of(y.view)), {x.layout, y.layout}};
   }
 };
 
@@ -84,13 +111,12 @@ inline constexpr ReduceOperation dot_in_double{dot_operation.kernel, 2, Reductio
 /// result = the sum of x * y, for real vectors.
 /// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T, class Params = params::Auto>
-class Dot
-    : public detail::ReduceRoutine<Dot<T, Params>, T, Params, Scalar<T>, Vector<T>, Vector<T>> {
+class Dot : public detail::DotRoutine<Dot<T, Params>, T, Params> {
   static_assert(detail::is_real<T>,
                 "clgemm: Dot takes real precisions only; for complex ones there are Dotu and Dotc");
 
  public:
-  using Dot::ReduceRoutine::ReduceRoutine;
+  using Dot::DotRoutine::DotRoutine;
   static constexpr const char* name = "dot";
   static constexpr detail::ReduceOperation operation = detail::dot_operation;
 
@@ -98,15 +124,21 @@ class Dot
                        const Events& after = {}) const {
     return this->reduce(result, after, x, y);
   }
+
+  /// The same for each entry of a batch. `results` has one element for each.
+  cl::Event operator()(const detail::OneOrBatch<Vector<T>>& x,
+                       const detail::OneOrBatch<Vector<T>>& y, const Vector<Scalar<T>>& results,
+                       const Events& after = {}) const {
+    return this->reduce_each(results, after, x, y);
+  }
 };
 
 /// result = the sum of x * y, with nothing conjugated.
 /// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T, class Params = params::Auto>
-class Dotu
-    : public detail::ReduceRoutine<Dotu<T, Params>, T, Params, Scalar<T>, Vector<T>, Vector<T>> {
+class Dotu : public detail::DotRoutine<Dotu<T, Params>, T, Params> {
  public:
-  using Dotu::ReduceRoutine::ReduceRoutine;
+  using Dotu::DotRoutine::DotRoutine;
   static constexpr const char* name = "dotu";
   static constexpr detail::ReduceOperation operation = detail::dot_operation;
 
@@ -114,15 +146,21 @@ class Dotu
                        const Events& after = {}) const {
     return this->reduce(result, after, x, y);
   }
+
+  /// The same for each entry of a batch. `results` has one element for each.
+  cl::Event operator()(const detail::OneOrBatch<Vector<T>>& x,
+                       const detail::OneOrBatch<Vector<T>>& y, const Vector<Scalar<T>>& results,
+                       const Events& after = {}) const {
+    return this->reduce_each(results, after, x, y);
+  }
 };
 
 /// result = the sum of conj(x) * y.
 /// @throws ArgumentError unless x and y have the same size, and result has one element.
 template <class T, class Params = params::Auto>
-class Dotc
-    : public detail::ReduceRoutine<Dotc<T, Params>, T, Params, Scalar<T>, Vector<T>, Vector<T>> {
+class Dotc : public detail::DotRoutine<Dotc<T, Params>, T, Params> {
  public:
-  using Dotc::ReduceRoutine::ReduceRoutine;
+  using Dotc::DotRoutine::DotRoutine;
   static constexpr const char* name = "dotc";
   static constexpr detail::ReduceOperation operation{"reduce_dotc", 2, detail::Reduction::sum,
                                                      "add_product(sum, signed_vector(x, -1), y)"};
@@ -130,6 +168,13 @@ class Dotc
   cl::Event operator()(const Vector<T>& x, const Vector<T>& y, const Vector<Scalar<T>>& result,
                        const Events& after = {}) const {
     return this->reduce(result, after, x, y);
+  }
+
+  /// The same for each entry of a batch. `results` has one element for each.
+  cl::Event operator()(const detail::OneOrBatch<Vector<T>>& x,
+                       const detail::OneOrBatch<Vector<T>>& y, const Vector<Scalar<T>>& results,
+                       const Events& after = {}) const {
+    return this->reduce_each(results, after, x, y);
   }
 };
 
