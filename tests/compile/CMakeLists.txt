@@ -218,6 +218,8 @@ refused_call("a complex alpha in a Hermitian update"
   "Her<Complex>" "Hermitian<Complex> a, Vector<Complex> x" "Complex(1, 1), x, a")
 refused_call("vectors of two precisions"
   "Axpy<half>" "Vector<half> x, Vector<bfloat16> y" "1, x, y")
+refused_call("a scalar on the device in another precision"
+  "Scal<float>" "Vector<double> alpha, Vector<float> x" "on_device(alpha), x")
 refused_call("a search into a float"
   "Iamax<float>" "Vector<float> x" "x, x")
 refused("a structure of a structure"
@@ -228,6 +230,11 @@ compiles("compiles: a user's function on a view, named like a private one"
   "#include <clgemm/clgemm.hpp>
    template <class View> int matrix_operand_of(const View&) { return 1; }
    int f(clgemm::Symmetric<float> a) { return matrix_operand_of(transposed(a)); }")
+
+compiles("compiles: a complex scalar in braces"
+  "#include <clgemm/clgemm.hpp>
+   using Complex = std::complex<float>;
+   void f(clgemm::Axpby<Complex> axpby, clgemm::Vector<Complex> x) { axpby({}, x, {0, 1}, x); }")
 
 foreach(routine IN ITEMS Dot Ger Imax Imin Rotm)
   refused("${routine} of complex numbers" "static_assert(sizeof(${routine}<Complex>) > 0);"

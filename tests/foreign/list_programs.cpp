@@ -141,6 +141,15 @@ void level1(const Operands& make) {
   }
   make.describe({"batched"});
   Axpy<T>{queue}(2, batch(make.vector<T>(64), 1000, 256), batch(make.vector<T>(64), 1000, 256));
+  for (const Index length : {4, 64, 256, 1024, 1 << 16}) {
+    const auto entries = batch(make.vector<T>(length), 100, 2 * length);
+    make.describe({"batched ", length});
+    Dotc<T>{queue}(entries, entries, make.vector<Scalar<T>>(100));
+  }
+  make.describe({"device scalars"});
+  Scal<T>{queue}(on_device(scalar), x);
+  Axpy<T>{queue}(on_device(scalar), x, y);
+  Axpby<T>{queue}(on_device(scalar), x, 3, y);
 }
 
 template <class Precision>

@@ -1,4 +1,6 @@
-// Batched Gemv and Axpy.
+// Batched Gemv, Axpy and Dot.
+
+#include <clgemm/engines/level1/reduce.hpp>
 
 #include "../support/concurrency.hpp"
 #include "../support/networks.hpp"
@@ -7,6 +9,7 @@
 using namespace test;
 using clgemm::Axpy;
 using clgemm::batch;
+using clgemm::Dot;
 using clgemm::Gemv;
 using Floats = std::vector<float>;
 
@@ -20,7 +23,7 @@ void check_shapes(const Routine& routine, const std::vector<VectorBatch>& shapes
   Random random(1);
   for (const VectorBatch& shape : shapes) {
     for (int round = 0; round < rounds; ++round) {
-      Problem problem = any_vector_batch(shape, random);
+      Problem problem = (routine.is("reduction") ? any_dot_batch : any_vector_batch)(shape, random);
       problem.scratch_bytes = scratch_bytes;
       check(routine, problem);
     }
@@ -31,6 +34,14 @@ cl::Buffer ones(std::size_t count) { return upload(Floats(count, 1)); }
 
 using General =
     GemvOf<5, clgemm::params::Gemv().work_per_item, clgemm::params::Gemv().vector_width, true>;
+
+/// A batch of dot products that takes a launch for each entry.
+struct OneByOne : detail::Batched<detail::ReduceProblem> {
+  friend std::unique_ptr<detail::Plan> plan(const detail::Planner& planner, const OneByOne& x) {
+    using Plan = detail::BatchPlan<detail::ReducePlan, detail::ReduceProblem, 1>;
+    return detail::make_plan<Plan>(planner, x, x.entry.x.format);
+  }
+};
 
 }  // namespace
 
@@ -239,4 +250,149 @@ TEST_CASE("bad batches of vectors are refused", "[networks]") {
   CHECK(contains(argument_error_of([&] { gemv.with_scratch(a.buffer())(1, a, x, 0, ys); }),
                  "scratch overlaps A"));
   CHECK(mock.launches == 0);
+}
+
+TEST_CASE("a batched dot is exact for any count and size", "[networks][dot-batch]") {
+  check_shapes(rows::batched_dot<Dot, float>(), {{1, 1}, {500, 3}, {7, 0}, {33, 150}, {3, 70001}});
+}
+
+TEST_CASE("a batched dot is exact in other precisions", "[networks][dot-batch][long]") {
+  const std::vector<VectorBatch> shapes = {{7, 150}, {2, 70001}};
+  check_shapes(rows::batched_dot<clgemm::Dotc, ComplexFloat>(), shapes);
+  check_shapes(rows::batched_dot<Dot, clgemm::half>(), shapes);
+  if (facts().has_double) check_shapes(rows::batched_dot<clgemm::Dotu, ComplexDouble>(), shapes);
+}
+
+TEST_CASE("a batched dot obeys custom parameters", "[networks][dot-batch][long]") {
+  if (facts().max_group_size < 12) SKIP("the work-groups are too small");
+  // One, four and all twelve work-items share an entry.
+  check_shapes(rows::batched_dot<Dot, float, Level1Of<12, 3, 2, true>>(),
+               {{29, 11}, {10, 29}, {5, 100}, {2, 5000}});
+}
+
+TEST_CASE("short dot products share work-groups as if on a GPU", "[networks][dot-batch][long]") {
+  MockDriver mock;
+  mock.disguise_as(made_up_devices().at("16 KB local"));
+  const Routine dot = rows::batched_dot<Dot, float>();
+  check_shapes(dot, {{300, 7}, {70, 100}, {70, 256, 0, false, true}, {5, 1500}, {3, 5000}}, 3);
+  CHECK(mock.launches == 5 * 3);
+  check_shapes(dot, {{3, 70001}}, 3);
+  CHECK(mock.launches == 5 * 3 + 2 * 3);
+}
+
+TEST_CASE("only a few long dot products take scratch, and they can do without",
+          "[networks][dot-batch]") {
+  MockDriver mock;
+  const Dot<float> dot{queue()};
+  constexpr Index length = 100000;
+  const Vector x(ones(length), length);
+  const std::size_t bytes = dot.scratch_bytes(batch(x, 2, 0), x);
+  REQUIRE(bytes > 0);
+  const Routine routine = rows::batched_dot<Dot, float>();
+  check_shapes(routine, {{2, length}}, 2, bytes);
+  CHECK(mock.launches == 2 * 2);
+  check_shapes(routine, {{2, length}}, 1, 100);
+  mock.launches = 0;
+  check_shapes(routine, {{2, length}}, 2, 0);
+  CHECK(mock.launches == 2);
+  CHECK(mock.scratch_bytes == 0);
+
+  CHECK(dot.scratch_bytes(x, batch(x, 8 * Index{facts().compute_units}, 0)) == 0);
+  CHECK(dot.scratch_bytes(x.segment(0, 1000), batch(x.segment(0, 1000), 2, 1000)) == 0);
+}
+
+TEST_CASE("a batched dot with too many work-items takes several passes",
+          "[networks][dot-batch][long]") {
+  const MockDriver mock;
+  const auto values = detail::values_of(clgemm::params::Level1{1, 2, 2});
+  const Routine dot = with_values(rows::batched_dot<Dot, float>(), values, [](const Call& call) {
+    const detail::ReduceProblem entry{detail::dot_operation,
+                                      operand_in<arg::X<float>>(call),
+                                      operand_in<arg::Y<float>>(call),
+                                      operand_in<arg::Results<float>>(call),
+                                      0,
+                                      true};
+    const auto strided = [](const Operand& x) {
+      return detail::BatchLayout::of({x.batch.count, x.batch.stride});
+    };
+    return OneByOne{{entry, {strided(call.x), strided(call.y)}}};
+  });
+  for (const Index size : {5, 70001}) {
+    Problem problem = square(size);
+    problem.count = 3;
+    problem.x.batching = problem.y.batching = problem.r.batching = Batching::strided;
+    check(dot, problem);
+  }
+  CHECK(mock.launches == 3 + 2 * 3);
+}
+
+TEST_CASE("a batched dot gives the same bits each time", "[networks][dot-batch]") {
+  Random random(4);
+  for (const VectorBatch& shape : {VectorBatch{200, 90}, VectorBatch{3, 70001}}) {
+    Problem problem = any_dot_batch(shape, random);
+    problem.integers = false;
+    const TestCall tested(rows::batched_dot<Dot, float>(), problem);
+    CHECK(tested.run());
+    const Values first = tested.output();
+    for (int round = 0; round < 3; ++round) CHECK(tested.output() == first);
+  }
+}
+
+TEST_CASE("one vector serves every entry of a batched dot", "[networks][dot-batch]") {
+  const Dot<float> dot{queue()};
+  const Vector x(upload(Floats{1, 10}), 2);
+  const auto ys = batch(Vector(upload(Floats{1, 2, 3, 4, 5, 6}), 2), 3, 2);
+  const Vector results(ones(3), 3);
+  dot(x, ys, results);
+  CHECK(download<float>(results.buffer()) == Floats{21, 43, 65});
+  dot(ys, x, Vector(results.buffer(), 3, -1));
+  CHECK(download<float>(results.buffer()) == Floats{65, 43, 21});
+  dot(repeated(batch(x.segment(0, 1), 1, 1), 2), batch(x.segment(0, 1), 2, 1),
+      results.segment(1, 2));
+  CHECK(download<float>(results.buffer()) == Floats{65, 1, 10});
+
+  // Empty entries need no buffer, and nor does an empty batch.
+  const Vector none(cl::Buffer(), 0);
+  dot(batch(none, Offsets{4, 0, 9}), none, results);
+  CHECK(download<float>(results.buffer()) == Floats{0, 0, 0});
+  const MockDriver mock;
+  CHECK(dot(batch(Vector(cl::Buffer(), 2), 0, 2), x, none).wait() == CL_SUCCESS);
+  CHECK(mock.builds + mock.launches == 0);
+}
+
+TEST_CASE("a batched dot waits for its events", "[networks][dot-batch]") {
+  const cl::CommandQueue on = queue_of_each_kind();
+  if (on() == nullptr) SKIP("no out-of-order queues");
+  Random random(5);
+  Problem problem = any_dot_batch({2, 70001}, random);
+  problem.x.batching = Batching::listed;
+  check_waits_for_its_events(rows::batched_dot<Dot, float>(), problem, on);
+}
+
+TEST_CASE("bad batches of dot products are refused", "[networks][dot-batch]") {
+  const MockDriver mock;
+  const Dot<float> dot{queue()};
+  const Vector all(ones(9), 9);
+  const Vector x = all.segment(0, 2);
+  const auto xs = batch(x, 3, 2);
+  const Vector results = all.segment(6, 3);
+
+  CHECK(argument_error_of([&] { dot(batch(x, 2, 2), xs, results); }) ==
+        "dot: x has 2 entries but y has 3");
+  CHECK(argument_error_of([&] { dot(xs, x, results.segment(0, 2)); }) ==
+        "dot: results has 2 elements but the batch has 3 entries");
+  CHECK(argument_error_of([&] { dot(xs, all, results); }) == "dot: x has 2 elements but y has 9");
+  CHECK(argument_error_of([&] { dot(x, batch(x, -1, 2), results); }) ==
+        "dot: y is a batch with a negative count (-1)");
+  CHECK(contains(argument_error_of([&] { dot(batch(x, Index{1} << 31, 0), x, results); }),
+                 "x has 2147483648 entries, but a batch must have fewer than 2^31"));
+  CHECK(contains(argument_error_of([&] { dot(x, batch(x, 3, 4), results); }),
+                 "the farthest entry of y needs 10 elements"));
+  CHECK(contains(argument_error_of([&] { dot(xs, x, Vector(all.buffer(), 3, 0, 6)); }),
+                 "results is written, so it cannot have an increment of zero"));
+  CHECK(argument_error_of([&] { dot(xs, x, all.segment(5, 3)); }) ==
+        "dot: results overlaps entry 2 of x");
+  CHECK(argument_error_of([&] { dot(xs, all.segment(7, 2), results); }) ==
+        "dot: results overlaps y");
+  CHECK(mock.builds + mock.launches == 0);
 }

@@ -273,6 +273,17 @@ const Calls& others() {
          const Index count = x.up_to(300);
          x(the<Axpy>(), 1, x.many(x.vector(n), count), x.many(x.vector(n), count));
        }},
+      {"axpby with a scalar on the device",
+       [](Caller& x) {
+         const Index n = x.up_to(1 << 25);
+         x(the<Axpby>(), x.alpha(), x.vector(n), 1 / on_device(x.vector(1)), x.vector(n));
+       }},
+      {"dot batch",
+       [](Caller& x) {
+         const Index n = x.up_to(100000);
+         const Index count = x.up_to(300);
+         x(the<Dot>(), x.many(x.vector(n), count), x.vector(n), x.vector(count));
+       }},
       {"nrm2", [](Caller& x) { x(the<Nrm2>(), x.vector(x.up_to(1 << 25)), x.vector(1)); }},
       {"gemv N", [](Caller& x) { multiply_vector(x, 'N'); }},
       {"gemv T", [](Caller& x) { multiply_vector(x, 'T'); }},

@@ -144,6 +144,16 @@ struct Batch : Plain {
   static auto from(const Call& call) { return batch_of(One::from(call), call[One::letter]); }
 };
 
+/// The results of a batch of reductions, which the harness holds as a batch of single elements.
+template <class T>
+struct Results : Plain {
+  static clgemm::Vector<T> from(const Call& call) {
+    const Operand& r = call.r;
+    const clgemm::Vector<T> plain(r.buffer, r.batch.count, r.batch.stride, r.offset);
+    return r.conjugated ? conjugated(plain) : plain;
+  }
+};
+
 template <class T, char Letter>
 struct Images : Plain {
   static clgemm::Images<T> from(const Call& call) { return images_of<T>(call[Letter]); }
@@ -443,6 +453,15 @@ Routines matrix_copies() {
 template <class T, class P = Auto>
 Routine batched_axpy() {
   return row<T, clgemm::Axpy<T, P>, Alphas<T>, Batch<X<T>>, Batch<Y<T>>>("axpy");
+}
+
+template <template <class, class> class Dot, class T, class P = Auto>
+Routine batched_dot() {
+  using Class = Dot<T, P>;
+  using Scalar = clgemm::Scalar<T>;
+  Routine routine = row<T, Class, Batch<X<T>>, Batch<Y<T>>, Results<Scalar>>(Class::name, "dot");
+  routine.output = &element<Scalar>();
+  return with_scratch_bytes<Class, Batch<X<T>>, Batch<Y<T>>>(routine);
 }
 
 template <class T, class P = Auto>

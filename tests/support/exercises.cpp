@@ -60,6 +60,15 @@ void blocking_sum(Call x) {
   Fill<float>{x.queue}(Sum<float>{x.queue}.blocking(x.b.col(0)), x.c.col(0));
 }
 
+void axpy_by_quotient(Call x) {
+  const auto one = on_device(x.b.col(0));
+  Axpy<float>{x.queue}(4 * one / (2 * one), x.a.col(0), x.c.col(0));
+}
+
+void batched_dot(Call x) {
+  Dot<float>{x.queue}(x.a.row(0), batch(x.b.col(0), x.b.cols(), x.b.rows()), x.c.row(0));
+}
+
 auto lower(const Matrix<float>& a) { return triangular(a, Uplo::lower); }
 auto mirrored(const Matrix<float>& a) { return symmetric(a, Uplo::lower); }
 constexpr double triangle(double order) { return order * (order + 1) / 2; }
@@ -107,6 +116,9 @@ const std::vector<Exercise>& exercises() {
       {"convolution", 12, 4, 18, 48 * 18, convolution},
       {"col2im", 4, 4, 9, 16 + 36, col2im},
       {"axpy", 999, 1, 1, 999 * 3, [](Call x) { Axpy<float>{x.queue}(2, x.a.col(0), x.c.col(0)); }},
+      {"axpy with a scalar on the device", 999, 1, 1, 999 * 3, axpy_by_quotient},
+      {"a batch of short dot products", 1, 70, 90, 70 * 90, batched_dot},
+      {"a batch of long dot products", 1, 2, 40000, 2 * 40000, batched_dot},
       {"sum", 1, 1, 200000, 200000, blocking_sum},
       {"gemv", 3, 1, 100000, 3 * 100001,
        [](Call x) { Gemv<float>{x.queue}(1, x.a, x.b.col(0), 1, x.c.col(0)); }},

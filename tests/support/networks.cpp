@@ -177,6 +177,17 @@ Problem any_vector_batch(const VectorBatch& shape, Random& random) {
   return shape.is_aligned ? aligned(problem) : problem;
 }
 
+Problem any_dot_batch(const VectorBatch& shape, Random& random) {
+  Problem problem = any_vector_batch(shape, random);
+  if (random.flip()) std::swap(problem.x, problem.y);
+  problem.r.batching = Batching::strided;
+  problem.r.alignment = Alignment::any;
+  problem.r.offset = random.between(0, 3);
+  problem.r.padding = random.between(0, 2);
+  problem.r.conjugated = random.flip();
+  return problem;
+}
+
 Problems batches_of(const Problem& base) {
   using B = Batching;
   constexpr std::array<std::array<Batching, 3>, 9> choices = {

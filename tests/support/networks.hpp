@@ -71,6 +71,9 @@ struct VectorBatch {
 /// With its spacing and scalars random.
 Problem any_vector_batch(const VectorBatch& shape, Random& random);
 
+/// The same for a dot product, which only reads y.
+Problem any_dot_batch(const VectorBatch& shape, Random& random);
+
 // Each of these sweeps varies one feature and keeps the rest of its base, so as to share programs.
 
 /// Each way to place the batch entries, and counts of 0 and 1.
