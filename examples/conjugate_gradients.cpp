@@ -23,6 +23,7 @@ constexpr std::size_t length = 512;
 constexpr std::size_t cells = width * length;
 
 constexpr int most_steps = 1000;
+constexpr int steps_per_test = 20;
 constexpr float tolerance = 1e-4F;  // of the residual, relative to b
 
 /// A's lower band. Each column holds the diagonal, then the `width` elements below it.
@@ -44,7 +45,7 @@ Values heat_put_in() {
   return heat;
 }
 
-/// Solves A x = b for a positive definite A. Only scalars come back from the device.
+/// Solves A x = b for a positive definite A. The host waits only to test for convergence.
 Vector solve(const cl::CommandQueue& queue, const clgemm::SymmetricBanded<float>& a,
              const Vector& b) {
   const clgemm::Axpby<float> axpby{queue};
@@ -54,30 +55,41 @@ Vector solve(const cl::CommandQueue& queue, const clgemm::SymmetricBanded<float>
   const clgemm::Nrm2<float> nrm2{queue};
   const clgemm::Sbmv<float> sbmv{queue};
 
-  const auto zeros = [&] {
-    Values values(cells);
-    return Vector(cl::Buffer(queue, values.begin(), values.end(), false), cells);
+  const auto zeros = [&](clgemm::Index size) {
+    Values values(static_cast<std::size_t>(size));
+    return Vector(cl::Buffer(queue, values.begin(), values.end(), false), size);
   };
-  Vector x = zeros();
-  const Vector residual = zeros();
-  const Vector direction = zeros();
-  const Vector product = zeros();
+  Vector x = zeros(cells);
+  const Vector residual = zeros(cells);
+  const Vector direction = zeros(cells);
+  const Vector product = zeros(cells);
+
+  // These stay on the device. The residual's squared norm is kept for the last two steps.
+  const Vector scalars = zeros(3);
+  const auto squares_after = [&](int step) { return scalars.segment(step % 2, 1); };
+  const Vector curvature = scalars.segment(2, 1);
 
   // The queue runs in order, so no call needs another's event.
   copy(b, residual);
   copy(b, direction);
+  dot(residual, residual, squares_after(0));
   const float b_norm = nrm2.blocking(b);
-  float norm = b_norm;
-  for (int step = 1; step <= most_steps && norm > tolerance * b_norm; ++step) {
+  for (int step = 1; step <= most_steps; ++step) {
+    const auto squares = on_device(squares_after(step - 1));
     sbmv(1, a, direction, 0, product);
-    const float distance = norm * norm / dot.blocking(direction, product);
+    dot(direction, product, curvature);
+    // If the residual vanishes between two tests, this is 0 / 0, which counts as 0.
+    const auto distance = squares / on_device(curvature);
     axpy(distance, direction, x);
     axpy(-distance, product, residual);
 
-    const float shrinkage = nrm2.blocking(residual) / norm;
-    axpby(1, residual, shrinkage * shrinkage, direction);
-    norm *= shrinkage;
-    if (step % 20 == 0) std::cout << "step " << step << ": residual " << norm / b_norm << "\n";
+    dot(residual, residual, squares_after(step));
+    axpby(1, residual, on_device(squares_after(step)) / squares, direction);
+
+    if (step % steps_per_test != 0) continue;
+    const float remaining = nrm2.blocking(residual) / b_norm;
+    std::cout << "step " << step << ": residual " << remaining << "\n";
+    if (remaining <= tolerance) break;
   }
   return x;
 }
