@@ -18,8 +18,8 @@ extern const std::vector<clgemm::Index> a_offsets, b_offsets, c_offsets;
 extern const float alpha, beta, scale;
 extern const std::vector<float> alphas, betas;
 
-extern const clgemm::Vector<float> x, y, bias;
-extern const clgemm::Vector<std::int32_t> chosen, ends;
+extern const clgemm::Vector<float> x, y, bias, tau;
+extern const clgemm::Vector<std::int32_t> chosen, ends, pivots, info;
 extern const clgemm::Matrix<float> a, b, c, s, w, inputs, outputs, queries, keys, scores, floats;
 extern const clgemm::Matrix<clgemm::half> halves;
 

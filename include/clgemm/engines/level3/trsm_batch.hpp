@@ -12,7 +12,8 @@
 namespace clgemm::detail {
 
 /// Adds a product whose operands may be batches.
-inline void add_product(Sequence& sequence, const GemmProblem& p) {
+template <class = void>
+void add_product(Sequence& sequence, const GemmProblem& p) {
   if (p.c.batch.is_batch) return sequence.add(GeneralGemmProblem{p, {p.alpha}, {p.beta}});
   sequence.add(p);
 }
@@ -50,6 +51,7 @@ inline Operand entry_at(Operand x, Index z) {
   return x;
 }
 
+template <class = void>
 class BatchedHalving {
  public:
   BatchedHalving(Sequence& sequence, const Planner& planner, const GemmProblem& p)
@@ -108,7 +110,7 @@ std::unique_ptr<Plan> plan(const Planner& planner, const BatchedTrsmProblem& giv
   // A large entry fills the device by itself, and only a single solve keeps partial sums in float.
   const bool is_large = advanced(0, p.m() * p.m(), p.n()) >= Index{1} << 27;
   const bool would_round =
-      p.format().is_16_bit() && p.m() > BatchedHalving::order_for(planner.device(), p);
+      p.format().is_16_bit() && p.m() > BatchedHalving<>::order_for(planner.device(), p);
   if (p.alpha == 0.0) {
     p.a.triangle = {};
     add_product(*sequence, p);
@@ -118,7 +120,7 @@ std::unique_ptr<Plan> plan(const Planner& planner, const BatchedTrsmProblem& giv
       sequence->add(TrsmProblem{{p.alpha, entry_at(p.a, z), b, 0, b, p.math, p.families}, true});
     }
   } else {
-    BatchedHalving(*sequence, planner, p).add({0, p.m()}, p.alpha);
+    BatchedHalving<>(*sequence, planner, p).add({0, p.m()}, p.alpha);
   }
   return sequence;
 }
