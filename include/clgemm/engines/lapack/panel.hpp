@@ -18,14 +18,14 @@ inline params::Factorization choose_panels(const DeviceInfo& device, const Forma
   const bool is_lu = method == Method::lu;
   if (device.is_cpu) return {is_lu ? 256 : 128, 32, 8, 1, 0};
   const int block = is_lu ? 512 : 256;
-  const int group_size = natural_group(device, rows <= 64 ? 64 : 256);
+  const int group_size = natural_group(device, rows <= 256 ? 64 : 256);
   const Index needed = power_of_two_within(2 * ceil_div(rows, group_size) - 1);
   const Index rows_per_item = needed == 2 ? 4 : needed;
   // QR adds up each column's terms in local memory.
   const Index in_local = device.local_bytes / 2 / format.bytes() / (group_size + 16);
   const Index widest = smaller(is_lu ? 16 : clamped(in_local, 0, 16), group_size / 2);
   const Index strip = smaller(widest, held_bytes(device) / format.bytes() / rows_per_item);
-  if (strip < 2) return {block, 64, 2, natural_group(device, in_local < 8 ? 256 : 512), 0};
+  if (strip < 2) return {block, 64, 1, natural_group(device, in_local < 8 ? 256 : 1024), 0};
   const Index panel = power_of_two_within(smaller(64 * strip, 256));
   return {block, static_cast<int>(panel), static_cast<int>(strip), group_size,
           static_cast<int>(rows_per_item)};
