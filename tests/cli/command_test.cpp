@@ -129,6 +129,26 @@ TEST_CASE("clgemm bench measures copies of a matrix against the copy kernel", "[
   CHECK(contains(outcome.output, "\ndgmm 24x10 R "));
 }
 
+TEST_CASE("clgemm bench measures factorisations", "[cli]") {
+  const test::Outcome outcome = bench("--routine potrf,getrf --shape 12 --shape 5:12 --csv");
+  CHECK(contains(outcome.output, "m,n,uplo,batch,clgemm_us,clgemm_gflops\nfloat,potrf,12,12,L,1,"));
+  CHECK(contains(outcome.output, "\nfloat,getrf,12,12,,5,"));
+  CHECK(contains(bench("--routine geqrf --shape 20x12").output, "\ngeqrf 20x12 "));
+}
+
+TEST_CASE("clgemm bench measures factorisations beside OpenBLAS's", "[cli][long]") {
+  const std::string precision = GENERATE("float", "complex-double");
+  for (const char* rows : {"potrf --shape 150 --shape 7:9 --uplo all",
+                           "getrf --shape 150x70 --shape 70x150 --shape 7:9 --shape 7:9x5",
+                           "geqrf --shape 150x70 --shape 70x150 --shape 1 --shape 9"}) {
+    const test::Outcome outcome = command("bench --peers openblas --rounds 1 --precision " +
+                                          precision + " --routine " + rows);
+    INFO(outcome.output << outcome.errors);
+    if (contains(outcome.errors, "cannot run")) SKIP("it needs OpenBLAS");
+    CHECK(contains(outcome.output, " over 4 shapes"));
+  }
+}
+
 TEST_CASE("clgemm bench measures quantized weights", "[cli]") {
   const test::Outcome outcome = bench("--weights q4_0 --shape 256x1x1024 --csv");
   CHECK(contains(outcome.output, ",weights,clgemm_us,clgemm_gflops\nfloat,256,1,1024,T,N,q4_0,"));

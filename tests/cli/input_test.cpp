@@ -172,6 +172,8 @@ TEST_CASE("each shape of a run can have its own count", "[cli]") {
   CHECK(names("--routine gemm,gemm-relu,gemm-packed --shape 2x3x4 --batch 9 --trans NT") ==
         Words{"9:2x3x4 NT", "gemm-relu 2x3x4 NT", "gemm-packed 2x3x4 NT"});
   CHECK(shapes_in("Batch,m,n,k\n7,1,2,3\nm,n,k\n4,5,6\n", 9) == Words{"7:1x2x3 NN", "9:4x5x6 NN"});
+  CHECK(names("--routine potrf,getrf --shape 5 --shape 1:6 --batch 9 --uplo U") ==
+        Words{"potrf 9:5x5 U", "potrf 6x6 U", "getrf 9:5x5", "getrf 6x6"});
   CHECK(names("--routine convolution --batch 4 --shape 8x6x5") ==
         Words{"convolution 4:8x6x5 nchw"});
   CHECK(names("--routine convolution --order nhwc --shape "
@@ -224,6 +226,11 @@ TEST_CASE("flags that do not suit the routine are refused", "[cli]") {
            {"gemm --shape 8 --batch x", "--batch: the count is 'x'"},
            {"gemm --shape 8 --order nchw", "--order needs convolution"},
            {"syrk --shape 8 --batch 2", "--batch needs gemm, convolution,"},
+           {"potrf --shape 8x4", "potrf takes a square matrix"},
+           {"getrf --shape 0:8", "--shape: the count is '0'"},
+           {"geqrf --shape 2:8", "geqrf 2:8x8 is a batch, which needs gemm,"},
+           {"getrf --shape 8 --precision half", "getrf has no half"},
+           {"gemm,getrf --shape 8", "gemm and getrf have different peers"},
            {"gemm-relu --shape 2:8", "gemm-relu 2:8x8x8 NN is a batch, which needs gemm,"},
            {"gemm-relu --shape 8 --precision complex-float", "gemm-relu has no complex-float"},
            {"convolution --shape 8x8x8 --precision complex-double", "has no complex-double"},

@@ -50,6 +50,8 @@ TEST_CASE("only useful operations count", "[cli]") {
   CHECK(flop("--routine gemmt,syrk,syr2k --shape 10x3") == Counts{330, 330, 660});
   CHECK(flop("--routine hemm,herk,her2k --shape 10x3 --precision complex-float") ==
         Counts{2400, 1320, 2640});
+  CHECK(flop("--routine potrf,getrf --shape 3 --shape 10:3") == Counts{14, 140, 16, 160});
+  CHECK(flop("--routine getrf,geqrf --shape 6x3 --shape 3x6") == Counts{43, 43, 131, 149});
 }
 
 TEST_CASE("a stored byte counts once for a read and once for a write", "[cli]") {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "timing.hpp"
 #include "workload.hpp"
 
 namespace cli {
@@ -22,6 +23,8 @@ class Backend {
   explicit Backend(const Workload& workload) : workload_(workload) {}
   virtual ~Backend() = default;
 
+  /// The name of its column, given that of the peer.
+  virtual std::string title(const std::string& peer) const { return peer; }
   /// Its version and settings.
   virtual std::string details() const = 0;
 
@@ -35,6 +38,7 @@ class Backend {
     update(slot_a, workload_.a);
     update(slot_b, workload_.b);
     calls_.clear();
+    if (problem.routine->is_factorisation()) return prepare_factorisation(problem);
     // The last copy comes first, so that the call which is checked has an offset.
     const Copies copies = workload_.copies_of_a(problem);
     for (Index copy = copies.count - 1; copy >= 0; --copy) {
@@ -58,12 +62,24 @@ class Backend {
   /// Returns when the library has stopped using the processor.
   virtual void settle() {}
 
+  /// Of the calls on the problem that was last prepared.
+  Timer timer(const Problem& problem) {
+    const auto call = [this] { run(); };
+    const auto finish = [this] { wait(); };
+    if (!problem.routine->is_factorisation()) return {call, finish};
+    return {call, finish, [this, problem](int calls) { restore(problem, calls); },
+            static_cast<int>(calls_.size())};
+  }
+
  protected:
-  /// Does all that need not be timed, such as finding the function or packing an input. a starts
-  /// `a_offset` bytes into its memory, which is 0 unless the problem has weights.
-  virtual Call bind(const Problem& problem, AnyScalar alpha, Index a_offset) = 0;
+  /// Does all that need not be timed, such as finding the function or packing an input. The
+  /// call's copy of the weights starts `copy_offset` bytes into a, or that of a factorisation into
+  /// c.
+  virtual Call bind(const Problem& problem, AnyScalar alpha, Index copy_offset) = 0;
   virtual void upload(Slot slot, const HostMemory& memory, std::size_t bytes) = 0;
   virtual void fill_with_nan(const Problem& problem) = 0;
+  /// From the start of a. It may return before the work is done.
+  virtual void copy_a_to_c(std::size_t offset, std::size_t bytes) = 0;
 
   /// Turns a fetched 32-bit index that counts from `first` into clgemm's kind.
   void widen_index(Index first) const {
@@ -71,9 +87,33 @@ class Backend {
     *workload_.c.as<Index>() = index;
   }
 
+  /// Likewise for fetched pivots that count from 1.
+  void count_pivots_from_zero(const Problem& problem) const {
+    auto* pivots = workload_.c.as<std::int32_t>(workload_.factor_bytes(problem).steps_start);
+    for (Index i = 0; i < problem.batch * problem.steps(); ++i) --pivots[i];
+  }
+
   const Workload& workload_;
 
  private:
+  void prepare_factorisation(const Problem& problem) {
+    const Copies copies = workload_.copies_of_c(problem);
+    for (Index copy = 0; copy < copies.count; ++copy)
+      calls_.push_back(bind(problem, 1, copy * copies.stride));
+    fill_with_nan(problem);
+    restore(problem, 1);
+  }
+
+  /// Gives each of the next calls of a factorisation a fresh matrix.
+  void restore(const Problem& problem, int calls) {
+    const FactorBytes bytes = workload_.factor_bytes(problem);
+    for (Index copy = 0; copy < calls; ++copy)
+      copy_a_to_c(static_cast<std::size_t>(copy * bytes.all),
+                  static_cast<std::size_t>(bytes.matrices));
+    wait();
+    calls_made_ = 0;
+  }
+
   void update(Slot slot, const Input& input) {
     if (versions_[slot] != input.version) upload(slot, input, input.filled_bytes);
     versions_[slot] = input.version;
@@ -100,7 +140,7 @@ struct DeviceOperands {
   const cl::CommandQueue& queue;
   const std::array<cl::Buffer, 3>& buffers;
   AnyScalar any_alpha;
-  Index a_offset;  // in bytes
+  Index copy_offset;  // in bytes
 };
 
 /// A library whose operands are OpenCL buffers.
@@ -128,6 +168,12 @@ class OpenClBackend : public Backend {
   }
 
   void fill_with_nan(const Problem& problem) override { fill_c(nan_byte, problem); }
+
+  void copy_a_to_c(std::size_t offset, std::size_t bytes) override {
+    clgemm::detail::check(
+        queue_.enqueueCopyBuffer(buffers_[slot_a], buffers_[slot_c], 0, offset, bytes),
+        "clEnqueueCopyBuffer");
+  }
 
   void fill_c(unsigned char byte, const Problem& problem) {
     const std::size_t bytes = workload_.result_bytes(problem);

@@ -37,7 +37,8 @@ std::vector<Library> load_ours(const std::vector<Problem>& problems, const Arith
     libraries.push_back({name, workload, make_clgemm(queue, *workload), is_baseline});
   };
   add("clgemm", problems, false);
-  if (problems.front().routine->is_rated_in_flop() && !is_all_gemm(problems)) {
+  const Routine& first = *problems.front().routine;
+  if (first.is_rated_in_flop() && !first.is_factorisation() && !is_all_gemm(problems)) {
     std::vector<Problem> gemms = problems;
     for (Problem& problem : gemms) problem = problem.as_gemm();
     add("GEMM", gemms, true);
@@ -66,11 +67,12 @@ void add_peers(std::vector<Library>& libraries, const BenchOptions& options,
       if (std::none_of(options.problems.begin(), options.problems.end(), is_offered)) {
         throw Unavailable("it has no " + options.problems.front().name());
       }
-      notes << name << ": " << peer->details();
+      const std::string title = peer->title(name);
+      notes << title << ": " << peer->details();
       if (workload->dequantizes)
         notes << "; on the dequantized weights, all in " << workload->precision.name();
       notes << "\n";
-      libraries.push_back({name, workload, std::move(peer)});
+      libraries.push_back({title, workload, std::move(peer)});
     } catch (const Unavailable& reason) {
       if (is_named) throw std::runtime_error(text({name, " cannot run: ", reason.what()}));
       notes << name << ": left out, as " << reason.what() << "\n";
@@ -88,7 +90,7 @@ Timer checked_timer(Backend& backend, const Problem& problem, const ResultCheck&
   backend.run();
   backend.fetch_result(problem);
   if (!is_right()) throw std::runtime_error("its result is wrong");
-  return {[&] { backend.run(); }, [&] { backend.wait(); }};
+  return backend.timer(problem);
 }
 
 /// Rounds alternate between the libraries, so that a drifting clock treats them alike. The

@@ -5,19 +5,9 @@
 #include <mutex>
 #include <optional>
 
-#include "host_matrix.hpp"
+#include "host_operands.hpp"
 
 namespace cli {
-
-struct HostOperands {
-  Problem p;
-  Arithmetic precision;
-  HostMatrix a;
-  HostMatrix b;
-  HostMatrix c;
-  HostMatrix initial;  // c before the call
-  AnyScalar alpha = p.alphas()[0];
-};
 
 namespace {
 
@@ -50,12 +40,6 @@ ResultCheck result_check(const Workload& workload, const Problem& problem) {
 }
 
 namespace {
-
-Column random_signs(Index count) {
-  Column signs = zeros(count);
-  for (std::size_t i = 0; i < signs.size(); ++i) signs[i] = random_at(i + 1) < 0 ? -1 : 1;
-  return signs;
-}
 
 /// Joins what `column_of` gives for each index, which takes about `elements_each` reads.
 template <class ColumnOf>

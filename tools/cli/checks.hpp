@@ -17,6 +17,9 @@ using Check = ResultCheck(const HostOperands&);
 /// A solve is checked by its residual.
 Check product, trmm, trsm, gemmt, rank_k, rank_2k;
 
+/// Likewise, the factors of each matrix times x must be A x.
+Check potrf, getrf, geqrf;
+
 /// relu is not linear, so this checks a sample of elements, and that none is negative or NaN.
 Check gemm_relu;
 

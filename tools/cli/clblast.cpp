@@ -110,7 +110,7 @@ class Clblast : public OpenClBackend {
     fill_c(is_matvec ? 0 : nan_byte, p);
   }
 
-  Call bind(const Problem& p, AnyScalar alpha, Index a_offset) override {
+  Call bind(const Problem& p, AnyScalar alpha, Index copy_offset) override {
     const Format& format = workload_.precision.input;
     if (format.is_16_bit() && p.routine->is_reduction())
       throw Unavailable("it sums in half, not in float");
@@ -120,7 +120,7 @@ class Clblast : public OpenClBackend {
     const std::size_t capital = p.routine->output == Output::index ? 1 : 0;
     name[capital] = in_capitals(name)[capital];
     void* function = library_.symbol("CLBlast" + name);
-    const std::array operands = {Place(buffers_[slot_a](), a_offset / format.bytes()),
+    const std::array operands = {Place(buffers_[slot_a](), copy_offset / format.bytes()),
                                  Place(buffers_[slot_b](), 0), Place(buffers_[slot_c](), 0)};
     const auto bind_in = [&](auto zero) {
       const ClblastBinder<decltype(zero)> binder = {function, &queue_(), operands, alpha};

@@ -93,6 +93,7 @@ std::string footer() {
                             "      ,groups=N (1, or C for depthwise) ,zero_point=N (0)"},
                            {Sizes::nk, "NxK, where C is N x N"},
                            {Sizes::mn_and_side, "MxN, the output"},
+                           {Sizes::batch_of_mn, "[COUNT:]MxN, the matrix"},
                            {Sizes::mn, "MxN, the matrix after any transposition"},
                            {Sizes::n, "N, the length of the vectors"}}) {
     const auto takes = [&](const Routine& routine) { return routine.sizes == form.first; };
@@ -107,6 +108,15 @@ struct Given : Selection {
   Words precisions = {"float"};
   std::optional<double> seconds;
 };
+
+void check_can_share_run(const std::string& first, const std::string& second) {
+  const auto require_same = [&](bool (Routine::*property)() const, const char* otherwise) {
+    if ((routine_named(first).*property)() != (routine_named(second).*property)())
+      throw UsageError(text({first, " and ", second, otherwise, ": run them separately"}));
+  };
+  require_same(&Routine::is_rated_in_flop, " are rated in different units, GFLOP/s and GB/s");
+  require_same(&Routine::is_factorisation, " have different peers, those of BLAS and of LAPACK");
+}
 
 void add_bench_options(CLI::App& app, BenchOptions& options, Given& s) {
   Words names;
@@ -134,11 +144,7 @@ void add_bench_options(CLI::App& app, BenchOptions& options, Given& s) {
         std::count(options.peers.begin(), options.peers.end(), "none") > 0)
       throw UsageError("--peers: none cannot be in a list");
     if (s.routines.empty()) s.routines = {"gemm"};
-    for (const std::string& name : s.routines) {
-      if (routine_named(name).is_rated_in_flop() != routine_named(s.routines[0]).is_rated_in_flop())
-        throw UsageError(s.routines[0] + " and " + name +
-                         " are rated in different units, GFLOP/s and GB/s: run them separately");
-    }
+    for (const std::string& name : s.routines) check_can_share_run(s.routines[0], name);
     // Otherwise the peers, and so the columns, could differ between the precisions.
     if (s.precisions.size() > 1 && s.weights.empty())
       throw UsageError("--precision takes a list only with --weights");

@@ -4,16 +4,10 @@
 #include <cstdint>
 #include <map>
 
-#include "peer.hpp"
+#include "cuda_backend.hpp"
 
 namespace cli {
 namespace {
-
-using Address = std::uint64_t;
-
-void check_status(int status, const char* function) {
-  if (status != 0) throw Unavailable(text({function, " returned ", status}));
-}
 
 /// Its cudaDataType, for the formats of cublasGemmEx.
 int data_type(const Format& format) {
@@ -113,103 +107,46 @@ struct CublasBinder {
 };
 
 /// cuBLAS in its default math mode, in which float stays float. That is also the peer of
-/// SplitFloat. Its memory is freed when the process ends.
-class CuBlas : public Backend {
+/// SplitFloat.
+class CuBlas : public CudaBackend {
  public:
-  CuBlas(const std::string& device_name, const Workload& workload) : Backend(workload) {
-    void* context = nullptr;
-    driver("cuInit", 0U);
-    driver("cuDevicePrimaryCtxRetain", &context, device_named(device_name));
-    driver("cuCtxSetCurrent", context);
-    blas("cublasCreate_v2", &handle_);
-    operands_ = {allocate(workload.a), allocate(workload.b), allocate(workload.c)};
-  }
+  using CudaBackend::CudaBackend;
 
-  std::string details() const override {
-    int version = 0;
-    blas("cublasGetVersion_v2", handle_, &version);
-    return text({"version ", version / 10000, ".", version / 100 % 100, ".", version % 100});
-  }
-
-  void wait() override { driver("cuCtxSynchronize"); }
+  std::string details() const override { return blas_version(); }
 
   void fetch_result(const Problem& problem) override {
-    driver("cuMemcpyDtoH_v2", workload_.c.data(), operands_[slot_c],
-           workload_.result_bytes(problem));
+    CudaBackend::fetch_result(problem);
     if (problem.routine->output == Output::index) widen_index(1);
   }
 
  private:
-  Call bind(const Problem& p, AnyScalar alpha, Index a_offset) override {
+  Call bind(const Problem& p, AnyScalar alpha, Index copy_offset) override {
     // In CUBLAS_POINTER_MODE_DEVICE a reduction does not wait for its result.
-    blas("cublasSetPointerMode_v2", handle_, p.routine->is_reduction() ? 1 : 0);
+    blas("cublasSetPointerMode_v2", blas_handle_, p.routine->is_reduction() ? 1 : 0);
     // With CUBLAS_ATOMICS_ALLOWED it has a faster symv, whose results do not repeat bit for bit.
-    blas("cublasSetAtomicsMode", handle_, p.routine->is_rated_in_flop() ? 0 : 1);
+    blas("cublasSetAtomicsMode", blas_handle_, p.routine->is_rated_in_flop() ? 0 : 1);
     const Arithmetic& precision = workload_.precision;
     if (!is_extended(precision)) {
       const std::string name = function_name(p, precision.input);
-      return precision.input.is_double() ? binder<double>(name, alpha, a_offset).plain(p)
-                                         : binder<float>(name, alpha, a_offset).plain(p);
+      return precision.input.is_double() ? binder<double>(name, alpha, copy_offset).plain(p)
+                                         : binder<float>(name, alpha, copy_offset).plain(p);
     }
     if (!is_gemm_or_gemv(p)) throw Unavailable(text({"it is not run in ", precision.name()}));
     const Shape shape =
         p.is("gemv") ? Shape{p.m, 1, p.n, p.trans_a, false} : static_cast<const Shape&>(p);
     const char* name = shape.is_batch() ? "cublasGemmStridedBatchedEx" : "cublasGemmEx";
     return precision.input.is_integer()
-               ? binder<std::int32_t>(name, alpha, a_offset).extended_gemm(shape, precision)
-               : binder<float>(name, alpha, a_offset).extended_gemm(shape, precision);
+               ? binder<std::int32_t>(name, alpha, copy_offset).extended_gemm(shape, precision)
+               : binder<float>(name, alpha, copy_offset).extended_gemm(shape, precision);
   }
 
   template <class Real>
-  CublasBinder<Real> binder(const std::string& function, AnyScalar alpha, Index a_offset) const {
+  CublasBinder<Real> binder(const std::string& function, AnyScalar alpha, Index copy_offset) const {
     const std::array parts = {narrowed<Real>(alpha.real()), narrowed<Real>(alpha.imag())};
     std::array<Address, 3> starts = operands_;
-    starts[slot_a] += static_cast<Address>(a_offset);
-    return {blas_.symbol(function), handle_, starts, {parts}};
+    starts[slot_a] += static_cast<Address>(copy_offset);
+    return {blas_.symbol(function), blas_handle_, starts, {parts}};
   }
-
-  void upload(Slot slot, const HostMemory& memory, std::size_t bytes) override {
-    driver("cuMemcpyHtoD_v2", operands_[slot], memory.data(), bytes);
-  }
-
-  void fill_with_nan(const Problem& problem) override {
-    driver("cuMemsetD8_v2", operands_[slot_c], nan_byte, workload_.result_bytes(problem));
-  }
-
-  template <class... Arguments>
-  void blas(const char* function, Arguments... arguments) const {
-    check_status(call(blas_.symbol(function), arguments...), function);
-  }
-
-  template <class... Arguments>
-  void driver(const char* function, Arguments... arguments) const {
-    check_status(call(driver_.symbol(function), arguments...), function);
-  }
-
-  int device_named(const std::string& wanted) const {
-    int count = 0;
-    driver("cuDeviceGetCount", &count);
-    for (int ordinal = 0; ordinal < count; ++ordinal) {
-      int device = 0;
-      std::array<char, 256> name{};
-      driver("cuDeviceGet", &device, ordinal);
-      driver("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
-      if (wanted == name.data()) return device;
-    }
-    throw Unavailable("CUDA has no device named " + wanted);
-  }
-
-  Address allocate(const HostMemory& like) const {
-    Address address = 0;
-    driver("cuMemAlloc_v2", &address, like.bytes());
-    return address;
-  }
-
-  SharedLibrary driver_{"libcuda.so.1"};
-  SharedLibrary blas_{"libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
-                      "/usr/local/cuda/lib64/libcublas.so"};
-  void* handle_ = nullptr;
-  std::array<Address, 3> operands_{};
 };
 
 }  // namespace
@@ -223,8 +160,9 @@ std::unique_ptr<Backend> make_cublas(const cl::CommandQueue& queue, const Worklo
   if (is_extended(workload.precision) && std::none_of(all.begin(), all.end(), is_gemm_or_gemv)) {
     throw Unavailable(text({"only its gemm and gemv are run in ", workload.precision.name()}));
   }
-  return std::make_unique<CuBlas>(clgemm::detail::info<std::string>(device(), CL_DEVICE_NAME),
-                                  workload);
+  const auto name = clgemm::detail::info<std::string>(device(), CL_DEVICE_NAME);
+  if (all.front().routine->is_factorisation()) return make_cusolver(name, workload);
+  return std::make_unique<CuBlas>(name, workload);
 }
 
 }  // namespace cli

@@ -63,6 +63,36 @@ struct CblasBinder {
   T alpha;
 };
 
+/// Binds calls to LAPACK's Fortran interface, which takes every argument by address.
+template <class T>
+Call bind_lapack(void* function, const Problem& p, const Workload& workload, Index copy_offset,
+                 std::vector<AnyScalar>& workspace) {
+  const FactorBytes bytes = workload.factor_bytes(p);
+  const ByAddress<int> m = {static_cast<int>(p.m)};
+  const ByAddress<int> n = {static_cast<int>(p.n)};
+  T* const a = workload.c.as<T>(copy_offset);
+  int* const info = workload.c.as<int>(copy_offset + bytes.info_start);
+  if (p.is("potrf")) {
+    return [=, uplo = p.upper ? "U" : "L", uplo_length = std::size_t{1}] {
+      for (Index z = 0; z < p.batch; ++z)
+        call<void>(function, uplo, n, a + z * p.n * p.n, n, info + z, uplo_length);
+    };
+  }
+  if (p.is("getrf")) {
+    return [=, pivots = workload.c.as<int>(copy_offset + bytes.steps_start)] {
+      for (Index z = 0; z < p.batch; ++z)
+        call<void>(function, m, n, a + z * p.m * p.n, m, pivots + z * p.steps(), info + z);
+    };
+  }
+  T* const tau = workload.c.as<T>(copy_offset + bytes.steps_start);
+  T best_size = 0;
+  call<void>(function, m, n, a, m, tau, &best_size, ByAddress<int>{-1}, info);
+  const ByAddress<int> size = {static_cast<int>(std::real(best_size))};
+  workspace.resize(static_cast<std::size_t>(size.value));
+  T* const work = reinterpret_cast<T*>(workspace.data());
+  return [=] { call<void>(function, m, n, a, m, tau, work, size, info); };
+}
+
 /// Works in the workload's own memory, and on the entries of a batch in turn.
 class OpenBlas : public Backend {
  public:
@@ -74,8 +104,15 @@ class OpenBlas : public Backend {
                  threads(), " threads"});
   }
 
+  bool offers(const Problem& problem) const override {
+    return problem.routine->is_factorisation() || Backend::offers(problem);
+  }
+
   void wait() override {}
-  void fetch_result(const Problem& /*problem*/) override {}
+
+  void fetch_result(const Problem& problem) override {
+    if (problem.is("getrf")) count_pivots_from_zero(problem);
+  }
 
   /// Its threads spin for a while after a call.
   void settle() override { std::this_thread::sleep_for(std::chrono::milliseconds(150)); }
@@ -94,15 +131,18 @@ class OpenBlas : public Backend {
     }
   }
 
-  Call bind(const Problem& p, AnyScalar alpha, Index a_offset) override {
+  Call bind(const Problem& p, AnyScalar alpha, Index copy_offset) override {
     check_buffer(p);
     const Format& format = workload_.precision.input;
     const char* suffix = p.routine->output == Output::number && p.complex ? "_sub" : "";
-    void* function = library_.symbol("cblas_" + blas_name(p, format) + suffix);
+    const bool is_lapack = p.routine->is_factorisation();
+    const std::string name = blas_name(p, format);
+    void* function = library_.symbol(is_lapack ? name + "_" : "cblas_" + name + suffix);
     const auto bind_in = [&](auto zero) {
       using T = decltype(zero);
-      const std::array operands = {workload_.a.as<T>() + a_offset / format.bytes(),
-                                   workload_.b.as<T>(), workload_.c.as<T>()};
+      if (is_lapack) return bind_lapack<T>(function, p, workload_, copy_offset, workspace_);
+      const std::array operands = {workload_.a.as<T>(copy_offset), workload_.b.as<T>(),
+                                   workload_.c.as<T>()};
       const CblasBinder<T> binder = {function, p.routine->output, operands, narrowed<T>(alpha)};
       return p.is_batch() ? binder.gemm_loop(p) : bind_blas(p, binder);
     };
@@ -115,6 +155,12 @@ class OpenBlas : public Backend {
     std::memset(workload_.c.data(), nan_byte, workload_.result_bytes(problem));
   }
 
+  void copy_a_to_c(std::size_t offset, std::size_t bytes) override {
+    std::memcpy(workload_.c.as<char>() + offset, workload_.a.data(), bytes);
+  }
+
+  /// geqrf's, which all the calls on a problem share. It suits every precision.
+  std::vector<AnyScalar> workspace_;
   SharedLibrary library_{"libopenblas.so.0", "libopenblas.so"};
 };
 

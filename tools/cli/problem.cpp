@@ -35,7 +35,9 @@ std::string Problem::name_without_weights() const {
   if (routine->takes_mnk()) return words + Shape::name();
   if (routine->takes_images()) return words + convolution.name();
   if (routine->sizes == Sizes::n) return text({words, n});
-  words += text({m, "x", routine->sizes == Sizes::nk ? k : n, " "});
+  if (is_batch()) words += text({batch, ":"});
+  words += text({m, "x", routine->sizes == Sizes::nk ? k : n});
+  if (routine->takes_side() || routine->takes_uplo() || routine->takes_trans()) words += " ";
   if (routine->takes_side()) words += on_right ? "R" : "L";
   if (routine->takes_uplo()) words += upper ? "U" : "L";
   if (routine->takes_trans()) words += transposition();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -25,6 +26,7 @@ using ResultCheck = std::function<bool()>;
 enum class Sizes {
   n,
   mn,
+  batch_of_mn,
   mn_and_side,  // k is m on the left, and n on the right
   nk,           // m is n
   mnk,
@@ -39,6 +41,7 @@ enum class Output {
   multiplied,
   solved,
   added_to,
+  factorised,  // c is a copy of a, and becomes its factors
   number,
   real_number,
   index
@@ -86,10 +89,16 @@ struct Routine {
 
   bool is_rated_in_flop() const { return flop != nullptr; }
   bool is_reduction() const { return c.structure == Structure::none; }
-  bool reads_output() const { return output != Output::written && !is_reduction(); }
+  bool is_factorisation() const { return output == Output::factorised; }
+  /// Whether a call goes on from what the last one left in c.
+  bool reads_output() const {
+    return output != Output::written && !is_reduction() && !is_factorisation();
+  }
 
   bool takes_mnk() const { return sizes == Sizes::mnk || sizes == Sizes::batch_of_mnk; }
-  bool takes_batch() const { return sizes == Sizes::batch_of_mnk || takes_images(); }
+  bool takes_batch() const {
+    return sizes == Sizes::batch_of_mnk || sizes == Sizes::batch_of_mn || takes_images();
+  }
   bool takes_images() const { return sizes == Sizes::images; }
   bool takes_side() const { return sizes == Sizes::mn_and_side; }
   bool takes_uplo() const { return stores_triangle(a.structure) || stores_triangle(c.structure); }
@@ -104,6 +113,8 @@ struct Routine {
 
 const std::vector<Routine>& routines();
 const Routine& routine_named(const std::string& name);
+/// The last rows of `routines`.
+std::vector<Routine> factorisations();
 
 /// Rows for the engines that the benchmark leaves out, which only `clgemm check` runs.
 const std::vector<Routine>& untimed_routines();
@@ -131,6 +142,8 @@ struct Problem : Shape {
   std::string name_without_weights() const;
   /// Such as N or NT.
   std::string transposition() const;
+  /// Of a factorisation: the pivots or the elements of tau that each matrix has.
+  Index steps() const { return std::min(m, n); }
 
   Layout layout(const Operand& operand) const;
   Layout a() const { return layout(routine->a); }

@@ -58,6 +58,8 @@ Words identity_columns(const std::vector<Problem>& problems) {
   };
   if (is_all_gemm(problems)) {
     columns = {"m", "n", "k", "trans_a", "trans_b"};
+  } else if (problems.front().routine->is_factorisation()) {
+    columns = {"routine", "m", "n", "uplo"};
   } else if (problems.front().routine->is_rated_in_flop()) {
     columns = {"routine", "m", "n", "k", "trans", "uplo", "side"};
   } else {

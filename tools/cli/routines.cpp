@@ -1,8 +1,9 @@
-// The table of routines. No other file of the command instantiates the library's.
+// The table of routines. Only this file and factorisations.cpp instantiate the library's.
 
 #include <clgemm/clgemm.hpp>
 
 #include "backend.hpp"
+#include "binding.hpp"
 #include "checks.hpp"
 
 namespace cli {
@@ -53,17 +54,12 @@ struct Views : DeviceOperands {
   auto a_quantized() const {
     const Layout s = p.a();
     const clgemm::Quant quant = quant_of(a_format);
-    return op(transposed(clgemm::quantized(buffers[slot_a], quant, s.cols, s.rows, a_offset)));
+    return op(transposed(clgemm::quantized(buffers[slot_a], quant, s.cols, s.rows, copy_offset)));
   }
 
-  /// The real routines of level 2 are symmetric, and the complex ones Hermitian.
   template <class View>
   auto self_adjoint(const View& stored) const {
-    if constexpr (is_complex<In>) {
-      return hermitian(stored, uplo);
-    } else {
-      return symmetric(stored, uplo);
-    }
+    return cli::self_adjoint<In>(stored, uplo);
   }
 
   template <class View>
@@ -73,7 +69,7 @@ struct Views : DeviceOperands {
 
   template <class T>
   clgemm::Matrix<T> dense(Slot slot, const Layout& s) const {
-    const Index offset = slot == slot_a ? a_offset / Index{sizeof(T)} : 0;
+    const Index offset = slot == slot_a ? copy_offset / Index{sizeof(T)} : 0;
     const auto stored = clgemm::col_major<T>(buffers[slot], s.rows, s.cols, s.rows, offset);
     const auto view = s.transposed ? transposed(stored) : stored;
     return s.conjugated ? conjugated(view) : view;
@@ -94,11 +90,6 @@ struct Views : DeviceOperands {
     return bind(a());
   }
 };
-
-template <class Function, class... Arguments>
-Call bound(Function function, Arguments... arguments) {
-  return [=] { function(arguments...); };
-}
 
 /// Binds the arguments to the first class, or in a complex precision to the second.
 template <template <class, class> class IfReal, template <class, class> class IfComplex = IfReal,
@@ -416,16 +407,20 @@ class Clgemm : public OpenClBackend {
 
  private:
   /// The command line has refused the precisions that a routine lacks.
-  Call bind(const Problem& problem, AnyScalar alpha, Index a_offset) override {
+  Call bind(const Problem& problem, AnyScalar alpha, Index copy_offset) override {
     return problem.routine->variant(workload_.precision.name())
-        ->bind({problem, queue_, buffers_, alpha, a_offset});
+        ->bind({problem, queue_, buffers_, alpha, copy_offset});
   }
 };
 
 }  // namespace
 
 const std::vector<Routine>& routines() {
-  static const std::vector<Routine> all = table();
+  static const std::vector<Routine> all = [] {
+    std::vector<Routine> rows = table();
+    for (const Routine& row : factorisations()) rows.push_back(row);
+    return rows;
+  }();
   return all;
 }
 

@@ -85,6 +85,10 @@ void set_sizes(Problem& p, const std::string& words, Index batch, bool channels_
     p.convolution = parse_convolution(words, batch, p.is("depthwise"));
     p.convolution.channels_last = channels_last;
     shape = p.convolution.as_gemm();
+  } else if (p.routine->is_factorisation()) {
+    const auto [count, sizes] = split_count(words, batch);
+    shape = parse_sizes(p, sizes);
+    shape.batch = count;
   } else {
     shape = p.routine->takes_mnk() ? parse_shape(words, batch) : parse_sizes(p, words);
   }

@@ -16,13 +16,6 @@ Index volume(Index first, Index second, Index third) {
   return advanced(0, advanced(0, first, second), third);
 }
 
-/// The count of "COUNT:rest" or else the default, and the rest.
-std::pair<Index, std::string> split_count(const std::string& words, Index default_count) {
-  const std::size_t colon = words.find(':');
-  if (colon == std::string::npos) return {default_count, words};
-  return {parse_count(words.substr(0, colon), "the count"), words.substr(colon + 1)};
-}
-
 /// Those of a convolution's settings that are given.
 std::array<std::optional<Index>, 7> parse_settings(const Words& settings) {
   const Words names = {"filters", "size",          "stride",    "groups",
@@ -107,6 +100,12 @@ Index parse_count(const std::string& digits, const std::string& what, Index leas
                                    least, " to ", largest_count, ", in plain digits"}));
   }
   return count;
+}
+
+std::pair<Index, std::string> split_count(const std::string& words, Index default_count) {
+  const std::size_t colon = words.find(':');
+  if (colon == std::string::npos) return {default_count, words};
+  return {parse_count(words.substr(0, colon), "the count"), words.substr(colon + 1)};
 }
 
 Shape parse_shape(const std::string& words, Index default_batch) {

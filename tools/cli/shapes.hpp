@@ -5,6 +5,7 @@
 #include <istream>
 #include <ostream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "precisions.hpp"
@@ -65,6 +66,9 @@ Words split(const std::string& line, char separator);
 
 /// A whole number from `least` to the largest that the peers take. `what` names it in errors.
 Index parse_count(const std::string& digits, const std::string& what, Index least = 1);
+
+/// The count of "COUNT:rest" or else the default, and the rest.
+std::pair<Index, std::string> split_count(const std::string& words, Index default_count);
 
 /// "MxNxK", or "N" for a cube; either may follow a batch's "COUNT:".
 Shape parse_shape(const std::string& words, Index default_batch);

@@ -15,15 +15,17 @@ namespace cli {
 /// Times calls by the wall clock, in rounds of back-to-back calls that end with one wait.
 class Timer {
  public:
-  /// Makes a few calls, to learn how many fill a round.
-  Timer(std::function<void()> call, std::function<void()> wait)
-      : call_(std::move(call)), wait_(std::move(wait)) {
+  /// Makes a few calls, to learn how many fill a round. Any `restore` gets their count before the
+  /// clock starts, and returns once they all have fresh operands.
+  Timer(std::function<void()> call, std::function<void()> wait,
+        std::function<void(int)> restore = {}, int most_calls = 1024)
+      : call_(std::move(call)), wait_(std::move(wait)), restore_(std::move(restore)) {
     while (calls_ < most_calls && seconds_per_call(calls_) * calls_ < round_seconds / 2)
-      calls_ *= 4;
+      calls_ = std::min(4 * calls_, most_calls);
   }
 
   void run_round() {
-    if (calls_ > 1) seconds_per_call(calls_ / 4);  // wakes threads and warms caches
+    if (calls_ > 1) seconds_per_call((calls_ + 3) / 4);  // wakes threads and warms caches
     rounds_.push_back(seconds_per_call(calls_));
   }
 
@@ -35,9 +37,9 @@ class Timer {
 
  private:
   static constexpr double round_seconds = 0.01;
-  static constexpr int most_calls = 1024;
 
   double seconds_per_call(int calls) const {
+    if (restore_) restore_(calls);
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < calls; ++i) call_();
     wait_();
@@ -46,6 +48,7 @@ class Timer {
 
   std::function<void()> call_;
   std::function<void()> wait_;
+  std::function<void(int)> restore_;
   int calls_ = 1;
   std::vector<double> rounds_;
 };

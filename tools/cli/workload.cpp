@@ -16,6 +16,20 @@ constexpr Index least_bytes = 16;
 
 constexpr Index page_bytes = 4096;
 
+/// A factorisation's copies. They let a round of short calls last far longer than its one wait.
+constexpr Index most_copies = 256;
+constexpr Index most_bytes_of_copies = Index{512} << 20;
+
+/// What follows is then aligned as well as a buffer of its own would be.
+Index in_whole_pages(Index bytes) {
+  return advanced(0, clgemm::detail::ceil_div(bytes, page_bytes), page_bytes);
+}
+
+Copies copies_within(Index limit, Index stride) {
+  return {std::clamp<Index>(std::min(limit, most_bytes_of_copies) / stride, 1, most_copies),
+          stride};
+}
+
 std::size_t largest_bytes(const std::vector<Problem>& problems, Operand Routine::*operand,
                           const Format& format, Index limit) {
   Index elements = 0;
@@ -90,12 +104,23 @@ void condition_triangle(T* a, const Problem& problem) {
   a[stored.offset(steady, steady)] = narrowed<T>(1);
 }
 
+/// The eigenvalues of a random Hermitian matrix stay within about 1.7 times the root of its order.
+/// A diagonal that dominated each row would hide errors in the rest from the check.
+template <class T>
+void make_positive_definite(T* a, const Problem& problem) {
+  const Index n = problem.n;
+  for (Index col = 0; col < problem.batch * n; ++col)
+    a[col * n + col % n] = narrowed<T>(4 * std::sqrt(static_cast<double>(n)));
+}
+
 /// Returns whether the problem needs more than random elements in a.
 template <class T>
 bool adjust(T* a, const Problem& problem) {
   const Layout stored = problem.a();
   if (stored.structure == Structure::triangular) {
     condition_triangle(a, problem);
+  } else if (problem.is("potrf")) {
+    make_positive_definite(a, problem);
   } else if (problem.routine->output == Output::index) {
     a[peak_index(problem)] = narrowed<T>({-2, 2});
   } else if (problem.complex && is_hermitian(stored.structure)) {
@@ -115,6 +140,12 @@ HostMemory::HostMemory(std::size_t bytes)
   if (!data_) throw std::runtime_error(text({"cannot allocate ", bytes, " bytes on the host"}));
 }
 
+FactorBytes::FactorBytes(const Problem& problem, const Format& format)
+    : matrices(problem.buffer_elements(problem.routine->c) * format.bytes()),
+      steps_start(in_whole_pages(matrices)),
+      info_start(steps_start + in_whole_pages(problem.batch * problem.steps() * format.bytes())),
+      all(info_start + in_whole_pages(problem.batch * Index{sizeof(std::int32_t)})) {}
+
 Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index max_buffer_bytes,
                    bool dequantizing)
     : precision(arithmetic),
@@ -122,7 +153,7 @@ Workload::Workload(const Arithmetic& arithmetic, std::vector<Problem> all, Index
       problems(std::move(all)),
       a(largest_bytes_of_a(max_buffer_bytes)),
       b(largest_bytes(problems, &Routine::b, precision.input, max_buffer_bytes)),
-      c(largest_bytes(problems, &Routine::c, precision.output, max_buffer_bytes)) {
+      c(largest_bytes_of_c(max_buffer_bytes)) {
   // Or the first download would fault in every page on one core.
   in_parallel(static_cast<Index>(c.bytes()), 1, [&](Index first, Index end) {
     std::memset(c.as<char>() + first, 0, static_cast<std::size_t>(end - first));
@@ -145,6 +176,20 @@ std::size_t Workload::largest_bytes_of_a(Index limit) const {
   return static_cast<std::size_t>(bytes);
 }
 
+std::size_t Workload::largest_bytes_of_c(Index limit) const {
+  std::size_t bytes = largest_bytes(problems, &Routine::c, precision.output, limit);
+  for (const Problem& problem : problems) {
+    if (!problem.routine->is_factorisation()) continue;
+    const Copies copies = copies_within(limit, factor_bytes(problem).all);
+    if (copies.stride > limit) {
+      throw std::runtime_error(text({problem.name(), " needs a buffer of ", copies.stride,
+                                     " bytes, but the device's largest holds ", limit}));
+    }
+    bytes = std::max(bytes, static_cast<std::size_t>(copies.count * copies.stride));
+  }
+  return bytes;
+}
+
 Format Workload::format_of_a(const Problem& problem) const {
   return problem.weights && !dequantizes ? problem.weights->format : precision.input;
 }
@@ -152,10 +197,13 @@ Format Workload::format_of_a(const Problem& problem) const {
 Copies Workload::copies_of_a(const Problem& problem) const {
   using clgemm::detail::ceil_div;
   if (!problem.weights) return {};
-  // Each is aligned as well as a buffer of its own would be.
-  const Index bytes = format_of_a(problem).bytes_for(problem.a().buffer_elements());
-  const Index stride = advanced(0, ceil_div(bytes, page_bytes), page_bytes);
+  const Index stride =
+      in_whole_pages(format_of_a(problem).bytes_for(problem.a().buffer_elements()));
   return {std::max<Index>(ceil_div(problem.weights->cycled_bytes, stride), 1), stride};
+}
+
+Copies Workload::copies_of_c(const Problem& problem) const {
+  return copies_within(static_cast<Index>(c.bytes()), factor_bytes(problem).all);
 }
 
 void Workload::fill_weights(const Problem& problem, const Format& format) {
@@ -199,6 +247,8 @@ void Workload::fill_output(const Problem& problem) const {
 
 std::size_t Workload::result_bytes(const Problem& problem) const {
   if (problem.routine->is_reduction()) return least_bytes;
+  if (problem.routine->is_factorisation())
+    return static_cast<std::size_t>(factor_bytes(problem).all);
   return static_cast<std::size_t>(problem.buffer_elements(problem.routine->c) *
                                   precision.output.bytes());
 }

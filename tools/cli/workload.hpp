@@ -64,8 +64,8 @@ class HostMemory {
   std::size_t bytes() const { return bytes_; }
 
   template <class T>
-  T* as() const {
-    return static_cast<T*>(data());
+  T* as(Index offset_in_bytes = 0) const {
+    return static_cast<T*>(data()) + offset_in_bytes / Index{sizeof(T)};
   }
 
  private:
@@ -94,10 +94,20 @@ struct Blocks {
   float operator[](Index index) const { return format->weight_at(bytes.data(), index); }
 };
 
-/// Where a holds the same matrix again and again.
+/// Where a buffer holds the same matrix again and again.
 struct Copies {
   Index count = 1;
   Index stride = 0;  // in bytes
+};
+
+/// What a call of a factorisation works on, in bytes: the matrices, their pivots or tau, and info.
+struct FactorBytes {
+  FactorBytes(const Problem& problem, const Format& format);
+
+  Index matrices;
+  Index steps_start;
+  Index info_start;
+  Index all;
 };
 
 /// Operands that are large enough for every problem. Each problem uses the first elements of each.
@@ -114,6 +124,9 @@ struct Workload {
   /// The format in which a holds the problem's matrix, whether or not it has weights.
   Format format_of_a(const Problem& problem) const;
   Copies copies_of_a(const Problem& problem) const;
+  /// A factorisation has one for each call of a round. The result is that of the first.
+  Copies copies_of_c(const Problem& problem) const;
+  FactorBytes factor_bytes(const Problem& problem) const { return {problem, precision.output}; }
 
   Arithmetic precision;
   /// Whether a holds any weights as elements of the precision, for a peer.
@@ -127,6 +140,7 @@ struct Workload {
 
  private:
   std::size_t largest_bytes_of_a(Index limit) const;
+  std::size_t largest_bytes_of_c(Index limit) const;
   void fill_weights(const Problem& problem, const Format& format);
 
   /// The format and the count of the weights in a, which the next problem may share.

@@ -206,6 +206,11 @@ std::vector<Case> of_other_kernels() {
           checked_like("gemm", "gemv-batch", "5:45x1x29"),
           checked_like("axpy", "axpy-batch", text({axpy_batch_count * 143})),
           checked_like("convolution", "col2im", "3:19x17x5,stride=2", "nhwc"),
+          checked("potrf", "float", "301", "L"),
+          checked("getrf", "float", "301x261"),
+          checked("geqrf", "float", "301x133"),
+          checked("potrf", "float", "45:13", "U"),
+          checked("getrf", "float", "45:13"),
           checked("gemm", "bfloat16", odd, "NN"),
           checked("gemm", "complex-float", odd, "NN"),
           checked("gemm", "double", odd, "NN")};

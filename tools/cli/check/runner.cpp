@@ -14,7 +14,6 @@
 #include "../backend.hpp"
 #include "../checks.hpp"
 #include "../child.hpp"
-#include "../timing.hpp"
 
 namespace cli {
 namespace {
@@ -95,7 +94,7 @@ Reply run_case(const Case& x, const Request& request) {
   Reply reply(Verdict::passed, request.in_clblast ? backend->details() : "");
   if (!x.is_timed()) return reply;
   setenv("CLGEMM_LOG", "0", 1);
-  Timer timer([&] { backend->run(); }, [&] { backend->wait(); });
+  Timer timer = backend->timer(problem);
   for (int round = 0; round < rounds; ++round) timer.run_round();
   reply.seconds = timer.median_seconds();
   return reply;
