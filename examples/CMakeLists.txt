@@ -10,15 +10,16 @@ endfunction()
 
 clgemm_add_example(custom_struct custom_struct.cpp)
 clgemm_add_example(conjugate_gradients conjugate_gradients.cpp)
-clgemm_add_example(cholesky cholesky.cpp)
 
 find_package(ZLIB QUIET)
 if(ZLIB_FOUND)
   add_library(clgemm_fashion_mnist STATIC fashion_mnist/command.cpp fashion_mnist/idx.cpp)
   target_link_libraries(clgemm_fashion_mnist PRIVATE ${library} ZLIB::ZLIB)
 
+  clgemm_add_example(cholesky cholesky/main.cpp cholesky/kernel_ridge.cpp)
   clgemm_add_example(nearest_neighbour nearest_neighbour/main.cpp nearest_neighbour/search.cpp)
   clgemm_add_example(train_classifier train_classifier/main.cpp)
+  target_link_libraries(example_cholesky PRIVATE clgemm_fashion_mnist)
   target_link_libraries(example_nearest_neighbour PRIVATE clgemm_fashion_mnist)
   target_link_libraries(example_train_classifier PRIVATE clgemm_fashion_mnist)
 else()

@@ -84,8 +84,7 @@ list(APPEND properties RUN_SERIAL ON)
 catch_discover_tests(clgemm_tests TEST_SPEC "[alone]~[long]" PROPERTIES ${properties})
 catch_discover_tests(clgemm_tests TEST_SPEC "[alone][long]" PROPERTIES ${properties} LABELS long)
 
-foreach(example IN ITEMS
-    example_first_gemm example_custom_struct example_conjugate_gradients example_cholesky)
+foreach(example IN ITEMS example_first_gemm example_custom_struct example_conjugate_gradients)
   if(TARGET ${example})
     add_test(NAME ${example} COMMAND ${example})
     set_tests_properties(${example} PROPERTIES TIMEOUT 300)

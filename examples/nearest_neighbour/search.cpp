@@ -7,15 +7,12 @@
 #include <chrono>
 #include <limits>
 #include <string>
-#include <utility>
+
+#include "../fashion_mnist/centred.hpp"
 
 namespace {
 
 using clgemm::Index;
-
-/// Centred on this, no sum of products passes 784 * 128^2, which is below 2^24. So float holds each
-/// one exactly, in whatever order a device adds them.
-constexpr int middle_grey = 128;
 
 /// One batch's products take 80 MB, where all 600 million would take 2.4 GB.
 constexpr Index training_batch = 4000;
@@ -44,24 +41,6 @@ void keep_nearest(global const float* products, int rows, long first_row, long f
   if (item == 0) least_keys[first_col + col] = keys[0];
 }
 )CL";
-
-/// One centred image a column.
-clgemm::Matrix<float> upload_images(const cl::CommandQueue& queue, const LabelledImages& images) {
-  std::vector<float> centred(images.pixels.size());
-  std::transform(images.pixels.begin(), images.pixels.end(), centred.begin(),
-                 [](int pixel) { return static_cast<float>(pixel - middle_grey); });
-  return clgemm::col_major<float>(upload(queue, std::move(centred)), image_pixels,
-                                  static_cast<Index>(images.size()));
-}
-
-std::vector<cl_int> squared_norms(const LabelledImages& images) {
-  std::vector<cl_int> norms(images.size());
-  for (std::size_t i = 0; i < images.pixels.size(); ++i) {
-    const int centred = images.pixels[i] - middle_grey;
-    norms[i / image_pixels] += centred * centred;
-  }
-  return norms;
-}
 
 /// A power of two. A CPU does best where one item reads a whole column from end to end.
 std::size_t group_size_for(const cl::Device& device) {
