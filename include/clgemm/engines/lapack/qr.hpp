@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "../../kernels/lapack/geqrf.hpp"
+#include "../level1/map.hpp"
 #include "panel.hpp"
 
 namespace clgemm::detail {
@@ -231,7 +232,8 @@ std::unique_ptr<Plan> plan(const Planner& planner, const OrmqrProblem& p) {
   const Operand c = p.is_left ? p.c : adjoint_of(p.c);
   if (p.forms) {
     steps.clear(c);
-    steps.fill({c.buffer, c.format, c.cols, c.ld + 1, c.offset, false, c.memory}, 1);
+    const VectorOperand diagonal{c.buffer, c.format, c.cols, c.ld + 1, c.offset, false, c.memory};
+    steps.sequence().add(MapProblem{fill_operation, {diagonal}}.with(1));
   }
   if (p.tau.size > 0) {
     Householder(planner, steps, c, p.tau.size, planner.usual_scratch())

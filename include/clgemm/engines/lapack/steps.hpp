@@ -6,7 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "../level1/map.hpp"
+#include "../../kernels/lapack/info.hpp"
+#include "../batched.hpp"
 #include "../level3/copy.hpp"
 #include "../level3/trsm_batch.hpp"
 #include "problems.hpp"
@@ -99,14 +100,13 @@ class Steps {
     gemm(0, x.block(0, 0, x.rows, 0), x.block(0, 0, 0, x.cols), 0, x);
   }
 
-  void fill(const VectorOperand& x, AnyScalar value) const {
-    sequence_->add(MapProblem{fill_operation, {x}}.with(value));
-  }
-
-  /// For a matrix without elements. A float's zero has the same bits.
-  void report_success(VectorOperand info) const {
-    info.format = format_of<float>();
-    fill(info, 0);
+  /// For matrices without elements.
+  void report_success(const VectorOperand& info) const {
+    if (info.size == 0) return;
+    const TeamKernel kernel(planner_, {"clear_info", kernels::clear_info}, format_of<float>(), {});
+    sequence_->add_launch([=](Chain& chain, const Scratch& scratch, bool is_last) {
+      kernel.launch(chain, scratch, {as_entries(info)}, 1, {}, is_last);
+    });
   }
 
  private:

@@ -75,11 +75,6 @@ INLINE real real_of(value x) { return x.x; }
 INLINE value from_real(real x) { return x; }
 INLINE real real_of(value x) { return x; }
 #endif
-
-// Keeps the first failed column, counted from 1. The launch that takes column 0 starts afresh.
-INLINE void report(global int* info, int first_column, int failed) {
-  if (first_column == 0 || *info == 0) *info = failed > 0 ? first_column + failed : 0;
-}
 )CL"});
 
 }  // namespace kernels

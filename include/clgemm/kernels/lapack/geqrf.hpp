@@ -1,5 +1,6 @@
 #pragma once
 
+#include "info.hpp"
 #include "strip.hpp"
 
 namespace clgemm::detail {
@@ -13,7 +14,7 @@ namespace kernels {
 /// One step of a panel's QR factorisation, or a product with Q. Each team has a strip of C, and
 /// applies reflectors to it one by one: their adjoints forwards, or themselves backwards. Unless it
 /// KEEPS_TAU, its reflectors are Hermitian, so that each tau follows from its vector.
-inline constexpr Source geqrf_panel({&strip, &source_of<GeqrfArgs>},
+inline constexpr Source geqrf_panel({&strip, &info, &source_of<GeqrfArgs>},
                                     {"kernels/lapack/geqrf.hpp", __LINE__, R"CL(
 typedef struct {
   value own[STRIP][SPAN + LANES], lanes[STRIP][LANES + 1], totals[STRIP];

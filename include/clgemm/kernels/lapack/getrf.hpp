@@ -1,5 +1,6 @@
 #pragma once
 
+#include "info.hpp"
 #include "laswp.hpp"
 #include "strip.hpp"
 
@@ -18,7 +19,7 @@ namespace kernels {
 
 /// One step of a panel's LU factorisation. Each team has a strip. If the kernel UPDATES, the team
 /// first brings that up to date with the previous strip. Then the leading team factorises its own.
-inline constexpr Source getrf_panel({&strip, &row_swaps, &source_of<GetrfArgs>},
+inline constexpr Source getrf_panel({&strip, &row_swaps, &info, &source_of<GetrfArgs>},
                                     {"kernels/lapack/getrf.hpp", __LINE__, R"CL(
 DEFINE_QUOTIENT(vector_quotient, realn, scale_vector)
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../common/teams.hpp"
+#include "info.hpp"
 
 namespace clgemm::detail {
 
@@ -10,7 +10,7 @@ CLGEMM_DETAIL_SHARED_STRUCT(PotrfArgs, (), { cl_int rows, cols, origin, unused; 
 namespace kernels {
 
 /// Cholesky's factor of a small square, by one work-item and in place.
-inline constexpr Source potrf_diagonal({&teams, &source_of<PotrfArgs>},
+inline constexpr Source potrf_diagonal({&info, &source_of<PotrfArgs>},
                                        {"kernels/lapack/potrf.hpp", __LINE__, R"CL(
 INLINE value remainder_at(Block a, int row, int col) {
   value x = load_input(place_in(a, row, col));
@@ -39,7 +39,7 @@ GROUP_KERNEL void potrf_diagonal(global input* as, global int* info, AND_TEAMS, 
 /// Cholesky's factor of up to PANEL columns, with a row in each work-item's registers. Every team
 /// factorises the diagonal block for itself, along with its share of the rows below. So that block
 /// must stay as it is until a last launch, on the whole square, takes all such blocks at once.
-inline constexpr Source potrf_panel({&teams, &source_of<PotrfArgs>},
+inline constexpr Source potrf_panel({&info, &source_of<PotrfArgs>},
                                     {"kernels/lapack/potrf.hpp", __LINE__, R"CL(
 #define STAGE MIN(PANEL, 16)
 

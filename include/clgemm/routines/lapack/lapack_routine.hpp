@@ -5,6 +5,7 @@
 #include <string>
 
 #include "../../engines/lapack/problems.hpp"
+#include "../../params/gemm_matrix_units.hpp"
 #include "../../params/lapack.hpp"
 #include "../routine.hpp"
 
