@@ -25,6 +25,11 @@ inline constexpr Source teams({&vector_io, &batch, &source_of<TeamArgs>},
                               {"kernels/common/teams.hpp", __LINE__, R"CL(
 #define AND_TEAMS global const long* table, TeamArgs teams
 
+// PoCL can crash if it sees the same test of an id on both sides of a conditional barrier.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define get_local_id volatile_local_id
+#endif
+
 #define TEAMS (GROUP_SIZE / SPAN)
 #define TEAM (TEAMS == 1 ? 0 : (int)(get_local_id(0) / SPAN))
 #define ITEM (SPAN == 1 ? 0 : (int)(get_local_id(0) % SPAN))
