@@ -10,7 +10,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 # The time goes into compiling, not into running host code. Only the reference needs to be fast.
 add_compile_options(-O0)
 set_source_files_properties(support/blocks.cpp support/element.cpp support/host_matrix.cpp
-  support/operand.cpp support/reference.cpp support/test_call.cpp
+  support/operand.cpp support/reference.cpp support/test_call.cpp lapack/dense.cpp lapack/trial.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 # Catch2 of either version, with its main.
@@ -39,7 +39,7 @@ if(TARGET clgemm_blas)
   add_subdirectory(blas)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp lapack/*.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "support/(environment|main|process)[.]cpp$")  # in test_harness
 # Apart from the executable, so that they compile without waiting for the programs that it runs.
 add_library(test_cases OBJECT ${sources})
