@@ -353,3 +353,57 @@ refused("an epilogue in a Gemv with a custom struct"
 refused("an expression with five numbers"
   "auto f() { return Epilogue<float>().expression(\"value\", 1, 2, 3, 4, 5); }"
   "clgemm: an expression takes up to four numbers")
+
+# LAPACK's routines. Their header comes after the preamble, which leaves it out.
+
+refused("a factorisation without lapack.hpp" "static_assert(sizeof(Getrf<float>) > 0);" "error: [^\n]*Getrf")
+
+function(refused_lapack name code message)
+  refused("${name}" "#include <clgemm/lapack.hpp>\nusing Integers = Vector<std::int32_t>;\n${code}" "${message}")
+endfunction()
+
+function(refused_operands name routine parameters arguments)
+  string(REGEX REPLACE "<.*" "" class "${routine}")
+  refused_lapack("${name}" "void f(${routine} routine, ${parameters}) { routine(${arguments}); }"
+    "error: no match[^\n]* call to [^\n]*${class}")
+endfunction()
+
+refused_operands("a plain matrix in Potrf" "Potrf<float>" "Matrix<float> a, Integers info" "a, info")
+refused_operands("a complex symmetric matrix in Potrf"
+  "Potrf<Complex>" "Symmetric<Complex> a, Integers info" "a, info")
+refused_operands("a batch of factors with one right side"
+  "Potrs<float>" "Batch<Symmetric<float>> a, Matrix<float> b" "a, b")
+refused_operands("pivots of 64 bits"
+  "Getrf<float>" "Matrix<float> a, Vector<Index> pivots, Integers info" "a, pivots, info")
+refused_operands("one vector of pivots for a batch of Getrf"
+  "Getrf<float>" "Batch<Matrix<float>> a, Integers x" "a, x, x")
+refused_operands("a real tau for a complex matrix"
+  "Geqrf<Complex>" "Matrix<Complex> a, Vector<float> tau" "a, tau")
+refused_operands("a plain matrix for Q" "Ormqr<float>" "Matrix<float> a" "a, a")
+refused_operands("Q on the right in Orgqr" "Orgqr<float>" "Reflectors<float> q, Matrix<float> c" "c, q")
+refused_call("a batch of Trmm" "Trmm<float>" "Triangular<float> a, Batch<Matrix<float>> b" "1, a, b")
+refused_lapack("Getrf in half" "static_assert(sizeof(Getrf<half>) > 0);"
+  "clgemm: LAPACK.*s routines take float, double")
+
+function(refused_blocks routine base setting message)
+  refused_lapack("${routine} with a params::${base} of ${setting}"
+    "struct Custom : params::${base} { constexpr Custom() { ${setting}; } };
+     static_assert(sizeof(${routine}<float, Custom>) > 0);"
+    "clgemm: ${message}")
+endfunction()
+
+refused_blocks(Potrf Potrf "panel = 24" "panel must be a power of two")
+refused_blocks(Potrf Potrf "panel = group_size = 32" "group_size must be 1, or more than panel")
+refused_blocks(Potrf Factorization "panel = 16" "the parameters must be params::Auto")
+refused_blocks(Getrf Factorization "strip = 0" "strip must be 1 to")
+refused_blocks(Geqrf Factorization "group_size = 48" "group_size must be a power of two")
+refused_blocks(Gels Factorization "strip = group_size = 8" "group_size must be at least 2")
+
+compiles("compiles: LAPACK's routines under their complex names"
+  "#include <clgemm/lapack.hpp>
+   using namespace clgemm;
+   using Complex = std::complex<double>;
+   void f(cl::CommandQueue queue, Matrix<Complex> a, Matrix<Complex> c) {
+     Ungqr<Complex>{queue}(reflectors(a, a.col(0)), c);
+     Unmqr<Complex>{queue}(c, adjoint(reflectors(a, a.col(0))));
+   }" ${separate})
