@@ -6,6 +6,9 @@
 #include <clgemm/engines/conv/convolution.hpp>
 #include <clgemm/engines/conv/im2col.hpp>
 #include <clgemm/engines/gemm/general.hpp>
+#include <clgemm/engines/lapack/cholesky.hpp>
+#include <clgemm/engines/lapack/lu.hpp>
+#include <clgemm/engines/lapack/qr.hpp>
 #include <clgemm/engines/level1/map.hpp>
 #include <clgemm/engines/level1/reduce.hpp>
 #include <clgemm/engines/level2/general_gemv.hpp>
@@ -13,7 +16,8 @@
 #include <clgemm/engines/level2/trsv.hpp>
 #include <clgemm/engines/level3/symm.hpp>
 #include <clgemm/engines/level3/syrk.hpp>
-#include <clgemm/engines/level3/trsm.hpp>
+#include <clgemm/engines/level3/trsm_batch.hpp>
+#include <clgemm/lapack.hpp>
 #include <clgemm/runtime/device_list.hpp>
 #include <fstream>
 #include <iostream>
@@ -398,6 +402,11 @@ void level3(const Operands& make) {
       make.describe({layout, " ", size, " right"});
       Trsm<T>{queue}(1, b, triangular(a, lower));
     }
+    for (const Index size : {8, 16, 32}) {
+      make.describe({layout, " batched ", size});
+      Trsm<T>{queue}(1, triangular(make.matrix<T>(size, size, *layout), lower),
+                     batch(make.matrix<T>(size, size), 100, 2 * size * size));
+    }
   }
   for (const bool is_nhwc : {false, true}) {
     const auto images = make.images<T>(is_nhwc, 1, 64, 56);
@@ -405,6 +414,40 @@ void level3(const Operands& make) {
     make.describe({is_nhwc ? "nhwc" : "nchw"});
     Im2col<T>{queue}(images, 3, {1, 1}, patches);
     Col2im<T>{queue}(patches, 3, {1, 1}, 1, images);
+  }
+}
+
+/// A panel's kernel depends on its height, and small matrices in a batch have their own.
+template <class T>
+void lapack(const Operands& make) {
+  const cl::CommandQueue& queue = make.queue;
+  const auto integers = [&](Index size) { return make.vector<std::int32_t>(size); };
+  const auto self_adjoint = [](const Matrix<T>& a) {
+    if constexpr (detail::is_real<T>) {
+      return symmetric(a, lower);
+    } else {
+      return hermitian(a, lower);
+    }
+  };
+  for (const char* layout : {"N", "T"}) {
+    for (Index rows = 8; rows <= 8 * large; rows *= 2) {
+      const Index cols = std::min<Index>(rows, 128);
+      const auto a = make.matrix<T>(rows, cols, *layout);
+      const auto b = make.matrix<T>(rows, cols, *layout);
+      const auto tau = make.vector<T>(cols);
+      make.describe({layout, " ", rows, "x", cols});
+      if (rows == cols) Potrf<T>{queue}(self_adjoint(a), integers(1));
+      Getrf<T>{queue}(a, integers(cols), integers(1));
+      Laswp<T>{queue}(integers(cols), b);
+      Geqrf<T>{queue}(a, tau);
+      Ormqr<T>{queue}(reflectors(a, tau), b);
+      if (rows > 64) continue;
+      const auto many = [&](const auto& first) { return batch(first, 100, 2 * rows * rows); };
+      make.describe({layout, " batched ", rows});
+      Potrf<T>{queue}(many(self_adjoint(a)), integers(100));
+      Getrf<T>{queue}(many(a), many(integers(rows)), integers(100));
+      Laswp<T>{queue}(many(integers(rows)), many(b));
+    }
   }
 }
 
@@ -431,6 +474,7 @@ void call_all(const cl::CommandQueue& queue) {
       level1<In>(make);
       level2<In>(make);
       level3<In>(make);
+      if constexpr (!arithmetic.input.is_16_bit()) lapack<In>(make);
     }
   }
 }

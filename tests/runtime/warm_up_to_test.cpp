@@ -63,6 +63,7 @@ void check_on_each(const Devices& devices) {
   for (const auto& device : devices) {
     DYNAMIC_SECTION(device.first) {
       check_all_is_warm(products(), device.first, 2);
+      check_all_is_warm(factorisations(), device.first, 2);
       check_all_is_warm(others(), device.first, 2);
     }
   }
@@ -111,6 +112,10 @@ void check_all_is_found(const std::string& device, const char* layouts) {
 
 TEST_CASE("no product compiles after warm_up_to", "[warm-up-to]") {
   check_all_is_warm(products(), GENERATE("256-bit CPU", "gfx1030", "mali"));
+}
+
+TEST_CASE("no factorisation compiles after warm_up_to", "[warm-up-to][lapack]") {
+  check_all_is_warm(factorisations(), GENERATE("256-bit CPU", "Hopper"));
 }
 
 TEST_CASE("no other routine compiles after warm_up_to", "[warm-up-to]") {

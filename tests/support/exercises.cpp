@@ -1,5 +1,6 @@
 #include "exercises.hpp"
 
+#include <clgemm/lapack.hpp>
 #include <numeric>
 #include <stdexcept>
 
@@ -73,6 +74,27 @@ auto lower(const Matrix<float>& a) { return triangular(a, Uplo::lower); }
 auto mirrored(const Matrix<float>& a) { return symmetric(a, Uplo::lower); }
 constexpr double triangle(double order) { return order * (order + 1) / 2; }
 
+Vector<std::int32_t> info(Call x) { return {x.numbers.buffer(), 1}; }
+
+/// Row i becomes all i + 1, which makes the upper triangle's factor all ones.
+void cholesky(Call x) {
+  const cl::Event ready = Trmm<float>{x.queue}(1, lower(x.a), x.c);
+  Potrf<float>{x.queue}(symmetric(x.c, Uplo::upper), info(x), {ready});
+}
+
+void batched_lu(Call x) {
+  Getrf<float>{x.queue}(halves(x.c), batch(Vector<std::int32_t>(x.pivots.buffer(), 4), 2, 4),
+                        x.numbers);
+}
+
+/// With fours just below the diagonal, each reflector exchanges two rows, and nothing rounds.
+void least_squares(Call x) {
+  const Fill<float> fill{x.queue};
+  const Index n = x.a.cols();
+  const cl::Event cleared = fill(0, Vector<float>(x.a.buffer(), x.a.rows() * n));
+  Gels<float>{x.queue}(x.a, x.c, info(x), {fill(4, x.a.block(1, 0, n, n).diagonal(), {cleared})});
+}
+
 }  // namespace
 
 double Exercise::Operands::total() const {
@@ -92,7 +114,8 @@ Exercise::Operands Exercise::operands(const cl::CommandQueue& on) const {
           filled(k, n, 1.F, on),
           filled(m, n, 1.F, on),
           upload(ones_in_q8_0(128), on),
-          {upload<std::int32_t>({1, 7}, on), 2}};
+          {upload<std::int32_t>({1, 7}, on), 2},
+          {upload(std::vector<std::int32_t>(static_cast<std::size_t>(m)), on), m}};
 }
 
 bool Exercise::is_right(const Operands& x) const {
@@ -136,6 +159,14 @@ const std::vector<Exercise>& exercises() {
       {"trmm", 150, 20, 150, 20 * triangle(150),
        [](Call x) { Trmm<float>{x.queue}(1, lower(x.a), x.c); }},
       {"trsm", 150, 20, 150, 20, [](Call x) { Trsm<float>{x.queue}(1, lower(x.a), x.c); }},
+      {"a batch of trsm", 41, 10, 41, 10,
+       [](Call x) { Trsm<float>{x.queue}(1, lower(x.a), halves(x.c)); }},
+      {"potrf", 45, 45, 45, triangle(45) + 44 * 15 * 46, cholesky},
+      {"getrf", 45, 50, 1, 45 + 50 - 1,
+       [](Call x) { Getrf<float>{x.queue}(x.c, x.pivots, info(x)); }},
+      {"a batch of getrf", 8, 8, 1, 2 * (8 + 4 - 1), batched_lu},
+      {"getrs", 45, 5, 45, 5, [](Call x) { Getrs<float>{x.queue}(x.a, x.pivots, x.c); }},
+      {"gels", 41, 5, 40, 5 * (10 + 1), least_squares},
       {"omatcopy", 35, 35, 35, 35 * 35 * 3,
        [](Call x) { Omatcopy<float>{x.queue}(3, transposed(x.a), x.c); }}};
   return all;

@@ -17,6 +17,7 @@ struct Exercise {
     clgemm::Matrix<float> c;
     cl::Buffer blocks;                     // 4,096 weights of 1, in q8_0
     clgemm::Vector<std::int32_t> numbers;  // 1 and 7
+    clgemm::Vector<std::int32_t> pivots;   // m zeros
 
     /// Of C's elements, once the queue has finished.
     double total() const;

@@ -1,5 +1,7 @@
 #include "smaller_calls.hpp"
 
+#include <clgemm/lapack.hpp>
+
 namespace up_to {
 namespace {
 
@@ -72,6 +74,17 @@ void multiply_vector(Caller& x, char layout) {
   const Index m = x.up_to(10000);
   const Index n = x.up_to(5000);
   x(the<Gemv>(), x.alpha(), x.matrix(m, n, layout), x.vector(n), x.alpha(), x.vector(m));
+}
+
+Vector<std::int32_t> integers(Caller& x, Index size) { return x.vector<std::int32_t>(size); }
+
+void multiply_by_q(Caller& x, bool forms) {
+  const Index m = x.up_to(1100);
+  const Index n = x.up_to(300);
+  const Index other = x.up_to(300);
+  const auto q = reflectors(x.matrix(m, n), x.vector(std::min(m, n)));
+  if (forms) return x(the<Orgqr>(), q, x.matrix(m, std::min(m, other)));
+  x(the<Ormqr>(), x.matrix(other, m), adjoint(q));
 }
 
 }  // namespace
@@ -148,11 +161,81 @@ const Calls& products() {
        }},
       {"trmm", [](Caller& x) { triangular_level3<float>(x, false); }},
       {"trsm", [](Caller& x) { triangular_level3<float>(x, true); }},
+      {"trsm batch",
+       [](Caller& x) {
+         const Index m = x.up_to(100);
+         const Index n = x.up_to(100);
+         const Index count = x.up_to(100);
+         x(the<Trsm>(), x.alpha(), x.many(triangular(x.matrix(m, m), Uplo::upper), count),
+           x.many(x.matrix(m, n), count));
+       }},
       {"trsm in half", [](Caller& x) { triangular_level3<half>(x, true); }},
       {"convolution nchw", [](Caller& x) { convolve(x, false); }},
       {"convolution nhwc", [](Caller& x) { convolve(x, true); }},
       {"convolution nchw in groups", [](Caller& x) { convolve(x, false, 32); }},
       {"convolution nhwc in groups", [](Caller& x) { convolve(x, true, 32); }}};
+  return calls;
+}
+
+const Calls& factorisations() {
+  static const Calls calls = {
+      {"potrf",
+       [](Caller& x) {
+         const Index n = x.up_to(600);
+         x(the<Potrf>(), symmetric(x.matrix(n, n), Uplo::upper), integers(x, 1));
+       }},
+      {"potrf batch",
+       [](Caller& x) {
+         const Index n = x.up_to(100);
+         const Index count = x.up_to(100);
+         x(the<Potrf>(), x.many(symmetric(x.matrix(n, n), Uplo::lower), count), integers(x, count));
+       }},
+      {"potrs",
+       [](Caller& x) {
+         const Index n = x.up_to(600);
+         const Index k = x.up_to(100);
+         x(the<Potrs>(), symmetric(x.matrix(n, n), Uplo::lower), x.matrix(n, k));
+       }},
+      {"getrf",
+       [](Caller& x) {
+         const Index m = x.up_to(5000);
+         const Index n = x.up_to(300);
+         x(the<Getrf>(), x.matrix(m, n, 'T'), integers(x, std::min(m, n)), integers(x, 1));
+       }},
+      {"getrf batch",
+       [](Caller& x) {
+         const Index n = x.up_to(100);
+         const Index count = x.up_to(100);
+         x(the<Getrf>(), x.many(x.matrix(n, n), count), x.many(integers(x, n), count),
+           integers(x, count));
+       }},
+      {"getrs",
+       [](Caller& x) {
+         const Index n = x.up_to(600);
+         const Index k = x.up_to(100);
+         x(the<Getrs>(), x.matrix(k, n), x.matrix(n, n), integers(x, n));
+       }},
+      {"laswp batch",
+       [](Caller& x) {
+         const Index m = x.up_to(100);
+         const Index n = x.up_to(100);
+         const Index count = x.up_to(100);
+         x(the<Laswp>(), integers(x, m), x.many(x.matrix(m, n), count));
+       }},
+      {"geqrf",
+       [](Caller& x) {
+         const Index m = x.up_to(5000);
+         const Index n = x.up_to(300);
+         x(the<Geqrf>(), x.matrix(m, n), x.vector(std::min(m, n)));
+       }},
+      {"ormqr", [](Caller& x) { multiply_by_q(x, false); }},
+      {"orgqr", [](Caller& x) { multiply_by_q(x, true); }},
+      {"gels", [](Caller& x) {
+         const Index m = x.up_to(600);
+         const Index n = x.up_to(300);
+         const Index k = x.up_to(40);
+         x(the<Gels>(), x.matrix(m, n), x.matrix(std::max(m, n), k), integers(x, 1));
+       }}};
   return calls;
 }
 

@@ -100,8 +100,9 @@ Routine<T, Params> the() {
 
 using Calls = std::map<std::string, std::function<void(Caller&)>>;
 
-/// Those that take GEMM's kernels, and the rest.
+/// Those that take GEMM's kernels, LAPACK's routines, and the rest.
 const Calls& products();
+const Calls& factorisations();
 const Calls& others();
 
 }  // namespace up_to
