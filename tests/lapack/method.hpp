@@ -42,7 +42,7 @@ struct Method {
   std::string name;
   const Element* type;
   Tuning tuning;
-  Result (*perform)(const Method&, const Task&, Action);
+  std::function<Result(const Method&, const Task&, Action)> perform;
   bool is_on_right = false;
   bool is_adjoint = false;  // of Q
 
