@@ -21,11 +21,18 @@ inline params::Factorization choose_panels(const DeviceInfo& device, const Forma
   const int group_size = natural_group(device, rows <= 256 ? 64 : 256);
   const Index needed = power_of_two_within(2 * ceil_div(rows, group_size) - 1);
   const Index rows_per_item = needed == 2 ? 4 : needed;
+  const bool is_nvidia = device.vendor == Vendor::nvidia;
+  const bool has_many_registers = is_nvidia || device.vendor == Vendor::amd;
+  const Index held = (has_many_registers ? held_bytes(device) : 64) / format.bytes();
+
+  Index strip = smaller(held / rows_per_item, has_many_registers ? 16 : held / 2);
+  strip = smaller(strip, group_size / 2);
   // QR adds up each column's terms in local memory.
-  const Index in_local = device.local_bytes / 2 / format.bytes() / (group_size + 16);
-  const Index widest = smaller(is_lu ? 16 : clamped(in_local, 0, 16), group_size / 2);
-  const Index strip = smaller(widest, held_bytes(device) / format.bytes() / rows_per_item);
-  if (strip < 2) return {block, 64, 1, natural_group(device, in_local < 8 ? 256 : 1024), 0};
+  if (!is_lu) strip = smaller(strip, device.local_bytes / 2 / format.bytes() / (group_size + 16));
+  if (strip < 2) {
+    const bool is_roomy = is_nvidia && device.local_bytes >= nvidia_local_bytes;
+    return {block, 64, 1, natural_group(device, is_roomy ? 1024 : 256), 0};
+  }
   const Index panel = power_of_two_within(smaller(64 * strip, 256));
   return {block, static_cast<int>(panel), static_cast<int>(strip), group_size,
           static_cast<int>(rows_per_item)};

@@ -40,6 +40,14 @@ inline constexpr Source teams({&vector_io, &batch, &source_of<TeamArgs>},
 #define TEAM_BARRIER(fence) barrier(fence)
 #endif
 
+// For steps with barriers. PoCL compiles each combination of those that it might skip, while AMD's
+// compiler leaves arrays in memory if the loop can break.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define UNROLLED_UP_TO(i, most, count) UNROLLED(i, most) if (i >= (count)) break; else
+#else
+#define UNROLLED_UP_TO(i, most, count) UNROLLED(i, most) if (i < (count))
+#endif
+
 // A team that is left over must reach the barriers, but touch no memory.
 typedef struct {
   int entry, part, is_spare;

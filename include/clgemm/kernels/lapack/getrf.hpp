@@ -45,7 +45,8 @@ INLINE void solve_top(Block own, int cols, Block previous, int depth, local valu
 }
 
 // The columns of L that are taken together. Held rows leave room for few.
-#define TERMS (ROWS_PER_ITEM == 0 ? STRIP : ROWS_PER_ITEM > 8 ? 1 : POWER_OF_TWO_IN(STRIP | 4))
+#define TERMS \
+  (ROWS_PER_ITEM == 0 ? STRIP : ROWS_PER_ITEM > 8 ? 1 : POWER_OF_TWO_IN(STRIP | 4 / PARTS))
 
 INLINE void update(Strip* x, Block previous, local const value (*upper)[STRIP]) {
   ROLLED for (int first = 0; first < STRIP; first += TERMS) EACH_ROW(r, x, 0) {
@@ -139,8 +140,7 @@ GROUP_KERNEL void getrf_small(global input* as, global int* pivots, global int* 
 
   const int count = min(args.rows, args.cols);
   int row = ITEM, own_pivot = 0, failed = 0;
-  UNROLLED(j, SPAN) {
-    if (j >= count) break;
+  UNROLLED_UP_TO(j, SPAN, count) {
     sizes[row] = sum_of_parts(fabs(x[j]));
     barrier(CLK_LOCAL_MEM_FENCE);
     real largest = sizes[j];

@@ -29,7 +29,7 @@ typedef struct {
 
 #if ROWS_PER_ITEM > 0
 // Places beyond the matrix hold zeros, and take part in the arithmetic.
-#define EACH_STEP(j, count) UNROLLED(j, STRIP) if (j >= (count)) break; else
+#define EACH_STEP(j, count) UNROLLED_UP_TO(j, STRIP, count)
 #define EACH_COLUMN(c, strip, first) UNROLLED(c, STRIP) if (c >= (first))
 #define EACH_ROW(r, strip, first) UNROLLED(r, ROWS_PER_ITEM) if (r > 0 || ITEM >= (first))
 #define ROW(r) ((r) * SPAN + ITEM)
