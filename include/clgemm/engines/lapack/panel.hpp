@@ -29,7 +29,8 @@ inline params::Factorization choose_panels(const DeviceInfo& device, const Forma
   strip = smaller(strip, group_size / 2);
   // QR adds up each column's terms in local memory.
   if (!is_lu) strip = smaller(strip, device.local_bytes / 2 / format.bytes() / (group_size + 16));
-  if (strip < 2) {
+  // Mesa's compiler spills the addresses of more rows.
+  if (strip < 2 || (rows_per_item > 16 && !is_nvidia && device.amd_target == 0)) {
     const bool is_roomy = is_nvidia && device.local_bytes >= nvidia_local_bytes;
     return {block, 64, 1, natural_group(device, is_roomy ? 1024 : 256), 0};
   }

@@ -208,6 +208,9 @@ INLINE realn add_product(realn sum, realn a, realn b) { return MULTIPLY_ADD(a, b
 #endif
 
 INLINE value sum_of_vector(realn x) {
+#if COMPONENTS == PARTS  // whose array Mesa can leave in memory
+  return x;
+#else
   real parts[COMPONENTS];
   VSTORE(parts, x);
   UNROLLED(halving, 4) {
@@ -215,6 +218,7 @@ INLINE value sum_of_vector(realn x) {
     UNROLLED(e, COMPONENTS / 2) if (e < rest && rest >= PARTS) parts[e] += parts[e + rest];
   }
   return value_at(parts);
+#endif
 }
 
 // ---- Elements of strided operands ----

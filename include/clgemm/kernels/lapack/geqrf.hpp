@@ -27,13 +27,17 @@ INLINE void add_up(value* x, int first, int end, local Sums* sums) {
 #if SPAN > 1
   EACH_SUM(c, first, end) sums->own[c][ITEM] = x[c];
   barrier(CLK_LOCAL_MEM_FENCE);
-  ROLLED for (int c = first + ITEM / LANES; c < end; c += SPAN / LANES) {
+  UNROLLED(turn, CEIL_DIV(STRIP, SPAN / LANES)) {
+    const int c = first + turn * (SPAN / LANES) + ITEM / LANES;
+    if (c >= end) continue;
     value sum = 0;
     UNROLLED(i, SPAN / LANES) sum += sums->own[c][i * LANES + ITEM % LANES];
     sums->lanes[c][ITEM % LANES] = sum;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  ROLLED for (int c = first + ITEM; c < end; c += SPAN) {
+  UNROLLED(turn, CEIL_DIV(STRIP, SPAN)) {
+    const int c = first + turn * SPAN + ITEM;
+    if (c >= end) continue;
     value sum = 0;
     UNROLLED(i, LANES) sum += sums->lanes[c][i];
     sums->totals[c] = sum;
@@ -49,11 +53,11 @@ typedef struct {
   value held[ROWS_PER_ITEM];
 } Column;
 
-INLINE value rows_of(const Column* v, const Strip* x, int r) { return v->held[r]; }
+INLINE value rows_of(const Column* v, const Strip* x, long r) { return v->held[r]; }
 INLINE void load_column(Column* v, const Strip* x, Block from, int c, int sign) {
   EACH_ROW(r, x, 0) v->held[r] = signed_value(fetch(x, from, r, c), sign);
 }
-INLINE void take_column(Column* v, const Strip* x, int c) {
+INLINE void take_column(Column* v, const Strip* x, long c) {
   EACH_ROW(r, x, 0) v->held[r] = get(x, r, c);
 }
 #else
@@ -109,7 +113,7 @@ INLINE real sum_of_squares(const Strip* x, const Column* v, int top, real scale,
 
 // Turns column c into beta and a reflector's vector, as LAPACK's larfg does, and returns tau. The
 // column is first scaled to about 1 by a power of two, so that its squares stay in range.
-INLINE value make_reflector(Strip* x, int c, int top, bool* is_singular, local value* diagonal,
+INLINE value make_reflector(Strip* x, long c, int top, bool* is_singular, local value* diagonal,
                             local Search* search, local Sums* sums) {
   if (OWNS(top)) *diagonal = get_top(x, top, c);
   real largest;

@@ -61,7 +61,7 @@ INLINE void update(Strip* x, Block previous, local const value (*upper)[STRIP]) 
 }
 
 // Takes column j, and returns its pivot. `rows` gets the two that change places, the pivot's first.
-INLINE int eliminate(Strip* x, int j, local value (*rows)[STRIP], local Search* search) {
+INLINE int eliminate(Strip* x, long j, local value (*rows)[STRIP], local Search* search) {
   real size;
   const int pivot = find_largest(x, j, j, &size, search);
   if (OWNS(pivot)) get_row(x, pivot, rows[0]);

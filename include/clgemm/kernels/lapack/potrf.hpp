@@ -62,7 +62,7 @@ GROUP_KERNEL void potrf_panel(global input* as, global int* info, AND_TEAMS, Pot
   real own_square = 0;
   if (is_diagonal) columns[TEAM][0][ITEM] = signed_value(x[0], -1);
   UNROLLED(stage, PANEL / STAGE) {
-    ROLLED for (int j = stage * STAGE; j < min(order, (stage + 1) * STAGE); ++j) {
+    ROLLED for (int j = stage * STAGE; j < MIN(order, (stage + 1) * STAGE); ++j) {
       barrier(CLK_LOCAL_MEM_FENCE);
       local const value* column = columns[TEAM][j % 2];
       const real square = real_of(column[0]), scale = rsqrt(square);

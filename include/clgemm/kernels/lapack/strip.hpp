@@ -28,7 +28,8 @@ typedef struct {
 } Strip;
 
 #if ROWS_PER_ITEM > 0
-// Places beyond the matrix hold zeros, and take part in the arithmetic.
+// Places beyond the matrix hold zeros, and take part in the arithmetic. Indices of `held` are long
+// all the way from their loops, or Mesa does not unroll those.
 #define EACH_STEP(j, count) UNROLLED_UP_TO(j, STRIP, count)
 #define EACH_COLUMN(c, strip, first) UNROLLED(c, STRIP) if (c >= (first))
 #define EACH_ROW(r, strip, first) UNROLLED(r, ROWS_PER_ITEM) if (r > 0 || ITEM >= (first))
@@ -39,10 +40,10 @@ INLINE value fetch(const Strip* x, Block from, int r, int c) {
   return load_input_if(ROW(r) < x->rows, place_in(from, ROW(r), c));
 }
 
-INLINE value get(const Strip* x, int r, int c) { return x->held[c][r]; }
-INLINE void set(Strip* x, int r, int c, value to) { x->held[c][r] = to; }
-INLINE value get_top(const Strip* x, int row, int c) { return x->held[c][0]; }
-INLINE void set_top(Strip* x, int row, int c, value to) { x->held[c][0] = to; }
+INLINE value get(const Strip* x, long r, long c) { return x->held[c][r]; }
+INLINE void set(Strip* x, long r, long c, value to) { x->held[c][r] = to; }
+INLINE value get_top(const Strip* x, int row, long c) { return x->held[c][0]; }
+INLINE void set_top(Strip* x, int row, long c, value to) { x->held[c][0] = to; }
 
 INLINE void load_strip(Strip* x) {
   UNROLLED(c, STRIP) EACH_ROW(r, x, 0)
@@ -122,7 +123,7 @@ INLINE void keep_larger(real* size, int* row, real other_size, int other_row) {
 
 // Returns its row, or `top` if there are only zeros and NaN from there on. It has a barrier before
 // it reads `search`, and needs another before the next call.
-INLINE int find_largest(const Strip* x, int top, int c, real* largest, local Search* search) {
+INLINE int find_largest(const Strip* x, int top, long c, real* largest, local Search* search) {
   real size = 0;
   int row = top;
 #if ROWS_PER_ITEM > 0
