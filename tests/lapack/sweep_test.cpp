@@ -50,22 +50,31 @@ Factorization any_strips(Random& random) {
   return p;
 }
 
+void check_strips(const Factorization& p, int orientation, Random& random) {
+  if (p.group_size > facts().max_group_size) return;
+  const Index most = p.rows_per_item > 0 ? p.group_size * p.rows_per_item : 100;
+  for (const char* name : {"getrf", "geqrf"}) {
+    const Method tuned = in_any_precision(name, detail::values_of(p), random);
+    INFO(detail::values_of(p).description());
+    for (const Index rows : {Index{1}, most / 2 + 1, most})
+      check(tuned, varied(sized(rows, p.strip + random.between(0, 12)), orientation, random));
+  }
+}
+
 }  // namespace
 
 TEST_CASE("the panels of LU and QR take any legal parameters", "[lapack][sweep][long]") {
   Random random = seeded();
   for (int round = 0; round < setting("CLGEMM_TEST_ROUNDS", 16); ++round) {
     const Factorization p = any_strips(random);
-    if (p.group_size > facts().max_group_size) continue;
-    for (const char* name : {"getrf", "geqrf"}) {
-      const Method tuned = in_any_precision(name, detail::values_of(p), random);
-      INFO(tuned.title() << ": " << detail::values_of(p).description());
-      const int orientation = random.one_of({0, a_by_rows});
-      const Index most = p.rows_per_item > 0 ? p.group_size * p.rows_per_item : 100;
-      for (const Index rows : {Index{1}, most / 2 + 1, most})
-        check(tuned, varied(sized(rows, random.between(1, 20)), orientation, random));
-    }
+    check_strips(p, random.one_of({0, a_by_rows}), random);
   }
+}
+
+TEST_CASE("the panels take the strips that trouble PoCL's compiler", "[lapack][sweep][long][ci]") {
+  Random random(1);
+  for (const int rows_per_item : {0, 1, 4})
+    check_strips({128, 64, 3, 8, rows_per_item}, a_by_rows, random);
 }
 
 TEST_CASE("the panels of Potrf take any legal parameters", "[lapack][sweep][long]") {
@@ -76,7 +85,7 @@ TEST_CASE("the panels of Potrf take any legal parameters", "[lapack][sweep][long
     p.group_size = random.between(0, 3) == 0 ? 1 : p.panel << random.between(1, 2);
     if (p.group_size > facts().max_group_size) continue;
     const Method tuned = in_any_precision("potrf", detail::values_of(p), random);
-    INFO(tuned.title() << ": " << detail::values_of(p).description());
+    INFO(detail::values_of(p).description());
     for (const Index order : {1, p.panel, p.panel + p.group_size + 1}) {
       for (const Kind kind : {Kind::random, Kind::zero_middle})
         check(tuned, varied(sized(order, order, 1, kind), random.one_of({0, upper}), random));
