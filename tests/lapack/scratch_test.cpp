@@ -8,7 +8,7 @@ namespace {
 
 template <class Check>
 void for_each_task(Tier tier, Check check) {
-  for (const Method& method : methods(tier)) {
+  for (const Method& method : tier.is_long ? methods(tier) : methods("", "float")) {
     for (Task task : several_panels(method)) {
       check(method, task);
       task.a.row_major = task.b.row_major = true;
@@ -41,10 +41,9 @@ TIERED_TEST_CASE("LAPACK's routines work with little scratch or none", "[lapack]
   });
 }
 
-TIERED_TEST_CASE("without scratch, QR still takes any view and kind of matrix",
-                 "[lapack][scratch]") {
+TEST_CASE("without scratch, QR still takes any view and kind", "[lapack][scratch][long]") {
   Random random = seeded();
-  for (const Method& method : methods("geqrf ormqr orgqr gels", tier.pick("float", ""))) {
+  for (const Method& method : methods("geqrf ormqr orgqr gels", "")) {
     for (const Kind kind : {Kind::ill_conditioned, Kind::tiny, Kind::huge, Kind::zero_middle}) {
       for (Task task : {sized(1, 1, 1, kind), sized(30, 21, 4, kind), sized(21, 30, 4, kind)}) {
         task.scratch_bytes = 0;

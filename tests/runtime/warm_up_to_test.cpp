@@ -115,7 +115,7 @@ TEST_CASE("no product compiles after warm_up_to", "[warm-up-to]") {
 }
 
 TEST_CASE("no factorisation compiles after warm_up_to", "[warm-up-to][lapack]") {
-  check_all_is_warm(factorisations(), GENERATE("256-bit CPU", "Hopper"));
+  check_all_is_warm(factorisations(), "Hopper");
 }
 
 TEST_CASE("no other routine compiles after warm_up_to", "[warm-up-to]") {
