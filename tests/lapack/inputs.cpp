@@ -1,7 +1,5 @@
 #include "inputs.hpp"
 
-#include "trial.hpp"
-
 namespace test::lapack {
 namespace {
 
@@ -26,8 +24,8 @@ Index source_of(const Method& method, const Task& task, Index entry) {
 
 class Maker {
  public:
-  Maker(const Method& method, const Task& task)
-      : method_(method), task_(task), type_(*method.type), random_(task.seed) {}
+  Maker(const Method& method, const Task& task, Runner run)
+      : method_(method), task_(task), run_(run), type_(*method.type), random_(task.seed) {}
 
   /// All but B.
   Entry matrix_and_vector() {
@@ -97,7 +95,7 @@ class Maker {
     plain.a.row_major = task_.a.row_major != task_.a.transposed;
     plain.a.upper = task_.a.upper != task_.a.transposed;
     if (!a.elements().empty()) plain.given['A'] = a.by_rows();
-    return result_of(method(name, type_.name, method_.tuning), plain);
+    return run_(method(name, type_.name, method_.tuning), plain);
   }
 
   /// A wide A has exact solutions for all of them, and any other for half.
@@ -120,6 +118,7 @@ class Maker {
 
   const Method& method_;
   const Task& task_;
+  Runner run_;
   const Element& type_;
   Random random_;
 };
@@ -151,8 +150,8 @@ void shape_operands(const Method& method, Task& task) {
   if (has('r')) shape_vector(task.r, integer, task.count, 1);
 }
 
-std::vector<Entry> inputs_of(const Method& method, const Task& task) {
-  Maker maker(method, task);
+std::vector<Entry> inputs_of(const Method& method, const Task& task, Runner run) {
+  Maker maker(method, task, run);
   std::vector<Entry> entries;
   std::map<Index, std::size_t> first_with;
   for (Index entry = 0; entry < task.count; ++entry) {

@@ -33,7 +33,7 @@ Dense read(const Operand& x, Index entry, const HostBuffer& buffer) {
 
 Trial::Trial(Method tested, Task wanted) : method(std::move(tested)), task(std::move(wanted)) {
   shape_operands(method, task);
-  entries_ = inputs_of(method, task);
+  entries_ = inputs_of(method, task, result_of);
   for (const char letter : method.operands()) {
     Operand& x = task[letter];
     HostBuffer buffer(*x.type, x.extent() + x.guard, letter % 32);
