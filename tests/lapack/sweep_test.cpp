@@ -81,7 +81,7 @@ TEST_CASE("the panels of Potrf take any legal parameters", "[lapack][sweep][long
   Random random = seeded();
   for (int round = 0; round < setting("CLGEMM_TEST_ROUNDS", 8); ++round) {
     clgemm::params::Potrf p;
-    p.panel = 1 << random.between(0, 5);
+    p.panel = 1 << random.between(1, 5);
     p.group_size = random.between(0, 3) == 0 ? 1 : p.panel << random.between(1, 2);
     if (p.group_size > facts().max_group_size) continue;
     const Method tuned = in_any_precision("potrf", detail::values_of(p), random);

@@ -40,8 +40,8 @@ struct Factorization {
 namespace detail {
 
 #define CLGEMM_DETAIL_RULES(RULE)                                            \
-  RULE(all_within(1, 128, {p.panel}) && is_power_of_two(p.panel),            \
-       "panel must be a power of two, up to 128")                            \
+  RULE(all_within(2, 128, {p.panel}) && is_power_of_two(p.panel),            \
+       "panel must be a power of two, 2 to 128")                             \
   RULE(all_within(1, 1024, {p.group_size}) && is_power_of_two(p.group_size), \
        "group_size must be a power of two, up to 1024")                      \
   RULE(p.group_size == 1 || p.group_size > p.panel, "group_size must be 1, or more than panel")

@@ -56,7 +56,7 @@ typedef struct {
 INLINE Team team_of(TeamArgs teams) {
   const ulong index = (teams.first_group + get_group_id(0)) * TEAMS + TEAM;
   const ulong entry = index / (uint)teams.parts;
-  const int is_spare = TEAMS > 1 && entry >= teams.count;
+  const int is_spare = TEAMS > 1 && entry >= (ulong)teams.count;
   return (Team){is_spare ? 0 : entry, index - entry * teams.parts, is_spare};
 }
 

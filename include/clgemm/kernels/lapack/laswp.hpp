@@ -22,7 +22,7 @@ INLINE void swap_rows(Block b, int cols, global const int* pivots, long step, La
     const int first = args.direction > 0 ? done : args.count - 1 - done;
     const int own = first + ITEM * args.direction;
     const uint pivot = ITEM < count ? pivots[own * step] - (uint)args.origin : -1;
-    const int other = pivot < args.rows ? pivot : own;
+    const int other = pivot < (uint)args.rows ? pivot : own;
 #if SPAN == 1
     const int2 from = (int2)(other, own);
     const bool moves_other = other != own;
@@ -30,7 +30,7 @@ INLINE void swap_rows(Block b, int cols, global const int* pivots, long step, La
     others[ITEM] = other;
     barrier(CLK_LOCAL_MEM_FENCE);
     int2 from = (int2)(own, other);
-    bool moves_other = (uint)((other - first) * args.direction) >= count;
+    bool moves_other = (uint)((other - first) * args.direction) >= (uint)count;
     UNROLL_BY(4) for (int turn = count - 1; turn >= 0; --turn) {
       const int x = first + turn * args.direction, y = others[turn];
       from.x = from.x == x ? y : from.x == y ? x : from.x;
