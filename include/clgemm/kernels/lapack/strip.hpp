@@ -66,7 +66,7 @@ INLINE void set_row(Strip* x, int row, local const value* from) {
 #else
 #define EACH_STEP(j, count) ROLLED for (int j = 0; j < (count); ++j)
 #define EACH_COLUMN(c, strip, first) ROLLED for (int c = first; c < (strip)->cols; ++c)
-#define FIRST_OWN(row) ((row) + (int)((ITEM - (row)) % (uint)SPAN))
+#define FIRST_OWN(row) ((row) + (int)((uint)(ITEM - (row)) % SPAN))
 #define EACH_ROW(r, strip, first) \
   ROLLED for (int r = FIRST_OWN(first); r < (strip)->rows; r += SPAN * VECTOR_WIDTH)
 #define IS_WHOLE(strip, r) (VECTOR_WIDTH == 1 || SPREAD == 1 && (r) + VECTOR_WIDTH <= (strip)->rows)
