@@ -54,14 +54,12 @@ inline constexpr Source prelude({&source_of<Storage>},
 
 // If a local id is divided by other than a power of two, PoCL 5 can take the result to be the same
 // for all work-items, and keep only one across a barrier. A volatile stops that.
-#ifdef POCL_DEVICE_ADDRESS_BITS
 INLINE size_t volatile_local_id(uint dimension) {
   volatile size_t id = get_local_id(dimension);
   return id;
 }
-#if GROUP_SIZE != POWER_OF_TWO_IN(GROUP_SIZE)
+#if defined(POCL_DEVICE_ADDRESS_BITS) && GROUP_SIZE != POWER_OF_TWO_IN(GROUP_SIZE)
 #define get_local_id volatile_local_id
-#endif
 #endif
 
 #define GROUP_OF(work_items) __attribute__((reqd_work_group_size(work_items, 1, 1)))

@@ -25,8 +25,9 @@ inline constexpr Source teams({&vector_io, &batch, &source_of<TeamArgs>},
                               {"kernels/common/teams.hpp", __LINE__, R"CL(
 #define AND_TEAMS global const long* table, TeamArgs teams
 
-// PoCL can crash if it sees the same test of an id on both sides of a conditional barrier.
-#ifdef POCL_DEVICE_ADDRESS_BITS
+// CPUs' compilers must not reason about the id. PoCL can crash if it sees one test of it on both
+// sides of a conditional barrier, and Intel's if a team is narrower than its vectors.
+#if defined(POCL_DEVICE_ADDRESS_BITS) || defined(cl_intel_vec_len_hint)
 #define get_local_id volatile_local_id
 #endif
 
@@ -40,12 +41,20 @@ inline constexpr Source teams({&vector_io, &batch, &source_of<TeamArgs>},
 #define TEAM_BARRIER(fence) barrier(fence)
 #endif
 
-// For steps with barriers. PoCL compiles each combination of those that it might skip, while AMD's
-// compiler leaves arrays in memory if the loop can break.
+// For steps with barriers. PoCL would compile each combination of those that it might skip.
 #ifdef POCL_DEVICE_ADDRESS_BITS
-#define UNROLLED_UP_TO(i, most, count) UNROLLED(i, most) if (i >= (count)) break; else
+#define UNROLLED_UP_TO(i, most, count) ROLLED for (int i = 0; i < (count); ++i)
 #else
 #define UNROLLED_UP_TO(i, most, count) UNROLLED(i, most) if (i < (count))
+#endif
+
+// For a kernel's body. PoCL 7 can run a lone work-item's loops twice, if it finds them in a kernel.
+#if GROUP_SIZE == 1
+#define BODY OUTLINED
+#define ADDRESS_OF(x) (&(x) + get_local_id(0))  // it crashes if such a body knows a local address
+#else
+#define BODY INLINE
+#define ADDRESS_OF(x) (&(x))
 #endif
 
 // A team that is left over must reach the barriers, but touch no memory.

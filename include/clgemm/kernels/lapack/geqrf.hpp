@@ -17,33 +17,34 @@ namespace kernels {
 inline constexpr Source geqrf_panel({&strip, &info, &source_of<GeqrfArgs>},
                                     {"kernels/lapack/geqrf.hpp", __LINE__, R"CL(
 typedef struct {
-  value own[STRIP][SPAN + LANES], lanes[STRIP][LANES + 1], totals[STRIP];
-} Sums;
+  value own[STRIP][SPAN + LANES], lanes[STRIP][LANES + 1], totals[STRIP], diagonal;
+  Search search;
+} Shared;
 
 #define EACH_SUM(c, first, end) UNROLLED(c, STRIP) if ((first) <= c && c < (end))
 
 // Replaces those of x by their totals over the team.
-INLINE void add_up(value* x, int first, int end, local Sums* sums) {
+INLINE void add_up(value* x, int first, int end, local Shared* shared) {
 #if SPAN > 1
-  EACH_SUM(c, first, end) sums->own[c][ITEM] = x[c];
+  EACH_SUM(c, first, end) shared->own[c][ITEM] = x[c];
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED(turn, CEIL_DIV(STRIP, SPAN / LANES)) {
     const int c = first + turn * (SPAN / LANES) + ITEM / LANES;
     if (c >= end) continue;
     value sum = 0;
-    UNROLLED(i, SPAN / LANES) sum += sums->own[c][i * LANES + ITEM % LANES];
-    sums->lanes[c][ITEM % LANES] = sum;
+    UNROLLED(i, SPAN / LANES) sum += shared->own[c][i * LANES + ITEM % LANES];
+    shared->lanes[c][ITEM % LANES] = sum;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED(turn, CEIL_DIV(STRIP, SPAN)) {
     const int c = first + turn * SPAN + ITEM;
     if (c >= end) continue;
     value sum = 0;
-    UNROLLED(i, LANES) sum += sums->lanes[c][i];
-    sums->totals[c] = sum;
+    UNROLLED(i, LANES) sum += shared->lanes[c][i];
+    shared->totals[c] = sum;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  EACH_SUM(c, first, end) x[c] = sums->totals[c];
+  EACH_SUM(c, first, end) x[c] = shared->totals[c];
 #endif
 }
 
@@ -76,7 +77,8 @@ INLINE void take_column(Column* v, const Strip* x, int c) { load_column(v, x, x-
 #endif
 
 // X -= tau * v * v' * X, in the columns from `first` on. v has its 1 in the row `top`.
-INLINE void reflect(Strip* x, int first, const Column* v, int top, value tau, local Sums* sums) {
+INLINE void reflect(Strip* x, int first, const Column* v, int top, value tau,
+                    local Shared* shared) {
   const int end = ROWS_PER_ITEM > 0 ? STRIP : x->cols;
   realn dots[STRIP];
   UNROLLED(c, STRIP) dots[c] = 0;
@@ -87,7 +89,7 @@ INLINE void reflect(Strip* x, int first, const Column* v, int top, value tau, lo
   value w[STRIP];
   UNROLLED(c, STRIP) w[c] = sum_of_vector(dots[c]);
   if (OWNS(top)) EACH_SUM(c, first, end) w[c] += get_top(x, top, c);
-  add_up(w, first, end, sums);
+  add_up(w, first, end, shared);
 
   UNROLLED(c, STRIP) w[c] = -times(tau, w[c]);
   if (OWNS(top)) EACH_SUM(c, first, end) set_top(x, top, c, get_top(x, top, c) + w[c]);
@@ -97,7 +99,8 @@ INLINE void reflect(Strip* x, int first, const Column* v, int top, value tau, lo
   }
 }
 
-INLINE real sum_of_squares(const Strip* x, const Column* v, int top, real scale, local Sums* sums) {
+INLINE real sum_of_squares(const Strip* x, const Column* v, int top, real scale,
+                           local Shared* shared) {
   realn own = 0;
   EACH_ROW(r, x, top + 1) {
     const realn scaled = scale * rows_of(v, x, r);
@@ -105,7 +108,7 @@ INLINE real sum_of_squares(const Strip* x, const Column* v, int top, real scale,
   }
   value totals[STRIP];
   totals[0] = sum_of_vector(own);
-  add_up(totals, 0, 1, sums);
+  add_up(totals, 0, 1, shared);
   return sum_of_parts(totals[0]);
 }
 
@@ -113,19 +116,18 @@ INLINE real sum_of_squares(const Strip* x, const Column* v, int top, real scale,
 
 // Turns column c into beta and a reflector's vector, as LAPACK's larfg does, and returns tau. The
 // column is first scaled to about 1 by a power of two, so that its squares stay in range.
-INLINE value make_reflector(Strip* x, long c, int top, bool* is_singular, local value* diagonal,
-                            local Search* search, local Sums* sums) {
-  if (OWNS(top)) *diagonal = get_top(x, top, c);
+INLINE value make_reflector(Strip* x, long c, int top, bool* is_singular, local Shared* shared) {
+  if (OWNS(top)) shared->diagonal = get_top(x, top, c);
   real largest;
-  find_largest(x, top + 1, c, &largest, search);
-  const value given = *diagonal;
+  find_largest(x, top + 1, c, &largest, &shared->search);
+  const value given = shared->diagonal;
   const int exponent = ilogb(fmax(largest, sum_of_parts(fabs(given))));
   const real scale = ldexp((real)1, -clamp(exponent, -MOST_EXPONENT, MOST_EXPONENT));
 
   Column column;
   take_column(&column, x, c);
   const value alpha = scale * given;
-  const real squares = sum_of_squares(x, &column, top, scale, sums);
+  const real squares = sum_of_squares(x, &column, top, scale, shared);
   const real norm = sqrt(sum_of_parts(alpha * alpha) + squares);
   *is_singular = norm == 0;
 #if KEEPS_TAU
@@ -141,44 +143,47 @@ INLINE value make_reflector(Strip* x, long c, int top, bool* is_singular, local 
   return quotient(beta - alpha, divisor_of(beta));
 }
 
-GROUP_KERNEL void geqrf_panel(global input* c, global input* a, global input* taus,
-                              global int* info, AND_TEAMS, GeqrfArgs args) {
-  local Search search;
-  local Sums sums;
-  local value diagonal;
-  const Team team = team_of(teams);
-  const StridedMatrix of_tau = teams.operands[2];
-  const Stride stride = {of_tau.first, of_tau.row_stride, of_tau.sign};
+BODY void take_strip(Block c, int part, Block a, int sign, global input* taus, Stride stride,
+                     global int* info, GeqrfArgs args, local Shared* shared) {
   Strip x;
-  x.block = block_from(BLOCK_OF(c, 0), 0, team.part * STRIP);
+  x.block = block_from(c, 0, part * STRIP);
   x.rows = args.rows;
-  x.cols = min(STRIP, args.cols - team.part * STRIP);
+  x.cols = min(STRIP, args.cols - part * STRIP);
   load_strip(&x);
 
   Column v;
   ROLLED for (int turn = 0; turn < args.count; ++turn) {
     const int j = args.direction > 0 ? turn : args.count - 1 - turn;
-    load_column(&v, &x, BLOCK_OF(a, 1), j, teams.operands[1].sign);
+    load_column(&v, &x, a, j, sign);
     const value tau = KEEPS_TAU ? element_of(taus, stride, j)
-                                : from_real(2 / (1 + sum_of_squares(&x, &v, j, 1, &sums)));
-    reflect(&x, 0, &v, j, signed_value(tau, -args.direction), &sums);
+                                : from_real(2 / (1 + sum_of_squares(&x, &v, j, 1, shared)));
+    reflect(&x, 0, &v, j, signed_value(tau, -args.direction), shared);
   }
 
-  const int fresh = team.part == 0 ? args.fresh : 0;
+  const int fresh = part == 0 ? args.fresh : 0;
   int failed = 0;
   EACH_STEP(j, fresh) {
     const int top = args.count + j;
     bool is_singular;
-    const value tau = make_reflector(&x, j, top, &is_singular, &diagonal, &search, &sums);
+    const value tau = make_reflector(&x, j, top, &is_singular, shared);
     if (is_singular && failed == 0) failed = j + 1;
     if (KEEPS_TAU && ITEM == 0)
       store_output(ELEMENT(taus, stride, top), signed_value(tau, stride.sign));
     take_column(&v, &x, j);
-    if (j + 1 < STRIP) reflect(&x, j + 1, &v, top, signed_value(tau, -1), &sums);
+    reflect(&x, j + 1, &v, top, signed_value(tau, -1), shared);
   }
   store_strip(&x);
-  if (ITEM == 0 && fresh > 0 && args.origin >= 0)
-    report(info + START_OF(3), args.origin + args.count, failed);
+  if (ITEM == 0 && fresh > 0 && args.origin >= 0) report(info, args.origin + args.count, failed);
+}
+
+GROUP_KERNEL void geqrf_panel(global input* c, global input* a, global input* taus,
+                              global int* info, AND_TEAMS, GeqrfArgs args) {
+  local Shared shared;
+  const Team team = team_of(teams);
+  const StridedMatrix of_tau = teams.operands[2];
+  take_strip(BLOCK_OF(c, 0), team.part, BLOCK_OF(a, 1), teams.operands[1].sign, taus,
+             (Stride){of_tau.first, of_tau.row_stride, of_tau.sign}, info + START_OF(3), args,
+             ADDRESS_OF(shared));
 }
 )CL"});
 

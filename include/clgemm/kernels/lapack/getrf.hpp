@@ -79,45 +79,52 @@ INLINE int eliminate(Strip* x, long j, local value (*rows)[STRIP], local Search*
   return pivot;
 }
 
-GROUP_KERNEL void getrf_panel(global input* a, global int* all_pivots, global int* info, AND_TEAMS,
-                              GetrfArgs args) {
-  local Search search;
-  local value rows[2][STRIP] __attribute__((aligned(16)));
-  const Team team = team_of(teams);
-  const Block panel = BLOCK_OF(a, 0), own = block_from(panel, 0, team.part * STRIP);
-  global int* pivots = all_pivots + START_OF(1);
-  const long step = teams.operands[1].row_stride;
-  const int depth = args.swaps.count, first = args.swaps.origin + depth;
+typedef struct {
+  value rows[2][STRIP];
+#if UPDATES
+  value lower[STRIP][STRIP], upper[STRIP][STRIP];
+  int others[SPAN];
+#endif
+  Search search;
+} Shared;
 
+BODY void take_strip(Block panel, int part, global int* pivots, long step, global int* info,
+                     GetrfArgs args, local Shared* shared) {
+  const Block own = block_from(panel, 0, part * STRIP);
+  const int depth = args.swaps.count, first = args.swaps.origin + depth;
+  const int cols = min(STRIP, args.swaps.cols - part * STRIP);
   Strip x;
   x.block = block_from(own, depth, 0);
-  x.rows = args.swaps.rows - depth;
-  x.cols = min(STRIP, args.swaps.cols - team.part * STRIP);
+  // The strips that are finished only exchange rows.
+  x.rows = part < args.lead ? 0 : args.swaps.rows - depth;
+  x.cols = part < args.lead ? 0 : cols;
 #if UPDATES
-  local int others[SPAN];
-  local value lower[STRIP][STRIP] __attribute__((aligned(16)));
-  local value upper[STRIP][STRIP] __attribute__((aligned(16)));
-  if (team.part == args.lead - 1) return;
-  swap_rows(own, x.cols, pivots, step, args.swaps, others);
-  if (team.part < args.lead) return;
-
   const Block previous = block_from(panel, 0, (args.lead - 1) * STRIP);
+  swap_rows(own, part == args.lead - 1 ? 0 : cols, pivots, step, args.swaps, shared->others);
   load_strip(&x);
-  solve_top(own, x.cols, previous, depth, lower, upper);
-  if (depth == STRIP) update(&x, block_from(previous, depth, 0), upper);
+  solve_top(own, x.cols, previous, depth, shared->lower, shared->upper);
+  if (depth == STRIP && x.rows > 0) update(&x, block_from(previous, depth, 0), shared->upper);
 #else
   load_strip(&x);
 #endif
 
-  const int count = team.part == args.lead ? min(x.rows, x.cols) : 0;
+  const int count = part == args.lead ? min(x.rows, x.cols) : 0;
   int failed = 0;
   EACH_STEP(j, count) {
-    const int pivot = eliminate(&x, j, rows, &search);
-    if (is_zero(rows[0][j]) && failed == 0) failed = j + 1;
+    const int pivot = eliminate(&x, j, shared->rows, &shared->search);
+    if (is_zero(shared->rows[0][j]) && failed == 0) failed = j + 1;
     if (ITEM == 0) pivots[(depth + j) * step] = first + pivot;
   }
   store_strip(&x);
-  if (ITEM == 0 && count > 0) report(info + START_OF(2), first, failed);
+  if (ITEM == 0 && count > 0) report(info, first, failed);
+}
+
+GROUP_KERNEL void getrf_panel(global input* a, global int* pivots, global int* info, AND_TEAMS,
+                              GetrfArgs args) {
+  local Shared shared __attribute__((aligned(16)));
+  const Team team = team_of(teams);
+  take_strip(BLOCK_OF(a, 0), team.part, pivots + START_OF(1), teams.operands[1].row_stride,
+             info + START_OF(2), args, ADDRESS_OF(shared));
 }
 )CL"});
 

@@ -11,12 +11,6 @@ namespace clgemm::detail::kernels {
 /// EACH_ROW passes over a work-item's rows, a `realn` at a time, and `get` and `set` reach them.
 /// A `top` row, and the first of such a pass, is below SPAN if the strip is held.
 inline constexpr Source strip({&teams, &divisor}, {"kernels/lapack/strip.hpp", __LINE__, R"CL(
-// With one row, PoCL 3.1 can skip the rows' update for all work-items.
-#if defined(POCL_DEVICE_ADDRESS_BITS) && ROWS_PER_ITEM == 1
-#undef ROWS_PER_ITEM
-#define ROWS_PER_ITEM 2
-#endif
-
 #define OWNS(row) ((row) % (uint)SPAN == ITEM)
 
 typedef struct {
