@@ -32,6 +32,7 @@ TIERED_TEST_CASE("LAPACK's routines work with little scratch or none", "[lapack]
     const std::size_t wanted = scratch_for(Trial(method, task));
     for (const std::size_t bytes : {std::size_t{0}, std::size_t{16}, wanted / 3, wanted * 9 / 10}) {
       task.scratch_bytes = bytes;
+      CHECK(Trial(method, task).run());  // a new kernel's self-test has buffers of its own
       const Trial trial(method, task);
       const std::size_t allocated = mock.scratch_bytes;
       CHECK(trial.run());

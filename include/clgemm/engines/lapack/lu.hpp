@@ -126,7 +126,11 @@ class Lu {
       steps_.sequence().add(LuPanel{a, pivots_, info_, 0, p, false});
       return true;
     }
-    TeamKernel(steps_.planner(), {"getrf_small", kernels::getrf_small}, a.format,
+    // NVIDIA's instruction for a warp's maximum came with `mma`, and takes 32 bits.
+    const bool has_redux =
+        device.capabilities.has(Capability::mma) && span == 32 && !a.format.is_double();
+    TeamKernel(steps_.planner(),
+               Recipe("getrf_small", kernels::getrf_small).define("has_redux", has_redux), a.format,
                {span, group_size, Index{2} * group_size * a.format.bytes()})
         .add_to(steps_.sequence(), 1,
                 GetrfSmallArgs{static_cast<cl_int>(a.rows), static_cast<cl_int>(a.cols)}, a,

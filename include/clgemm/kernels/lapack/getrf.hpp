@@ -133,11 +133,33 @@ GROUP_KERNEL void getrf_panel(global input* a, global int* pivots, global int* i
 /// become.
 inline constexpr Source getrf_small({&teams, &divisor, &source_of<GetrfSmallArgs>},
                                     {"kernels/lapack/getrf.hpp", __LINE__, R"CL(
+// The first row from j on that has the largest size. It has a barrier.
+INLINE int find_pivot(long j, int row, real size, local real* sizes) {
+#if HAS_REDUX && defined(__NV_CL_C_VERSION)  // local memory's bandwidth bounds the other way
+  const int own = row >= j ? as_int(fmax(size, 0.f)) : -1;
+  int largest, pivot;
+  __asm__ volatile("redux.sync.max.s32 %0, %1, -1;" : "=r"(largest) : "r"(own));
+  __asm__ volatile("redux.sync.min.s32 %0, %1, -1;"
+                   : "=r"(pivot) : "r"(own == largest ? row : SPAN));
+  barrier(CLK_LOCAL_MEM_FENCE);
+#else
+  sizes[row] = size;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  real largest = sizes[j];
+  int pivot = j;
+  UNROLLED(i, SPAN) if (i > j) {
+    const real other = sizes[i];
+    pivot = other > largest ? i : pivot;
+    largest = other > largest ? other : largest;
+  }
+#endif
+  return pivot;
+}
+
 GROUP_KERNEL void getrf_small(global input* as, global int* pivots, global int* info, AND_TEAMS,
                               GetrfSmallArgs args) {
-  local real all_sizes[TEAMS][SPAN] __attribute__((aligned(16)));
+  local real sizes[TEAMS][SPAN] __attribute__((aligned(16)));
   local value pivot_rows[TEAMS][SPAN] __attribute__((aligned(16)));
-  local real* sizes = all_sizes[TEAM];
   local value* pivot_row = pivot_rows[TEAM];
   const Team team = team_of(teams);
   const Block a = BLOCK_OF(as, 0);
@@ -148,23 +170,16 @@ GROUP_KERNEL void getrf_small(global input* as, global int* pivots, global int* 
   const int count = min(args.rows, args.cols);
   int row = ITEM, own_pivot = 0, failed = 0;
   UNROLLED_UP_TO(j, SPAN, count) {
-    sizes[row] = sum_of_parts(fabs(x[j]));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    real largest = sizes[j];
-    int pivot = j;
-    UNROLLED(i, SPAN) if (i > j) {
-      const real size = sizes[i];
-      pivot = size > largest ? i : pivot;
-      largest = size > largest ? size : largest;
-    }
+    const int pivot = find_pivot(j, row, sum_of_parts(fabs(x[j])), sizes[TEAM]);
     if (ITEM == j) own_pivot = pivot;
     row = row == pivot ? j : row == j ? pivot : row;
     if (row == j) UNROLLED(c, SPAN) if (c >= j / 4 * 4) pivot_row[c] = x[c];
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (largest == 0 && failed == 0) failed = j + 1;
+    const bool is_singular = is_zero(pivot_row[j]);
+    if (is_singular && failed == 0) failed = j + 1;
     if (row > j) {
-      if (largest != 0) x[j] = quotient(x[j], divisor_of(pivot_row[j]));
+      if (!is_singular) x[j] = quotient(x[j], divisor_of(pivot_row[j]));
       UNROLLED(c, SPAN) if (c > j) x[c] = add_term(x[c], -x[j], pivot_row[c]);
     }
   }

@@ -37,7 +37,7 @@ INLINE value device_scalar(value factor, global const real* numerator,
   const value x = times(factor, number_at(numerator, places.numerator));
   if (places.denominator.parts == 0) return x;
   const value d = number_at(denominator, places.denominator);
-  return is_zero(d) ? x * (real)0 : quotient(x, divisor_of(d));
+  return is_zero(d) ? x * d : quotient(x, divisor_of(d));
 }
 )CL"});
 
