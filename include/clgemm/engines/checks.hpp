@@ -24,13 +24,15 @@ void check_memory(const char* name, View& view, Index needed, cl_context context
   }
 }
 
+inline void check_square(const char* name, const Operand& x) {
+  if (x.rows != x.cols) fail({name, " must be square (", x.description(), ")"});
+}
+
 /// An empty operand needs no buffer.
 CLGEMM_DETAIL_OUTLINED inline void check_operand(const char* name, Operand& operand,
                                                  cl_context context, Access access) {
   operand.check({name});
-  if (operand.triangle && operand.rows != operand.cols) {
-    fail({name, " must be square (", operand.description(), ")"});
-  }
+  if (operand.triangle) check_square(name, operand);
   if (operand.empty()) return;
   const Index last_line = advanced(operand.offset, operand.lines() - 1, operand.ld);
   check_memory(name, operand, advanced(last_line, operand.line_length(), 1), context, access);

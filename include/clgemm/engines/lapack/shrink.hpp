@@ -18,10 +18,6 @@ inline void resize(PivotsOperand& x, Index size, Index count, Sample& sample) {
   resize(x.batch, count, sample);
 }
 
-inline Index any_count(const Operand& x, Sample& sample) {
-  return x.batch.is_batch ? sample.up_to(x.batch.count) : 1;
-}
-
 inline void shrink(PotrfProblem& p, Sample& sample) {
   const Index order = sample.up_to(p.a.rows);
   const Index count = any_count(p.a, sample);

@@ -68,9 +68,6 @@ inline Operand conjugate_of(Operand x) {
 
 inline Operand adjoint_of(const Operand& x) { return conjugate_of(x.transposed()); }
 
-/// The first half of so many columns, in whole panels.
-inline Index first_half(Index cols, Index panel) { return ceil_div(cols, panel) / 2 * panel; }
-
 /// A sequence under construction. The user's own parameters are only for the panels' kernels.
 class Steps {
  public:

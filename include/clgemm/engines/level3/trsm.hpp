@@ -33,12 +33,20 @@ inline GemmProblem from_the_left(const GemmProblem& given) {
   return p;
 }
 
+/// The first half of so many rows or columns, in whole blocks.
+inline Index first_half(Index count, Index block) { return ceil_div(count, block) / 2 * block; }
+
 /// Halves the triangle until it is small. Most of the work is then in the products between halves.
 /// Those add to B. For a 16-bit B they add to partial sums in scratch instead, one panel of its
 /// columns at a time, and the diagonal kernel adds those to its results.
 struct Halving {
   struct Rows {
     Index first, count;
+  };
+
+  /// The results in the dependent half need the independent half's rows of B.
+  struct Halves {
+    Rows independent, dependent;
   };
 
   Sequence& sequence;
@@ -56,8 +64,7 @@ struct Halving {
     // A solve scales each element of B once, by the first step that writes it.
     const AnyScalar alpha = solves && !is_first && adds_to_b ? 1 : problem.alpha;
 
-    const Index blocks = ceil_div(rows.count, diagonal.order());
-    if (blocks == 1) {
+    if (rows.count <= diagonal.order()) {
       diagonal.add_to(sequence, alpha,
                       problem.a.block(rows.first, rows.first, rows.count, rows.count),
                       rows_of(b, rows), sums.empty() ? sums : rows_of(sums, rows),
@@ -65,10 +72,7 @@ struct Halving {
       return;
     }
 
-    const Rows top{rows.first, blocks / 2 * diagonal.order()};
-    const Rows bottom{top.first + top.count, rows.count - top.count};
-    const Rows independent = is_lower ? top : bottom;
-    const Rows dependent = is_lower ? bottom : top;
+    const auto [independent, dependent] = halves_of(rows, diagonal.order(), problem.a.triangle);
     if (solves) add(independent, is_first);
     if (!sums.empty()) add_product(1, dependent, independent, is_first ? 0 : 1, sums);
     if (solves && adds_to_b) add_product(-1, dependent, independent, alpha, b);
@@ -79,10 +83,21 @@ struct Halving {
 
   /// C[to] = alpha * A[to, from] * B[from] + beta * C[to].
   void add_product(AnyScalar alpha, Rows to, Rows from, AnyScalar beta, const Operand& c) const {
-    Operand a = problem.a.block(to.first, from.first, to.count, from.count);
-    a.triangle = {};
-    sequence.add(GemmProblem{alpha, a, rows_of(b, from), beta, rows_of(c, to), problem.math,
-                             problem.families});
+    sequence.add(GemmProblem{alpha, beside_diagonal(problem.a, to, from), rows_of(b, from), beta,
+                             rows_of(c, to), problem.math, problem.families});
+  }
+
+  static Halves halves_of(Rows rows, Index block, const Triangle& triangle) {
+    const Rows top{rows.first, first_half(rows.count, block)};
+    const Rows bottom{top.first + top.count, rows.count - top.count};
+    return triangle.side > 0 ? Halves{top, bottom} : Halves{bottom, top};
+  }
+
+  /// A block of the triangle that lies beside its diagonal.
+  static Operand beside_diagonal(const Operand& a, Rows rows, Rows cols) {
+    Operand x = a.block(rows.first, cols.first, rows.count, cols.count);
+    x.triangle = {};
+    return x;
   }
 
   static Operand rows_of(const Operand& x, Rows rows) {

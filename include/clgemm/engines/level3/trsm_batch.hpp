@@ -18,10 +18,6 @@ void add_product(Sequence& sequence, const GemmProblem& p) {
   sequence.add(p);
 }
 
-inline void check_square(const char* name, const Operand& x) {
-  if (x.rows != x.cols) fail({name, " must be square (", x.description(), ")"});
-}
-
 /// For a solve that overwrites B. Either may be a batch. Returns all that B occupies.
 inline BatchRanges check_solve(const Handle& handle, Operand& a, Operand& b, bool is_left,
                                Access access = Access::read_write) {
@@ -69,14 +65,9 @@ class BatchedHalving {
 
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the order
   void add(Halving::Rows rows, AnyScalar alpha) const {
-    const Index blocks = ceil_div(rows.count, order_);
-    if (blocks == 1) return add_block(rows, alpha);
-    const Halving::Rows top{rows.first, blocks / 2 * order_};
-    const Halving::Rows bottom{top.first + top.count, rows.count - top.count};
-    const Halving::Rows first = problem_.a.triangle.side > 0 ? top : bottom;
-    const Halving::Rows second = problem_.a.triangle.side > 0 ? bottom : top;
-    Operand a = problem_.a.block(second.first, first.first, second.count, first.count);
-    a.triangle = {};
+    if (rows.count <= order_) return add_block(rows, alpha);
+    const auto [first, second] = Halving::halves_of(rows, order_, problem_.a.triangle);
+    const Operand a = Halving::beside_diagonal(problem_.a, second, first);
     add(first, alpha);
     add_product(sequence_,
                 {-1, a, Halving::rows_of(problem_.c, first), alpha,

@@ -25,6 +25,10 @@ inline Index any_address(const Format& format, Sample& sample) {
 
 inline AnyScalar zero_or_one(Sample& sample) { return sample.either() ? 1 : 0; }
 
+inline Index any_count(const Operand& x, Sample& sample) {
+  return x.batch.is_batch ? sample.up_to(x.batch.count) : 1;
+}
+
 inline void resize(BatchLayout& x, Index count, Sample& sample) {
   if (!x.is_batch) return;
   x.count = count;
@@ -132,7 +136,7 @@ inline void shrink(GemmProblem& p, Sample& sample) {
                   : p.b.triangle
                       ? n
                       : whole_rows(p.b, whole_rows(p.a.transposed(), sample.up_to(p.k())));
-  const Index count = p.c.batch.is_batch ? sample.up_to(p.count()) : 1;
+  const Index count = any_count(p.c, sample);
   resize(p.a, m, k, count, sample);
   resize(p.b, k, n, count, sample);
   resize(p.c, m, n, count, sample);
