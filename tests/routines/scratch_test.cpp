@@ -81,6 +81,19 @@ TIERED_TEST_CASE("the copies take no scratch", "[level3][scratch]") {
   CHECK(mock.scratch_bytes == 0);
 }
 
+TEST_CASE("sums of 16-bit results keep within 64 MiB without matrix units", "[level3][scratch]") {
+  if (!clgemm::detail::portable_capabilities.has(facts().capabilities)) SKIP("it has matrix units");
+  const auto large = clgemm::col_major<clgemm::half>(cl::Buffer(), 8192, 8192);
+  constexpr clgemm::Uplo lower = clgemm::Uplo::lower;
+  for (const std::size_t bytes :
+       {clgemm::Trsm<clgemm::half>{queue()}.scratch_bytes(triangular(large, lower), large),
+        clgemm::Syr2k<clgemm::half>{queue()}.scratch_bytes(large, large,
+                                                           symmetric(large, lower))}) {
+    CHECK(bytes > 0);
+    CHECK(bytes <= std::size_t{64} << 20);
+  }
+}
+
 TIERED_TEST_CASE("1000 calls of each engine with no wait take bounded memory", "[scratch]") {
   const MockDriver mock;
   for (const Routine& routine :

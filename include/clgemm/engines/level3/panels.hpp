@@ -25,7 +25,7 @@ class Panels {
   /// Room for the partial sums of a 16-bit C, in float. The user's own parameters may need scratch
   /// too.
   static Panels for_sums(Sequence& sequence, const Planner& planner, const GemmProblem& problem) {
-    const bool on_units = !planner.device().capabilities.empty();
+    const bool on_units = !portable_capabilities.has(planner.device().capabilities);
     const Index budget = on_units ? planner.limits().scratch_bytes : planner.usual_scratch();
     const Index most = on_units ? Index{1} << 30 : most_scratch_bytes / 2;
     return {sequence,
