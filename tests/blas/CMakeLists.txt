@@ -23,7 +23,10 @@ set(library_folder "$<TARGET_FILE_DIR:clgemm_blas>")
 set(netlib "${CMAKE_CURRENT_SOURCE_DIR}/netlib" "${CLGEMM_NETLIB_FOLDER}" "${library_folder}/clgemm")
 foreach(precision IN ITEMS s d c z)
   add_drop_in_test("Netlib's testers, precision ${precision}" ${on_device} ${netlib} ${precision})
-  set_tests_properties("drop-in: Netlib's testers, precision ${precision}" PROPERTIES LABELS long)
+  add_drop_in_test("LAPACK's testers, precision ${precision}" "" "${CMAKE_CURRENT_SOURCE_DIR}/lapack"
+    "${CLGEMM_NETLIB_FOLDER}/../lapack" "$<TARGET_FILE:clgemm_blas>" ${precision})
+  set_tests_properties("drop-in: Netlib's testers, precision ${precision}"
+    "drop-in: LAPACK's testers, precision ${precision}" PROPERTIES LABELS long)
 endforeach()
 add_drop_in_test("Netlib's testers on the host" ${on_host} ${netlib})
 
@@ -41,7 +44,7 @@ add_executable(blas_host host.cpp)
 target_link_libraries(blas_host PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(blas_client blas_plugin PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
 
-add_executable(clgemm_blas_tests guest.cpp programs.cpp random_calls.cpp special_calls.cpp)
+add_executable(clgemm_blas_tests factorisations.cpp guest.cpp programs.cpp random_calls.cpp special_calls.cpp)
 target_compile_definitions(clgemm_blas_tests PRIVATE
   REFERENCE_FOLDER="${CLGEMM_NETLIB_FOLDER}" LIBRARY_FOLDER="${library_folder}")
 target_link_libraries(clgemm_blas_tests PRIVATE clgemm_blas test_harness Threads::Threads ${CMAKE_DL_LIBS})
@@ -54,7 +57,7 @@ add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
 add_drop_in_test("whole programs on PoCL" "" clgemm_blas_tests [pocl])
 add_drop_in_test("signals" "" clgemm_blas_tests [signals])
 add_drop_in_test("forks, plugins and exit" "" clgemm_blas_tests [processes])
-add_drop_in_test("the host's loops" ${on_host} clgemm_blas_tests [small],[large],[host])
+add_drop_in_test("the host's loops" ${on_host} clgemm_blas_tests [small],[large],[host],[lapack])
 add_drop_in_test("a sample in float, in tiles"
   "${on_device};CLGEMM_BLAS_MEMORY=400;CLGEMM_TEST_PRECISIONS=s;CLGEMM_TEST_ROUNDS=3" clgemm_blas_tests [random])
 
@@ -70,10 +73,10 @@ function(add_route name memory tags)
   endif()
 endfunction()
 
-add_route("shared memory" "" [small],[large])
-add_route("copies" 1G [small],[large])
+add_route("shared memory" "" [small],[large],[lapack])
+add_route("copies" 1G [small],[large],[lapack])
 add_route("large tiles" 300K [large])
-add_route("small tiles" 400 [small])
+add_route("small tiles" 400 [small],[lapack])
 add_route("smallest tiles" 64 [small])
 set_tests_properties("drop-in: copies, in double" "drop-in: Netlib's testers, precision s"
-  PROPERTIES LABELS long-ci COST 100)  # so that they start first
+  "drop-in: LAPACK's testers, precision d" PROPERTIES LABELS long-ci COST 100)  # so that they start first

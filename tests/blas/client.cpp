@@ -38,6 +38,9 @@ bool multiplies(int n, int ldc) {
 
 std::string step(const std::string& name) {
   const float one = 1;
+  if (const std::size_t equals = name.find('='); equals != std::string::npos) {
+    return setenv(name.substr(0, equals).c_str(), &name[equals + 1], 1) == 0 ? "set" : "not set";
+  }
   if (name == "dot") return verdict(cblas_sdot(3, &one, 0, &one, 0) == 3);
   if (name == "bad_c") return multiplies(2, 1) ? "computed" : "refused";
   if (name == "bad_fortran") {

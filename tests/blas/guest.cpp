@@ -18,6 +18,10 @@ TEST_CASE("Compiling leaves the program's signals, stack, traps and variables al
   check_prints(replacing(cold + plugin_client + " note dot compare"), "set\nright\nsame\n", 1);
 }
 
+TEST_CASE("The driver's own commands add no summary to the log", "[signals]") {
+  CHECK(count_of("the device took", preloaded(cold + client + " dot").errors) == 1);
+}
+
 TEST_CASE("A driver that the program has started changes no handler for a call", "[signals]") {
   check_prints(
       preloaded("POCL_SIGFPE_HANDLER=0 " + cold + client + " start_opencl note dot compare"),

@@ -2,6 +2,7 @@
 
 #include "programs.hpp"
 
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -25,12 +26,22 @@ std::set<std::string> exports_of(const std::string& library) {
 
 }  // namespace
 
-TEST_CASE("It exports the reference's interface, gemmt and axpby, and nothing else", "[programs]") {
-  std::set<std::string> expected = exports_of(REFERENCE_FOLDER "/libblas.so.3");
+TEST_CASE("It exports the reference's interface and a few more, in each naming", "[programs]") {
+  std::set<std::string> plain = exports_of(REFERENCE_FOLDER "/libblas.so.3");
   for (const std::string precision : {"s", "d", "c", "z"}) {
     for (const char* name : {"gemmt", "gemmtr", "axpby"}) {
-      expected.insert({precision + name + "_", "cblas_" + precision + name});
+      plain.insert({precision + name + "_", "cblas_" + precision + name});
     }
+    for (const char* name : {"potrf_", "posv_", "getrf_", "gesv_", "geqrf_"}) {
+      plain.insert(precision + name);
+    }
+  }
+  std::set<std::string> expected = plain;
+  const std::regex helper(".*(xerbla|lsame|sub_$|RowMajorStrg|CallFromC).*");
+  for (const std::string& name : plain) {
+    if (std::regex_match(name, helper)) continue;
+    expected.insert({name + "64_", "scipy_" + name, "scipy_" + name + "64_"});
+    if (name.back() != '_') expected.insert(name + "_64");
   }
   CHECK(exports_of(LIBRARY_FOLDER "/libclgemm_blas.so") == expected);
 }
@@ -46,8 +57,49 @@ TEST_CASE("The device takes the calls from the threshold on", "[programs]") {
   }
 }
 
+TEST_CASE("By default the device takes calls only while it is the faster", "[programs]") {
+  const auto taken = [](const std::string& times, const std::string& steps) {
+    const Outcome outcome = preloaded("CLGEMM_BLAS_THRESHOLD= " + times + " " + client + steps);
+    INFO(outcome.errors);
+    CHECK(outcome.status == 0);
+    CHECK_FALSE(contains(outcome.output, "wrong"));
+    return calls_on_device(outcome);
+  };
+  const auto calls = [](int count) {
+    std::string steps;
+    for (int i = 0; i < count; ++i) steps += " 512";
+    return steps;
+  };
+  CHECK(taken("DEVICE_SECONDS=3", calls(2)) == 0);
+  CHECK(taken("DEVICE_SECONDS=0.9", calls(2)) == 0);
+  CHECK(taken("DEVICE_SECONDS=3 CLGEMM_BLAS_THRESHOLD=512", calls(2)) == 2);
+  // One slow call is forgiven. After two, the host takes the rest, unless it is slower still.
+  CHECK(taken("", " 512 DEVICE_SECONDS=3 512 DEVICE_SECONDS=0.1" + calls(3)) == 5);
+  CHECK(taken("", " 512 DEVICE_SECONDS=3" + calls(5)) == 3);
+  CHECK(taken("", " 512 DEVICE_SECONDS=3 HOST_SECONDS=4" + calls(5)) > 3);
+  // A host that was only busy at first gets its turn, once the device has worked 50 times as long.
+  CHECK(taken("DEVICE_SECONDS=0.55", " 512 HOST_SECONDS=0.2" + calls(94)) == 91);
+}
+
+TEST_CASE("The log ends with the count of calls taken, or with why there were none", "[programs]") {
+  const auto [line, summary] = GENERATE(table<std::string, std::string>(
+      {{client + " 20 dot", "blas_client: the device took 2 calls\n"},
+       {client + " 20 fork", "took 0 calls"},
+       {client, "0 calls, because none came here"},
+       {"CLGEMM_BLAS_THRESHOLD= " + client + " 20 dot",
+        "0 calls, because all were of level 1 or 2"},
+       {"CLGEMM_BLAS_THRESHOLD= DEVICE_SECONDS=3 " + client + " 512",
+        "0 calls, because the device was not"},
+       {"FAULT=no_device " + client + " 20", "0 calls, because it failed"},
+       {client + " start_opencl fork 20", "0 calls, because this process was forked"}}));
+  const std::string log = preloaded(line).errors;
+  INFO(log);
+  CHECK(contains(log, summary));
+  CHECK_FALSE(contains(preloaded("CLGEMM_LOG=0 " + line).errors, "the device took"));
+}
+
 TEST_CASE("OpenCL starts only for a call that the device takes", "[programs]") {
-  const std::string line = "FAULT=announces_start CLGEMM_BLAS_THRESHOLD= " + client;
+  const std::string line = "FAULT=announces_start CLGEMM_BLAS_THRESHOLD= CLGEMM_LOG=0 " + client;
   CHECK(replacing(line + " 20 dot").errors.empty());
   CHECK(preloaded(line + " 64 dot").errors.empty());
   CHECK(contains(replacing(line + " 64").errors, "OpenCL starts"));
@@ -59,7 +111,7 @@ TEST_CASE("A bad argument reaches the handler that it would without the drop-in"
   check_prints(preloaded(plugin_client + " bad_fortran"), heard, 0);
   check_prints(preloaded("CLGEMM_BLAS_THRESHOLD= " + plugin_client + " bad_fortran"), heard, 0);
 
-  const Outcome alone = replacing(client + " bad_fortran bad_c");
+  const Outcome alone = replacing("CLGEMM_LOG=0 " + client + " bad_fortran bad_c");
   check_prints(alone, "refused\nrefused\n", 0);
   CHECK(alone.errors ==
         "clgemm: argument 8 of SGEMV is not valid\n"

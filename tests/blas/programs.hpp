@@ -12,11 +12,12 @@ inline const std::string plugin_client =
     beside_tests("blas_host") + " " + beside_tests("blas_plugin.so");
 
 /// The loader cannot take a path with a space in LD_PRELOAD, so it finds those by name. The
-/// threshold is 0 unless the line sets it; empty, it has its default.
+/// threshold is 0 unless the line sets it; empty, it has its default. The device seems the faster.
 inline Outcome run_with(const std::string& blas_folder, const std::string& preload,
                         const std::string& line) {
   return run(
       "timeout -s KILL 200 env -u CLGEMM_BLAS_MEMORY CLGEMM_BLAS_THRESHOLD=0 CLGEMM_LOG=1"
+      " DEVICE_SECONDS=0.1 HOST_SECONDS=1"
       " ASAN_OPTIONS=verify_asan_link_order=0:$ASAN_OPTIONS LD_LIBRARY_PATH='" +
       blas_folder + ":" LIBRARY_FOLDER ":'" + beside_tests(".") +
       "\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\" LD_PRELOAD='faulty_driver.so " + preload + "' " +

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <cstdint>
 #include <cstdlib>
 #include <random>
 #include <sstream>
@@ -111,7 +112,7 @@ class Arguments {
  private:
   struct Argument {
     char option = 0;
-    int integer = 0;
+    std::int64_t integer = 0;  // on a little-endian machine, it serves for an int too
     std::vector<Real> numbers{};
     int offset = 0;
 
@@ -137,7 +138,7 @@ class Arguments {
   Argument scalars(int count) {
     Argument argument;
     for (int i = 0; i < count; ++i) {
-      const int value = i == 1 && between(0, 1) == 0 ? 0 : integer(between(-2, 2)).integer;
+      const std::int64_t value = i == 1 && between(0, 1) == 0 ? 0 : integer(between(-2, 2)).integer;
       argument.numbers.push_back(static_cast<Real>(value));
     }
     return argument;
@@ -217,8 +218,10 @@ void compare_as(const std::string& name, const Routine& routine, Sizes sizes, in
   for (int round = 0; round < rounds; ++round) {
     Arguments<Real> ours(routine.signature, is_complex, sizes, random);
     Arguments<Real> theirs = ours;
-    INFO(name << ours.description());
-    const auto result = ours.pass_to(test::drop_in(name + "_"), routine.result);
+    const std::string symbol =
+        (round % 2 == 0 ? "" : "scipy_") + name + (round % 4 < 2 ? "_" : "_64_");
+    INFO(symbol << ours.description());
+    const auto result = ours.pass_to(test::drop_in(symbol), routine.result);
     const auto right = theirs.pass_to(test::reference(name + "_"), routine.result);
     const bool is_rounded = test::contains(name, "nrm2");
     const double tolerance = is_rounded ? 8 * std::numeric_limits<Real>::epsilon() : 0;

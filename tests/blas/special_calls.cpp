@@ -6,6 +6,7 @@
 #include <array>
 #include <cfenv>
 #include <complex>
+#include <cstdint>
 #include <future>
 #include <limits>
 #include <numeric>
@@ -91,6 +92,54 @@ TEST_CASE("Gaps and the triangle that is not stored are not written", "[large]")
   GuardedMatrix row(n, [](int) { return 1; });
   call(drop_in("cblas_daxpy"), n, 5.0, ones.data(), 1, &row.at(0, 0), ld);
   CHECK(row.at(0, n - 1) == 5);
+}
+
+TEST_CASE("Long products, which are copied in panels, agree with the reference", "[large]") {
+  const int layout = GENERATE(row_major, col_major);
+  const auto [m, n] = GENERATE(std::pair{5, 3100}, std::pair{3100, 5});
+  const auto results_of = [&, m = m, n = n](void* (*library)(const std::string&)) {
+    const int ld = 3101;
+    const Values in = counting(ld * ld);
+    Values c = in;
+    call(library("cblas_dgemm"), layout, trans, no_trans, m, n, 3, 2.0, in.data(), ld, &in[1], ld,
+         -1.0, c.data(), ld);
+    call(library("cblas_dsymm"), layout, m < n ? left : left + 1, upper, m, n, 1.0, in.data(), ld,
+         &in[2], ld, 1.0, c.data(), ld);
+    return c;
+  };
+  CHECK((results_of(drop_in) == results_of(reference)));
+}
+
+TEST_CASE("Operands that are larger than the memory for staging arrive whole", "[large]") {
+  const auto results_of = [](void* (*library)(const std::string&)) {
+    const int n = 2900;
+    const Values x = counting(n * (n + 1));
+    Values y = x;
+    call(library("cblas_daxpy"), n * n, 2.0, &x[1], 1, y.data(), 1);
+    call(library("cblas_dger"), col_major, n, n, 1.0, x.data(), 1, &x[3], 1, y.data(), n + 1);
+    call(library("cblas_dsyr"), col_major, lower, n, 1.0, x.data(), 1, y.data(), n + 1);
+    return y;
+  };
+  CHECK((results_of(drop_in) == results_of(reference)));
+}
+
+TEST_CASE("The 64-bit names take integers beyond 32 bits", "[small]") {
+  const std::string name = GENERATE("cblas_sgemm64_", "cblas_sgemm_64", "scipy_cblas_sgemm64_");
+  constexpr std::int64_t ld = (std::int64_t{1} << 32) + 1;
+  constexpr std::size_t bytes = (ld + 1) * sizeof(float);
+  void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) SKIP("there is no room for so large an array");
+  auto* const c = static_cast<float*>(memory);
+  const std::array<float, 2> b{3, 5};
+  constexpr std::int64_t one = 1;
+  call(drop_in(name), col_major, no_trans, no_trans, one, 2 * one, one, 2.0F, b.data(), one,
+       b.data(), one, 0.0F, c, ld);
+  CHECK(std::array{c[0], c[1], c[ld]} == std::array{18.0F, 0.0F, 30.0F});
+
+  constexpr std::int64_t two = 2;
+  CHECK(call<std::int64_t>(drop_in("isamax_64_"), &two, c, &ld) == 2);
+  munmap(memory, bytes);
 }
 
 TEST_CASE("What has a factor of zero is not read", "[small]") {

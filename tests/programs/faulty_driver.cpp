@@ -1,10 +1,15 @@
-// Preloaded with the mock, this injects the fault that the variable FAULT names.
+// Preloaded with the mock, this injects the fault that the variable FAULT names. With
+// DEVICE_SECONDS and HOST_SECONDS, it also decides how long the drop-in BLAS finds each side to
+// take.
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
+#include <utility>
 
 #include "../support/mock_opencl.hpp"
 
@@ -13,6 +18,11 @@ namespace {
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+bool has_launched_since(int& launches) {
+  const int latest = test::MockOpenCl::active->launches;
+  return std::exchange(launches, latest) != latest;
 }
 
 void inject_in_compiler(const std::string& fault, std::string& source) {
@@ -30,7 +40,9 @@ cl_int inject_in_call(const std::string& fault, const std::string& function) {
     if (fault == "announces_start") std::fputs("OpenCL starts\n", stderr);
     if (fault == "no_device") return CL_INVALID_PLATFORM;
   } else if (function == "clWaitForEvents") {
-    static int waits = 0;
+    static int launches = 0;
+    static int waits = 0;  // for kernels, rather than for copies
+    if (!has_launched_since(launches)) return CL_SUCCESS;
     ++waits;
     if ((waits == 1 && fault == "first_tile") || (waits == 2 && fault == "second_tile"))
       return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -61,3 +73,20 @@ const bool is_injected = [] {
 }();
 
 }  // namespace
+
+/// The main thread's steady clock advances only as it is read, by the time of the side that worked.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  static const auto real =
+      reinterpret_cast<decltype(&clock_gettime)>(dlsym(RTLD_NEXT, "clock_gettime"));
+  if (clock != CLOCK_MONOTONIC || std::getenv("DEVICE_SECONDS") == nullptr ||
+      gettid() != getpid()) {
+    return real(clock, time);
+  }
+  static int launches = 0;
+  static double seconds = 0;
+  seconds += std::stod(variable(has_launched_since(launches) ? "DEVICE_SECONDS" : "HOST_SECONDS"));
+  time->tv_sec = static_cast<time_t>(seconds);
+  time->tv_nsec = static_cast<long>(1e9 * (seconds - static_cast<double>(time->tv_sec)));
+  return 0;
+}

@@ -1,7 +1,7 @@
 add_library(clgemm_blas SHARED
-  behind.cpp confinement.cpp device.cpp driver_thread.cpp entry.cpp forks.cpp host.cpp level1.cpp
-  level2.cpp level3.cpp loader.cpp objects.cpp routines.cpp scalars.cpp settings.cpp tiles.cpp
-  xerbla.cpp)
+  behind.cpp calibration.cpp confinement.cpp device.cpp driver_thread.cpp entry.cpp forks.cpp host.cpp
+  lapack.cpp level1.cpp level2.cpp level3.cpp loader.cpp log.cpp objects.cpp routines.cpp scalars.cpp
+  settings.cpp tiles.cpp transfer.cpp xerbla.cpp)
 # The pragma needs no library. Clang warns where it cannot obey, as under a sanitizer.
 set_source_files_properties(host.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")

@@ -4,9 +4,12 @@
 
 #include <optional>
 
+#include "loader.hpp"
 #include "objects.hpp"
 
 namespace blas {
+
+bool may_have_blas_behind(Naming naming) { return !naming.is_plain() || !is_loaded_as_the_blas(); }
 
 void* find_behind(const char* symbol) {
   // RTLD_NEXT does not see what a plugin brought with it, such as NumPy's BLAS.

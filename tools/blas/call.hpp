@@ -16,6 +16,7 @@ struct Precision {
   bool is_complex = false;
 
   constexpr Index bytes() const { return Index{is_double ? 8 : 4} * (is_complex ? 2 : 1); }
+  constexpr char letter() const { return (is_complex ? "cz" : "sd")[is_double ? 1 : 0]; }
 };
 
 template <class T>
@@ -27,7 +28,7 @@ inline constexpr Precision precision_of{std::is_same_v<Real<T>, double>,
 
 /// Calls `use` with a zero of the precision's type.
 template <class Use>
-Number with_type(Precision precision, Use use) {
+auto with_type(Precision precision, Use use) {
   if (!precision.is_complex) return precision.is_double ? use(0.0) : use(0.0F);
   return precision.is_double ? use(std::complex<double>{}) : use(std::complex<float>{});
 }
@@ -65,10 +66,15 @@ enum class Operation {
   trmv,
   trsv,
   trmm,
-  trsm
+  trsm,
+  // These overwrite a with its factors, and b with the pivots or tau. Pivots have 32 bits and count
+  // from 0. If c is not empty, they go on to solve for it. Their answer is LAPACK's info.
+  potrf,
+  getrf,
+  geqrf
 };
 
-/// Any BLAS call, or a part of one. Views have absorbed its layout, side and transpositions.
+/// Any call, or a part of one. Views have absorbed its layout, side and transpositions.
 struct Call {
   Operation operation = Operation::nothing;
   Number alpha = 1;
@@ -82,13 +88,23 @@ struct Call {
   std::array<Operand, 3> operands() const { return {a, b, c}; }
   bool is_level_1() const { return operation < Operation::matrix_vector; }
   bool is_level_3() const {
-    return operation == Operation::matrix_matrix || operation >= Operation::trmm;
+    return operation == Operation::matrix_matrix || operation == Operation::trmm ||
+           operation == Operation::trsm;
   }
-  bool is_triangular() const { return operation >= Operation::trmv; }
+  bool is_triangular() const { return operation >= Operation::trmv && !is_factorisation(); }
+  bool is_factorisation() const { return operation >= Operation::potrf; }
   bool writes_a() const {
     return operation == Operation::swap || operation == Operation::rot ||
-           operation == Operation::rotm;
+           operation == Operation::rotm || is_factorisation();
   }
 };
+
+/// The m, n and k of a product, or of the one that a factorisation's factors would make.
+inline std::array<double, 3> sides_of(const Call& call) {
+  const Operand& whole = call.is_factorisation() ? call.a : call.c;
+  const Index k = call.is_factorisation() ? std::min(whole.rows(), whole.cols()) : call.a.cols();
+  return {static_cast<double>(whole.rows()), static_cast<double>(whole.cols()),
+          static_cast<double>(k)};
+}
 
 }  // namespace blas

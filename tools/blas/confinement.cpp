@@ -48,10 +48,18 @@ sighandler_t read_handler_only(int number, sighandler_t handler) {
 int spawn_unseen(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
                  const posix_spawnattr_t* attributes, char* const* arguments,
                  char* const* variables) {
+  if (!is_driver_thread())
+    return posix_spawn(child, path, actions, attributes, arguments, variables);
+
+  // This library is preloaded into the command too, which must not add its summary to the log.
+  std::vector<char*> quiet;
+  for (; variables != nullptr && *variables != nullptr; ++variables) {
+    if (std::string_view(*variables).rfind("CLGEMM_LOG=", 0) != 0) quiet.push_back(*variables);
+  }
+  quiet.push_back(nullptr);
   auto spawn = [&](pid_t* id) {
-    return posix_spawn(id, path, actions, attributes, arguments, variables);
+    return posix_spawn(id, path, actions, attributes, arguments, quiet.data());
   };
-  if (!is_driver_thread()) return spawn(child);
 
   const auto go_between = [](void* command) {
     std::signal(SIGCHLD, SIG_DFL);

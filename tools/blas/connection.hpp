@@ -3,6 +3,7 @@
 #include <array>
 #include <clgemm/runtime/buffer.hpp>
 #include <clgemm/runtime/default_queue.hpp>
+#include <clgemm/runtime/handle.hpp>
 #include <cstddef>
 
 #include "confinement.hpp"
@@ -26,6 +27,8 @@ class Connection {
   }
 
   const cl::CommandQueue& queue() const { return queue_; }
+  const cl::CommandQueue& copy_queue() const { return copy_queue_; }
+  Index programs_built() const { return handle_.state().programs(); }
   Index memory_bytes() const { return memory_bytes_; }
   Index most_buffer_bytes() const { return most_buffer_bytes_; }
 
@@ -48,6 +51,7 @@ class Connection {
 
   Connection() {
     auto* const device = info<cl_device_id>(queue_(), CL_QUEUE_DEVICE);
+    copy_queue_ = clgemm::detail::make_queue(context_, device);
     memory_bytes_ = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE));
     most_buffer_bytes_ = static_cast<Index>(info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
     if (info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE) return;
@@ -72,6 +76,8 @@ class Connection {
 
   cl::CommandQueue queue_ = clgemm::default_queue();
   cl::Context context_{info<cl_context>(queue_(), CL_QUEUE_CONTEXT), true};
+  clgemm::detail::Handle handle_{queue_};
+  cl::CommandQueue copy_queue_;  // so that copies run beside kernels
   Index memory_bytes_ = 0;
   Index most_buffer_bytes_ = 0;
   Index granule_ = 0;  // of the addresses and sizes that can be shared; zero if none can

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "processor.hpp"
+#include <exception>
+
+#include "call.hpp"
 
 namespace blas {
 
@@ -13,19 +15,16 @@ struct Progress {
   Index fetched_bytes = 0;
 };
 
-/// The OpenCL device, for the length of one call, on the driver's thread. Calls take turns there,
-/// so each can count on all of its memory.
-class Device final : public Processor {
- public:
-  Device(Precision precision, Progress& progress);
-
-  std::optional<Number> run_if_it_fits(const Call& call) override;
-
- private:
-  std::optional<Number> attempt(const Call& call, bool may_share);
-
-  Progress& progress_;
-  Index memory_bytes_;  // for copies of operands
+struct Result {
+  Number answer{};
+  const char* obstacle = nullptr;  // why the device has left the call alone
+  std::exception_ptr error{};
+  Progress progress{};
+  bool has_compiled = false;
 };
+
+/// Runs a call on the driver's thread, and waits for it. Calls take turns there, so each can count
+/// on all of the device's memory.
+Result compute_on_device(Precision precision, const Call& call);
 
 }  // namespace blas

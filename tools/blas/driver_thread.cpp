@@ -17,7 +17,7 @@
 
 #include "forks.hpp"
 #include "loader.hpp"
-#include "messages.hpp"
+#include "log.hpp"
 
 namespace blas {
 namespace {

@@ -1,23 +1,20 @@
 #include "entry.hpp"
 
 #include <exception>
-#include <memory>
 
 #include "behind.hpp"
 #include "caller.hpp"
 #include "device.hpp"
-#include "driver_thread.hpp"
 #include "host.hpp"
 #include "loader.hpp"
-#include "messages.hpp"
+#include "log.hpp"
 #include "settings.hpp"
-#include "tiles.hpp"
 #include "xerbla.hpp"
 
 namespace blas {
 namespace {
 
-// From these sizes on, a device beats a tuned BLAS, and the host's loops.
+// Below these sizes no device beats a tuned BLAS, and the host's loops.
 constexpr Index threshold_over_blas = 512;
 constexpr Index threshold_over_loops = 64;
 
@@ -25,83 +22,80 @@ constexpr Index threshold_over_loops = 64;
 /// that it moves. Levels 1 and 2 never repay moving their operands.
 bool is_below(Index threshold, const Call& call) {
   if (threshold == 0) return false;
-  if (!call.is_level_3() || call.alpha == 0.0) return true;
-  const auto m = static_cast<double>(call.c.rows());
-  const auto n = static_cast<double>(call.c.cols());
-  const auto k = static_cast<double>(call.a.cols());
+  if (!(call.is_level_3() || call.is_factorisation()) || call.alpha == 0.0) return true;
+  const auto [m, n, k] = sides_of(call);
   return m * n * k == 0 || 3 * m * n * k < static_cast<double>(threshold) * (m * n + n * k + k * m);
 }
 
-/// A call as the driver's thread has it.
-struct DeviceCall {
-  Precision precision;
-  Call call;
-  Progress progress{};
-  Number answer{};
-  std::exception_ptr error{};
-
-  void run() {
-    try {
-      Device device(precision, progress);
-      answer = compute_in_tiles(device, call);
-    } catch (...) {
-      error = std::current_exception();
-    }
-  }
-};
-
 }  // namespace
 
-std::optional<Number> Entry::take(const Reader& arguments, const Call& call) {
+Answer Entry::take(const Reader& arguments, const Call& call) {
   if (arguments.has_failed()) {
-    // What is bad here may be an extension that the BLAS behind knows.
-    if (passes_on_small_calls()) return std::nullopt;
+    // What is bad here may be an extension that the BLAS behind knows. If that has another naming,
+    // so have its handlers.
+    if (passes_on(0) || (!symbol_.naming.is_plain() && behind() != nullptr)) return Answer();
     report_bad_argument(symbol_, arguments.bad_position());
-    return 0;
+    return {0};
   }
-  if (call.operation == Operation::nothing) return 0;
+  if (call.operation == Operation::nothing) return {0};
+  Choice choice;
   if (!has_failed_ && !is_below(threshold(), call)) {
-    if (const auto answer = compute_on_device(arguments.precision(), call)) return answer;
+    if (const auto answer = try_device(arguments.precision(), call, choice)) return *answer;
   }
-  if (behind() != nullptr) return std::nullopt;
+  if (behind() != nullptr) return Answer(choice);
   return compute_on_host(arguments.precision(), call);
 }
 
-bool Entry::passes_on_small_calls() { return settings().threshold != 0 && behind() != nullptr; }
-
 void Entry::search() {
   const CallerState kept;
-  if (!is_loaded_as_the_blas()) {
+  log_first_call();
+  if (level_ == lapack_level || may_have_blas_behind(symbol_.naming)) {
     if (!loader_is_free()) return;
-    if (void* found = find_behind(symbol_)) behind_ = found;
+    if (void* found = find_behind(symbol_.name)) {
+      behind_ = found;
+      // A size is less than three times the shortest side.
+      least_side_ = clgemm::detail::ceil_div(threshold(), 3);
+    }
   }
   has_searched_ = true;
 }
 
-Index Entry::threshold() {
-  if (const auto& chosen = settings().threshold) return *chosen;
-  return behind() != nullptr ? threshold_over_blas : threshold_over_loops;
+Index Entry::threshold() const {
+  return settings().threshold.value_or(behind_ != nullptr ? threshold_over_blas
+                                                          : threshold_over_loops);
 }
 
-std::optional<Number> Entry::compute_on_device(Precision precision, const Call& call) noexcept {
+std::optional<Number> Entry::try_device(Precision precision, const Call& call,
+                                        Choice& on_host) noexcept {
   const CallerState kept;
-  std::shared_ptr<DeviceCall> work;
+  Result result;
   try {
-    work = std::make_shared<DeviceCall>(DeviceCall{precision, call});
-    if (const char* obstacle = run_on_driver_thread([work] { work->run(); })) {
-      log_obstacle(symbol_, obstacle);
+    Choice choice;
+    if (!settings().threshold && behind() != nullptr) {
+      choice = choose_by_timing(symbol_.naming, precision, call);
+    }
+    if (choice.obstacle != nullptr) {
+      log_obstacle(symbol_.name, choice.obstacle);
+      on_host = choice;
       return std::nullopt;
     }
-    if (work->error) std::rethrow_exception(work->error);
-    log_call(symbol_, work->progress);
-    return work->answer;
-  } catch (const std::exception& error) {
-    if (work && work->progress.has_written) {
-      stop(symbol_, error.what(), "A part of the result is written");
+    result = compute_on_device(precision, call);
+    if (result.error) std::rethrow_exception(result.error);
+    if (result.obstacle != nullptr) {
+      log_obstacle(symbol_.name, result.obstacle);
+      if (!result.has_compiled) on_host = choice;  // its time then counts against the device
+      return std::nullopt;
     }
-    warn_once(symbol_, error.what(),
-              behind() != nullptr ? "The BLAS behind takes the calls that fail"
-                                  : "The host's loops take the calls that fail");
+    if (!result.has_compiled) choice.note_time();
+    log_call(symbol_.name, result.progress);
+    return result.answer;
+  } catch (const std::exception& error) {
+    if (result.progress.has_written) {
+      stop(symbol_.name, error.what(), "A part of the result is written");
+    }
+    log_failure(symbol_.name, error.what(),
+                behind() != nullptr ? "The BLAS behind takes the calls that fail"
+                                    : "The host's loops take the calls that fail");
     has_failed_ = true;  // a build that fails would take seconds each time
     return std::nullopt;
   }

@@ -3,22 +3,45 @@
 #include <atomic>
 #include <optional>
 
+#include "calibration.hpp"
+#include "naming.hpp"
 #include "reader.hpp"
 
 namespace blas {
+
+/// Comes after BLAS's three.
+inline constexpr int lapack_level = 4;
+
+/// A reduction's answer, LAPACK's info, or else zero. It is empty if the call must go to the BLAS
+/// behind, and then times that call for as long as it lives.
+class Answer : public std::optional<Number> {
+ public:
+  Answer(Number number) : optional(number) {}
+  explicit Answer(const Choice& choice = {}) : choice_(choice) {}
+  Answer(const Answer&) = delete;
+  Answer& operator=(const Answer&) = delete;
+  ~Answer() { choice_.note_time(); }
+
+ private:
+  Choice choice_;
+};
 
 /// One exported routine. It decides who serves a call: the device, the BLAS behind, or the host's
 /// loops.
 class Entry {
  public:
-  constexpr explicit Entry(const char* symbol) : symbol_(symbol) {}
+  constexpr Entry(const Symbol& symbol, int level) : symbol_(symbol), level_(level) {}
 
-  /// Computes the call or reports its bad argument, and returns a reduction's answer or else zero.
-  /// Returns nothing, with the operands untouched, if the call must go to `behind()`.
-  std::optional<Number> take(const Reader& arguments, const Call& call);
+  /// Computes the call or reports its bad argument. If the answer is empty, the operands are
+  /// untouched.
+  Answer take(const Reader& arguments, const Call& call);
 
-  /// Whether the least calls, and so all of levels 1 and 2, are left to the BLAS behind.
-  bool passes_on_small_calls();
+  /// Whether every call with so short a side is left to the BLAS behind. Levels 1 and 2 count as 0.
+  /// It spares small calls the time of describing them.
+  bool passes_on(Index side) {
+    if (!has_searched_) search();
+    return least_side_ > 0 && side < least_side_;
+  }
 
   /// The same routine in the BLAS behind; null if there is none, or none can be sought now.
   void* behind() {
@@ -28,12 +51,14 @@ class Entry {
 
  private:
   void search();
-  Index threshold();
-  std::optional<Number> compute_on_device(Precision precision, const Call& call) noexcept;
+  Index threshold() const;
+  std::optional<Number> try_device(Precision precision, const Call& call, Choice& on_host) noexcept;
 
   // Atomics and no lock: a call may come under the loader's lock, or in a fork.
-  const char* symbol_;
+  Symbol symbol_;
+  int level_;
   std::atomic<void*> behind_{nullptr};
+  std::atomic<Index> least_side_{0};
   std::atomic<bool> has_searched_{false};
   std::atomic<bool> has_failed_{false};
 };

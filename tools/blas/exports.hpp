@@ -1,10 +1,13 @@
 #pragma once
 
-// Defines a routine's Fortran and CBLAS symbols from one list of parameters. The namespaces
-// `fortran` and `cblas` give the names in that list their meaning, and each file defines `level`.
+// Defines a routine's Fortran and CBLAS symbols, in every naming, from one list of parameters. The
+// interfaces' namespaces give the names in that list their meaning, and each file defines `level`.
 
+#include <algorithm>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "entry.hpp"
@@ -17,18 +20,34 @@ using Input = const void*;
 using Output = void*;
 
 namespace fortran {
-using Int = const int*;
+constexpr bool is_cblas = false;
+using Integer = int;
+using Int = const Integer*;
 using Option = const char*;
 template <class T>
 using Scalar = const T*;
 }  // namespace fortran
 
+namespace fortran_64 {
+using fortran::is_cblas, fortran::Option, fortran::Scalar;
+using Integer = std::int64_t;
+using Int = const Integer*;
+}  // namespace fortran_64
+
 namespace cblas {
-using Int = int;
+constexpr bool is_cblas = true;
+using Integer = int;
+using Int = Integer;
 using Option = Flag;
 template <class T>
 using Scalar = std::conditional_t<std::is_floating_point_v<T>, T, const T*>;
 }  // namespace cblas
+
+namespace cblas_64 {
+using cblas::is_cblas, cblas::Option, cblas::Scalar;
+using Integer = std::int64_t;
+using Int = Integer;
+}  // namespace cblas_64
 
 constexpr char capital(char letter) {
   return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
@@ -47,6 +66,13 @@ auto value_of(Argument argument) {
   }
 }
 
+/// The largest `Index`, for an argument that is no integer.
+template <class Argument>
+Index integer_in(Argument argument) {
+  if constexpr (std::is_integral_v<decltype(value_of(argument))>) return value_of(argument);
+  return std::numeric_limits<Index>::max();
+}
+
 /// Calls the BLAS behind. Fortran passes each option's length after the arguments, and code that
 /// it compiled may use that part of the stack. No routine has more than four options.
 template <class Result, class... Arguments>
@@ -56,12 +82,19 @@ Result pass_on(Entry& entry, Arguments... arguments) {
   return reinterpret_cast<Function>(entry.behind())(arguments..., 1, 1, 1, 1);
 }
 
-/// `describe` makes a `Call` of a `Reader` and the arguments' values.
-template <int Level, class Describe, class... Arguments>
-std::optional<Number> offer(Entry& entry, Reader reader, Describe describe,
-                            Arguments... arguments) {
-  // Even describing a call of level 1 or 2 costs time.
-  if (Level < 3 && entry.passes_on_small_calls()) return std::nullopt;
+/// At level 3, the least integer is the shortest side, as no leading dimension is below it.
+template <int Level, class... Arguments>
+bool is_small(Entry& entry, Arguments... arguments) {
+  if constexpr (Level < 3) return entry.passes_on(0);
+  Index side = std::numeric_limits<Index>::max();
+  ((side = std::min(side, integer_in(arguments))), ...);
+  return entry.passes_on(side);
+}
+
+/// `describe` makes a `Call` of a `Reader` and the arguments' values. All namings share this code.
+template <class Describe, class... Arguments>
+[[gnu::noinline]] Answer offer(Entry& entry, Reader reader, Describe describe,
+                               Arguments... arguments) {
   const Call call = describe(reader, value_of(arguments)...);
   return entry.take(reader, call);
 }
@@ -73,16 +106,28 @@ std::optional<Number> offer(Entry& entry, Reader reader, Describe describe,
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists
 
-/// `result` is an expression of `answer`, which is a `std::optional<Number>`.
-#define BLAS_FUNCTION(interface, Result, symbol, T, describe, parameters, arguments, result) \
+/// The body may use `entry`.
+#define BLAS_SYMBOL(interface, prefix, suffix, Result, name, parameters, ...)                \
   namespace interface {                                                                      \
-  BLAS_EXPORT Result symbol parameters {                                                     \
-    static Entry entry{#symbol};                                                             \
-    const auto answer =                                                                      \
-        offer<level>(entry, Reader(precision_of<T>), describe, BLAS_LIST arguments);         \
-    return answer ? result : pass_on<Result>(entry, BLAS_LIST arguments);                    \
+  BLAS_EXPORT Result prefix##name##suffix parameters {                                       \
+    static Entry entry{                                                                      \
+        {#prefix #name #suffix, #name, {#prefix[0] == 's', sizeof(Integer) == 8}, is_cblas}, \
+        level};                                                                              \
+    __VA_ARGS__                                                                              \
   }                                                                                          \
   }
+
+/// `describe` takes the arguments in `described`. `result` is an expression of `answer`.
+#define BLAS_BODY(Result, reader, describe, described, arguments, result)    \
+  if (is_small<level>(entry, BLAS_LIST described)) {                         \
+    return pass_on<Result>(entry, BLAS_LIST arguments);                      \
+  }                                                                          \
+  const Answer answer = offer(entry, reader, describe, BLAS_LIST described); \
+  return answer ? result : pass_on<Result>(entry, BLAS_LIST arguments);
+
+#define BLAS_FUNCTION(namings, Result, name, T, describe, parameters, arguments, result) \
+  namings(BLAS_SYMBOL, Result, name, parameters,                                         \
+          BLAS_BODY(Result, Reader(precision_of<T>), describe, arguments, arguments, result))
 
 /// The form in which Netlib's CBLAS calls a Fortran function.
 #define BLAS_AS_SUBROUTINE(Result, name, parameters, arguments)       \
@@ -92,19 +137,15 @@ std::optional<Number> offer(Entry& entry, Reader reader, Describe describe,
   }                                                                   \
   }
 
-#define BLAS_VECTOR_ROUTINE(name, T, describe, parameters, arguments)               \
-  BLAS_FUNCTION(fortran, void, name##_, T, describe, parameters, arguments, void()) \
-  BLAS_FUNCTION(cblas, void, cblas_##name, T, describe, parameters, arguments, void())
+#define BLAS_VECTOR_ROUTINE(name, T, describe, parameters, arguments)                         \
+  BLAS_FUNCTION(BLAS_FORTRAN_NAMINGS, void, name, T, describe, parameters, arguments, void()) \
+  BLAS_FUNCTION(BLAS_CBLAS_NAMINGS, void, name, T, describe, parameters, arguments, void())
 
 #define BLAS_MATRIX_ROUTINE(name, T, describe, parameters, arguments)                         \
-  BLAS_FUNCTION(fortran, void, name##_, T, describe, parameters, arguments, void())           \
-  namespace cblas {                                                                           \
-  BLAS_EXPORT void cblas_##name(Layout layout, BLAS_LIST parameters) {                        \
-    static Entry entry{"cblas_" #name};                                                       \
-    if (!offer<level>(entry, Reader(precision_of<T>, layout), describe, BLAS_LIST arguments)) \
-      pass_on<void>(entry, layout, BLAS_LIST arguments);                                      \
-  }                                                                                           \
-  }
+  BLAS_FUNCTION(BLAS_FORTRAN_NAMINGS, void, name, T, describe, parameters, arguments, void()) \
+  BLAS_CBLAS_NAMINGS(BLAS_SYMBOL, void, name, (Layout layout, BLAS_LIST parameters),          \
+                     BLAS_BODY(void, Reader(precision_of<T>, layout), describe, arguments,    \
+                               (layout, BLAS_LIST arguments), void()))
 
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -1,5 +1,6 @@
 #include "host.hpp"
 
+#include "host_lapack.hpp"
 #include "host_level1.hpp"
 #include "host_level3.hpp"
 #include "tiles.hpp"
@@ -35,6 +36,7 @@ template <class T>
 Number compute_as(const Call& call) {
   if (call.is_level_1()) return host::on_vectors<T>(call);
   Host<T> processor;
+  if (call.is_factorisation()) return static_cast<double>(host::factorise<T>(processor, call));
   return compute_in_tiles(processor, call);
 }
 

@@ -147,13 +147,13 @@ ROT(zdrot, ComplexDouble)
 ROTM(srotm, float)
 ROTM(drotm, double)
 
-#define FORTRAN_FUNCTION(Result, name, T, describe, parameters, arguments, result)    \
-  BLAS_FUNCTION(fortran, Result, name##_, T, describe, parameters, arguments, result) \
+#define FORTRAN_FUNCTION(Result, name, T, describe, parameters, arguments, result)              \
+  BLAS_FUNCTION(BLAS_FORTRAN_NAMINGS, Result, name, T, describe, parameters, arguments, result) \
   BLAS_AS_SUBROUTINE(Result, name, parameters, arguments)
 
 #define REAL_FUNCTION(Result, name, T, describe, parameters, arguments, value)                   \
   FORTRAN_FUNCTION(Result, name, T, describe, parameters, arguments, static_cast<Result>(value)) \
-  BLAS_FUNCTION(cblas, Result, cblas_##name, T, describe, parameters, arguments,                 \
+  BLAS_FUNCTION(BLAS_CBLAS_NAMINGS, Result, name, T, describe, parameters, arguments,            \
                 static_cast<Result>(value))
 
 #define REAL_DOT(Result, name, T, describe)                                                \
@@ -168,15 +168,10 @@ REAL_FUNCTION(float, sdsdot, float, sdsdot, (Int n, Scalar<float> base, X_AND_Y(
 #define COMPLEX_DOT(name, T, describe)                                                 \
   FORTRAN_FUNCTION(Parts<Real<T>>, name, T, describe, (Int n, X_AND_Y(Input)),         \
                    (n, x, incx, y, incy), parts_of<Real<T>>(*answer))                  \
-  namespace cblas {                                                                    \
-  BLAS_EXPORT void cblas_##name##_sub(Int n, X_AND_Y(Input), Parts<Real<T>>* result) { \
-    static Entry entry{"cblas_" #name "_sub"};                                         \
-    const auto answer =                                                                \
-        offer<level>(entry, Reader(precision_of<T>), describe, n, x, incx, y, incy);   \
-    if (!answer) return pass_on<void>(entry, n, x, incx, y, incy, result);             \
-    *result = parts_of<Real<T>>(*answer);                                              \
-  }                                                                                    \
-  }
+  BLAS_CBLAS_NAMINGS(                                                                  \
+      BLAS_SYMBOL, void, name##_sub, (Int n, X_AND_Y(Input), Parts<Real<T>> * result), \
+      BLAS_BODY(void, Reader(precision_of<T>), describe, (n, x, incx, y, incy),        \
+                (n, x, incx, y, incy, result), void(*result = parts_of<Real<T>>(*answer))))
 BLAS_COMPLEX(COMPLEX_DOT, dotu, dotu)
 BLAS_COMPLEX(COMPLEX_DOT, dotc, dotc)
 
@@ -191,11 +186,11 @@ NORM(scnrm2, ComplexFloat, nrm2)
 NORM(dznrm2, ComplexDouble, nrm2)
 
 // Fortran counts from 1 and CBLAS from 0. Both give 0 for an empty vector.
-#define IAMAX(name, T)                                                                 \
-  FORTRAN_FUNCTION(int, name, T, reduce<Operation::iamax>, (Int n, Input x, Int incx), \
-                   (n, x, incx), static_cast<int>(answer->real()))                     \
-  BLAS_FUNCTION(cblas, std::size_t, cblas_##name, T, reduce<Operation::iamax>,         \
-                (Int n, Input x, Int incx), (n, x, incx),                              \
+#define IAMAX(name, T)                                                                     \
+  FORTRAN_FUNCTION(Integer, name, T, reduce<Operation::iamax>, (Int n, Input x, Int incx), \
+                   (n, x, incx), static_cast<Integer>(answer->real()))                     \
+  BLAS_FUNCTION(BLAS_CBLAS_NAMINGS, std::size_t, name, T, reduce<Operation::iamax>,        \
+                (Int n, Input x, Int incx), (n, x, incx),                                  \
                 static_cast<std::size_t>(std::max(answer->real() - 1, 0.0)))
 IAMAX(isamax, float)
 IAMAX(idamax, double)

@@ -7,12 +7,6 @@ namespace {
 
 constexpr int level = 2;
 
-/// The structure of symv for real numbers, and of hemv for complex ones.
-Operand self_adjoint(const Reader& in, const Operand& triangle) {
-  return Reader::shaped(triangle,
-                        in.precision().is_complex ? Structure::hermitian : Structure::symmetric);
-}
-
 /// The five last arguments of every product; `position` is that of incx.
 Call product(Reader& in, Number alpha, const Operand& a, Input x, Index incx, Number beta, Output y,
              Index incy, int position) {
@@ -44,21 +38,21 @@ Call symv(Reader& in, Flag uplo, Index n, Number alpha, Input a, Index lda, Inpu
           Number beta, Output y, Index incy) {
   in.require_sizes({n}, 2);
   const Operand triangle = in.dense_triangle(a, in.is_upper(uplo, 1), n, lda, 5);
-  return product(in, alpha, self_adjoint(in, triangle), x, incx, beta, y, incy, 7);
+  return product(in, alpha, in.self_adjoint(triangle), x, incx, beta, y, incy, 7);
 }
 
 Call sbmv(Reader& in, Flag uplo, Index n, Index k, Number alpha, Input a, Index lda, Input x,
           Index incx, Number beta, Output y, Index incy) {
   in.require_sizes({n, k}, 2);
   const Operand triangle = in.band_triangle(a, in.is_upper(uplo, 1), n, k, lda, 6);
-  return product(in, alpha, self_adjoint(in, triangle), x, incx, beta, y, incy, 8);
+  return product(in, alpha, in.self_adjoint(triangle), x, incx, beta, y, incy, 8);
 }
 
 Call spmv(Reader& in, Flag uplo, Index n, Number alpha, Input a, Input x, Index incx, Number beta,
           Output y, Index incy) {
   in.require_sizes({n}, 2);
   const Operand triangle = in.packed_triangle(a, in.is_upper(uplo, 1), n);
-  return product(in, alpha, self_adjoint(in, triangle), x, incx, beta, y, incy, 6);
+  return product(in, alpha, in.self_adjoint(triangle), x, incx, beta, y, incy, 6);
 }
 
 template <Operation InPlace>
@@ -100,7 +94,7 @@ Call ger(Reader& in, Index m, Index n, Number alpha, Input x, Index incx, Input 
 Call update(Reader& in, Number alpha, const Operand& x, const Operand& y, const Operand& triangle,
             bool adds_mirror_image) {
   in.require_sizes({x.rows()}, 2);
-  const Operand a = self_adjoint(in, triangle);
+  const Operand a = in.self_adjoint(triangle);
   return {Operation::rank_update, alpha, x, y.mirrored(a.structure), 1, a, adds_mirror_image};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "call.hpp"
+#include "connection.hpp"
 #include "device.hpp"
 #include "transfer.hpp"
 
@@ -17,13 +18,16 @@ class Placement {
   /// Only plans.
   Placement(const Call& call, bool may_share) : call_(call) {
     const std::array<Operand, 3> operands = call.operands();
-    const std::array<bool, 3> writes{call.writes_a(), false, true};
+    const std::array<bool, 3> reads{true, !call.is_factorisation(), call.beta != 0.0};
+    const std::array<bool, 3> writes{call.writes_a(), call.is_factorisation(), true};
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i].stored.is_empty()) continue;
-      members_.push_back({i, operands[i].stored, i != 2 || call.beta != 0.0, writes[i]});
+      members_.push_back({i, operands[i].stored, reads[i], writes[i]});
     }
     if (may_share) plan_regions();
   }
+
+  bool shares_any() const { return !regions_.empty(); }
 
   bool shares_output() const {
     return std::any_of(regions_.begin(), regions_.end(), [](auto& r) { return r.is_written; });
@@ -43,7 +47,8 @@ class Placement {
   }
 
   /// Makes the buffers and sends the copies. Returns the call with its places in those buffers.
-  Call send(Progress& progress) {
+  /// `copy_of_a` is null, or else holds what an earlier call has sent.
+  Call send(Progress& progress, const cl::Buffer& copy_of_a) {
     for (Region& region : regions_) {
       const cl_mem_flags access = region.is_written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
       region.buffer =
@@ -61,14 +66,11 @@ class Placement {
         continue;
       }
       stored = member.host.tight();
-      if (repeats_a(member)) {
-        buffer = buffers_[0];
-        continue;
-      }
+      if (repeats_a(member)) buffer = buffers_[0];
+      if (member.index == 0) buffer = copy_of_a;
+      if (buffer() != nullptr) continue;
       buffer = connection_.make_buffer(CL_MEM_READ_WRITE, stored.tight_bytes());
-      if (member.is_read) {
-        progress.sent_bytes += Transfer(buffer, Direction::to_device).move(member.host, stored);
-      }
+      if (member.is_read) progress.sent_bytes += copy_to_device(member.host, buffer);
     }
     return placed;
   }
@@ -82,9 +84,7 @@ class Placement {
     }
     for (const Member& member : members_) {
       if (!member.is_written || region_of(member) != nullptr) continue;
-      progress.has_written = true;
-      progress.fetched_bytes += Transfer(buffers_[member.index], Direction::to_host)
-                                    .move(member.host, member.host.tight());
+      progress.fetched_bytes += copy_to_host(buffers_[member.index], member.host);
     }
   }
 
@@ -97,8 +97,10 @@ class Placement {
 
     std::byte* start() const { return host.data + host.span().first * host.element_bytes; }
     std::byte* end() const { return start() + host.span().count * host.element_bytes; }
+    /// Pivots do not, so that a region has one size of elements.
     bool can_stay() const {
-      return host.has_standard_layout() && Connection::is_aligned(host.data, host.element_bytes);
+      return !(index == 1 && is_written) && host.has_standard_layout() &&
+             Connection::is_aligned(host.data, host.element_bytes);
     }
   };
 

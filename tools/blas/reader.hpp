@@ -110,6 +110,11 @@ class Reader {
     return triangle;
   }
 
+  /// Symmetric for real numbers, and Hermitian for complex ones.
+  Operand self_adjoint(const Operand& triangle) const {
+    return shaped(triangle, precision_.is_complex ? Structure::hermitian : Structure::symmetric);
+  }
+
   /// The flag `diag` follows `trans` in every routine.
   Operand triangular(const Operand& triangle, Flag trans, Flag diag, int position) {
     Operand matrix =

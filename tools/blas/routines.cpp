@@ -1,7 +1,10 @@
 #include "routines.hpp"
 
 #include <clgemm/clgemm.hpp>
+#include <clgemm/lapack.hpp>
 #include <type_traits>
+
+#include "connection.hpp"
 
 namespace blas {
 namespace {
@@ -72,6 +75,7 @@ class Routines {
   static constexpr bool is_real = std::is_same_v<T, Real>;
   static constexpr Structure symmetric = Structure::symmetric;
   static constexpr Structure hermitian = Structure::hermitian;
+  static constexpr Structure self_adjoint = is_real ? symmetric : hermitian;
   static constexpr Structure triangular = Structure::triangular;
 
  public:
@@ -83,22 +87,27 @@ class Routines {
         b_{call.b, buffers[1]},
         c_{call.c, buffers[2]} {}
 
-  Number run() const {
+  Started start() const {
     switch (call_.operation) {
       case Operation::dot:
-        return make<clgemm::Dotu>().blocking(a_.vector(), b_.vector());
+        return {make<clgemm::Dotu>().blocking(a_.vector(), b_.vector())};
       case Operation::dsdot:
-        return dsdot();
+        return {dsdot()};
       case Operation::asum:
-        return make<clgemm::Asum>().blocking(a_.vector());
+        return {make<clgemm::Asum>().blocking(a_.vector())};
       case Operation::nrm2:
-        return make<clgemm::Nrm2>().blocking(a_.vector());
+        return {make<clgemm::Nrm2>().blocking(a_.vector())};
       case Operation::iamax:
-        return static_cast<double>(make<clgemm::Iamax>().blocking(a_.vector()) + 1);
+        return {static_cast<double>(make<clgemm::Iamax>().blocking(a_.vector()) + 1)};
+      case Operation::potrf:
+        return factorise<clgemm::Potrf, clgemm::Potrs>(a_.template triangle<self_adjoint>());
+      case Operation::getrf:
+        return factorise<clgemm::Getrf, clgemm::Getrs>(
+            a_.dense(), clgemm::Vector<std::int32_t>(b_.buffer, call_.b.rows()));
+      case Operation::geqrf:
+        return {0, make<clgemm::Geqrf>()(a_.dense(), b_.vector())};
       default:
-        const cl::Event done = update();
-        clgemm::detail::check(done.wait(), "clWaitForEvents");
-        return 0;
+        return {0, update()};
     }
   }
 
@@ -116,6 +125,19 @@ class Routines {
     using Floats = Views<float>;
     return clgemm::Dsdot<float>{queue_}.blocking(Floats{call_.a, a_.buffer}.vector(),
                                                  Floats{call_.b, b_.buffer}.vector());
+  }
+
+  /// As in LAPACK, a failure leaves the right sides alone.
+  template <template <class, class> class Factorise, template <class, class> class Solve,
+            class... Factors>
+  Started factorise(const Factors&... factors) const {
+    std::int32_t info = 0;
+    const cl::Buffer buffer = Connection::get().make_buffer(CL_MEM_READ_WRITE, sizeof info);
+    const cl::Event done = make<Factorise>()(factors..., clgemm::Vector<std::int32_t>(buffer, 1));
+    check(done.wait(), "clWaitForEvents");
+    check(queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof info, &info), "clEnqueueReadBuffer");
+    if (info != 0 || call_.c.stored.is_empty()) return {static_cast<double>(info)};
+    return {0, make<Solve>()(factors..., c_.dense())};
   }
 
   cl::Event update() const {
@@ -267,10 +289,10 @@ class Routines {
 
 }  // namespace
 
-Number run_routine(const cl::CommandQueue& queue, Precision precision, const Call& call,
-                   const std::array<cl::Buffer, 3>& buffers) {
-  return with_type(precision,
-                   [&](auto zero) { return Routines<decltype(zero)>(queue, call, buffers).run(); });
+Started start_routine(const cl::CommandQueue& queue, Precision precision, const Call& call,
+                      const std::array<cl::Buffer, 3>& buffers) {
+  return with_type(
+      precision, [&](auto zero) { return Routines<decltype(zero)>(queue, call, buffers).start(); });
 }
 
 }  // namespace blas

@@ -7,9 +7,14 @@
 
 namespace blas {
 
-/// Runs a call through clgemm and waits for it. The places of a, b and c count from the starts of
-/// their buffers. Returns a reduction's answer, or else zero.
-Number run_routine(const cl::CommandQueue& queue, Precision precision, const Call& call,
-                   const std::array<cl::Buffer, 3>& buffers);
+struct Started {
+  Number answer{};   // of a reduction or a factorisation
+  cl::Event done{};  // null if nothing is left to wait for
+};
+
+/// Enqueues a call through clgemm, and waits only for its answer. The places of a, b and c count
+/// from the starts of their buffers.
+Started start_routine(const cl::CommandQueue& queue, Precision precision, const Call& call,
+                      const std::array<cl::Buffer, 3>& buffers);
 
 }  // namespace blas

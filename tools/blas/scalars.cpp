@@ -8,6 +8,8 @@
 namespace blas {
 namespace {
 
+constexpr int level = 1;
+
 template <class T>
 void rotg(T* a, T* b, Real<T>* c, T* s) {
   const auto rotation = clgemm::Rotg<T>{}(*a, *b);
@@ -40,16 +42,12 @@ void rotmg(T* d1, T* d2, T* x1, T y1, T* h) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists
 
-#define ON_HOST(interface, Result, symbol, parameters, arguments, work)                        \
-  namespace interface {                                                                        \
-  BLAS_EXPORT Result symbol parameters {                                                       \
-    static Entry entry{#symbol};                                                               \
-    return entry.passes_on_small_calls() ? pass_on<Result>(entry, BLAS_LIST arguments) : work; \
-  }                                                                                            \
-  }
+#define ON_HOST(namings, Result, name, parameters, arguments, work) \
+  namings(BLAS_SYMBOL, Result, name, parameters,                    \
+          return entry.passes_on(0) ? pass_on<Result>(entry, BLAS_LIST arguments) : work;)
 
-#define SCALAR_ROUTINE(Result, name, ...) \
-  ON_HOST(fortran, Result, name##_, __VA_ARGS__) ON_HOST(cblas, Result, cblas_##name, __VA_ARGS__)
+#define SCALAR_ROUTINE(...) \
+  ON_HOST(BLAS_FORTRAN_NAMINGS, __VA_ARGS__) ON_HOST(BLAS_CBLAS_NAMINGS, __VA_ARGS__)
 
 #define ROTG(name, T, work) \
   SCALAR_ROUTINE(void, name, (T * a, T * b, Real<T> * c, T * s), (a, b, c, s), work(a, b, c, s))

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "messages.hpp"
+#include "log.hpp"
 
 namespace blas {
 namespace {

@@ -4,6 +4,7 @@
 #include <clgemm/core/index.hpp>
 #include <cstddef>
 #include <tuple>
+#include <utility>
 
 namespace blas {
 
@@ -18,6 +19,10 @@ struct Range {
 
   Index end() const { return first + count; }
 };
+
+inline std::pair<Range, Range> halves(Index size) {
+  return {{0, size / 2}, {size / 2, size - size / 2}};
+}
 
 /// Where the stored elements of a column-major matrix are. One formula serves dense, banded and
 /// packed matrices, and every block of them. A vector is a single row, with any step.

@@ -9,8 +9,6 @@
 namespace blas {
 namespace {
 
-std::pair<Range, Range> halves(Index size) { return {{0, size / 2}, {size / 2, size - size / 2}}; }
-
 // ---- Level 1 ----
 
 Call part_of_vectors(Call call, Range part) {

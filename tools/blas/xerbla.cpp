@@ -64,14 +64,14 @@ BLAS_EXPORT void cblas_xerbla(int position, const char* name, const char* format
 
 namespace blas {
 
-void report_bad_argument(const char* symbol, int position) {
-  const std::string_view name = symbol;
-  if (name.back() != '_') {
+void report_bad_argument(const Symbol& symbol, int position) {
+  if (symbol.is_cblas) {
     RowMajorStrg = 0;
-    return cblas_xerbla(position + 1, symbol, "");
+    return cblas_xerbla(position + 1, symbol.name, "");
   }
+  const std::string_view name = symbol.routine;
   std::array<char, 16> padded{"      "};
-  std::transform(name.begin(), name.end() - 1, padded.begin(), capital);
+  std::transform(name.begin(), name.end(), padded.begin(), capital);
   xerbla_(padded.data(), &position, std::string_view(padded.data()).size());
 }
 

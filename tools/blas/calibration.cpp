@@ -1,0 +1,261 @@
+#include "calibration.hpp"
+
+#include <array>
+#include <clgemm/runtime/log.hpp>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <limits>
+#include <vector>
+
+#include "behind.hpp"
+#include "device.hpp"
+#include "loader.hpp"
+#include "reader.hpp"
+
+namespace blas {
+namespace {
+
+constexpr const char* not_faster =
+    "the device was not clearly faster than the BLAS behind. CLGEMM_BLAS_THRESHOLD overrides that";
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// ---- What a call costs ----
+
+double multiply_adds_of(const Call& call) {
+  const auto [m, n, k] = sides_of(call);
+  const double solve = k * k * static_cast<double>(call.c.cols());
+  const double lu = k * (m * n - (m + n) * k / 2 + k * k / 3);
+  switch (call.operation) {
+    case Operation::potrf:
+      return lu / 2 + solve;
+    case Operation::getrf:
+      return lu + solve;
+    case Operation::geqrf:
+      return 2 * lu;
+    default:
+      const bool is_half =
+          call.is_triangular() || (call.c.is_structured() && !call.adds_mirror_image);
+      return m * n * k / (is_half ? 2 : 1);
+  }
+}
+
+/// The order of the square GEMM that does as much arithmetic for each element that it moves.
+double equivalent_order(const Call& call) {
+  const auto elements = [](const Operand& operand) {
+    return static_cast<double>(operand.rows() * operand.cols()) / (operand.is_structured() ? 2 : 1);
+  };
+  const double moved = elements(call.a) * (call.writes_a() ? 2 : 1) +
+                       (call.b.stored == call.a.stored ? 0 : elements(call.b)) +
+                       elements(call.c) * (call.beta == 0.0 ? 1 : 2);
+  return 3 * multiply_adds_of(call) / moved;
+}
+
+// ---- GEMM on both sides ----
+
+/// C = A * B, on operands of ones in the host's memory.
+class SampleGemm {
+ public:
+  SampleGemm(Precision precision, Index order) : precision_(precision), order_(order) {
+    // B starts a column after A, so that the device gets both.
+    const Index count = order * (2 * order + 1);
+    memory_.resize(static_cast<std::size_t>(count * precision.bytes()));
+    with_type(precision, [&](auto zero) {
+      std::fill_n(reinterpret_cast<decltype(zero)*>(memory_.data()), count, 1);
+    });
+  }
+
+  Result on_device() {
+    Reader in(precision_);
+    const auto matrix = [&](Index col) { return in.dense(column(col), order_, order_, order_, 0); };
+    return compute_on_device(
+        precision_, {Operation::matrix_matrix, 1, matrix(0), matrix(1), 0, matrix(order_ + 1)});
+  }
+
+  template <class Integer>
+  void on_host(void* gemm) {
+    using Any = const void*;
+    using Gemm = void (*)(Any, Any, Any, Any, Any, Any, Any, Any, Any, Any, Any, void*, Any,
+                          std::size_t, std::size_t);
+    const auto n = static_cast<Integer>(order_);
+    const Number zero;  // in any precision
+    reinterpret_cast<Gemm>(gemm)("N", "N", &n, &n, &n, column(0), column(0), &n, column(1), &n,
+                                 &zero, column(order_ + 1), &n, 1, 1);
+  }
+
+ private:
+  std::byte* column(Index col) { return memory_.data() + col * order_ * precision_.bytes(); }
+
+  Precision precision_;
+  Index order_;
+  std::vector<std::byte> memory_;
+};
+
+/// The best of several runs: the first are slow while threads wake and clocks rise. `run` returns
+/// whether its time counts.
+template <class Run>
+double best_seconds(Run run) {
+  double best = std::numeric_limits<double>::infinity();
+  double total = 0;
+  for (int counted = 0; counted < 12 && total < (counted < 2 ? 0.25 : 0.06);) {
+    const Clock::time_point start = Clock::now();
+    if (!run()) continue;
+    const double seconds = seconds_since(start);
+    best = std::min(best, seconds);
+    total += seconds;
+    ++counted;
+  }
+  return best;
+}
+
+/// The times of one order. The first thread to need them takes them.
+struct GemmTimes {
+  std::atomic<bool> is_claimed{false};
+  std::atomic<double> device{0};
+  std::atomic<double> host{0};  // it is set last
+};
+
+/// Returns null, or else why the device cannot be used now.
+const char* time_gemm(Naming naming, Precision precision, Index order, void* gemm,
+                      GemmTimes& times) {
+  SampleGemm sample(precision, order);
+  Result result;
+  times.device = best_seconds([&] {
+    if (result.obstacle == nullptr) result = sample.on_device();
+    if (result.error) std::rethrow_exception(result.error);
+    return !result.has_compiled;
+  });
+  if (result.obstacle != nullptr) return result.obstacle;
+  // The BLAS comes second, since its threads spin after a call and would slow a CPU device.
+  times.host = best_seconds([&] {
+    naming.is_64_bit ? sample.on_host<std::int64_t>(gemm) : sample.on_host<int>(gemm);
+    return true;
+  });
+  if (clgemm::detail::logging()) {
+    std::fprintf(stderr,
+                 "clgemm: %cgemm of order %jd takes %.0f us on the device, and %.0f behind\n",
+                 precision.letter(), std::intmax_t{order}, 1e6 * times.device, 1e6 * times.host);
+  }
+  return nullptr;
+}
+
+// ---- The choice ----
+
+/// What is known of one precision beside one BLAS.
+class Calibration {
+ public:
+  Choice choose(Naming naming, Precision precision, const Call& call) {
+    if (!has_searched_ && !search(naming, precision)) return {"the loader's lock is held"};
+    if (gemm_ == nullptr) return {};
+
+    const double multiply_adds = multiply_adds_of(call);
+    const double equivalent = equivalent_order(call);
+    std::size_t step = 0;
+    for (;; ++step) {
+      if (const char* obstacle = ensure_timed(naming, precision, step)) return {obstacle};
+      if (!wants_next(step, equivalent, multiply_adds)) break;
+    }
+    // If the copies bound the device, it gains that much less on a smaller call. A factorisation
+    // must gain more, since its panels leave most of a GPU idle.
+    const GemmTimes& times = times_[step];
+    const double gain = times.host / times.device * std::min(equivalent / order_at(step), 1.0);
+    if (gain < (call.is_factorisation() ? 2 : 1.25)) return {not_faster};
+
+    // The host's GEMM stands for the host until that has done two such calls. It gets those if the
+    // device falls behind, or has worked so long that they cost little.
+    auto& [device, host] = paces_of(call, step, multiply_adds);
+    const bool is_estimate = host.best() == 0;
+    const double host_pace = is_estimate ? host_pace_at(step) : host.best();
+    const bool is_hosts_turn = is_estimate && device.calls() * device.best() > 50 * host_pace;
+    if (device.best() > host_pace || is_hosts_turn) {
+      return {not_faster, &host, multiply_adds, Clock::now()};
+    }
+    return {nullptr, &device, multiply_adds, Clock::now()};
+  }
+
+ private:
+  static constexpr std::size_t steps = 4;
+  static constexpr std::size_t kinds = 8;
+  static constexpr int magnitudes = 48;
+
+  struct Paces {
+    Pace device;
+    Pace host;
+  };
+
+  static double order_at(std::size_t step) { return 512 << step; }
+  double host_pace_at(std::size_t step) const {
+    return times_[step].host / std::pow(order_at(step), 3);
+  }
+
+  bool search(Naming naming, Precision precision) {
+    if (may_have_blas_behind(naming)) {
+      if (!loader_is_free()) return false;
+      std::array<char, 32> name{};
+      std::snprintf(name.data(), name.size(), "%s%cgemm%s", naming.prefix(), precision.letter(),
+                    naming.fortran_suffix());
+      gemm_ = find_behind(name.data());
+    }
+    return has_searched_ = true;
+  }
+
+  const char* ensure_timed(Naming naming, Precision precision, std::size_t step) {
+    GemmTimes& times = times_[step];
+    if (times.host > 0) return nullptr;
+    if (times.is_claimed.exchange(true)) return "another call has not finished timing the device";
+    const auto order = static_cast<Index>(order_at(step));
+    try {
+      const char* obstacle = time_gemm(naming, precision, order, gemm_, times);
+      times.is_claimed = false;
+      return obstacle;
+    } catch (...) {
+      times.is_claimed = false;
+      throw;
+    }
+  }
+
+  /// Whether the next order is nearer the call's, and cheap to time beside it.
+  bool wants_next(std::size_t step, double equivalent, double multiply_adds) const {
+    if (step + 1 == steps || equivalent < std::sqrt(2.0) * order_at(step)) return false;
+    const double cost = 8 * (times_[step].device + times_[step].host);
+    return times_[step + 1].host > 0 ||
+           cost < std::max(0.08, 0.05 * multiply_adds * host_pace_at(step));
+  }
+
+  Paces& paces_of(const Call& call, std::size_t step, double multiply_adds) {
+    const std::size_t product = call.a.is_structured() ? 1 : call.c.is_structured() ? 2 : 0;
+    const std::size_t kind = call.operation == Operation::matrix_matrix
+                                 ? product
+                                 : 3 + static_cast<std::size_t>(call.operation) -
+                                       static_cast<std::size_t>(Operation::trmm);
+    const int magnitude = std::clamp(std::ilogb(multiply_adds), 0, magnitudes - 1);
+    return paces_[kind][step][static_cast<std::size_t>(magnitude)];
+  }
+
+  // Atomics and no lock, as in `Entry`.
+  std::atomic<bool> has_searched_{false};
+  std::atomic<void*> gemm_{nullptr};
+  std::array<GemmTimes, steps> times_{};
+  std::array<std::array<std::array<Paces, magnitudes>, steps>, kinds> paces_{};
+};
+
+}  // namespace
+
+void Choice::note_time() const {
+  if (pace != nullptr) pace->note(seconds_since(start) / multiply_adds);
+}
+
+Choice choose_by_timing(Naming naming, Precision precision, const Call& call) {
+  static std::array<Calibration, 16> calibrations;
+  std::size_t index = 0;
+  for (const bool bit :
+       {naming.has_scipy_prefix, naming.is_64_bit, precision.is_double, precision.is_complex}) {
+    index = 2 * index + (bit ? 1 : 0);
+  }
+  return calibrations[index].choose(naming, precision, call);
+}
+
+}  // namespace blas

@@ -1,0 +1,49 @@
+#pragma once
+
+// Chooses between the device and the BLAS behind, by timing both.
+
+#include <atomic>
+#include <chrono>
+
+#include "call.hpp"
+#include "naming.hpp"
+
+namespace blas {
+
+using Clock = std::chrono::steady_clock;
+
+/// The seconds for each multiply-add that one side took in its last two calls of some kind.
+class Pace {
+ public:
+  void note(double seconds) {
+    before_ = last_.exchange(seconds);
+    ++calls_;
+  }
+
+  double calls() const { return static_cast<double>(calls_); }
+
+  /// 0 until there have been two.
+  double best() const { return std::min<double>(last_, before_); }
+
+ private:
+  std::atomic<double> last_{0};
+  std::atomic<double> before_{0};
+  std::atomic<Index> calls_{0};
+};
+
+/// The side that is to take a call.
+struct Choice {
+  const char* obstacle = nullptr;  // why it is not the device
+  Pace* pace = nullptr;            // of that side, if the call's time is wanted
+  double multiply_adds = 0;
+  Clock::time_point start{};
+
+  /// For when that side has done the call.
+  void note_time() const;
+};
+
+/// For a large call of level 3 or of LAPACK. It first times a GEMM of about that size on both
+/// sides, if it has not yet, and throws if the device fails at that.
+Choice choose_by_timing(Naming naming, Precision precision, const Call& call);
+
+}  // namespace blas
