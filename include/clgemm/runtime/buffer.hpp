@@ -40,21 +40,8 @@ struct BufferInfo {
   Index address = 0;
 };
 
-CLGEMM_DETAIL_OUTLINED inline BufferInfo check_buffer(const char* name, cl_mem buffer,
-                                                      cl_context context, Access access) {
-  if (buffer == nullptr) fail({name, " has a null buffer"});
-  if (info<cl_context>(buffer, CL_MEM_CONTEXT) != context) {
-    fail({name, " is in a buffer of another context than the queue"});
-  }
-  const auto flags = info<cl_mem_flags>(buffer, CL_MEM_FLAGS);
+inline BufferInfo buffer_info(cl_mem buffer, cl_mem_flags flags) {
   const bool readable = (flags & CL_MEM_WRITE_ONLY) == 0;
-  if (access != Access::write && !readable) {
-    fail({name, " is read, but its buffer is CL_MEM_WRITE_ONLY"});
-  }
-  if (access != Access::read && (flags & CL_MEM_READ_ONLY) != 0) {
-    fail({name, " is written, but its buffer is CL_MEM_READ_ONLY"});
-  }
-
   BufferInfo memory{static_cast<Index>(info<std::size_t>(buffer, CL_MEM_SIZE)), readable, buffer};
   if (auto* parent = info<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
     memory.space = parent;
@@ -66,6 +53,22 @@ CLGEMM_DETAIL_OUTLINED inline BufferInfo check_buffer(const char* name, cl_mem b
     memory.address += static_cast<Index>(host);
   }
   return memory;
+}
+
+CLGEMM_DETAIL_OUTLINED inline BufferInfo check_buffer(const char* name, cl_mem buffer,
+                                                      cl_context context, Access access) {
+  if (buffer == nullptr) fail({name, " has a null buffer"});
+  if (info<cl_context>(buffer, CL_MEM_CONTEXT) != context) {
+    fail({name, " is in a buffer of another context than the queue"});
+  }
+  const auto flags = info<cl_mem_flags>(buffer, CL_MEM_FLAGS);
+  if (access != Access::write && (flags & CL_MEM_WRITE_ONLY) != 0) {
+    fail({name, " is read, but its buffer is CL_MEM_WRITE_ONLY"});
+  }
+  if (access != Access::read && (flags & CL_MEM_READ_ONLY) != 0) {
+    fail({name, " is written, but its buffer is CL_MEM_READ_ONLY"});
+  }
+  return buffer_info(buffer, flags);
 }
 
 }  // namespace clgemm::detail

@@ -23,6 +23,11 @@ const T& widened(const T& other) {
   return other;
 }
 
+template <class T>
+size_t bytes_of(Index count) {
+  return static_cast<size_t>(count) * sizeof(T);
+}
+
 inline clgemm::Uplo uplo(Triangle triangle) {
   return triangle == Triangle::kUpper ? clgemm::Uplo::upper : clgemm::Uplo::lower;
 }

@@ -13,11 +13,6 @@
 namespace clblast {
 namespace detail {
 
-template <class T>
-size_t bytes_of(Index count) {
-  return static_cast<size_t>(count) * sizeof(T);
-}
-
 /// Up to five adjacent numbers.
 template <class T>
 std::array<T, 5> read(const cl::CommandQueue& queue, const clgemm::Vector<T>& from) {

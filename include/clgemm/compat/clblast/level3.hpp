@@ -11,6 +11,7 @@
 #include "../../routines/level3/syrk.hpp"
 #include "../../routines/level3/trsm.hpp"
 #include "call.hpp"
+#include "overlaps.hpp"
 
 namespace clblast {
 namespace detail {
@@ -37,11 +38,23 @@ struct GemmSizer : clgemm::Gemm<T> {
 };
 
 /// In clgemm the side is the order of the operands.
-template <template <class...> class Routine, class T, class A, class B, class... Rest>
-StatusCode run_on_side(Call<T>& call, Side side, T alpha, const A& a, const B& b,
-                       const Rest&... rest) {
-  return side == Side::kLeft ? run<Routine>(call, alpha, a, b, rest...)
-                             : run<Routine>(call, alpha, b, a, rest...);
+template <template <class...> class Routine, class T, class A, class Matrix>
+StatusCode run_on_side(Call<T>& call, Side side, T alpha, const A& a, const Matrix& b, T beta,
+                       const Matrix& c) {
+  return side == Side::kLeft ? run_into<Routine>(call, c, alpha, a, b, beta)
+                             : run_into<Routine>(call, c, alpha, b, a, beta);
+}
+
+/// The same, for a routine that overwrites B.
+template <template <class...> class Routine, class T, class A, class Matrix>
+StatusCode run_on_side(Call<T>& call, Side side, T alpha, const A& a, const Matrix& b) {
+  return call.attempt([&](const cl::CommandQueue& queue) {
+    const Routine<ElementOf<T>> routine(queue);
+    Snapshots snapshots(queue, b);
+    const A triangle = snapshots.of(a);
+    return side == Side::kLeft ? routine(widened(alpha), triangle, b, snapshots.taken())
+                               : routine(widened(alpha), b, triangle, snapshots.taken());
+  });
 }
 
 }  // namespace detail
@@ -60,7 +73,9 @@ StatusCode Gemm(Layout layout, Transpose a_transpose, Transpose b_transpose, siz
   return call.attempt([&](const cl::CommandQueue& on) {
     clgemm::Gemm<detail::ElementOf<T>> gemm(on);
     if (temp_buffer != nullptr) gemm = gemm.with_scratch(temp_buffer);
-    return gemm(detail::widened(alpha), left, right, detail::widened(beta), result);
+    detail::Snapshots snapshots(on, result);
+    return gemm(detail::widened(alpha), snapshots.of(left), snapshots.of(right),
+                detail::widened(beta), result, snapshots.taken());
   });
 }
 
@@ -116,10 +131,11 @@ StatusCode Syrk(Layout layout, Triangle triangle, Transpose a_transpose, size_t 
                 size_t c_ld, cl_command_queue* queue, cl_event* event = nullptr) {
   detail::Call<T> call(queue, event, {n, k});
   const Transpose op = a_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kYes;
-  return detail::run<clgemm::Syrk>(
-      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}), beta,
-      symmetric(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
-                detail::uplo(triangle)));
+  const auto result = symmetric(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                                detail::uplo(triangle));
+  return detail::run_into<clgemm::Syrk>(
+      call, result, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
+      beta);
 }
 
 /// `T` is real, and the operands are `std::complex<T>`.
@@ -129,10 +145,11 @@ StatusCode Herk(Layout layout, Triangle triangle, Transpose a_transpose, size_t 
                 size_t c_ld, cl_command_queue* queue, cl_event* event = nullptr) {
   detail::Call<std::complex<T>> call(queue, event, {n, k});
   const Transpose op = a_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kConjugate;
-  return detail::run<clgemm::Herk>(
-      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}), beta,
-      hermitian(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
-                detail::uplo(triangle)));
+  const auto result = hermitian(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                                detail::uplo(triangle));
+  return detail::run_into<clgemm::Herk>(
+      call, result, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
+      beta);
 }
 
 template <class T>
@@ -142,11 +159,11 @@ StatusCode Syr2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  cl_command_queue* queue, cl_event* event = nullptr) {
   detail::Call<T> call(queue, event, {n, k});
   const Transpose op = ab_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kYes;
-  return detail::run<clgemm::Syr2k>(
-      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
-      call.matrix(detail::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta,
-      symmetric(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
-                detail::uplo(triangle)));
+  const auto result = symmetric(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                                detail::uplo(triangle));
+  return detail::run_into<clgemm::Syr2k>(
+      call, result, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
+      call.matrix(detail::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta);
 }
 
 template <class T, class U>
@@ -156,11 +173,11 @@ StatusCode Her2k(Layout layout, Triangle triangle, Transpose ab_transpose, size_
                  cl_command_queue* queue, cl_event* event = nullptr) {
   detail::Call<T> call(queue, event, {n, k});
   const Transpose op = ab_transpose == Transpose::kNo ? Transpose::kNo : Transpose::kConjugate;
-  return detail::run<clgemm::Her2k>(
-      call, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
-      call.matrix(detail::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta,
-      hermitian(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
-                detail::uplo(triangle)));
+  const auto result = hermitian(call.matrix(detail::c_role, layout, n, n, {c, c_offset, c_ld}),
+                                detail::uplo(triangle));
+  return detail::run_into<clgemm::Her2k>(
+      call, result, alpha, call.matrix(detail::a_role, layout, op, n, k, {a, a_offset, a_ld}),
+      call.matrix(detail::b_role, layout, op, n, k, {b, b_offset, b_ld}), beta);
 }
 
 template <class T>

@@ -6,17 +6,11 @@
 
 #include "../../routines/level1/reduce.hpp"
 #include "../../routines/level3/copy.hpp"
-#include "../../runtime/buffer.hpp"
 #include "call.hpp"
+#include "overlaps.hpp"
 
 namespace clblast {
 namespace detail {
-
-template <class T>
-cl::Buffer temporary(const cl::CommandQueue& queue) {
-  return clgemm::detail::make_buffer(info<cl_context>(queue(), CL_QUEUE_CONTEXT), CL_MEM_READ_WRITE,
-                                     sizeof(T));
-}
 
 /// The result is an element like the operands'. Of a complex one, a real answer is the real part.
 template <template <class...> class Routine, template <class> class AnswerOf, class T,
@@ -28,14 +22,17 @@ StatusCode reduce(Call<T>& call, const Place& place, const Vectors&... vectors) 
   return call.attempt([&](const cl::CommandQueue& queue) {
     const Routine<Element> routine(queue);
     if constexpr (sizeof(Answer) > sizeof(Element)) {
-      const auto wide = clgemm::col_major<Answer>(temporary<Answer>(queue), 1, 1);
+      const auto wide = clgemm::col_major<Answer>(temporary<Answer>(queue).buffer(), 1, 1);
       return clgemm::Omatcopy<Element>{queue}(
           1, wide, clgemm::col_major<Element>(result.buffer(), 1, 1, 1, result.offset()),
           {routine(vectors..., wide.col(0))});
     } else {
       constexpr Index parts = std::is_same_v<Answer, Element> ? 1 : 2;
-      return routine(vectors...,
-                     clgemm::Vector<Answer>(result.buffer(), 1, 1, result.offset() * parts));
+      const clgemm::Vector<Answer> answer(result.buffer(), 1, 1, result.offset() * parts);
+      const MemoryRange written = memory_of(answer);
+      if (!(overlap(written, memory_of(vectors)) || ...)) return routine(vectors..., answer);
+      const auto aside = temporary<Answer>(queue);
+      return transfer(queue, aside, answer, routine(vectors..., aside)());
     }
   });
 }
@@ -46,14 +43,11 @@ StatusCode search(Call<T>& call, const Place& place, const clgemm::Vector<Elemen
   if (x.size() > Index{CL_UINT_MAX}) return StatusCode::kInvalidDimension;
   const cl::Buffer result = call.checked(result_role, place, 1, 1, sizeof(cl_uint));
   return call.attempt([&](const cl::CommandQueue& queue) {
-    const clgemm::Vector<Index> wide(temporary<Index>(queue), 1);
+    const auto wide = temporary<Index>(queue);
     const cl::Event found = Routine<ElementOf<T>>{queue}(x, wide);
-    cl::Event done;
     // The low half comes first on every device that clgemm runs on.
-    check(clEnqueueCopyBuffer(queue(), wide.buffer()(), result(), 0, place.offset * sizeof(cl_uint),
-                              sizeof(cl_uint), 1, &found(), &done()),
-          "clEnqueueCopyBuffer");
-    return done;
+    return transfer<cl_uint>(queue, {wide.buffer(), 1}, {result, 1, 1, index(place.offset)},
+                             found());
   });
 }
 
