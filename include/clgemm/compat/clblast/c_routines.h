@@ -34,7 +34,8 @@
   X(iZ##name, function, cl_double2, cl_double2, double, parameters) \
   X(iH##name, function, cl_half, cl_half, cl_half, parameters)
 
-#define CLGEMM_DETAIL_C_ROUTINES(X) \
+/* One function for each instance of a C++ template. */
+#define CLGEMM_DETAIL_INSTANCES(X) \
   CLGEMM_DETAIL_SD(X, rotg, Rotg, CLGEMM_DETAIL_ROTG) \
   CLGEMM_DETAIL_SD(X, rotmg, Rotmg, CLGEMM_DETAIL_ROTMG) \
   CLGEMM_DETAIL_SD(X, rot, Rot, CLGEMM_DETAIL_ROT) \
@@ -79,7 +80,7 @@
   CLGEMM_DETAIL_SDH(X, spr, Spr, CLGEMM_DETAIL_SPR) \
   CLGEMM_DETAIL_SDH(X, syr2, Syr2, CLGEMM_DETAIL_SYR2) \
   CLGEMM_DETAIL_SDH(X, spr2, Spr2, CLGEMM_DETAIL_SPR2) \
-  CLGEMM_DETAIL_ALL(X, gemm, Gemm, CLGEMM_DETAIL_GEMM) \
+  CLGEMM_DETAIL_ALL(X, gemmWithTempBuffer, Gemm, CLGEMM_DETAIL_GEMM_WITH_TEMP) \
   CLGEMM_DETAIL_ALL(X, symm, Symm, CLGEMM_DETAIL_SYMM) \
   CLGEMM_DETAIL_CZ(X, hemm, Hemm, CLGEMM_DETAIL_SYMM) \
   CLGEMM_DETAIL_ALL(X, syrk, Syrk, CLGEMM_DETAIL_SYRK) \
@@ -95,6 +96,10 @@
   CLGEMM_DETAIL_ALL(X, axpyBatched, AxpyBatched, CLGEMM_DETAIL_AXPY_BATCHED) \
   CLGEMM_DETAIL_ALL(X, gemmBatched, GemmBatched, CLGEMM_DETAIL_GEMM_BATCHED) \
   CLGEMM_DETAIL_ALL(X, gemmStridedBatched, GemmStridedBatched, CLGEMM_DETAIL_GEMM_STRIDED) \
-  CLGEMM_DETAIL_ALL(X, gemmWithTempBuffer, Gemm, CLGEMM_DETAIL_GEMM_WITH_TEMP) \
   CLGEMM_DETAIL_ALL(X, GemmTempBufferSize, GemmTempBufferSize, CLGEMM_DETAIL_GEMM_TEMP_SIZE)
+
+/* C has no default arguments, and so a second function for Gemm. */
+#define CLGEMM_DETAIL_C_ROUTINES(X) \
+  CLGEMM_DETAIL_INSTANCES(X) \
+  CLGEMM_DETAIL_ALL(X, gemm, Gemm, CLGEMM_DETAIL_GEMM)
 /* clang-format on */

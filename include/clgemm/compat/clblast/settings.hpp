@@ -66,48 +66,57 @@ inline StatusCode RetrieveParameters(cl_device_id, const std::string&, Precision
 
 // `clgemm tune` takes the place of these.
 
-template <class T, class... Arguments>
-StatusCode TuneXaxpy(const Arguments&...) {
+template <class T>
+StatusCode TuneXaxpy(cl_command_queue*, size_t, double, std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneXdot(const Arguments&...) {
+template <class T>
+StatusCode TuneXdot(cl_command_queue*, size_t, double, std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneXgemv(const Arguments&...) {
+template <class T>
+StatusCode TuneXgemv(cl_command_queue*, size_t, size_t, double,
+                     std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneXger(const Arguments&...) {
+template <class T>
+StatusCode TuneXger(cl_command_queue*, size_t, size_t, double,
+                    std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneXgemm(const Arguments&...) {
+template <class T>
+StatusCode TuneXgemm(cl_command_queue*, size_t, size_t, size_t, double,
+                     std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneXgemmDirect(const Arguments&...) {
+template <class T>
+StatusCode TuneXgemmDirect(cl_command_queue*, size_t, size_t, size_t, double,
+                           std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneCopy(const Arguments&...) {
+template <class T>
+StatusCode TuneCopy(cl_command_queue*, size_t, size_t, double,
+                    std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TunePad(const Arguments&...) {
+template <class T>
+StatusCode TunePad(cl_command_queue*, size_t, size_t, double,
+                   std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneTranspose(const Arguments&...) {
+template <class T>
+StatusCode TuneTranspose(cl_command_queue*, size_t, size_t, double,
+                         std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TunePadtranspose(const Arguments&...) {
+template <class T>
+StatusCode TunePadtranspose(cl_command_queue*, size_t, size_t, double,
+                            std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
-template <class T, class... Arguments>
-StatusCode TuneInvert(const Arguments&...) {
+template <class T>
+StatusCode TuneInvert(cl_command_queue*, size_t, size_t, size_t, double,
+                      std::unordered_map<std::string, size_t>&) {
   return StatusCode::kNotImplemented;
 }
 
