@@ -117,8 +117,11 @@ probe() {
       compgen -G '/usr/share/datasets/fashion-mnist/train-images*' >/dev/null
       ;;
     libblas-test) purpose="Netlib's BLAS testers" && debian_library blas/xblat3d >/dev/null ;;
+    liblapack-test) purpose="LAPACK's testers" && debian_library lapack/xlintstd >/dev/null ;;
     python3-venv) purpose="Python 3 with venv" && python3 -c 'import ensurepip' 2>/dev/null ;;
     libclblast1) purpose="CLBlast" && debian_library libclblast.so.1 >/dev/null ;;
+    libclblast-dev) purpose="CLBlast's headers" && has_header clblast.h ;;
+    clblast-tests) purpose="CLBlast's testers" && has clblast_test_xgemm ;;
     g++-mingw-*) purpose="MinGW" && has x86_64-w64-mingw32-g++-posix ;;
     liblapack3) purpose="Netlib's LAPACK" && debian_library lapack/liblapack.so.3 >/dev/null ;;
     openmpi-bin) purpose="Open MPI" && has mpirun.openmpi ;;
