@@ -83,12 +83,16 @@ TIERED_TEST_CASE("the copies take no scratch", "[level3][scratch]") {
 
 TEST_CASE("sums of 16-bit results keep within 64 MiB without matrix units", "[level3][scratch]") {
   if (!clgemm::detail::portable_capabilities.has(facts().capabilities)) SKIP("it has matrix units");
-  const auto large = clgemm::col_major<clgemm::half>(cl::Buffer(), 8192, 8192);
+  const auto large = [] {
+    const cl::Buffer buffer(context_of(queue()), CL_MEM_READ_WRITE, std::size_t{128} << 20);
+    return clgemm::col_major<clgemm::half>(buffer, 8192, 8192);
+  };
+  const auto a = large();
+  const auto c = large();
   constexpr clgemm::Uplo lower = clgemm::Uplo::lower;
   for (const std::size_t bytes :
-       {clgemm::Trsm<clgemm::half>{queue()}.scratch_bytes(triangular(large, lower), large),
-        clgemm::Syr2k<clgemm::half>{queue()}.scratch_bytes(large, large,
-                                                           symmetric(large, lower))}) {
+       {clgemm::Trsm<clgemm::half>{queue()}.scratch_bytes(triangular(a, lower), c),
+        clgemm::Syr2k<clgemm::half>{queue()}.scratch_bytes(a, a, symmetric(c, lower))}) {
     CHECK(bytes > 0);
     CHECK(bytes <= std::size_t{64} << 20);
   }
