@@ -1,6 +1,8 @@
 // A program that knows only libblas.so.3. Each argument is a step, which prints one line.
 // The variables AT_LOAD and AT_UNLOAD list the steps of a constructor and a destructor.
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -36,12 +38,41 @@ bool multiplies(int n, int ldc) {
                      [&](float value) { return value == static_cast<float>(n + 1); });
 }
 
+/// It has enough columns for four panels.
+bool multiplies_wide() {
+  constexpr int n = 4096;
+  const std::vector<float> ones(n + 1, 1);
+  std::vector<float> c(n, 1);
+  cblas_sgemm(102, 111, 111, 1, n, 1, 1, ones.data(), 1, &ones[1], 1, 1, c.data(), 1);
+  return c == std::vector<float>(n, 2);
+}
+
+/// The program has no LAPACK but the drop-in.
+template <class... Arguments>
+int lapack(const char* symbol, Arguments... arguments) {
+  int info = -1;
+  reinterpret_cast<void (*)(Arguments..., int*)>(dlsym(RTLD_DEFAULT, symbol))(arguments..., &info);
+  return info;
+}
+
+bool solves() {
+  const int n = 2;
+  const int one = 1;
+  std::vector<float> a{1, 2, 3, 2};
+  std::vector<float> b{7, 6};
+  std::vector<int> pivots(2);
+  return lapack("sgesv_", &n, &one, a.data(), &n, pivots.data(), b.data(), &n) == 0 &&
+         b == std::vector<float>{1, 2};
+}
+
 std::string step(const std::string& name) {
   const float one = 1;
   if (const std::size_t equals = name.find('='); equals != std::string::npos) {
     return setenv(name.substr(0, equals).c_str(), &name[equals + 1], 1) == 0 ? "set" : "not set";
   }
   if (name == "dot") return verdict(cblas_sdot(3, &one, 0, &one, 0) == 3);
+  if (name == "wide") return verdict(multiplies_wide());
+  if (name == "solve") return verdict(solves());
   if (name == "bad_c") return multiplies(2, 1) ? "computed" : "refused";
   if (name == "bad_fortran") {
     const int size = 1;

@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FOLDER = ROOT / os.environ.get("CLGEMM_BUILD", "build/ci") / "lib"
+BUILD = ROOT / os.environ.get("CLGEMM_BUILD", "build/ci")
 
 START = """
 import numpy as np, scipy.linalg
@@ -22,10 +22,12 @@ def check(x, y): assert_allclose(x, y, atol=1e-8)
 """
 
 
-def log_of(program, threshold="100"):
+def log_of(program, threshold="100", preload=""):
     settings = {
-        "LD_LIBRARY_PATH": f"{FOLDER}:{os.environ.get('LD_LIBRARY_PATH', '')}",
-        "LD_PRELOAD": "libclgemm_blas.so",
+        "LD_LIBRARY_PATH": f"{BUILD}/lib:{BUILD}/tests/bin:{os.environ.get('LD_LIBRARY_PATH', '')}",
+        "LD_PRELOAD": f"{preload} libclgemm_blas.so",
+        "DEVICE_SECONDS": "0.1",  # by the clock of faulty_driver.so
+        "HOST_SECONDS": "1",
         "CLGEMM_LOG": "1",
         "CLGEMM_BLAS_THRESHOLD": threshold,
     }
@@ -72,6 +74,14 @@ assert_raises(np.linalg.LinAlgError, np.linalg.cholesky, a)
         self.assertEqual(taken(log), ["scipy_dgesv_64_"])
         self.assertIn("not positive definite", log)
 
+    def test_a_cholesky_that_keeps_failing_soon_stays_on_the_host(self):
+        program = """
+for _ in range(20):
+    assert_raises(np.linalg.LinAlgError, np.linalg.cholesky, -np.eye(1900))
+"""
+        log = log_of(program, threshold="", preload="faulty_driver.so")
+        self.assertEqual(log.count("not positive definite"), 2)
+
     def test_small_calls_go_to_the_wheels_blas(self):
         # The drop-in has no SVD, and its own loops would round differently.
         program = """
@@ -83,8 +93,8 @@ print(repr([(a @ b).sum(), np.linalg.solve(a, b).sum(), np.linalg.svd(a)[1][0]])
         )
         results, summary = log_of(program, threshold="").splitlines()
         self.assertEqual(results, alone.stderr.strip())
-        self.assertIn("took 0 calls, because all were of level 1 or 2, or smaller", summary)
+        self.assertIn("took 0 calls, because all that came here were of level 1 or 2", summary)
 
     def test_the_default_times_the_wheels_blas(self):
-        log = log_of("assert (np.ones((600, 600)) @ np.ones((600, 600)) == 600).all()", "")
+        log = log_of("assert (np.ones((1000, 1000)) @ np.ones((1000, 1000)) == 1000).all()", "")
         self.assertRegex(log, r"dgemm of order 512 takes \d+ us on the device, and \d+ behind")

@@ -49,7 +49,8 @@ TEST_CASE("It exports the reference's interface and a few more, in each naming",
 TEST_CASE("The device takes the calls from the threshold on", "[programs]") {
   const std::string program = GENERATE(client, plugin_client);
   const std::string right = "right\nright\nright\n";
-  check_prints(preloaded("CLGEMM_BLAS_THRESHOLD= " + program + " 511 512 dot"), right, 1);
+  check_prints(preloaded("CLGEMM_BLAS_THRESHOLD= " + program + " 1000 511 512 dot"),
+               right + "right\n", 2);
   check_prints(replacing("CLGEMM_BLAS_THRESHOLD= " + program + " 63 64 dot"), right, 1);
   for (const auto run_it : {replacing, preloaded}) {
     check_prints(run_it("CLGEMM_BLAS_THRESHOLD=20 " + program + " 19 20 dot"), right, 1);
@@ -59,11 +60,12 @@ TEST_CASE("The device takes the calls from the threshold on", "[programs]") {
 
 TEST_CASE("By default the device takes calls only while it is the faster", "[programs]") {
   const auto taken = [](const std::string& times, const std::string& steps) {
-    const Outcome outcome = preloaded("CLGEMM_BLAS_THRESHOLD= " + times + " " + client + steps);
+    const Outcome outcome =
+        preloaded("CLGEMM_BLAS_THRESHOLD= " + times + " " + client + " 1000" + steps);
     INFO(outcome.errors);
     CHECK(outcome.status == 0);
     CHECK_FALSE(contains(outcome.output, "wrong"));
-    return calls_on_device(outcome);
+    return std::max(calls_on_device(outcome) - 1, 0);  // without the first, which starts OpenCL
   };
   const auto calls = [](int count) {
     std::string steps;
@@ -87,9 +89,10 @@ TEST_CASE("The log ends with the count of calls taken, or with why there were no
        {client + " 20 fork", "took 0 calls"},
        {client, "0 calls, because none came here"},
        {"CLGEMM_BLAS_THRESHOLD= " + client + " 20 dot",
-        "0 calls, because all were of level 1 or 2"},
-       {"CLGEMM_BLAS_THRESHOLD= DEVICE_SECONDS=3 " + client + " 512",
+        "0 calls, because all that came here were of level 1 or 2"},
+       {"CLGEMM_BLAS_THRESHOLD= DEVICE_SECONDS=3 " + client + " 1000",
         "0 calls, because the device was not"},
+       {"CLGEMM_BLAS_THRESHOLD= " + client + " 512", "0 calls, because the large calls so far"},
        {"FAULT=no_device " + client + " 20", "0 calls, because it failed"},
        {client + " start_opencl fork 20", "0 calls, because this process was forked"}}));
   const std::string log = preloaded(line).errors;
@@ -101,7 +104,7 @@ TEST_CASE("The log ends with the count of calls taken, or with why there were no
 TEST_CASE("OpenCL starts only for a call that the device takes", "[programs]") {
   const std::string line = "FAULT=announces_start CLGEMM_BLAS_THRESHOLD= CLGEMM_LOG=0 " + client;
   CHECK(replacing(line + " 20 dot").errors.empty());
-  CHECK(preloaded(line + " 64 dot").errors.empty());
+  CHECK(preloaded(line + " 64 512 dot").errors.empty());
   CHECK(contains(replacing(line + " 64").errors, "OpenCL starts"));
 }
 
@@ -138,6 +141,19 @@ TEST_CASE("Without a usable device it says why, once, and computes on the host",
 TEST_CASE("A call that fails after it has written is not passed on", "[programs]") {
   check_stops(preloaded("FAULT=second_tile CLGEMM_BLAS_MEMORY=1K " + client + " 20"), "",
               "A part of the result is written");
+}
+
+TEST_CASE("A solve that fails after its factors starts again from the matrix", "[programs]") {
+  const Outcome outcome = preloaded("FAULT=refusal FAULT_IN='void laswp(' " + client + " solve");
+  check_prints(outcome, "right\n", 0);
+  CHECK(contains(outcome.errors, "sgesv_: getrs: "));
+}
+
+TEST_CASE("A product in panels survives the failure of any one allocation", "[programs]") {
+  for (int buffer = 1; buffer <= 16; ++buffer) {
+    const std::string fault = "FAULT=buffer_" + std::to_string(buffer);
+    check_prints(replacing(fault + " CLGEMM_BLAS_MEMORY=1M " + client + " wide"), "right\n", 1);
+  }
 }
 
 TEST_CASE("A bad setting stops the program", "[programs]") {

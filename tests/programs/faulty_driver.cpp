@@ -39,6 +39,9 @@ cl_int inject_in_call(const std::string& fault, const std::string& function) {
   if (function == "clGetPlatformIDs") {
     if (fault == "announces_start") std::fputs("OpenCL starts\n", stderr);
     if (fault == "no_device") return CL_INVALID_PLATFORM;
+  } else if (function == "clCreateBuffer") {
+    static int buffers = 0;
+    if (fault == "buffer_" + std::to_string(++buffers)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   } else if (function == "clWaitForEvents") {
     static int launches = 0;
     static int waits = 0;  // for kernels, rather than for copies
@@ -79,7 +82,7 @@ const bool is_injected = [] {
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   static const auto real =
       reinterpret_cast<decltype(&clock_gettime)>(dlsym(RTLD_NEXT, "clock_gettime"));
-  if (clock != CLOCK_MONOTONIC || std::getenv("DEVICE_SECONDS") == nullptr ||
+  if (!is_injected || clock != CLOCK_MONOTONIC || std::getenv("DEVICE_SECONDS") == nullptr ||
       gettid() != getpid()) {
     return real(clock, time);
   }

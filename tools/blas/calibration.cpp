@@ -10,6 +10,7 @@
 
 #include "behind.hpp"
 #include "device.hpp"
+#include "driver_thread.hpp"
 #include "loader.hpp"
 #include "reader.hpp"
 
@@ -19,9 +20,13 @@ namespace {
 constexpr const char* not_faster =
     "the device was not clearly faster than the BLAS behind. CLGEMM_BLAS_THRESHOLD overrides that";
 
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
+// The times as fast that the device must be at GEMM. A factorisation's panels leave most of a GPU
+// idle.
+constexpr double least_gain = 1.25;
+constexpr double least_gain_to_factorise = 2;
+
+// In multiply-adds. A program with fewer in its large calls is spared the start of OpenCL.
+constexpr double least_work = 1e9;
 
 // ---- What a call costs ----
 
@@ -43,7 +48,7 @@ double multiply_adds_of(const Call& call) {
   }
 }
 
-/// The order of the square GEMM that does as much arithmetic for each element that it moves.
+/// Like a call's size, but it counts just the arithmetic and the copies of its routine.
 double equivalent_order(const Call& call) {
   const auto elements = [](const Operand& operand) {
     return static_cast<double>(operand.rows() * operand.cols()) / (operand.is_structured() ? 2 : 1);
@@ -98,9 +103,11 @@ class SampleGemm {
 /// whether its time counts.
 template <class Run>
 double best_seconds(Run run) {
+  constexpr int most_runs = 12;
+  constexpr double enough_seconds = 0.05;
   double best = std::numeric_limits<double>::infinity();
   double total = 0;
-  for (int counted = 0; counted < 12 && total < (counted < 2 ? 0.25 : 0.06);) {
+  for (int counted = 0; counted < 2 || (counted < most_runs && total < enough_seconds);) {
     const Clock::time_point start = Clock::now();
     if (!run()) continue;
     const double seconds = seconds_since(start);
@@ -121,6 +128,7 @@ struct GemmTimes {
 /// Returns null, or else why the device cannot be used now.
 const char* time_gemm(Naming naming, Precision precision, Index order, void* gemm,
                       GemmTimes& times) {
+  if (const char* obstacle = run_on_driver_thread([] {})) return obstacle;  // before allocating
   SampleGemm sample(precision, order);
   Result result;
   times.device = best_seconds([&] {
@@ -152,24 +160,28 @@ class Calibration {
     if (gemm_ == nullptr) return {};
 
     const double multiply_adds = multiply_adds_of(call);
+    if (work_ < least_work && (work_ = work_ + multiply_adds) < least_work) {
+      return {"the large calls so far were too few to repay starting OpenCL"};
+    }
     const double equivalent = equivalent_order(call);
     std::size_t step = 0;
     for (;; ++step) {
       if (const char* obstacle = ensure_timed(naming, precision, step)) return {obstacle};
       if (!wants_next(step, equivalent, multiply_adds)) break;
     }
-    // If the copies bound the device, it gains that much less on a smaller call. A factorisation
-    // must gain more, since its panels leave most of a GPU idle.
+    // If the copies bound the device, it gains that much less on a smaller call.
     const GemmTimes& times = times_[step];
     const double gain = times.host / times.device * std::min(equivalent / order_at(step), 1.0);
-    if (gain < (call.is_factorisation() ? 2 : 1.25)) return {not_faster};
+    if (gain < (call.is_factorisation() ? least_gain_to_factorise : least_gain))
+      return {not_faster};
 
     // The host's GEMM stands for the host until that has done two such calls. It gets those if the
     // device falls behind, or has worked so long that they cost little.
     auto& [device, host] = paces_of(call, step, multiply_adds);
     const bool is_estimate = host.best() == 0;
     const double host_pace = is_estimate ? host_pace_at(step) : host.best();
-    const bool is_hosts_turn = is_estimate && device.calls() * device.best() > 50 * host_pace;
+    const bool is_hosts_turn = is_estimate && device.calls() * device.best() > patience * host_pace;
+    if (device.sits_out()) return {"the host has had to repeat such a call"};
     if (device.best() > host_pace || is_hosts_turn) {
       return {not_faster, &host, multiply_adds, Clock::now()};
     }
@@ -178,7 +190,8 @@ class Calibration {
 
  private:
   static constexpr std::size_t steps = 4;
-  static constexpr std::size_t kinds = 8;
+  enum Kind { gemm, symm, syrk, trmm, trsm, potrf, getrf, geqrf, kinds };
+  static constexpr double patience = 50;  // in the times of a call on the host
   static constexpr int magnitudes = 48;
 
   struct Paces {
@@ -220,33 +233,44 @@ class Calibration {
   /// Whether the next order is nearer the call's, and cheap to time beside it.
   bool wants_next(std::size_t step, double equivalent, double multiply_adds) const {
     if (step + 1 == steps || equivalent < std::sqrt(2.0) * order_at(step)) return false;
-    const double cost = 8 * (times_[step].device + times_[step].host);
-    return times_[step + 1].host > 0 ||
-           cost < std::max(0.08, 0.05 * multiply_adds * host_pace_at(step));
+    constexpr double brief_seconds = 0.08;
+    const double next_seconds = 8 * (times_[step].device + times_[step].host);
+    const double call_seconds = multiply_adds * host_pace_at(step);
+    return times_[step + 1].host > 0 || next_seconds < std::max(brief_seconds, call_seconds / 20);
+  }
+
+  static Kind kind_of(const Call& call) {
+    switch (call.operation) {
+      case Operation::trmm:
+        return trmm;
+      case Operation::trsm:
+        return trsm;
+      case Operation::potrf:
+        return potrf;
+      case Operation::getrf:
+        return getrf;
+      case Operation::geqrf:
+        return geqrf;
+      default:
+        if (call.a.is_structured()) return symm;
+        return call.c.is_structured() ? syrk : gemm;
+    }
   }
 
   Paces& paces_of(const Call& call, std::size_t step, double multiply_adds) {
-    const std::size_t product = call.a.is_structured() ? 1 : call.c.is_structured() ? 2 : 0;
-    const std::size_t kind = call.operation == Operation::matrix_matrix
-                                 ? product
-                                 : 3 + static_cast<std::size_t>(call.operation) -
-                                       static_cast<std::size_t>(Operation::trmm);
     const int magnitude = std::clamp(std::ilogb(multiply_adds), 0, magnitudes - 1);
-    return paces_[kind][step][static_cast<std::size_t>(magnitude)];
+    return paces_[kind_of(call)][step][static_cast<std::size_t>(magnitude)];
   }
 
   // Atomics and no lock, as in `Entry`.
   std::atomic<bool> has_searched_{false};
   std::atomic<void*> gemm_{nullptr};
+  std::atomic<double> work_{0};
   std::array<GemmTimes, steps> times_{};
   std::array<std::array<std::array<Paces, magnitudes>, steps>, kinds> paces_{};
 };
 
 }  // namespace
-
-void Choice::note_time() const {
-  if (pace != nullptr) pace->note(seconds_since(start) / multiply_adds);
-}
 
 Choice choose_by_timing(Naming naming, Precision precision, const Call& call) {
   static std::array<Calibration, 16> calibrations;

@@ -12,6 +12,10 @@ namespace blas {
 
 using Clock = std::chrono::steady_clock;
 
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 /// The seconds for each multiply-add that one side took in its last two calls of some kind.
 class Pace {
  public:
@@ -19,6 +23,10 @@ class Pace {
     before_ = last_.exchange(seconds);
     ++calls_;
   }
+
+  /// After a call that the host had to repeat, this side sits out others, twice as many each time.
+  void note_waste() { calls_to_sit_out_ = Index{8} << std::min<Index>(wasted_calls_++, 20); }
+  bool sits_out() { return calls_to_sit_out_ > 0 && calls_to_sit_out_-- > 0; }
 
   double calls() const { return static_cast<double>(calls_); }
 
@@ -29,6 +37,8 @@ class Pace {
   std::atomic<double> last_{0};
   std::atomic<double> before_{0};
   std::atomic<Index> calls_{0};
+  std::atomic<Index> wasted_calls_{0};
+  std::atomic<Index> calls_to_sit_out_{0};
 };
 
 /// The side that is to take a call.
@@ -39,7 +49,9 @@ struct Choice {
   Clock::time_point start{};
 
   /// For when that side has done the call.
-  void note_time() const;
+  void note_time() const {
+    if (pace != nullptr) pace->note(seconds_since(start) / multiply_adds);
+  }
 };
 
 /// For a large call of level 3 or of LAPACK. It first times a GEMM of about that size on both

@@ -32,6 +32,11 @@ class Connection {
   Index memory_bytes() const { return memory_bytes_; }
   Index most_buffer_bytes() const { return most_buffer_bytes_; }
 
+  void finish() const {
+    queue_.finish();
+    copy_queue_.finish();
+  }
+
   /// Whether kernels can work on these bytes of the host's where they are.
   bool can_share(const std::byte* start, Index bytes) const {
     return granule_ > 0 && is_aligned(start, granule_) && bytes % granule_ == 0 &&

@@ -1,5 +1,6 @@
 #include "device.hpp"
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <vector>
@@ -28,33 +29,108 @@ bool is_out_of_memory(const std::exception& error) {
   return failure != nullptr && clgemm::detail::is_out_of_memory(failure->status());
 }
 
+/// The same product, of the transposes.
+Call transposed(const Call& call) {
+  return {call.operation,      call.alpha, call.b.transposed(),
+          call.a.transposed(), call.beta,  call.c.transposed()};
+}
+
 /// Cuts a product into panels of C's columns, which all have the same A. Then one panel can be
-/// copied while another is computed. Other calls stay whole.
-std::vector<Call> panels_of(Call call) {
+/// copied while another is computed. Other calls stay whole, and so does one that sends only A.
+std::vector<Call> panels_of(const Call& whole) {
   constexpr Index least_width = 1024;  // which still fills a GPU
   constexpr Index most_panels = 8;
-  if (call.operation != Operation::matrix_matrix || call.c.is_structured()) return {call};
-  // The smaller input is the one that must be there first.
-  const Storage& c = call.c.stored;
-  const bool cuts_rows = c.rows == c.cols ? call.c.is_transposed : call.c.rows() > call.c.cols();
-  const Index side = cuts_rows && !call.a.is_structured() ? call.c.rows() : call.c.cols();
-  const Index count = std::min(side / least_width, most_panels);
-  if (count < 2 || call.a.stored.is_empty()) return {call};
-  if (cuts_rows && !call.a.is_structured()) {
-    call = {call.operation,      call.alpha, call.b.transposed(),
-            call.a.transposed(), call.beta,  call.c.transposed()};
+  const auto [a, b, c] = whole.operands();
+  if (whole.operation != Operation::matrix_matrix || c.is_structured() || a.stored.is_empty() ||
+      a.stored == b.stored) {
+    return {whole};
   }
+  // Nothing starts until A is there, so A should be the smaller. Failing that, panels should be
+  // adjacent in memory.
+  const bool prefers_rows = c.rows() == c.cols() ? c.is_transposed : c.rows() > c.cols();
+  const Call call = prefers_rows && !a.is_structured() ? transposed(whole) : whole;
+  const Index cols = call.c.cols();
+  const Index count = std::min(cols / least_width, most_panels);
+  if (count < 2) return {whole};
 
-  const Index width = clgemm::detail::round_up(clgemm::detail::ceil_div(side, count), 128);
+  const Index width = clgemm::detail::round_up(clgemm::detail::ceil_div(cols, count), 128);
   std::vector<Call> panels;
-  for (Index first = 0; first < side; first += width) {
-    const Range cols{first, std::min(width, side - first)};
+  for (Index first = 0; first < cols; first += width) {
+    const Range part{first, std::min(width, cols - first)};
     Call& panel = panels.emplace_back(call);
-    panel.b = call.b.some_cols(cols);
-    panel.c = call.c.some_cols(cols);
+    panel.b = call.b.some_cols(part);
+    panel.c = call.c.some_cols(part);
   }
   return panels;
 }
+
+/// The host repeats it from the caller's matrix, since LAPACK leaves more of the factor.
+bool is_failed_cholesky(const Call& call, Number info) {
+  return call.operation == Operation::potrf && info != 0.0;
+}
+
+/// The caller's A must outlive a Cholesky that fails, and a solve that fails after its factors.
+bool needs_copies(const Call& call) {
+  return call.operation == Operation::potrf ||
+         (call.is_factorisation() && !call.c.stored.is_empty());
+}
+
+/// The panels of a call on their way through the device. Each is fetched once the next has started.
+class Pipeline {
+ public:
+  Pipeline(const Call& call, bool shares, Progress& progress)
+      : panels_(shares ? std::vector{call} : panels_of(call)),
+        shares_(shares),
+        progress_(progress) {}
+
+  Number run(Precision precision) {
+    const cl::CommandQueue& queue = Connection::get().queue();
+    cl::Buffer a;
+    for (const Call& panel : panels_) {
+      auto& [placement, started] = running_.emplace_back(Running{Placement(panel, shares_)});
+      const Call placed = placement.send(progress_, a);
+      a = placement.buffers()[0];
+      is_writing_ = placement.shares_output();
+      started = start_routine(queue, precision, placed, placement.buffers());
+      check(queue.flush(), "clFlush");
+      if (running_.size() > 1) finish_oldest();
+    }
+    return finish_oldest();
+  }
+
+  // After a failure, these tell whether a panel of the caller's may be written in part, and which
+  // others are still to do.
+  bool is_writing() const { return is_writing_; }
+  bool has_finished_any() const { return finished_ > 0; }
+  std::vector<Call> unfinished() const { return {panels_.begin() + finished_, panels_.end()}; }
+
+ private:
+  struct Running {
+    Placement placement;
+    Started started{};
+  };
+
+  Number finish_oldest() {
+    const auto& [placement, started] = running_.front();
+    if (started.done() != nullptr) check(started.done.wait(), "clWaitForEvents");
+    const Number answer = started.answer;
+    if (!is_failed_cholesky(panels_.front(), answer)) {
+      is_writing_ = progress_.has_written = true;
+      placement.fetch(progress_);
+    }
+    is_writing_ = false;
+    running_.pop_front();
+    ++finished_;
+    return answer;
+  }
+
+  std::vector<Call> panels_;
+  std::deque<Running> running_;
+  std::ptrdiff_t finished_ = 0;
+  bool shares_;
+  bool is_writing_ = false;
+  Progress& progress_;
+};
 
 /// The OpenCL device, for the length of one call.
 class Device final : public Processor {
@@ -66,7 +142,7 @@ class Device final : public Processor {
         memory_bytes_(settings().memory_bytes.value_or(Connection::get().memory_bytes() / 2)) {}
 
   std::optional<Number> run_if_it_fits(const Call& call) override {
-    if (!settings().memory_bytes && call.operation != Operation::potrf) {
+    if (!settings().memory_bytes && !needs_copies(call)) {
       try {
         return attempt(call, true);
       } catch (const clgemm::ArgumentError&) {
@@ -81,85 +157,56 @@ class Device final : public Processor {
     const Placement whole(call, may_share);
     if (!whole.fits(memory_bytes_)) return std::nullopt;
 
-    bool may_have_written = false;
-    try {
-      const Number answer = run(whole.shares_any() ? std::vector{call} : panels_of(call),
-                                whole.shares_any(), may_have_written);
-      progress_.has_written = progress_.has_written || may_have_written;
-      ++progress_.tiles;
-      return answer;
-    } catch (const std::exception& error) {
-      Connection::get().queue().finish();  // no kernel may still use the caller's memory
-      if (whole.shares_any() && came_before_any_kernel(error)) throw;
-      progress_.has_written = progress_.has_written || may_have_written;
-      // Other programs may hold much of the memory.
-      memory_bytes_ = whole.copied_bytes() / 2;
-      if (may_have_written || !is_out_of_memory(error) || memory_bytes_ < least_memory_bytes) throw;
-      return std::nullopt;
-    }
-  }
-
-  /// Each panel is fetched once the next has started.
-  Number run(const std::vector<Call>& panels, bool may_share, bool& may_have_written) {
-    struct Running {
-      Placement placement;
-      Started started{};
-    };
-    std::deque<Running> running;
-    Number answer;
-    const auto finish_oldest = [&] {
-      const auto& [placement, started] = running.front();
-      if (started.done() != nullptr) check(started.done.wait(), "clWaitForEvents");
-      answer = started.answer;
-      if (panels[0].operation != Operation::potrf || answer == 0.0) {
-        may_have_written = true;
-        placement.fetch(progress_);
+    std::vector<Call> rest;
+    {
+      Pipeline pipeline(call, whole.shares_any(), progress_);
+      try {
+        const Number answer = pipeline.run(precision());
+        ++progress_.tiles;
+        return answer;
+      } catch (const std::exception& error) {
+        Connection::get().finish();  // nothing may still use the caller's memory
+        if (came_before_any_kernel(error)) throw;
+        progress_.has_written = progress_.has_written || pipeline.is_writing();
+        // Other programs may hold much of the memory.
+        memory_bytes_ = whole.copied_bytes() / 2;
+        if (pipeline.is_writing() || !is_out_of_memory(error) || memory_bytes_ < least_memory_bytes)
+          throw;
+        if (!pipeline.has_finished_any()) return std::nullopt;
+        rest = pipeline.unfinished();
       }
-      running.pop_front();
-    };
-
-    const cl::CommandQueue& queue = Connection::get().queue();
-    cl::Buffer a;
-    for (const Call& panel : panels) {
-      auto& [placement, started] = running.emplace_back(Running{Placement(panel, may_share)});
-      const Call placed = placement.send(progress_, a);
-      a = placement.buffers()[0];
-      may_have_written = may_have_written || placement.shares_output();
-      started = start_routine(queue, precision(), placed, placement.buffers());
-      check(queue.flush(), "clFlush");
-      if (running.size() > 1) finish_oldest();
     }
-    finish_oldest();
-    return answer;
+    for (const Call& panel : rest) compute_in_tiles(*this, panel);
+    return 0;
   }
 
   Progress& progress_;
   Index memory_bytes_;  // for copies of operands
 };
 
-/// LAPACK blocks a large matrix for itself. It also repeats a Cholesky that fails, which leaves
-/// more of the factor than the device does.
+/// It has no tiles, since the LAPACK behind blocks a large matrix for itself.
 void factorise(Device& device, const Call& call, Result& result) {
   const std::optional<Number> info = device.run_if_it_fits(call);
   if (!info) {
     result.obstacle = "the matrix does not fit the device";
-  } else if (call.operation == Operation::potrf && *info != 0.0) {
+  } else if (is_failed_cholesky(call, *info)) {
     result.obstacle = "the matrix is not positive definite";
   } else {
     result.answer = *info;
   }
 }
 
+std::atomic<Index> programs_built{0};
+
 void run_call(Precision precision, const Call& call, Result& result) noexcept {
   try {
     Device device(precision, result.progress);
-    const Index programs = Connection::get().programs_built();
     if (call.is_factorisation()) {
       factorise(device, call, result);
     } else {
       result.answer = compute_in_tiles(device, call);
     }
-    result.has_compiled = Connection::get().programs_built() != programs;
+    programs_built = Connection::get().programs_built();
   } catch (...) {
     result.error = std::current_exception();
   }
@@ -169,8 +216,11 @@ void run_call(Precision precision, const Call& call, Result& result) noexcept {
 
 Result compute_on_device(Precision precision, const Call& call) {
   const auto result = std::make_shared<Result>();
+  const Index programs = programs_built;
   const char* obstacle = run_on_driver_thread([=] { run_call(precision, call, *result); });
-  return obstacle != nullptr ? Result{0, obstacle} : *result;
+  if (obstacle != nullptr) return {0, obstacle};
+  result->has_compiled = programs_built != programs;
+  return *result;
 }
 
 }  // namespace blas

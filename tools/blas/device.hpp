@@ -20,7 +20,7 @@ struct Result {
   const char* obstacle = nullptr;  // why the device has left the call alone
   std::exception_ptr error{};
   Progress progress{};
-  bool has_compiled = false;
+  bool has_compiled = false;  // or has waited for another call that did
 };
 
 /// Runs a call on the driver's thread, and waits for it. Calls take turns there, so each can count

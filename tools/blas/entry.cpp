@@ -33,17 +33,16 @@ Answer Entry::take(const Reader& arguments, const Call& call) {
   if (arguments.has_failed()) {
     // What is bad here may be an extension that the BLAS behind knows. If that has another naming,
     // so have its handlers.
-    if (passes_on(0) || (!symbol_.naming.is_plain() && behind() != nullptr)) return Answer();
+    if (passes_on(0) || (!symbol_.naming.is_plain() && behind() != nullptr)) return {};
     report_bad_argument(symbol_, arguments.bad_position());
     return {0};
   }
   if (call.operation == Operation::nothing) return {0};
-  Choice choice;
-  if (!has_failed_ && !is_below(threshold(), call)) {
-    if (const auto answer = try_device(arguments.precision(), call, choice)) return *answer;
-  }
-  if (behind() != nullptr) return Answer(choice);
-  return compute_on_host(arguments.precision(), call);
+  Answer answer;
+  if (!has_failed_ && !is_below(threshold(), call))
+    answer = try_device(arguments.precision(), call);
+  if (answer.value || behind() != nullptr) return answer;
+  return {compute_on_host(arguments.precision(), call)};
 }
 
 void Entry::search() {
@@ -65,8 +64,7 @@ Index Entry::threshold() const {
                                                           : threshold_over_loops);
 }
 
-std::optional<Number> Entry::try_device(Precision precision, const Call& call,
-                                        Choice& on_host) noexcept {
+Answer Entry::try_device(Precision precision, const Call& call) noexcept {
   const CallerState kept;
   Result result;
   try {
@@ -76,19 +74,18 @@ std::optional<Number> Entry::try_device(Precision precision, const Call& call,
     }
     if (choice.obstacle != nullptr) {
       log_obstacle(symbol_.name, choice.obstacle);
-      on_host = choice;
-      return std::nullopt;
+      return {std::nullopt, choice};
     }
     result = compute_on_device(precision, call);
     if (result.error) std::rethrow_exception(result.error);
     if (result.obstacle != nullptr) {
       log_obstacle(symbol_.name, result.obstacle);
-      if (!result.has_compiled) on_host = choice;  // its time then counts against the device
-      return std::nullopt;
+      if (choice.pace != nullptr) choice.pace->note_waste();
+      return {};
     }
     if (!result.has_compiled) choice.note_time();
     log_call(symbol_.name, result.progress);
-    return result.answer;
+    return {result.answer};
   } catch (const std::exception& error) {
     if (result.progress.has_written) {
       stop(symbol_.name, error.what(), "A part of the result is written");
@@ -97,7 +94,7 @@ std::optional<Number> Entry::try_device(Precision precision, const Call& call,
                 behind() != nullptr ? "The BLAS behind takes the calls that fail"
                                     : "The host's loops take the calls that fail");
     has_failed_ = true;  // a build that fails would take seconds each time
-    return std::nullopt;
+    return {};
   }
 }
 

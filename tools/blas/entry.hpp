@@ -12,18 +12,11 @@ namespace blas {
 /// Comes after BLAS's three.
 inline constexpr int lapack_level = 4;
 
-/// A reduction's answer, LAPACK's info, or else zero. It is empty if the call must go to the BLAS
-/// behind, and then times that call for as long as it lives.
-class Answer : public std::optional<Number> {
- public:
-  Answer(Number number) : optional(number) {}
-  explicit Answer(const Choice& choice = {}) : choice_(choice) {}
-  Answer(const Answer&) = delete;
-  Answer& operator=(const Answer&) = delete;
-  ~Answer() { choice_.note_time(); }
-
- private:
-  Choice choice_;
+struct Answer {
+  /// A reduction's answer, LAPACK's info, or else zero. Empty if the call must go to the BLAS
+  /// behind.
+  std::optional<Number> value{};
+  Choice choice{};  // which then wants to know that call's time
 };
 
 /// One exported routine. It decides who serves a call: the device, the BLAS behind, or the host's
@@ -32,7 +25,7 @@ class Entry {
  public:
   constexpr Entry(const Symbol& symbol, int level) : symbol_(symbol), level_(level) {}
 
-  /// Computes the call or reports its bad argument. If the answer is empty, the operands are
+  /// Computes the call or reports its bad argument. If the answer has no value, the operands are
   /// untouched.
   Answer take(const Reader& arguments, const Call& call);
 
@@ -52,7 +45,7 @@ class Entry {
  private:
   void search();
   Index threshold() const;
-  std::optional<Number> try_device(Precision precision, const Call& call, Choice& on_host) noexcept;
+  Answer try_device(Precision precision, const Call& call) noexcept;
 
   // Atomics and no lock: a call may come under the loader's lock, or in a fork.
   Symbol symbol_;

@@ -82,6 +82,17 @@ Result pass_on(Entry& entry, Arguments... arguments) {
   return reinterpret_cast<Function>(entry.behind())(arguments..., 1, 1, 1, 1);
 }
 
+/// Only routines without a result are ever timed.
+template <class Result, class... Arguments>
+Result pass_on_timed(Entry& entry, const Choice& choice, Arguments... arguments) {
+  if constexpr (!std::is_void_v<Result>)
+    return pass_on<Result>(entry, arguments...);
+  else {
+    pass_on<void>(entry, arguments...);
+    choice.note_time();
+  }
+}
+
 /// At level 3, the least integer is the shortest side, as no leading dimension is below it.
 template <int Level, class... Arguments>
 bool is_small(Entry& entry, Arguments... arguments) {
@@ -118,12 +129,12 @@ template <class Describe, class... Arguments>
   }
 
 /// `describe` takes the arguments in `described`. `result` is an expression of `answer`.
-#define BLAS_BODY(Result, reader, describe, described, arguments, result)    \
-  if (is_small<level>(entry, BLAS_LIST described)) {                         \
-    return pass_on<Result>(entry, BLAS_LIST arguments);                      \
-  }                                                                          \
-  const Answer answer = offer(entry, reader, describe, BLAS_LIST described); \
-  return answer ? result : pass_on<Result>(entry, BLAS_LIST arguments);
+#define BLAS_BODY(Result, reader, describe, described, arguments, result)            \
+  if (is_small<level>(entry, BLAS_LIST described)) {                                 \
+    return pass_on<Result>(entry, BLAS_LIST arguments);                              \
+  }                                                                                  \
+  const auto [answer, choice] = offer(entry, reader, describe, BLAS_LIST described); \
+  return answer ? result : pass_on_timed<Result>(entry, choice, BLAS_LIST arguments);
 
 #define BLAS_FUNCTION(namings, Result, name, T, describe, parameters, arguments, result) \
   namings(BLAS_SYMBOL, Result, name, parameters,                                         \

@@ -82,8 +82,8 @@ void serve(Entry& entry, Index side, Describe describe, Integer* info, Arguments
   Call call = describe(reader, value_of(arguments)...);
   if (call.a.stored.is_empty()) call = {};
   if (reader.has_failed()) *info = -reader.bad_position();  // before a handler jumps out
-  const Answer answer = entry.take(reader, call);
-  if (!answer) return pass_on<void>(entry, arguments..., info);
+  const auto [answer, choice] = entry.take(reader, call);
+  if (!answer) return pass_on_timed<void>(entry, choice, arguments..., info);
   if (reader.has_failed()) return;
   *info = static_cast<Integer>(answer->real());
   if (call.operation == Operation::getrf) finish_pivots<Integer>(call.b.stored);

@@ -24,7 +24,7 @@ void say(const char* subject, const char* cause, const char* outcome) {
 
 const char* why_none() {
   if (const char* obstacle = last_obstacle) return obstacle;
-  if (has_been_called) return "all were of level 1 or 2, or smaller than CLGEMM_BLAS_THRESHOLD";
+  if (has_been_called) return "all that came here were of level 1 or 2, or below the threshold";
   return "none came here: the program made none, or its BLAS is static or has other names";
 }
 

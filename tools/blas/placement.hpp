@@ -22,7 +22,8 @@ class Placement {
     const std::array<bool, 3> writes{call.writes_a(), call.is_factorisation(), true};
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i].stored.is_empty()) continue;
-      members_.push_back({i, operands[i].stored, reads[i], writes[i]});
+      members_.push_back(
+          {i, operands[i].stored, reads[i], writes[i], i == 1 && call.is_factorisation()});
     }
     if (may_share) plan_regions();
   }
@@ -94,12 +95,12 @@ class Placement {
     Storage host;
     bool is_read;
     bool is_written;
+    bool may_be_pivots;  // which are copied, so that a region has one size of elements
 
     std::byte* start() const { return host.data + host.span().first * host.element_bytes; }
     std::byte* end() const { return start() + host.span().count * host.element_bytes; }
-    /// Pivots do not, so that a region has one size of elements.
     bool can_stay() const {
-      return !(index == 1 && is_written) && host.has_standard_layout() &&
+      return !may_be_pivots && host.has_standard_layout() &&
              Connection::is_aligned(host.data, host.element_bytes);
     }
   };

@@ -89,6 +89,7 @@ class Slot {
   /// Starts to move its contents to or from a block of the buffer.
   void start(bool to_device, const cl::Buffer& buffer, const Storage& block) {
     const cl::CommandQueue& queue = Connection::get().copy_queue();
+    moved_ = {};  // which a failure may have left
     if (block.is_tight()) {
       const std::size_t offset = size_of(block.offset, block);
       const std::size_t size = size_of(block.rows * block.cols, block);
@@ -111,10 +112,7 @@ class Slot {
     check(queue.flush(), "clFlush");
   }
 
-  void wait() {
-    const cl::Event moved = std::exchange(moved_, {});
-    if (moved() != nullptr) check(moved.wait(), "clWaitForEvents");
-  }
+  void wait() { check(std::exchange(moved_, {}).wait(), "clWaitForEvents"); }
 
  private:
   cl::Buffer pinned_;
@@ -133,11 +131,11 @@ class Staging {
 
   void send(const std::vector<Piece>& pieces, const cl::Buffer& buffer) {
     for (std::size_t i = 0; i < pieces.size(); ++i) {
-      slot(i).wait();
+      if (i >= slots_.size()) slot(i).wait();
       copy_on_threads(true, pieces[i].host, slot(i));
       slot(i).start(true, buffer, pieces[i].other);
     }
-    for (Slot& each : slots_) each.wait();
+    for (std::size_t i = 0; i < std::min(pieces.size(), slots_.size()); ++i) slot(i).wait();
   }
 
   void fetch(const std::vector<Piece>& pieces, const cl::Buffer& buffer) {
