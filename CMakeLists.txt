@@ -52,14 +52,24 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   endif()
 endif()
 
-if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
+# pip builds the Python package through scikit-build-core, which sets SKBUILD.
+set(builds_python_package OFF)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  set(builds_python_package ON)
+endif()
+
+if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS OR builds_python_package)
   # They share one compiled copy of the engines.
   add_library(clgemm_compiled STATIC tools/implementation.cpp)
   target_link_libraries(clgemm_compiled PUBLIC clgemm)
   target_compile_definitions(clgemm_compiled PUBLIC CLGEMM_SEPARATE_COMPILATION)
   set_target_properties(clgemm_compiled PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-
+endif()
+if(builds_python_package)
+  add_subdirectory(python)
+endif()
+if(CLGEMM_BUILD_TOOLS OR CLGEMM_BUILD_TESTS)
   if(UNIX)
     find_package(CLI11 2.1 QUIET)
     if(CLI11_FOUND)
