@@ -36,23 +36,26 @@ class Call:
 
     def __init__(self, routine: str, **operands: object) -> None:
         self.routine = routine
-        arrays = {name: x for name, x in operands.items() if _pyopencl.is_array(x)}
-        self._arrays = _pyopencl.Arrays(routine, arrays) if arrays else None
-        self._buffers = {id(x): _pyopencl.buffer_of(routine, name, x) for name, x in arrays.items()}
+        self._operands = {name: x for name, x in operands.items() if _pyopencl.is_array(x)}
 
     def __enter__(self) -> Call:
         _exit.begin_call()
         try:
-            arrays = self._arrays
-            self.stream = _native.Stream.on(self.routine, arrays.queue.int_ptr if arrays else 0)
-            if arrays:
-                arrays.submit_events()
-                for event in arrays.events:
-                    self.stream.wait_for(event.int_ptr)
+            self._begin()
         except BaseException:
             _exit.end_call()
             raise
         return self
+
+    def _begin(self) -> None:
+        routine, operands = self.routine, self._operands
+        self._arrays = arrays = _pyopencl.Arrays(routine, operands) if operands else None
+        self.stream = _native.Stream.on(routine, arrays.queue.int_ptr if arrays else 0)
+        self._buffers = {id(x): _pyopencl.buffer_of(routine, k, x) for k, x in operands.items()}
+        if arrays:
+            arrays.submit_events()
+            for event in arrays.events:
+                self.stream.wait_for(event.int_ptr)
 
     def __exit__(self, *error: object) -> None:
         _exit.end_call()

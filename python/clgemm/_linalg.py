@@ -43,7 +43,9 @@ def _by_columns(call: Call, x: Operand, dtype: DType) -> View:
 @overload
 def solve(a: ArrayLike, b: ArrayLike, **parameters: int) -> NDArray[Any]: ...
 @overload
-def solve(a: ArrayLike | Array, b: ArrayLike | Array, **parameters: int) -> Any: ...
+def solve(a: Array, b: ArrayLike | Array, **parameters: int) -> Array: ...
+@overload
+def solve(a: ArrayLike, b: Array, **parameters: int) -> Array: ...
 def solve(a: Any, b: Any, **parameters: int) -> Any:
     """Returns the x for which a @ x = b, like `numpy.linalg.solve`.
 
@@ -93,7 +95,7 @@ def solve(a: Any, b: Any, **parameters: int) -> Any:
 @overload
 def cholesky(a: ArrayLike, /, *, upper: bool = False, **parameters: int) -> NDArray[Any]: ...
 @overload
-def cholesky(a: Array, /, *, upper: bool = False, **parameters: int) -> Any: ...
+def cholesky(a: Array, /, *, upper: bool = False, **parameters: int) -> Array: ...
 def cholesky(a: Any, /, *, upper: bool = False, **parameters: int) -> Any:
     """Returns the lower triangle L for which a = L @ L.conj().mT, like `numpy.linalg.cholesky`.
 
@@ -175,8 +177,12 @@ def lstsq(
 ) -> tuple[NDArray[Any], NDArray[Any], np.int32, NDArray[Any]]: ...
 @overload
 def lstsq(
-    a: ArrayLike | Array, b: ArrayLike | Array, rcond: float | None = None, **parameters: int
-) -> tuple[Any, Any, np.int32, Any]: ...
+    a: Array, b: ArrayLike | Array, rcond: float | None = None, **parameters: int
+) -> tuple[Array, Array, np.int32, Array]: ...
+@overload
+def lstsq(
+    a: ArrayLike, b: Array, rcond: float | None = None, **parameters: int
+) -> tuple[Array, Array, np.int32, Array]: ...
 def lstsq(
     a: Any, b: Any, rcond: float | None = None, **parameters: int
 ) -> tuple[Any, Any, np.int32, Any]:
@@ -195,6 +201,9 @@ def lstsq(
     Returns:
         x, the squared norms of the residuals, a's rank and its singular values. There are no
         residuals unless the rank is n and m > n.
+
+    Raises:
+        LinAlgError: The shapes do not fit, or a is not finite.
     """
     a, b = as_operand("lstsq", "a", a), as_operand("lstsq", "b", b)
     if a.ndim != 2 or b.ndim not in (1, 2):
@@ -234,7 +243,10 @@ class _Reflectors:
         call.stream.geqrf(self._factors.matrices(), self._tau.vectors(), custom)
 
     def r(self) -> NDArray[Any]:
-        return np.triu(self._call.download(self._factors.rows(0, self._factors.shape[1])))
+        r = np.triu(self._call.download(self._factors.rows(0, self._factors.shape[1])))
+        if not np.isfinite(r).all():  # on which LAPACK's SVD may never end
+            raise LinAlgError("SVD did not converge in Linear Least Squares: a is not finite")
+        return r
 
     def times(self, x: Operand, is_adjoint: bool = False) -> NDArray[Any]:
         """Q @ x, or the same with Q's adjoint."""

@@ -1,16 +1,16 @@
-"""numpy.matmul, with a bias and an activation."""
+"""matmul's arguments, and NumPy's rules for them."""
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Mapping
+from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _pyopencl
-from ._call import Call, as_operand
+from ._call import as_operand
 from ._dtypes import (
     FLOAT32,
     FLOAT64,
@@ -21,15 +21,15 @@ from ._dtypes import (
     promoted,
 )
 from ._parameters import parameters_of
+from ._product import Epilogue, Factor, multiply
 from ._quantized import Quantized, is_gguf_tensor
-from ._view import Shape, View, merged_axes
+from ._view import Shape
 
 if TYPE_CHECKING:
     from gguf import ReaderTensor
     from pyopencl.array import Array
 
 Activation: TypeAlias = str | tuple[str, float] | tuple[str, float, float]
-Factor: TypeAlias = "NDArray[Any] | Array | Quantized"
 
 
 @overload
@@ -43,6 +43,17 @@ def matmul(
     activation: Activation | None = None,
     **parameters: int,
 ) -> NDArray[Any]: ...
+@overload
+def matmul(
+    a: Array,
+    b: ArrayLike | Array | Quantized,
+    /,
+    out: Array | None = None,
+    *,
+    bias: ArrayLike | Array | None = None,
+    activation: Activation | None = None,
+    **parameters: int,
+) -> Array: ...
 @overload
 def matmul(
     a: ArrayLike | Array | Quantized | ReaderTensor,
@@ -93,51 +104,20 @@ def matmul(
         return _integer_product(a, b, out, dtype, parameters)
 
     custom = parameters_of("matmul", "gemm", parameters, dtype)
-    function, numbers = _activation(activation, dtype)
+    function = _checked_activation(activation, dtype)
     if bias is not None:
         bias = _checked_bias(bias, shape, dtype)
-
-    with Call("matmul", out=out, a=_data_of(a), b=_data_of(b), bias=bias) as call:
-        x, y = _inputs(call, a, b, dtype)
-        addend = None if bias is None else call.view(bias, _bias_type(bias.dtype, dtype))
-
-        def as_matrices(c: View) -> View:
-            c = c.with_axis(-1) if b.ndim == 1 else c
-            return c.with_axis(-2) if a.ndim == 1 else c
-
-        target = call.in_place(out) if _pyopencl.is_array(out) else None
-        if (
-            target is None
-            or target.dtype != dtype
-            or as_matrices(target).layout() is None
-            or any(each is not None and target.may_overlap(each) for each in (x, y, addend))
-        ):
-            target = call.result(shape, dtype) if out is None else call.empty(shape, dtype)
-        if addend is not None:
-            addend = as_matrices(addend.broadcast_to(shape))
-        _multiply(call, x, y, as_matrices(target), addend, function, numbers, custom)
-
-        if out is not None:
-            call.finish_in(target, out)
-            return out
-        return _scalar_if_0d(call.finish(target))
+    result = multiply(a, b, out, shape, dtype, Epilogue(bias, *function), custom)
+    return result[()] if out is None and isinstance(result, np.ndarray) and not shape else result
 
 
-# ---- NumPy's rules ----
+# ---- Types and shapes ----
 
 
 def _factor(name: str, x: Any) -> Factor:
     if isinstance(x, Quantized):
         return x
     return Quantized(x) if is_gguf_tensor(x) else as_operand("matmul", name, x)
-
-
-def _data_of(x: Factor) -> object:
-    return x._data if isinstance(x, Quantized) else x
-
-
-def _scalar_if_0d(x: Any) -> Any:
-    return x[()] if isinstance(x, np.ndarray) and x.ndim == 0 else x
 
 
 def _product_type(a: Factor, b: Factor) -> DType:
@@ -213,12 +193,14 @@ def _integer_product(a: Any, b: Any, out: Any, dtype: DType, parameters: Mapping
 # ---- The epilogue ----
 
 
-def _activation(activation: Activation | None, dtype: DType) -> tuple[str | None, list[float]]:
+def _checked_activation(
+    activation: Activation | None, dtype: DType
+) -> tuple[str | None, list[float]]:
     """Its name, and the two numbers that the kernels take."""
     if activation is None:
         return None, [0, 0]
     name, *given = activation if isinstance(activation, tuple) and activation else (activation,)
-    if not isinstance(name, str) or not all(isinstance(each, numbers.Real) for each in given):
+    if not isinstance(name, str) or not all(isinstance(each, Real) for each in given):
         raise TypeError(
             f"matmul: activation must be a name, or a tuple of one and numbers, not {activation!r}"
         )
@@ -242,79 +224,3 @@ def _checked_bias(given: Any, shape: Shape, dtype: DType) -> NDArray[Any] | Arra
     if not _broadcasts(bias.shape, shape):
         raise ValueError(f"matmul: a bias of shape {bias.shape} cannot be broadcast to {shape}")
     return bias
-
-
-def _bias_type(given: DType, dtype: DType) -> DType:
-    """16-bit products are summed in float32, so a wider bias need not be rounded first."""
-    return FLOAT32 if is_16_bit_float(dtype) and given != dtype else dtype
-
-
-# ---- On the device ----
-
-
-def _inputs(call: Call, a: Factor, b: Factor, dtype: DType) -> tuple[View, View]:
-    """Both as matrices that GEMM can read. One of them may stay narrower than the product."""
-    views: list[View] = []
-    may_be_narrow = True
-    for x, missing_axis in (b, -1), (a, -2):
-        if isinstance(x, Quantized):
-            view = x._view(call)
-        else:
-            is_narrow = may_be_narrow and dtype == FLOAT32 and is_16_bit_float(x.dtype)
-            view = call.view(x, None if is_narrow else dtype)
-        view = view.with_axis(missing_axis) if x.ndim == 1 else view
-        if may_be_narrow and _suits_as_weights(view, dtype):
-            may_be_narrow = False
-        else:
-            view = call.converted(view, dtype)
-        views.append(view if view.layout() else call.dense(view))
-    return views[1], views[0]
-
-
-def _suits_as_weights(x: View, dtype: DType) -> bool:
-    if x.blocks is not None:
-        return dtype == FLOAT32 or is_16_bit_float(dtype)
-    return dtype == FLOAT32 and is_16_bit_float(x.dtype)
-
-
-def _as_one_matrix(x: View) -> View | None:
-    """A stack's rows, if they are evenly spaced."""
-    rows = merged_axes(zip(x.shape[:-1], x.strides[:-1], strict=True))
-    if len(rows) != 1:
-        return None
-    [(count, stride)] = rows
-    matrix = x._replace(shape=(count, x.shape[-1]), strides=(stride, x.strides[-1]))
-    return matrix if matrix.layout() else None
-
-
-def _multiply(
-    call: Call,
-    a: View,
-    b: View,
-    c: View,
-    bias: View | None,
-    activation: str | None,
-    numbers: list[float],
-    custom: _native.Parameters | None,
-) -> None:
-    """The bias has the shape of c."""
-    beta, by_column = 0, None
-    if bias is not None and c.size > 0:
-        row = bias.entry((0,) * (bias.ndim - 1))
-        repeats = all(n == 1 or not s for n, s in zip(c.shape[:-1], bias.strides, strict=False))
-        if repeats and c.dtype.kind != "c":
-            by_column = (row if row.strides[0] > 0 else call.dense(row)).vectors()
-        else:  # which no epilogue takes
-            call.copy(bias, c)
-            beta = 1
-
-    stack = c.shape[:-2]
-    a, b = a.broadcast_to((*stack, *a.shape[-2:])), b.broadcast_to((*stack, *b.shape[-2:]))
-    # One tall product reads a shared b only once.
-    if stack and c.size > 0 and not any(b.strides[:-2]):
-        tall_a, tall_c = _as_one_matrix(a), _as_one_matrix(c)
-        if tall_a is not None and tall_c is not None:
-            a, b, c = tall_a, b.entry((0,) * len(stack)), tall_c
-    call.stream.gemm(
-        a.matrices(), b.matrices(), beta, c.matrices(), by_column, activation, numbers, custom
-    )

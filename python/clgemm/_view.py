@@ -117,7 +117,7 @@ class View(NamedTuple):
     def layout(self) -> tuple[bool, int] | None:
         """Whether its matrices are row-major, and their ld. None if BLAS has no such layout."""
         (rows, cols), (down, across) = self.shape[-2:], self.strides[-2:]
-        if self.size == 0 or rows == cols == 1:
+        if rows * cols <= 1:
             return True, max(cols, 1)
         if across == 1 and cols > 1 and (rows == 1 or down >= cols):
             return True, down if rows > 1 else cols

@@ -47,7 +47,7 @@ void Stream::follow(cl_event done) {
 Buffer Stream::allocate(std::size_t bytes) const {
   return naming_errors(routine(), [&] {
     const auto most = static_cast<std::size_t>(handle_->device_info().max_buffer_bytes);
-    // NVIDIA's driver allocates more than it reports, so the limit only explains a failure.
+    // A driver may allow more than it reports, so the limit only explains a failure.
     try {
       return Buffer(detail::make_buffer(handle_->context(), CL_MEM_READ_WRITE, bytes));
     } catch (const OpenClError& error) {

@@ -118,6 +118,23 @@ def test_rcond(rcond, rank):
     assert_same_solution(result, np.linalg.lstsq(a, b, rcond=rcond))
 
 
+@pytest.mark.parametrize("shape", [(4, 4), (6, 1), (1, 6)])
+@pytest.mark.parametrize("wild", [np.nan, np.inf])
+def test_lstsq_refuses_what_is_not_finite(shape, wild):
+    a = np.eye(*shape)
+    a[-1, -1] = wild
+    with pytest.raises(LinAlgError, match="a is not finite"):
+        clgemm.lstsq(a, np.ones(len(a)))
+
+
+def test_lstsq_works_in_doubles_like_numpy():
+    a, b = (np.eye(5, 2) * [1, 1e-9]).astype("float32"), np.ones(5, "float32")
+    result = clgemm.lstsq(a, b)
+    clgemm.matmul([1.0], [1.0])  # which skips this test on a device without doubles
+    assert result[2] == 2
+    assert_same_solution(result, np.linalg.lstsq(a, b))
+
+
 def test_integers_count_as_doubles(place):
     a, b = np.array([[4, 1], [1, 3]], "int8"), np.array([1, 2], "float32")
     assert_close(clgemm.solve(place(a), place(b)), np.linalg.solve(a, b))

@@ -1,5 +1,6 @@
 """What is installed, and the guide's examples."""
 
+import ast
 import importlib.metadata
 import inspect
 import re
@@ -48,6 +49,17 @@ def test_docstrings_name_every_argument(name):
         assert all(
             re.search(rf"\b{x}[:,]", arguments) for x in inspect.signature(public).parameters
         )
+
+
+def test_the_stub_has_the_modules_functions_and_arguments():
+    stub = ast.parse(Path(clgemm.__file__).with_name("_native.pyi").read_text())
+    classes = [(getattr(clgemm._native, x.name), x) for x in stub.body if type(x) is ast.ClassDef]
+    assert len(classes) == 4
+    for owner, scope in [(clgemm._native, stub), *classes]:
+        for function in (x for x in scope.body if type(x) is ast.FunctionDef):
+            signature = getattr(owner, function.name).__doc__
+            names = [x.arg for x in function.args.args if x.arg != "self"]
+            assert re.findall(r"(\w+): ", re.sub(r"\[.*?\]", "", signature)) == names
 
 
 @pytest.mark.parametrize("index", range(4))

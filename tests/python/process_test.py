@@ -93,7 +93,7 @@ def test_ctrl_c_interrupts_a_loop_of_numpy_calls():
 @pytest.mark.parametrize("calls_before_exit", [0, 5], ids=["compiling", "running"])
 def test_exit_while_daemon_threads_are_calling(calls_before_exit):
     printed = run_script(f"""
-        import atexit, threading
+        import threading
         a = np.eye(100, dtype="float32")
         begun = threading.Semaphore(0)
         def work():
@@ -106,6 +106,18 @@ def test_exit_while_daemon_threads_are_calling(calls_before_exit):
             begun.acquire()
         print("done")
         """)
+    assert printed == "done\n"
+
+
+def test_exit_does_not_wait_for_a_daemon_threads_device(cl):
+    printed = run_script(
+        HELD_QUEUE
+        + """
+worker = threading.Thread(target=clgemm.cholesky, args=(a,), daemon=True)
+worker.start()
+once_waiting(worker, lambda: print("done"))
+"""
+    )
     assert printed == "done\n"
 
 

@@ -4,7 +4,7 @@ import gc
 
 import numpy as np
 import pytest
-from support import assert_close, assert_equal, mirror, normal, whole_numbers
+from support import assert_close, assert_equal, mirror, normal, run_script, whole_numbers
 
 import clgemm
 
@@ -56,6 +56,25 @@ def test_the_result_is_an_ordinary_array_on_the_same_queue(cl, queue):
     assert result.queue == queue
     assert [event.command_queue for event in result.events] == [queue]
     assert_equal(result.get(), A[1:, 2:] @ B[2:])
+
+
+def test_arrays_are_used_where_they_lie(cl):
+    log = run_script(
+        """
+        import os, pyopencl.array
+        os.dup2(1, 2)
+        queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
+        x, y = (pyopencl.array.to_device(queue, np.ones((4, 3, 9, 9), "float32")) for _ in "xy")
+        a, b, out = x[::-1, 1:, 1::2, 2:], x[0, 0, :, 2:].T, y[:, ::2, :4]
+        clgemm.matmul(a, b, out=out, bias=x[0, 0, :, 1])
+        clgemm.matmul(x[0, 0, :, 3], x[1].transpose((0, 2, 1)))
+        print("now a copy", flush=True)
+        clgemm.matmul(x[0, 0, ::-1], x[0, 0]).finish()
+        """,
+        CLGEMM_LOG="2",
+    )
+    in_place, copied = log.split("now a copy")
+    assert "strided_copy" not in in_place and "strided_copy" in copied
 
 
 @pytest.mark.parametrize("late", ["a", "b", "bias", "out"])

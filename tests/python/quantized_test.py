@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
-from support import assert_close, assert_equal, fetch, mirror, normal
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import mutually_broadcastable_shapes
+from support import assert_close, assert_equal, fetch, mirror, normal, relaid
 
 import clgemm
 
@@ -155,3 +158,21 @@ def test_bad_uses():
         _ = clgemm.Quantized(BLOCKS[None], Type.Q8_0).T
     with pytest.raises(TypeError, match="solve: a has the dtype object"):
         clgemm.solve(clgemm.Quantized(BLOCKS, Type.Q8_0), X)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@given(
+    shapes=mutually_broadcastable_shapes(num_shapes=2, max_dims=2, min_side=0, max_side=3),
+    rows=st.integers(1, 3),
+    tokens=st.integers(0, 3),
+    data=st.data(),
+)
+def test_any_stacks_and_strides(place, dtype, shapes, rows, tokens, data):
+    stack, other_stack = shapes.input_shapes
+    picks = np.arange(np.prod(stack, dtype=int) * rows).reshape(*stack, rows) % len(BLOCKS)
+    w = clgemm.Quantized(place(data.draw(relaid(BLOCKS[picks, :68]))), Type.Q8_0)
+    dense = DENSE[picks, :64]
+    for blocks, numbers in (w, dense), (w.mT, dense.mT):
+        x = normal((*other_stack, numbers.shape[-1], tokens), dtype)
+        assert_close(blocks @ place(x), numbers @ x, 5000)
+        assert_close(place(x.mT) @ blocks.mT, x.mT @ numbers.mT, 5000)

@@ -108,5 +108,5 @@ def run_script(script, **environment):
         text=True,
         timeout=300,
     )
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
     return done.stdout
