@@ -119,6 +119,10 @@ probe() {
     libblas-test) purpose="Netlib's BLAS testers" && debian_library blas/xblat3d >/dev/null ;;
     liblapack-test) purpose="LAPACK's testers" && debian_library lapack/xlintstd >/dev/null ;;
     python3-venv) purpose="Python 3 with venv" && python3 -c 'import ensurepip' 2>/dev/null ;;
+    python3-dev)
+      purpose="Python's headers"
+      [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]]
+      ;;
     libclblast1) purpose="CLBlast" && debian_library libclblast.so.1 >/dev/null ;;
     libclblast-dev) purpose="CLBlast's headers" && has_header clblast.h ;;
     clblast-tests) purpose="CLBlast's testers" && has clblast_test_xgemm ;;
