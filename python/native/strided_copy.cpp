@@ -53,12 +53,17 @@ KERNEL_OF(GROUP_SIZE) void strided_copy(global const uchar* source, global outpu
     rest = outer;
   }
 
-  real parts[2] = {0, 0};
-  UNROLLED(part, PARTS) {
-    if (height >= 0 && part < args.source_parts)
-      parts[part] = number_at(source, from * args.source_parts + part, args.source_type);
+  value number = 0;
+  if (height >= 0) {
+    from *= args.source_parts;
+#if PARTS == 2
+    number.x = number_at(source, from, args.source_type);
+    if (args.source_parts == 2) number.y = number_at(source, from + 1, args.source_type);
+#else
+    number = number_at(source, from, args.source_type);
+#endif
   }
-  store_output(target + to * PARTS, value_at(parts));
+  store_output(target + to * PARTS, number);
 }
 )CL"});
 

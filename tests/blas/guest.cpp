@@ -1,5 +1,7 @@
 // The drop-in as a guest in another's process: signals, forks, the loader's lock and exit.
 
+#include <dlfcn.h>
+
 #include "programs.hpp"
 
 using namespace test;
@@ -63,6 +65,7 @@ TEST_CASE("A fork computes on the host if an ancestor has started OpenCL", "[pro
 }
 
 TEST_CASE("A program may fork while another thread is in a call", "[processes]") {
+  if (dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) SKIP("a fork may copy the sanitizer's locks");
   const Outcome outcome = GENERATE(replacing, preloaded)(client + " fork_during_calls");
   check_prints(outcome, "right\n");
   CHECK(calls_on_device(outcome) >= 3);  // an early child may start OpenCL for itself
