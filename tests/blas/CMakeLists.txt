@@ -57,6 +57,7 @@ add_drop_in_test("whole programs" "" clgemm_blas_tests [programs])
 add_drop_in_test("whole programs on PoCL" "" clgemm_blas_tests [pocl])
 add_drop_in_test("signals" "" clgemm_blas_tests [signals])
 add_drop_in_test("forks, plugins and exit" "" clgemm_blas_tests [processes])
+add_drop_in_test("forks during calls" "" clgemm_blas_tests [forking])
 add_drop_in_test("the host's loops" ${on_host} clgemm_blas_tests [small],[large],[host],[lapack])
 add_drop_in_test("a sample in float, in tiles"
   "${on_device};CLGEMM_BLAS_MEMORY=400;CLGEMM_TEST_PRECISIONS=s;CLGEMM_TEST_ROUNDS=3" clgemm_blas_tests [random])

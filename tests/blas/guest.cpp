@@ -64,7 +64,7 @@ TEST_CASE("A fork computes on the host if an ancestor has started OpenCL", "[pro
   check_prints(run_it(client + " start_opencl 20"), "started\nright\n", 1);
 }
 
-TEST_CASE("A program may fork while another thread is in a call", "[processes]") {
+TEST_CASE("A program may fork while another thread is in a call", "[forking]") {
   if (dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) SKIP("a fork may copy the sanitizer's locks");
   const Outcome outcome = GENERATE(replacing, preloaded)(client + " fork_during_calls");
   check_prints(outcome, "right\n");
