@@ -78,9 +78,11 @@ TEST_CASE("By default the device takes calls only while it is the faster", "[pro
   // One slow call is forgiven. After two, the host takes the rest, unless it is slower still.
   CHECK(taken("", " 512 DEVICE_SECONDS=3 512 DEVICE_SECONDS=0.1" + calls(3)) == 5);
   CHECK(taken("", " 512 DEVICE_SECONDS=3" + calls(5)) == 3);
-  CHECK(taken("", " 512 DEVICE_SECONDS=3 HOST_SECONDS=4" + calls(5)) > 3);
+  CHECK(taken("", " 512 DEVICE_SECONDS=3 HOST_SECONDS=4" + calls(6)) > 3);
   // A host that was only busy at first gets its turn, once the device has worked 50 times as long.
   CHECK(taken("DEVICE_SECONDS=0.55", " 512 HOST_SECONDS=0.2" + calls(94)) == 91);
+  // So does one that the device only just beats.
+  CHECK(taken("", " 512 DEVICE_SECONDS=0.9" + calls(4)) == 3);
 }
 
 TEST_CASE("The log ends with the count of calls taken, or with why there were none", "[programs]") {

@@ -23,7 +23,7 @@ constexpr const char* not_faster =
 // The times as fast that the device must be at GEMM. A factorisation's panels leave most of a GPU
 // idle.
 constexpr double least_gain = 1.25;
-constexpr double least_gain_to_factorise = 2;
+constexpr double least_gain_to_factorise = 1.5;
 
 // In multiply-adds. A program with fewer in its large calls is spared the start of OpenCL.
 constexpr double least_work = 1e9;
@@ -163,26 +163,28 @@ class Calibration {
     if (work_ < least_work && (work_ = work_ + multiply_adds) < least_work) {
       return {"the large calls so far were too few to repay starting OpenCL"};
     }
-    const double equivalent = equivalent_order(call);
     std::size_t step = 0;
     for (;; ++step) {
       if (const char* obstacle = ensure_timed(naming, precision, step)) return {obstacle};
-      if (!wants_next(step, equivalent, multiply_adds)) break;
+      if (!wants_next(step, size_of(call), multiply_adds)) break;
     }
     // If the copies bound the device, it gains that much less on a smaller call.
     const GemmTimes& times = times_[step];
-    const double gain = times.host / times.device * std::min(equivalent / order_at(step), 1.0);
+    const double gain =
+        times.host / times.device * std::min(equivalent_order(call) / order_at(step), 1.0);
     if (gain < (call.is_factorisation() ? least_gain_to_factorise : least_gain))
       return {not_faster};
 
-    // The host's GEMM stands for the host until that has done two such calls. It gets those if the
-    // device falls behind, or has worked so long that they cost little.
+    // The host's GEMM stands for the host until that has done three such calls. It gets those if
+    // the device falls behind, or has worked so long that they cost little. Its best time counts,
+    // as its threads are slow to wake after the device's turn.
     auto& [device, host] = paces_of(call, step, multiply_adds);
-    const bool is_estimate = host.best() == 0;
+    const bool is_estimate = host.calls() < 3;
     const double host_pace = is_estimate ? host_pace_at(step) : host.best();
-    const bool is_hosts_turn = is_estimate && device.calls() * device.best() > patience * host_pace;
+    const bool is_hosts_turn =
+        is_estimate && device.calls() * device.recent() > patience * host_pace;
     if (device.sits_out()) return {"the host has had to repeat such a call"};
-    if (device.best() > host_pace || is_hosts_turn) {
+    if (least_gain * device.recent() > host_pace || is_hosts_turn) {
       return {not_faster, &host, multiply_adds, Clock::now()};
     }
     return {nullptr, &device, multiply_adds, Clock::now()};
@@ -231,8 +233,8 @@ class Calibration {
   }
 
   /// Whether the next order is nearer the call's, and cheap to time beside it.
-  bool wants_next(std::size_t step, double equivalent, double multiply_adds) const {
-    if (step + 1 == steps || equivalent < std::sqrt(2.0) * order_at(step)) return false;
+  bool wants_next(std::size_t step, double size, double multiply_adds) const {
+    if (step + 1 == steps || size < std::sqrt(2.0) * order_at(step)) return false;
     constexpr double brief_seconds = 0.08;
     const double next_seconds = 8 * (times_[step].device + times_[step].host);
     const double call_seconds = multiply_adds * host_pace_at(step);

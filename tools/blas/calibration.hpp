@@ -16,12 +16,12 @@ inline double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-/// The seconds for each multiply-add that one side took in its last two calls of some kind.
+/// The seconds for each multiply-add that one side took in calls of some kind.
 class Pace {
  public:
   void note(double seconds) {
     before_ = last_.exchange(seconds);
-    ++calls_;
+    if (calls_++ == 0 || seconds < best_) best_ = seconds;
   }
 
   /// After a call that the host had to repeat, this side sits out others, twice as many each time.
@@ -30,10 +30,13 @@ class Pace {
 
   double calls() const { return static_cast<double>(calls_); }
 
-  /// 0 until there have been two.
-  double best() const { return std::min<double>(last_, before_); }
+  double best() const { return best_; }
+
+  /// The better of the last two, or 0 until there have been two.
+  double recent() const { return std::min<double>(last_, before_); }
 
  private:
+  std::atomic<double> best_{0};
   std::atomic<double> last_{0};
   std::atomic<double> before_{0};
   std::atomic<Index> calls_{0};

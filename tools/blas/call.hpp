@@ -107,4 +107,11 @@ inline std::array<double, 3> sides_of(const Call& call) {
           static_cast<double>(k)};
 }
 
+/// The harmonic mean of those: the order of the square GEMM with as much arithmetic for each
+/// element.
+inline double size_of(const Call& call) {
+  const auto [m, n, k] = sides_of(call);
+  return m * n * k == 0 ? 0 : 3 * m * n * k / (m * n + n * k + k * m);
+}
+
 }  // namespace blas

@@ -18,18 +18,18 @@ namespace {
 constexpr Index threshold_over_blas = 512;
 constexpr Index threshold_over_loops = 64;
 
-/// A call's size is the order of the square GEMM that does as much arithmetic for each element
-/// that it moves. Levels 1 and 2 never repay moving their operands.
+/// Levels 1 and 2 never repay moving their operands.
 bool is_below(Index threshold, const Call& call) {
   if (threshold == 0) return false;
   if (!(call.is_level_3() || call.is_factorisation()) || call.alpha == 0.0) return true;
-  const auto [m, n, k] = sides_of(call);
-  return m * n * k == 0 || 3 * m * n * k < static_cast<double>(threshold) * (m * n + n * k + k * m);
+  return size_of(call) < static_cast<double>(threshold);
 }
 
 }  // namespace
 
 Answer Entry::take(const Reader& arguments, const Call& call) {
+  // The first call of level 1 or 2 goes where later ones will, even if it is empty.
+  if (passes_on(0) && level_ < 3) return {};
   if (arguments.has_failed()) {
     // What is bad here may be an extension that the BLAS behind knows. If that has another naming,
     // so have its handlers.

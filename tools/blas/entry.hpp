@@ -30,11 +30,14 @@ class Entry {
   Answer take(const Reader& arguments, const Call& call);
 
   /// Whether every call with so short a side is left to the BLAS behind. Levels 1 and 2 count as 0.
-  /// It spares small calls the time of describing them.
   bool passes_on(Index side) {
     if (!has_searched_) search();
-    return least_side_ > 0 && side < least_side_;
+    return is_known_to_pass_on(side);
   }
+
+  /// The same, but false before the first call.
+  bool is_known_to_pass_on(Index side) const { return least_side_ > 0 && side < least_side_; }
+  void* known_behind() const { return behind_; }
 
   /// The same routine in the BLAS behind; null if there is none, or none can be sought now.
   void* behind() {

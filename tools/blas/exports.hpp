@@ -76,30 +76,34 @@ Index integer_in(Argument argument) {
 /// Calls the BLAS behind. Fortran passes each option's length after the arguments, and code that
 /// it compiled may use that part of the stack. No routine has more than four options.
 template <class Result, class... Arguments>
-Result pass_on(Entry& entry, Arguments... arguments) {
+Result pass_on(const Entry& entry, Arguments... arguments) {
   using Length = std::size_t;
-  using Function = Result (*)(Arguments..., Length, Length, Length, Length);
-  return reinterpret_cast<Function>(entry.behind())(arguments..., 1, 1, 1, 1);
+  if constexpr ((std::is_same_v<Arguments, fortran::Option> || ...)) {
+    using Function = Result (*)(Arguments..., Length, Length, Length, Length);
+    return reinterpret_cast<Function>(entry.known_behind())(arguments..., 1, 1, 1, 1);
+  } else {
+    return reinterpret_cast<Result (*)(Arguments...)>(entry.known_behind())(arguments...);
+  }
 }
 
 /// Only routines without a result are ever timed.
 template <class Result, class... Arguments>
-Result pass_on_timed(Entry& entry, const Choice& choice, Arguments... arguments) {
-  if constexpr (!std::is_void_v<Result>)
-    return pass_on<Result>(entry, arguments...);
-  else {
+Result pass_on_timed(const Entry& entry, const Choice& choice, Arguments... arguments) {
+  if constexpr (std::is_void_v<Result>) {
     pass_on<void>(entry, arguments...);
     choice.note_time();
+  } else {
+    return pass_on<Result>(entry, arguments...);
   }
 }
 
 /// At level 3, the least integer is the shortest side, as no leading dimension is below it.
 template <int Level, class... Arguments>
-bool is_small(Entry& entry, Arguments... arguments) {
-  if constexpr (Level < 3) return entry.passes_on(0);
+Index shortest_side(Arguments... arguments) {
+  if constexpr (Level < 3) return 0;
   Index side = std::numeric_limits<Index>::max();
   ((side = std::min(side, integer_in(arguments))), ...);
-  return entry.passes_on(side);
+  return side;
 }
 
 /// `describe` makes a `Call` of a `Reader` and the arguments' values. All namings share this code.
@@ -128,17 +132,22 @@ template <class Describe, class... Arguments>
   }                                                                                          \
   }
 
-/// `describe` takes the arguments in `described`. `result` is an expression of `answer`.
-#define BLAS_BODY(Result, reader, describe, described, arguments, result)            \
-  if (is_small<level>(entry, BLAS_LIST described)) {                                 \
-    return pass_on<Result>(entry, BLAS_LIST arguments);                              \
-  }                                                                                  \
-  const auto [answer, choice] = offer(entry, reader, describe, BLAS_LIST described); \
-  return answer ? result : pass_on_timed<Result>(entry, choice, BLAS_LIST arguments);
+/// `describe` takes the arguments in `described`. `result` is an expression of `answer`. A small
+/// call costs just a comparison and a jump, since all else is in a function of its own.
+#define BLAS_BODY(Result, reader, describe, parameters, arguments, described, result)         \
+  struct Slow {                                                                               \
+    [[gnu::noinline]] static Result serve parameters {                                        \
+      const auto [answer, choice] = offer(entry, reader, describe, BLAS_LIST described);      \
+      return answer ? result : pass_on_timed<Result>(entry, choice, BLAS_LIST arguments);     \
+    }                                                                                         \
+  };                                                                                          \
+  const bool is_small = entry.is_known_to_pass_on(shortest_side<level>(BLAS_LIST described)); \
+  return is_small ? pass_on<Result>(entry, BLAS_LIST arguments) : Slow::serve arguments;
 
-#define BLAS_FUNCTION(namings, Result, name, T, describe, parameters, arguments, result) \
-  namings(BLAS_SYMBOL, Result, name, parameters,                                         \
-          BLAS_BODY(Result, Reader(precision_of<T>), describe, arguments, arguments, result))
+#define BLAS_FUNCTION(namings, Result, name, T, describe, parameters, arguments, result)         \
+  namings(BLAS_SYMBOL, Result, name, parameters,                                                 \
+          BLAS_BODY(Result, Reader(precision_of<T>), describe, parameters, arguments, arguments, \
+                    result))
 
 /// The form in which Netlib's CBLAS calls a Fortran function.
 #define BLAS_AS_SUBROUTINE(Result, name, parameters, arguments)       \
@@ -155,8 +164,9 @@ template <class Describe, class... Arguments>
 #define BLAS_MATRIX_ROUTINE(name, T, describe, parameters, arguments)                         \
   BLAS_FUNCTION(BLAS_FORTRAN_NAMINGS, void, name, T, describe, parameters, arguments, void()) \
   BLAS_CBLAS_NAMINGS(BLAS_SYMBOL, void, name, (Layout layout, BLAS_LIST parameters),          \
-                     BLAS_BODY(void, Reader(precision_of<T>, layout), describe, arguments,    \
-                               (layout, BLAS_LIST arguments), void()))
+                     BLAS_BODY(void, Reader(precision_of<T>, layout), describe,               \
+                               (Layout layout, BLAS_LIST parameters),                         \
+                               (layout, BLAS_LIST arguments), arguments, void()))
 
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -165,13 +165,14 @@ REAL_DOT(double, dsdot, float, dsdot)
 REAL_FUNCTION(float, sdsdot, float, sdsdot, (Int n, Scalar<float> base, X_AND_Y(Input)),
               (n, base, x, incx, y, incy), value_of(base) + answer->real())
 
-#define COMPLEX_DOT(name, T, describe)                                                 \
-  FORTRAN_FUNCTION(Parts<Real<T>>, name, T, describe, (Int n, X_AND_Y(Input)),         \
-                   (n, x, incx, y, incy), parts_of<Real<T>>(*answer))                  \
-  BLAS_CBLAS_NAMINGS(                                                                  \
-      BLAS_SYMBOL, void, name##_sub, (Int n, X_AND_Y(Input), Parts<Real<T>> * result), \
-      BLAS_BODY(void, Reader(precision_of<T>), describe, (n, x, incx, y, incy),        \
-                (n, x, incx, y, incy, result), void(*result = parts_of<Real<T>>(*answer))))
+#define COMPLEX_DOT(name, T, describe)                                                           \
+  FORTRAN_FUNCTION(Parts<Real<T>>, name, T, describe, (Int n, X_AND_Y(Input)),                   \
+                   (n, x, incx, y, incy), parts_of<Real<T>>(*answer))                            \
+  BLAS_CBLAS_NAMINGS(                                                                            \
+      BLAS_SYMBOL, void, name##_sub, (Int n, X_AND_Y(Input), Parts<Real<T>> * result),           \
+      BLAS_BODY(void, Reader(precision_of<T>), describe,                                         \
+                (Int n, X_AND_Y(Input), Parts<Real<T>> * result), (n, x, incx, y, incy, result), \
+                (n, x, incx, y, incy), void(*result = parts_of<Real<T>>(*answer))))
 BLAS_COMPLEX(COMPLEX_DOT, dotu, dotu)
 BLAS_COMPLEX(COMPLEX_DOT, dotc, dotc)
 
