@@ -18,11 +18,11 @@ Words Routine::precisions() const {
   return all;
 }
 
-const Routine& routine_named(const std::string& name) {
+const Routine& routine_named(std::string_view name) {
   for (const Routine& routine : routines()) {
     if (name == routine.names.real) return routine;
   }
-  throw std::logic_error("the benchmark lacks " + name);
+  throw std::logic_error("the benchmark lacks " + std::string(name));
 }
 
 std::string Problem::name() const {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "layout.hpp"
@@ -112,7 +113,7 @@ struct Routine {
 };
 
 const std::vector<Routine>& routines();
-const Routine& routine_named(const std::string& name);
+const Routine& routine_named(std::string_view name);
 /// The last rows of `routines`.
 std::vector<Routine> factorisations();
 
