@@ -67,10 +67,10 @@ inline void supply_zero_points(GemmArgs& args, Arguments& arguments, const Epilo
     arguments.add() = vector ? vector->buffer : nullptr;
     const Stride stride = vector ? vector->stride() : Stride{};
     const Index shared = steps.zero_points[side].value_or(0);
-    (is_a ? args.a_zero_points : args.b_zero_points) = ZeroPointArgs{
-        {stride.first + (is_a ? launch.row : launch.col) * stride.step, stride.step},
-        static_cast<cl_int>(shared < 128 ? shared : shared - 256),
-        vector ? 1 : 0};
+    (is_a ? args.a_zero_points : args.b_zero_points) =
+        ZeroPointArgs{{stride.first + (is_a ? launch.row : launch.col) * stride.step, stride.step},
+                      static_cast<cl_int>(shared < 128 ? shared : shared - 256),
+                      vector ? 1 : 0};
   }
 }
 
