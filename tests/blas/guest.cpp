@@ -71,6 +71,11 @@ TEST_CASE("A program may fork while another thread is in a call", "[forking]") {
   CHECK(calls_on_device(outcome) >= 3);  // an early child may start OpenCL for itself
 }
 
+TEST_CASE("A program may fork while another thread loads a library", "[processes]") {
+  const auto run_it = GENERATE(replacing, preloaded);
+  check_prints(run_it(client + " fork_during_loading 20"), "right\nright\n", 1);
+}
+
 TEST_CASE("A plugin's constructors and destructors may make calls", "[processes]") {
   const auto run_it = GENERATE(replacing, preloaded);
   check_prints(run_it("AT_LOAD='20 on_thread' AT_UNLOAD=20 " + plugin_client + " 20"),

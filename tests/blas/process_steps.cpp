@@ -1,5 +1,7 @@
 // The client's steps with forks and threads.
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +26,15 @@ std::string continue_in_child() {
   return "child";
 }
 
+/// The child finds the loader as if another thread had been in the midst of a `dlopen`.
+std::string fork_during_loading() {
+  auto& loader = *static_cast<r_debug*>(dlsym(RTLD_DEFAULT, "_r_debug"));
+  loader.r_state = r_debug::RT_ADD;
+  if (fork() == 0) _exit(multiplies(20) ? 0 : 1);
+  loader.r_state = r_debug::RT_CONSISTENT;
+  return verdict(status_of_child() == 0);
+}
+
 /// From before the other thread's first call until after its third.
 std::string fork_during_calls() {
   std::atomic<bool> is_done{false};
@@ -46,6 +57,7 @@ Steps process_steps() {
   return {
       {"fork", continue_in_child},
       {"fork_during_calls", fork_during_calls},
+      {"fork_during_loading", fork_during_loading},
       {"start_opencl", [] { return start_opencl() ? "started" : "no device"; }},
       {"on_thread", [] { return verdict(std::async(std::launch::async, multiplies, 20).get()); }}};
 }

@@ -156,7 +156,7 @@ const char* time_gemm(Naming naming, Precision precision, Index order, void* gem
 class Calibration {
  public:
   Choice choose(Naming naming, Precision precision, const Call& call) {
-    if (!has_searched_ && !search(naming, precision)) return {"the loader's lock is held"};
+    if (!has_searched_ && !search(naming, precision)) return {"the dynamic loader is busy"};
     if (gemm_ == nullptr) return {};
 
     const double multiply_adds = multiply_adds_of(call);

@@ -185,7 +185,7 @@ __attribute__((constructor)) void watch_main_thread() {
 
 const char* run_on_driver_thread(std::function<void()> job) {
   if (is_closed) return exiting;
-  if (!loader_is_free()) return "the loader's lock is held";
+  if (!loader_is_free()) return "the dynamic loader is busy";
   if (!claim_driver()) return "this process was forked after OpenCL had started";
   if (is_driver_thread()) return "the call comes from the driver";
   const auto shared = std::make_shared<Job>(std::move(job));

@@ -1,5 +1,6 @@
 #include "loader.hpp"
 
+#include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ namespace {
 
 std::atomic<bool> has_surveyed{false};
 std::atomic<bool> is_the_blas{false};
+std::atomic<bool> was_interrupted{false};
 
 #ifdef __GLIBC__
 
@@ -50,6 +52,12 @@ pid_t holder() {
   return loading != 0 ? loading : owner_of(pair[1]);
 }
 
+/// A fork during another thread's `dlopen` resets the lock but not the state, so the next aborts.
+__attribute__((constructor)) void watch_forks() {
+  pthread_atfork(nullptr, nullptr,
+                 [] { was_interrupted = _r_debug.r_state != r_debug::RT_CONSISTENT; });
+}
+
 #else  // musl runs constructors outside its lock, and unloads nothing
 
 void find_locks(const Object&) {}
@@ -78,7 +86,7 @@ bool this_thread_holds_loader() {
 bool loader_is_free() {
   using namespace std::chrono_literals;
   static std::atomic<pid_t> stubborn{0};  // a holder that has had its second
-  if (this_thread_holds_loader()) return false;
+  if (was_interrupted || this_thread_holds_loader()) return false;
   pid_t thread = holder();
   for (auto waited = 0ms; thread != 0 && thread != stubborn && waited < 1s; waited += 1ms) {
     std::this_thread::sleep_for(1ms);
