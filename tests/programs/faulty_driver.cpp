@@ -78,12 +78,13 @@ const bool is_injected = [] {
 }  // namespace
 
 /// The main thread's steady clock advances only as it is read, by the time of the side that worked.
+/// That ends timed waits at once, so it is real where a threshold leaves nothing to time.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   static const auto real =
       reinterpret_cast<decltype(&clock_gettime)>(dlsym(RTLD_NEXT, "clock_gettime"));
   if (!is_injected || clock != CLOCK_MONOTONIC || std::getenv("DEVICE_SECONDS") == nullptr ||
-      gettid() != getpid()) {
+      !variable("CLGEMM_BLAS_THRESHOLD").empty() || gettid() != getpid()) {
     return real(clock, time);
   }
   static int launches = 0;
