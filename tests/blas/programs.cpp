@@ -152,10 +152,8 @@ TEST_CASE("A solve that fails after its factors starts again from the matrix", "
 }
 
 TEST_CASE("A product in panels survives the failure of any one allocation", "[programs]") {
-  for (int buffer = 1; buffer <= 16; ++buffer) {
-    const std::string fault = "FAULT=buffer_" + std::to_string(buffer);
-    check_prints(replacing(fault + " CLGEMM_BLAS_MEMORY=1M " + client + " wide"), "right\n", 1);
-  }
+  const std::string fault = "FAULT=buffer_" + std::to_string(GENERATE(range(1, 17)));
+  check_prints(replacing(fault + " CLGEMM_BLAS_MEMORY=1M " + client + " wide"), "right\n", 1);
 }
 
 TEST_CASE("A bad setting stops the program", "[programs]") {
