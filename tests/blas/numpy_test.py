@@ -22,11 +22,11 @@ def check(x, y): assert_allclose(x, y, atol=1e-8)
 """
 
 
-def log_of(program, threshold="100", preload=""):
+def log_of(program, threshold="100", preload="", device_seconds=0.1):
     settings = {
         "LD_LIBRARY_PATH": f"{BUILD}/lib:{BUILD}/tests/bin:{os.environ.get('LD_LIBRARY_PATH', '')}",
         "LD_PRELOAD": f"{preload} libclgemm_blas.so",
-        "DEVICE_SECONDS": "0.1",  # by the clock of faulty_driver.so
+        "DEVICE_SECONDS": str(device_seconds),  # by the clock of faulty_driver.so
         "HOST_SECONDS": "1",
         "CLGEMM_LOG": "1",
         "CLGEMM_BLAS_THRESHOLD": threshold,
@@ -82,6 +82,16 @@ for _ in range(20):
         log = log_of(program, threshold="", preload="faulty_driver.so")
         self.assertEqual(log.count("not positive definite"), 2)
 
+    def test_solves_go_where_a_product_of_their_order_gains_enough(self):
+        program = """
+np.ones((1000, 1000)) @ np.ones((1000, 1000))
+np.linalg.solve(np.eye(520), np.ones(520))
+np.linalg.cholesky(np.eye(520))
+"""
+        for seconds, solves in (0.6, ["scipy_dgesv_64_", "scipy_dpotrf_64_"]), (0.75, []):
+            log = log_of(program, threshold="", preload="faulty_driver.so", device_seconds=seconds)
+            self.assertEqual(taken(log), ["scipy_cblas_dgemm64_", *solves])
+
     def test_small_calls_go_to_the_wheels_blas(self):
         # The drop-in has no SVD, and its own loops would round differently.
         program = """
@@ -97,4 +107,4 @@ print(repr([(a @ b).sum(), np.linalg.solve(a, b).sum(), np.linalg.svd(a)[1][0]])
 
     def test_the_default_times_the_wheels_blas(self):
         log = log_of("assert (np.ones((1000, 1000)) @ np.ones((1000, 1000)) == 1000).all()", "")
-        self.assertRegex(log, r"dgemm of order 512 takes \d+ us on the device, and \d+ behind")
+        self.assertRegex(log, r"dgemm of order 512 takes \d+ us on the device .*, and \d+ behind")

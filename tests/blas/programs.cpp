@@ -85,6 +85,14 @@ TEST_CASE("By default the device takes calls only while it is the faster", "[pro
   CHECK(taken("", " 512 DEVICE_SECONDS=0.9" + calls(4)) == 3);
 }
 
+TEST_CASE("A device that only its copies hold back takes larger calls", "[programs]") {
+  // The sides are level at order 512, and too slow for the next order to be timed.
+  const std::string level = "CLGEMM_BLAS_THRESHOLD= DEVICE_SECONDS=100 HOST_SECONDS=100 ";
+  const std::string steps = " " + client + " 1000 512";
+  check_prints(preloaded(level + "KERNEL_SECONDS=10" + steps), "right\nright\n", 1);
+  check_prints(preloaded(level + "KERNEL_SECONDS=60" + steps), "right\nright\n", 0);
+}
+
 TEST_CASE("The log ends with the count of calls taken, or with why there were none", "[programs]") {
   const auto [line, summary] = GENERATE(table<std::string, std::string>(
       {{client + " 20 dot", "blas_client: the device took 2 calls\n"},

@@ -1,6 +1,6 @@
 // Preloaded with the mock, this injects the fault that the variable FAULT names. With
 // DEVICE_SECONDS and HOST_SECONDS, it also decides how long the drop-in BLAS finds each side to
-// take.
+// take. KERNEL_SECONDS is the kernels' part of the device's time.
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -19,6 +19,8 @@ std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
+
+thread_local time_t seconds_in_kernels = 0;
 
 bool has_launched_since(int& launches) {
   const int latest = test::MockOpenCl::active->launches;
@@ -47,6 +49,7 @@ cl_int inject_in_call(const std::string& fault, const std::string& function) {
     static int waits = 0;  // for kernels, rather than for copies
     if (!has_launched_since(launches)) return CL_SUCCESS;
     ++waits;
+    seconds_in_kernels += std::stol("0" + variable("KERNEL_SECONDS"));
     if ((waits == 1 && fault == "first_tile") || (waits == 2 && fault == "second_tile"))
       return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   }
@@ -85,7 +88,9 @@ extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
       reinterpret_cast<decltype(&clock_gettime)>(dlsym(RTLD_NEXT, "clock_gettime"));
   if (!is_injected || clock != CLOCK_MONOTONIC || std::getenv("DEVICE_SECONDS") == nullptr ||
       !variable("CLGEMM_BLAS_THRESHOLD").empty() || gettid() != getpid()) {
-    return real(clock, time);
+    const int status = real(clock, time);
+    if (clock == CLOCK_MONOTONIC) time->tv_sec += seconds_in_kernels;
+    return status;
   }
   static int launches = 0;
   static double seconds = 0;

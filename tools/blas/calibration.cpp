@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "behind.hpp"
-#include "device.hpp"
 #include "driver_thread.hpp"
 #include "loader.hpp"
 #include "reader.hpp"
@@ -48,13 +47,14 @@ double multiply_adds_of(const Call& call) {
   }
 }
 
-/// Like a call's size, but it counts just the arithmetic and the copies of its routine.
+/// The order of a GEMM that takes the host as long for each element that it would move.
 double equivalent_order(const Call& call) {
+  // Cholesky and LU do half as much arithmetic for each, but at half the speed or less.
+  if (call.is_factorisation()) return size_of(call);
   const auto elements = [](const Operand& operand) {
     return static_cast<double>(operand.rows() * operand.cols()) / (operand.is_structured() ? 2 : 1);
   };
-  const double moved = elements(call.a) * (call.writes_a() ? 2 : 1) +
-                       (call.b.stored == call.a.stored ? 0 : elements(call.b)) +
+  const double moved = elements(call.a) + (call.b.stored == call.a.stored ? 0 : elements(call.b)) +
                        elements(call.c) * (call.beta == 0.0 ? 1 : 2);
   return 3 * multiply_adds_of(call) / moved;
 }
@@ -122,7 +122,8 @@ double best_seconds(Run run) {
 struct GemmTimes {
   std::atomic<bool> is_claimed{false};
   std::atomic<double> device{0};
-  std::atomic<double> host{0};  // it is set last
+  std::atomic<double> kernels{0};  // the part of that which is not copying
+  std::atomic<double> host{0};     // it is set last
 };
 
 /// Returns null, or else why the device cannot be used now.
@@ -131,12 +132,15 @@ const char* time_gemm(Naming naming, Precision precision, Index order, void* gem
   if (const char* obstacle = run_on_driver_thread([] {})) return obstacle;  // before allocating
   SampleGemm sample(precision, order);
   Result result;
+  double kernels = std::numeric_limits<double>::infinity();
   times.device = best_seconds([&] {
     if (result.obstacle == nullptr) result = sample.on_device();
     if (result.error) std::rethrow_exception(result.error);
+    kernels = std::min(kernels, result.progress.kernel_seconds);
     return !result.has_compiled;
   });
   if (result.obstacle != nullptr) return result.obstacle;
+  times.kernels = kernels;
   // The BLAS comes second, since its threads spin after a call and would slow a CPU device.
   times.host = best_seconds([&] {
     naming.is_64_bit ? sample.on_host<std::int64_t>(gemm) : sample.on_host<int>(gemm);
@@ -144,8 +148,10 @@ const char* time_gemm(Naming naming, Precision precision, Index order, void* gem
   });
   if (clgemm::detail::logging()) {
     std::fprintf(stderr,
-                 "clgemm: %cgemm of order %jd takes %.0f us on the device, and %.0f behind\n",
-                 precision.letter(), std::intmax_t{order}, 1e6 * times.device, 1e6 * times.host);
+                 "clgemm: %cgemm of order %jd takes %.0f us on the device (%.0f in kernels), and "
+                 "%.0f behind\n",
+                 precision.letter(), std::intmax_t{order}, 1e6 * times.device, 1e6 * kernels,
+                 1e6 * times.host);
   }
   return nullptr;
 }
@@ -168,10 +174,7 @@ class Calibration {
       if (const char* obstacle = ensure_timed(naming, precision, step)) return {obstacle};
       if (!wants_next(step, size_of(call), multiply_adds)) break;
     }
-    // If the copies bound the device, it gains that much less on a smaller call.
-    const GemmTimes& times = times_[step];
-    const double gain =
-        times.host / times.device * std::min(equivalent_order(call) / order_at(step), 1.0);
+    const double gain = host_pace_at(step) / device_pace(step, equivalent_order(call));
     if (gain < (call.is_factorisation() ? least_gain_to_factorise : least_gain))
       return {not_faster};
 
@@ -202,8 +205,18 @@ class Calibration {
   };
 
   static double order_at(std::size_t step) { return 512 << step; }
-  double host_pace_at(std::size_t step) const {
-    return times_[step].host / std::pow(order_at(step), 3);
+  static double work_at(std::size_t step) { return std::pow(order_at(step), 3); }
+  double host_pace_at(std::size_t step) const { return times_[step].host / work_at(step); }
+
+  /// An estimate from the orders up to this step's. Copies weigh less on a larger order, until
+  /// only the kernels' pace is left.
+  double device_pace(std::size_t step, double order) const {
+    const double timed = times_[step].device / work_at(step);
+    double kernels = timed;
+    for (std::size_t i = 0; i <= step; ++i)
+      kernels = std::min(kernels, times_[i].kernels / work_at(i));
+    const double ratio = order_at(step) / order;
+    return timed * ratio + kernels * std::max(1 - ratio, 0.0);
   }
 
   bool search(Naming naming, Precision precision) {

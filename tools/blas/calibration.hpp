@@ -3,18 +3,12 @@
 // Chooses between the device and the BLAS behind, by timing both.
 
 #include <atomic>
-#include <chrono>
 
 #include "call.hpp"
+#include "device.hpp"
 #include "naming.hpp"
 
 namespace blas {
-
-using Clock = std::chrono::steady_clock;
-
-inline double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// The seconds for each multiply-add that one side took in calls of some kind.
 class Pace {

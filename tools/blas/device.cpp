@@ -87,10 +87,11 @@ class Pipeline {
     const cl::CommandQueue& queue = Connection::get().queue();
     cl::Buffer a;
     for (const Call& panel : panels_) {
-      auto& [placement, started] = running_.emplace_back(Running{Placement(panel, shares_)});
+      auto& [placement, start, started] = running_.emplace_back(Running{Placement(panel, shares_)});
       const Call placed = placement.send(progress_, a);
       a = placement.buffers()[0];
       is_writing_ = placement.shares_output();
+      start = Clock::now();
       started = start_routine(queue, precision, placed, placement.buffers());
       check(queue.flush(), "clFlush");
       if (running_.size() > 1) finish_oldest();
@@ -107,12 +108,14 @@ class Pipeline {
  private:
   struct Running {
     Placement placement;
+    Clock::time_point start{};
     Started started{};
   };
 
   Number finish_oldest() {
-    const auto& [placement, started] = running_.front();
+    const auto& [placement, start, started] = running_.front();
     if (started.done() != nullptr) check(started.done.wait(), "clWaitForEvents");
+    progress_.kernel_seconds += seconds_since(start);
     const Number answer = started.answer;
     if (!is_failed_cholesky(panels_.front(), answer)) {
       is_writing_ = progress_.has_written = true;

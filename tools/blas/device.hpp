@@ -1,10 +1,17 @@
 #pragma once
 
+#include <chrono>
 #include <exception>
 
 #include "call.hpp"
 
 namespace blas {
+
+using Clock = std::chrono::steady_clock;
+
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 /// What a call has done so far.
 struct Progress {
@@ -13,6 +20,7 @@ struct Progress {
   Index shared_bytes = 0;
   Index sent_bytes = 0;
   Index fetched_bytes = 0;
+  double kernel_seconds = 0;  // at most: it includes the copies that ran beside the kernels
 };
 
 struct Result {
