@@ -49,7 +49,7 @@ double multiply_adds_of(const Call& call) {
 
 /// The order of a GEMM that takes the host as long for each element that it would move.
 double equivalent_order(const Call& call) {
-  // Cholesky and LU do half as much arithmetic for each, but at half the speed or less.
+  // Cholesky and LU do half as much arithmetic for each, but well below the speed of GEMM.
   if (call.is_factorisation()) return size_of(call);
   const auto elements = [](const Operand& operand) {
     return static_cast<double>(operand.rows() * operand.cols()) / (operand.is_structured() ? 2 : 1);
