@@ -82,7 +82,21 @@ TEST_CASE("By default the device takes calls only while it is the faster", "[pro
   // A host that was only busy at first gets its turn, once the device has worked 50 times as long.
   CHECK(taken("DEVICE_SECONDS=0.55", " 512 HOST_SECONDS=0.2" + calls(94)) == 91);
   // So does one that the device only just beats.
-  CHECK(taken("", " 512 DEVICE_SECONDS=0.9" + calls(4)) == 3);
+  CHECK(taken("DEVICE_SECONDS=0.75", " 512 DEVICE_SECONDS=0.9" + calls(4)) == 3);
+  // A slow spell may use up what the device has gained: the mean passes 0.8 with the third call.
+  CHECK(taken("", calls(4) + " DEVICE_SECONDS=2" + calls(4)) == 7);
+  // Two slow calls end within 0.15 s of the timing, and do not count.
+  CHECK(taken("DEVICE_SECONDS=0.001 HOST_SECONDS=0.01", " 512 DEVICE_SECONDS=0.04" + calls(6)) ==
+        5);
+}
+
+TEST_CASE("The first products speak for a host that is busy when it is timed", "[programs]") {
+  const auto taken_after = [](const std::string& first_seconds) {
+    return calls_on_device(preloaded("CLGEMM_BLAS_THRESHOLD= HOST_SECONDS=" + first_seconds + " " +
+                                     client + " 512 HOST_SECONDS=1 1000 512"));
+  };
+  CHECK(taken_after("1") == 2);
+  CHECK(taken_after("0.01") == 0);
 }
 
 TEST_CASE("A device that only its copies hold back takes larger calls", "[programs]") {

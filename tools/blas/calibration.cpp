@@ -27,6 +27,9 @@ constexpr double least_gain_to_factorise = 1.5;
 // In multiply-adds. A program with fewer in its large calls is spared the start of OpenCL.
 constexpr double least_work = 1e9;
 
+// OpenBLAS's threads spin about so long after a call, and halve the speed of the copies meanwhile.
+constexpr std::chrono::duration<double> spinning{0.15};
+
 // ---- What a call costs ----
 
 double multiply_adds_of(const Call& call) {
@@ -167,7 +170,8 @@ class Calibration {
 
     const double multiply_adds = multiply_adds_of(call);
     if (work_ < least_work && (work_ = work_ + multiply_adds) < least_work) {
-      return {"the large calls so far were too few to repay starting OpenCL"};
+      return {"the large calls so far were too few to repay starting OpenCL",
+              kind_of(call) == gemm ? &first_gemms_ : nullptr, multiply_adds, Clock::now()};
     }
     std::size_t step = 0;
     for (;; ++step) {
@@ -185,12 +189,15 @@ class Calibration {
     const bool is_estimate = host.calls() < 3;
     const double host_pace = is_estimate ? host_pace_at(step) : host.best();
     const bool is_hosts_turn =
-        is_estimate && device.calls() * device.recent() > patience * host_pace;
+        is_estimate && device.calls() * device.usual() > patience * host_pace;
     if (device.sits_out()) return {"the host has had to repeat such a call"};
-    if (least_gain * device.recent() > host_pace || is_hosts_turn) {
+    if (least_gain * device.usual() > host_pace || is_hosts_turn) {
       return {not_faster, &host, multiply_adds, Clock::now()};
     }
-    return {nullptr, &device, multiply_adds, Clock::now()};
+    // A call that ends while the threads still spin after the timing says little of the device.
+    const Clock::time_point now = Clock::now();
+    return {nullptr, &device, multiply_adds, now,
+            (spinning - (now - last_timed_.load())) / std::chrono::seconds{1}};
   }
 
  private:
@@ -206,7 +213,12 @@ class Calibration {
 
   static double order_at(std::size_t step) { return 512 << step; }
   static double work_at(std::size_t step) { return std::pow(order_at(step), 3); }
-  double host_pace_at(std::size_t step) const { return times_[step].host / work_at(step); }
+
+  /// The host may have been busy while it was timed, and then the program's own calls know better.
+  double host_pace_at(std::size_t step) const {
+    const double timed = times_[step].host / work_at(step);
+    return first_gemms_.calls() > 0 ? std::min(timed, first_gemms_.best()) : timed;
+  }
 
   /// An estimate from the orders up to this step's. Copies weigh less on a larger order, until
   /// only the kernels' pace is left.
@@ -237,6 +249,7 @@ class Calibration {
     const auto order = static_cast<Index>(order_at(step));
     try {
       const char* obstacle = time_gemm(naming, precision, order, gemm_, times);
+      last_timed_ = Clock::now();
       times.is_claimed = false;
       return obstacle;
     } catch (...) {
@@ -281,6 +294,8 @@ class Calibration {
   std::atomic<bool> has_searched_{false};
   std::atomic<void*> gemm_{nullptr};
   std::atomic<double> work_{0};
+  Pace first_gemms_;  // on the host, before the work was enough
+  std::atomic<Clock::time_point> last_timed_{Clock::time_point{}};
   std::array<GemmTimes, steps> times_{};
   std::array<std::array<std::array<Paces, magnitudes>, steps>, kinds> paces_{};
 };

@@ -15,6 +15,7 @@ class Pace {
  public:
   void note(double seconds) {
     before_ = last_.exchange(seconds);
+    sum_ = sum_ + seconds;
     if (calls_++ == 0 || seconds < best_) best_ = seconds;
   }
 
@@ -26,11 +27,13 @@ class Pace {
 
   double best() const { return best_; }
 
-  /// The better of the last two, or 0 until there have been two.
-  double recent() const { return std::min<double>(last_, before_); }
+  /// The better of the last two, or 0 until there have been two. The mean counts too, so that a
+  /// slow spell may use up what earlier calls have gained.
+  double usual() const { return std::min<double>({last_, before_, sum_ / std::max(calls(), 1.0)}); }
 
  private:
   std::atomic<double> best_{0};
+  std::atomic<double> sum_{0};
   std::atomic<double> last_{0};
   std::atomic<double> before_{0};
   std::atomic<Index> calls_{0};
@@ -44,10 +47,13 @@ struct Choice {
   Pace* pace = nullptr;            // of that side, if the call's time is wanted
   double multiply_adds = 0;
   Clock::time_point start{};
+  double least_seconds = 0;  // for its time to count
 
   /// For when that side has done the call.
   void note_time() const {
-    if (pace != nullptr) pace->note(seconds_since(start) / multiply_adds);
+    if (pace == nullptr) return;
+    const double seconds = seconds_since(start);
+    if (seconds >= least_seconds) pace->note(seconds / multiply_adds);
   }
 };
 
