@@ -107,4 +107,5 @@ print(repr([(a @ b).sum(), np.linalg.solve(a, b).sum(), np.linalg.svd(a)[1][0]])
 
     def test_the_default_times_the_wheels_blas(self):
         log = log_of("assert (np.ones((1000, 1000)) @ np.ones((1000, 1000)) == 1000).all()", "")
-        self.assertRegex(log, r"dgemm of order 512 takes \d+ us on the device .*, and \d+ behind")
+        times = r"\d+ us on the device \(\d+ in kernels\), and \d+ behind"
+        self.assertRegex(log, f"dgemm of order 512 takes {times}")

@@ -28,7 +28,7 @@ constexpr double least_gain_to_factorise = 1.5;
 constexpr double least_work = 1e9;
 
 // OpenBLAS's threads spin about so long after a call, and halve the speed of the copies meanwhile.
-constexpr std::chrono::duration<double> spinning{0.15};
+constexpr std::chrono::milliseconds spinning{150};
 
 // ---- What a call costs ----
 
@@ -194,10 +194,7 @@ class Calibration {
     if (least_gain * device.usual() > host_pace || is_hosts_turn) {
       return {not_faster, &host, multiply_adds, Clock::now()};
     }
-    // A call that ends while the threads still spin after the timing says little of the device.
-    const Clock::time_point now = Clock::now();
-    return {nullptr, &device, multiply_adds, now,
-            (spinning - (now - last_timed_.load())) / std::chrono::seconds{1}};
+    return {nullptr, &device, multiply_adds, Clock::now(), spinning_until_};
   }
 
  private:
@@ -249,7 +246,7 @@ class Calibration {
     const auto order = static_cast<Index>(order_at(step));
     try {
       const char* obstacle = time_gemm(naming, precision, order, gemm_, times);
-      last_timed_ = Clock::now();
+      spinning_until_ = Clock::now() + spinning;
       times.is_claimed = false;
       return obstacle;
     } catch (...) {
@@ -295,7 +292,7 @@ class Calibration {
   std::atomic<void*> gemm_{nullptr};
   std::atomic<double> work_{0};
   Pace first_gemms_;  // on the host, before the work was enough
-  std::atomic<Clock::time_point> last_timed_{Clock::time_point{}};
+  std::atomic<Clock::time_point> spinning_until_{Clock::time_point{}};
   std::array<GemmTimes, steps> times_{};
   std::array<std::array<std::array<Paces, magnitudes>, steps>, kinds> paces_{};
 };

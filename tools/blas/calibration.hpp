@@ -47,13 +47,14 @@ struct Choice {
   Pace* pace = nullptr;            // of that side, if the call's time is wanted
   double multiply_adds = 0;
   Clock::time_point start{};
-  double least_seconds = 0;  // for its time to count
+  Clock::time_point counts_from{};  // a call that ends sooner is not noted
 
   /// For when that side has done the call.
   void note_time() const {
     if (pace == nullptr) return;
-    const double seconds = seconds_since(start);
-    if (seconds >= least_seconds) pace->note(seconds / multiply_adds);
+    const Clock::time_point end = Clock::now();
+    if (end < counts_from) return;
+    pace->note(std::chrono::duration<double>(end - start).count() / multiply_adds);
   }
 };
 
